@@ -1,0 +1,241 @@
+//! Runs rules over facts. It knows no format.
+
+mod settle;
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+pub use settle::{Excuse, settle};
+
+use crate::expr::{Evaluator, Node, Truth, display};
+use crate::facts::view::{Value, View};
+use crate::facts::{Facts, Problem, Span};
+use crate::report::{Finding, Outcome, Place, Related, Severity};
+use crate::rules::{Check, Group, Level, Rule};
+
+/// More would only repeat what the message counts.
+const RELATED_PLACES: usize = 50;
+
+/// A rule as a run uses it.
+pub struct Active {
+    pub rule: Arc<Rule>,
+    /// Its position in the rule set.
+    pub index: usize,
+    /// The severity that the configuration or `--strict` gives all of its checks.
+    pub severity: Option<Severity>,
+}
+
+/// A problem is known by its address: see [`crate::facts::Cause`].
+type Identity = usize;
+
+fn identity<T: ?Sized>(it: &T) -> Identity {
+    std::ptr::from_ref(it).cast::<()>().addr()
+}
+
+pub struct Hit {
+    pub finding: Finding,
+    subject: Option<Identity>,
+    /// Findings with the same key read as one.
+    merge_key: Option<Identity>,
+}
+
+/// Checks of one rule that one problem left undecided.
+pub struct Doubt {
+    cause: Identity,
+    count: usize,
+    /// What to report if no finding answers for the problem.
+    finding: Finding,
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    pub hits: Vec<Hit>,
+    doubts: Vec<Doubt>,
+    /// The rules that found nothing and left nothing undecided.
+    pub passed: Vec<u32>,
+    /// Those of them that had something to look at.
+    pub held: Vec<u32>,
+    /// Some rule that could have been deselected came to a decision.
+    pub decided: bool,
+}
+
+impl Judgement {
+    /// A rule that nothing can excuse has already kept the plan from passing.
+    pub fn withholds_a_pass(&self) -> bool {
+        self.hits.iter().any(|hit| hit.finding.rule.file.mandatory && hit.finding.severity == Severity::Error)
+    }
+}
+
+pub fn evaluate(rules: &[Active], facts: &Facts, folder: &std::path::Path) -> Judgement {
+    let (arena, undefined) =
+        (Bump::new(), Problem::new("rule", "an expression of the rule has no value, as in a division by zero"));
+    let mut evaluator = Evaluator::new(facts, &arena, &undefined);
+    let mut judgement = Judgement::default();
+    for active in rules.iter().filter(|active| active.rule.applies_to(facts.plan.format, facts.plan.generation)) {
+        let (hits, doubts) = (judgement.hits.len(), judgement.doubts.len());
+        let mut run =
+            Run { active, facts, folder, evaluator: &mut evaluator, judgement: &mut judgement, looked: false };
+        let Ok(program) = active.rule.program() else {
+            run.doubt(Level::Error, &undefined);
+            continue;
+        };
+        run.evaluator.start_rule(program.memos);
+        if matches!(run.truth(program.needs.as_ref()), Truth::False) {
+            continue;
+        }
+        program.groups.iter().for_each(|group| run.repeat(group, 0));
+        let (looked, found, doubted) = (run.looked, judgement.hits.len() > hits, judgement.doubts.len() > doubts);
+        judgement.decided |= !active.rule.file.mandatory && (found || !doubted);
+        if let Some(index) = u32::try_from(active.index).ok().filter(|_| !found && !doubted) {
+            judgement.passed.push(index);
+            judgement.held.extend(looked.then_some(index));
+        }
+    }
+    judgement
+}
+
+struct Run<'a, 'r> {
+    active: &'a Active,
+    facts: &'a Facts,
+    folder: &'r std::path::Path,
+    evaluator: &'r mut Evaluator<'a>,
+    judgement: &'r mut Judgement,
+    looked: bool,
+}
+
+impl<'a> Run<'a, '_> {
+    fn truth(&mut self, condition: Option<&'a Node>) -> Truth<'a> {
+        condition.map_or(Truth::True, |condition| self.evaluator.truth(condition))
+    }
+
+    /// `when` holds and `require` does not.
+    fn fires(&mut self, when: Option<&'a Node>, require: Option<&'a Node>) -> Truth<'a> {
+        self.truth(when).and(|| {
+            self.looked |= require.is_some();
+            require.map_or(Truth::True, |require| self.evaluator.truth(require).negated())
+        })
+    }
+
+    fn repeat(&mut self, group: &'a Group, depth: usize) {
+        let Some(list) = group.loops.get(depth) else { return self.judge(group) };
+        // A rule that only describes a fault has held wherever it was looked for.
+        self.looked |= !group.has_requirement;
+        let list = self.evaluator.view(list);
+        if let Value::Unknown(cause) = list.value {
+            return self.doubt(group.checks.iter().map(|check| check.level).max().unwrap_or(Level::Error), cause);
+        }
+        for item in list.items() {
+            self.evaluator.variables.push(item);
+            self.repeat(group, depth + 1);
+            self.evaluator.variables.pop();
+        }
+    }
+
+    fn judge(&mut self, group: &'a Group) {
+        self.looked |= !group.has_requirement;
+        let shared = self.fires(group.when.as_ref(), group.require.as_ref());
+        let mut undecided: Option<(Level, &Problem)> = None;
+        for check in &group.checks {
+            let own = match shared {
+                Truth::False => return,
+                _ => self.fires(check.when.as_ref(), check.require.as_ref()),
+            };
+            match shared.and(|| own) {
+                Truth::False => {}
+                Truth::Unknown(cause) if undecided.is_none_or(|(level, _)| level < check.level) => {
+                    undecided = Some((check.level, cause))
+                }
+                Truth::Unknown(_) => {}
+                // A milder finding must not stand in for a graver one that could not be ruled out.
+                Truth::True
+                    if undecided.is_some_and(|(level, _)| self.severity(level) > self.severity(check.level)) => {}
+                Truth::True => return self.hit(check),
+            }
+            if matches!(own, Truth::True) {
+                break;
+            }
+        }
+        undecided.into_iter().for_each(|(level, cause)| self.doubt(level, cause));
+    }
+
+    fn severity(&self, level: Level) -> Severity {
+        self.active.severity.unwrap_or(if level == Level::Warning { Severity::Warning } else { Severity::Error })
+    }
+
+    fn place(&self, span: Option<&Span>) -> Place {
+        span.or(self.facts.plan.span.as_ref()).map_or_else(|| Place::of_path(self.folder), Place::of)
+    }
+
+    fn hit(&mut self, check: &'a Check) {
+        let subject = self.evaluator.variables.last().copied();
+        let innermost = self.evaluator.variables.iter().rev().find_map(|variable| variable.span);
+        let at = check.at.as_ref().and_then(|at| self.evaluator.view(at).span).or(innermost);
+        let mut render =
+            |template: Option<&'a crate::expr::Template>| template.map(|template| template.render(self.evaluator));
+        let (message, help) =
+            (render(Some(&check.message)).unwrap_or_default(), render(Some(&check.help)).unwrap_or_default());
+        let (file, label, see_label) =
+            (render(check.file.as_ref()), render(check.label.as_ref()), render(check.see_label.as_ref()));
+        let mut place =
+            file.map_or_else(|| self.place(at), |file| Place::of_path(&crate::paths::tidy(&self.folder.join(file))));
+
+        let seen: Vec<View<'a>> = match check.see.as_ref().map(|see| self.evaluator.view(see)) {
+            Some(list) if list.is_list() => list.items().take(RELATED_PLACES).collect(),
+            other => other.into_iter().filter(|it| !matches!(it.value, Value::Absent | Value::Unknown(_))).collect(),
+        };
+        let related = |place| Related { place, message: see_label.clone().unwrap_or_default() };
+        let mut related: Vec<Related> =
+            seen.iter().filter_map(|it| it.span).map(Place::of).filter(|it| *it != place).map(related).collect();
+        if place.at_base {
+            // The base's lines are not in the working tree, so they can only be shown beside the finding.
+            let in_working_tree = Place::of_path(&place.path);
+            related.insert(
+                0,
+                Related {
+                    place: std::mem::replace(&mut place, in_working_tree),
+                    message: label.clone().unwrap_or_default(),
+                },
+            );
+        }
+        let task = check.task.as_ref().map(|task| self.evaluator.view(task));
+        let finding = Finding {
+            outcome: if check.level == Level::Undecided { Outcome::Unverified } else { Outcome::Violated },
+            task: task.filter(|task| !matches!(task.value, Value::Absent | Value::Unknown(_))).map(display),
+            label,
+            related,
+            ..Finding::new(&self.active.rule, self.severity(check.level), message, help, place)
+        };
+        let subject = subject
+            .and_then(|subject| if let Value::Record(record) = subject.value { Some(identity(record)) } else { None });
+        self.judgement.hits.push(Hit { finding, subject, merge_key: check.merge.then(|| identity(check)) });
+    }
+
+    fn doubt(&mut self, level: Level, cause: &Problem) {
+        let (rule, severity) = (&self.active.rule, self.severity(level));
+        let same = |doubt: &&mut Doubt| doubt.cause == identity(cause) && doubt.finding.severity == severity;
+        let mut own = self
+            .judgement
+            .doubts
+            .iter_mut()
+            .rev()
+            .take_while(|doubt| Arc::ptr_eq(&doubt.finding.rule, rule))
+            .take(RELATED_PLACES);
+        if let Some(doubt) = own.find(same) {
+            doubt.count += 1;
+            return;
+        }
+        let at_base = if cause.span.as_ref().is_some_and(|span| span.source.at_base) { " at the base" } else { "" };
+        let message = if cause.path.is_empty() {
+            cause.detail.clone()
+        } else {
+            format!("{}{at_base}: {}", cause.path, cause.detail)
+        };
+        let place = self.place(cause.span.as_ref().filter(|span| !span.source.at_base));
+        let finding = Finding::new(rule, severity, message, "Remove that cause, then check again.".to_owned(), place);
+        self.judgement.doubts.push(Doubt {
+            cause: identity(cause),
+            count: 1,
+            finding: Finding { outcome: Outcome::Unverified, ..finding },
+        });
+    }
+}

@@ -1,0 +1,407 @@
+//! Facts of Deep Work Plans from v6: a contract, a journal of events and a derived snapshot.
+
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use super::view::records;
+use super::{Fact, Pointer};
+
+records! {
+    /// The records of a v6, v7 or v8 plan.
+    Ledger {
+        /// `manifest.json`.
+        manifest: Fact<LedgerManifest>,
+        /// The live contract: the highest revision.
+        contract: Fact<Rc<Contract>>,
+        /// `contract.json`, which stays as first written.
+        original: Fact<Rc<Contract>>,
+        /// The files of `contracts/` by revision, or `contract.json` alone without that folder.
+        revisions: Fact<Vec<Rc<Contract>>>,
+        /// The ids of amendments that were begun and not finished.
+        pending_ids: Vec<String>,
+        /// The archived and live events.
+        journal: Journal,
+        /// The live contract's tasks, as the journal leaves them.
+        tasks: Fact<Vec<Rc<LedgerTask>>>,
+        /// The live contract's criteria, as the journal leaves them.
+        criteria: Fact<Vec<CriterionState>>,
+        /// The active blocker.
+        blocker: Fact<Rc<Blocker>>,
+        /// The latest observation of the form `REVIEW: …`, as its verdict.
+        review_verdict: Fact<String>,
+        /// `state.json`.
+        snapshot: Fact<Snapshot>,
+        /// The labels of the lines under the title of `PROGRESS.md`, in lower case.
+        progress_labels: Fact<Vec<String>>,
+        /// A lock whose writer is gone, as the reason to think so.
+        stale_lock: Fact<String>,
+    }
+
+    /// The manifest of a v6, v7 or v8 plan.
+    LedgerManifest {
+        /// The version in its schema URL.
+        generation: Fact<i64>,
+        /// `plan`.
+        plan: Fact<String>,
+        /// `contract.id`.
+        contract_id: Fact<String>,
+    }
+
+    /// One revision of the contract.
+    Contract {
+        /// Its file.
+        path: String,
+        /// The version in its schema URL.
+        generation: Fact<i64>,
+        /// `plan`.
+        plan: Fact<String>,
+        /// `revision`.
+        revision: Fact<i64>,
+        /// The id computed from its canonical bytes.
+        id: Rc<str>,
+        /// `contract_id`.
+        stamp: Fact<String>,
+        /// `parent_contract_id`.
+        parent: Fact<String>,
+        /// A digest of its content apart from its ids and `revision`.
+        fingerprint: String,
+        /// The revision before it in the chain.
+        previous: Option<PreviousRevision>,
+        /// Each criterion, invariant, limit or task id that it has already used.
+        repeated_ids: Vec<Fact<String>>,
+        /// `acceptance.criteria`.
+        criteria: Fact<Vec<Rc<Criterion>>>,
+        /// The ids of `invariants`.
+        invariants: Fact<Vec<Fact<String>>>,
+        /// `scope.allowed_command_classes`.
+        allowed_commands: Fact<Vec<Fact<String>>>,
+        /// `permissions.granted`.
+        granted: Fact<Vec<Fact<String>>>,
+        /// `permissions.not_granted`.
+        not_granted: Fact<Vec<Fact<String>>>,
+        /// `resource_envelope.limits`.
+        limits: Fact<Vec<Limit>>,
+        /// `scheduling.max_adaptations_per_task`.
+        max_adaptations: Fact<i64>,
+        /// `scheduling.max_retries_per_gate`.
+        max_retries: Fact<i64>,
+        /// `tasks`.
+        tasks: Fact<Vec<Rc<ContractTask>>>,
+    }
+
+    /// The revision that another follows.
+    PreviousRevision {
+        /// Its file.
+        path: String,
+        /// `revision`.
+        revision: Fact<i64>,
+        /// Its computed id.
+        id: Rc<str>,
+        /// A digest of its content apart from its ids and `revision`.
+        fingerprint: String,
+    }
+
+    /// An acceptance criterion.
+    Criterion {
+        /// `id`.
+        id: Fact<String>,
+        /// `accepted_evidence`.
+        accepts: Fact<Vec<Fact<String>>>,
+        /// `control.kind`.
+        control: Fact<String>,
+    }
+
+    /// A resource limit.
+    Limit {
+        /// `id`.
+        id: Fact<String>,
+        /// `limit`.
+        limit: Fact<f64>,
+        /// `reserve`.
+        reserve: Fact<f64>,
+    }
+
+    /// A task as the contract declares it.
+    ContractTask {
+        /// `id`.
+        id: Fact<String>,
+        /// `title`.
+        title: Fact<String>,
+        /// `prerequisites`.
+        prerequisites: Fact<Vec<Fact<String>>>,
+        /// Those that the contract does not declare.
+        unknown_prerequisites: Fact<Vec<Fact<String>>>,
+        /// It lies on a cycle of prerequisites.
+        in_cycle: bool,
+        /// `parallel_safe`.
+        parallel_safe: Fact<bool>,
+        /// `gate_intent`.
+        intents: Fact<Vec<Rc<Intent>>>,
+    }
+
+    /// A check that a task must pass for a criterion.
+    Intent {
+        /// `criterion`.
+        criterion_id: Fact<String>,
+        /// The criterion of that id.
+        criterion: Fact<Rc<Criterion>>,
+        /// `check`.
+        check: Fact<String>,
+        /// The check's first word, after its last `/`.
+        program: Fact<String>,
+    }
+
+    /// The history of a plan.
+    Journal {
+        /// The events up to the first bad line.
+        events: Vec<Rc<Event>>,
+        /// True, or unknown if a bad line hides the rest.
+        complete: Fact<bool>,
+        /// Each distinct schema, plan and contract id among the events, at its first use.
+        envelopes: Vec<Rc<Envelope>>,
+        /// The `approval` events.
+        approvals: Vec<Rc<Event>>,
+        /// The `amendment` events.
+        amendments: Vec<Rc<Event>>,
+    }
+
+    /// The fields that say whose event it is.
+    Envelope {
+        /// The version in `schema`.
+        generation: Option<i64>,
+        /// `plan`.
+        plan: String,
+        /// `contract_id`.
+        contract_id: Rc<str>,
+        /// The revision with that id.
+        contract: Fact<Rc<Contract>>,
+    }
+
+    /// One line of the journal, with the state of things just before it.
+    Event {
+        /// `type`.
+        kind: Rc<str>,
+        /// `seq`.
+        seq: i64,
+        /// The `seq` of the event before it.
+        previous_seq: Option<i64>,
+        /// `ts`.
+        ts: Option<Timestamp>,
+        /// Its schema, plan and contract.
+        envelope: Rc<Envelope>,
+        /// An approval of its contract came before it.
+        approved: bool,
+        /// `actor.kind`.
+        actor: Rc<str>,
+        /// `note`.
+        note: Option<Rc<str>>,
+        /// `trust`.
+        trust: Option<Rc<str>>,
+        /// `evidence_path`.
+        evidence: Option<Rc<Pointer>>,
+        /// `task`; for a control pair, the first task that declares its criterion.
+        task: Option<Rc<str>>,
+        /// That task in the event's contract.
+        declared_task: Fact<Rc<ContractTask>>,
+        /// For `delegation` and `blocker`: that task's status just before the event.
+        task_status: Fact<&'static str>,
+        /// That task had been started.
+        task_started: bool,
+        /// For `task_start`: the prerequisites that were not completed.
+        open_prerequisites: Option<Rc<Vec<String>>>,
+        /// For `gate_run`.
+        run: Option<Rc<GateRun>>,
+        /// For `control_pair`.
+        pair: Option<Rc<ControlPair>>,
+        /// For `delegation`.
+        delegation: Option<Rc<Delegation>>,
+        /// For `blocker`.
+        blocker: Option<Rc<BlockerChange>>,
+        /// For an authorized `adaptation`.
+        adaptation: Option<Rc<Adaptation>>,
+    }
+
+    /// The fields of a `gate_run`.
+    GateRun {
+        /// `criterion`.
+        criterion: Rc<str>,
+        /// `command`.
+        command: Rc<str>,
+        /// The command's first word, after its last `/`.
+        program: Rc<str>,
+        /// `exit_code`.
+        exit_code: i64,
+        /// The intent for this task and criterion in the event's contract.
+        intent: Option<Rc<Intent>>,
+        /// The live contract has an intent for this task and criterion.
+        live: Fact<bool>,
+    }
+
+    /// The fields of a `control_pair`.
+    ControlPair {
+        /// `criterion`.
+        criterion: String,
+        /// `verdict`.
+        verdict: String,
+        /// `starting_fingerprint.dirty` is not empty.
+        dirty: bool,
+        /// `old_leg.outcome`. Absent if that leg was unavailable.
+        old: Option<String>,
+        /// `new_leg.outcome`.
+        new: String,
+    }
+
+    /// The fields of a `delegation`.
+    Delegation {
+        /// `delegation_id`.
+        id: String,
+        /// `state`.
+        state: String,
+        /// `worktree`.
+        worktree: Option<String>,
+        /// The state that the last event with this id gave.
+        previous_state: Option<String>,
+        /// The task that it named.
+        previous_task: Option<String>,
+    }
+
+    /// The fields of a `blocker` event.
+    BlockerChange {
+        /// `action`.
+        action: String,
+        /// The task that was blocked just before it.
+        active_task: Option<String>,
+    }
+
+    /// An authorized adaptation, counted with those before it.
+    Adaptation {
+        /// Among its `affected_tasks`, the one adapted most often.
+        task: Option<String>,
+        /// How often.
+        adaptations: usize,
+        /// For a retry: among its `affected_criteria`, the one retried most often.
+        criterion: Option<String>,
+        /// How often.
+        retries: usize,
+    }
+
+    /// A blocker that was raised and not resolved.
+    Blocker {
+        /// `task`.
+        task: String,
+        /// `class`.
+        class: String,
+        /// `reason`.
+        reason: String,
+        /// `needs`.
+        needs: String,
+    }
+
+    /// A task of the live contract, as the journal leaves it.
+    LedgerTask {
+        /// Its id.
+        id: String,
+        /// Its declaration.
+        declared: Rc<ContractTask>,
+        /// `pending`, `in_progress`, `blocked` or `completed`.
+        status: Fact<&'static str>,
+        /// The `seq` of its latest start.
+        started_seq: Option<i64>,
+        /// Its intents.
+        intents: Fact<Vec<IntentState>>,
+        /// The ids of its delegations that are still launched.
+        open_delegations: Fact<Vec<Fact<String>>>,
+        /// For a completed task: each invariant, as last evaluated before the work moved on to another task, or
+        /// as last evaluated at all if that was no pass since the task started.
+        invariants: Vec<Invariant>,
+        /// Its checkbox in the README is ticked. Absent if it has none.
+        ticked: Fact<bool>,
+    }
+
+    /// An intent, as the journal leaves it.
+    IntentState {
+        /// The criterion's id.
+        criterion: String,
+        /// The latest run that satisfies it.
+        satisfied_by: Option<Rc<Event>>,
+        /// Its latest run since the task started and the criterion was last invalidated.
+        last_run: Option<Rc<Event>>,
+        /// The last lines of the satisfying run's log, if that lies in the plan.
+        log_end: Fact<String>,
+    }
+
+    /// An invariant and one evaluation of it.
+    Invariant {
+        /// Its id.
+        id: String,
+        /// That evaluation was a pass.
+        passed: Option<bool>,
+        /// Its `seq`.
+        seq: Option<i64>,
+    }
+
+    /// A criterion of the live contract, as the journal leaves it.
+    CriterionState {
+        /// Its declaration.
+        declared: Rc<Criterion>,
+        /// The first task with an intent for it.
+        task: Fact<Rc<LedgerTask>>,
+        /// It has an observed, discriminating pair since that task started and it was last invalidated.
+        discriminated: Fact<bool>,
+        /// The last reconciliation that names it has the authority of an amendment that names it.
+        reconciled: Fact<bool>,
+    }
+
+    /// `state.json` of a v6, v7 or v8 plan.
+    Snapshot {
+        /// The version in its schema URL.
+        generation: Fact<i64>,
+        /// `plan`.
+        plan: Fact<String>,
+        /// `contract_id`.
+        contract_id: Fact<String>,
+        /// The highest `seq` in `positions`.
+        position: Fact<i64>,
+        /// The journal's highest `seq`, leaving out `view_render` events.
+        journal_position: Fact<i64>,
+        /// Each `seq` that it cites and the journal lacks.
+        missing_seqs: Fact<Vec<Fact<i64>>>,
+        /// `blocker.task`.
+        blocked_task: Fact<String>,
+        /// `tasks`.
+        tasks: Fact<Vec<SnapshotTask>>,
+        /// The live contract's tasks that it does not list.
+        missing_tasks: Fact<Vec<String>>,
+    }
+
+    /// What a snapshot claims of a task, beside what the journal supports.
+    SnapshotTask {
+        /// `id`.
+        id: Fact<String>,
+        /// `status`.
+        status: Fact<String>,
+        /// The status by the journal up to the snapshot's position. Absent if its contract has no such task.
+        supported_status: Fact<&'static str>,
+        /// The status by the whole journal.
+        current_status: Fact<&'static str>,
+        /// `criteria`.
+        criteria: Fact<Vec<SnapshotCriterion>>,
+    }
+
+    /// What a snapshot claims of a criterion, beside what the journal supports.
+    SnapshotCriterion {
+        /// `criterion`.
+        id: Fact<String>,
+        /// `satisfied`.
+        satisfied: Fact<bool>,
+        /// `trust`.
+        trust: Fact<String>,
+        /// The event that `via_seq` cites.
+        cited: Fact<Rc<Event>>,
+        /// The run that satisfies it by the journal up to the snapshot's position.
+        supported_by: Fact<Rc<Event>>,
+        /// The run that satisfies it by the whole journal.
+        current: Fact<Rc<Event>>,
+    }
+}

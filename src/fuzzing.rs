@@ -1,0 +1,96 @@
+//! Entry points for the targets in `fuzz/`. This module exists only under `cargo fuzz`.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::discover::Location;
+use crate::evaluate::{Active, evaluate, settle};
+use crate::git::Repositories;
+use crate::read::{self, Context, GitMode, Profile};
+use crate::rules::RuleSet;
+use crate::stored::StoredFile;
+use crate::tree::{Contents, Kind, Stamp, Tree};
+
+const FOLDER: &str = "/project/.dwp/plans/PLAN_add_export";
+
+type Files<'a> = &'a [(&'a str, &'a [u8])];
+
+/// One folder with one level of subfolders.
+struct Memory<'a>(Files<'a>);
+
+impl Memory<'_> {
+    fn file(&self, path: &Path) -> Option<&[u8]> {
+        self.0.iter().rfind(|(name, _)| Path::new(FOLDER).join(name) == path).map(|(_, bytes)| *bytes)
+    }
+}
+
+impl Tree for Memory<'_> {
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        let child = |(name, _): &(&str, &[u8])| {
+            let path = Path::new(FOLDER).join(name);
+            let mut parts = path.strip_prefix(folder).ok()?.iter();
+            Some((parts.next()?.to_owned(), if parts.next().is_some() { Kind::Folder } else { Kind::File }))
+        };
+        Ok(self.0.iter().filter_map(child).collect::<std::collections::BTreeSet<_>>().into_iter().collect())
+    }
+
+    fn kind(&self, path: &Path) -> Option<Kind> {
+        self.file(path).map(|_| Kind::File)
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.to_owned())
+    }
+
+    fn read(&self, path: &Path, _: u64) -> io::Result<Contents> {
+        Ok(Contents { bytes: self.file(path).ok_or(ErrorKind::NotFound)?.to_vec(), whole: true, stamp: None })
+    }
+
+    fn stamp(&self, _: &Path) -> Option<Stamp> {
+        None
+    }
+
+    fn is_revision(&self) -> bool {
+        false
+    }
+}
+
+fn activate(rules: &RuleSet, built_in: bool) -> Vec<Active> {
+    let wanted = rules.rules.iter().enumerate().filter(|(_, rule)| rule.built_in == built_in);
+    wanted.map(|(index, rule)| Active { rule: rule.clone(), index, severity: None }).collect()
+}
+
+fn judge(files: Files<'_>, rules: &[Active]) {
+    let context = Context {
+        tree: &Memory(files),
+        repositories: &Repositories::default(),
+        git: GitMode::No,
+        now: jiff::Timestamp::constant(1_800_000_000, 0),
+        profile: Profile::Unattended,
+        stale_after: jiff::SignedDuration::from_hours(24),
+        tracked_plans: false,
+        compared: false,
+        candidate: None,
+    };
+    let is_pwf = files.iter().any(|(name, _)| *name == read::pwf::PLAN_FILE);
+    let location = if is_pwf { Location::pwf } else { Location::dwp }(Path::new(FOLDER));
+    settle(&mut evaluate(rules, &read::plan(&context, &location), &location.folder), |_| None);
+}
+
+/// Checks a plan with every built-in rule. Of two files with one name, the later counts.
+pub fn plan(files: Files<'_>) {
+    static RULES: LazyLock<Vec<Active>> =
+        LazyLock::new(|| activate(&RuleSet::load(&[]).expect("the built-in rules load"), true));
+    judge(files, &RULES);
+}
+
+/// Loads a rule and, if it is accepted, checks a plan with it.
+pub fn rule(text: &str, files: Files<'_>) {
+    static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::load(&[]).expect("the built-in rules load"));
+    let mut rules = RuleSet { rules: Vec::new(), library: BUILT_IN.library.clone() };
+    if rules.add("fuzzed", &StoredFile { path: "fuzzed.toml".into(), text: text.to_owned() }).is_ok() {
+        judge(files, &activate(&rules, false));
+    }
+}

@@ -1,0 +1,41 @@
+//! A conformance linter and test suite for the plan folders that coding agents keep.
+//!
+//! The interface is the command line and its JSON; [`run`] is that command line as a function.
+//! `ARCHITECTURE.md` maps the modules.
+
+mod check;
+mod commands;
+mod config;
+mod corpus;
+mod discover;
+mod evaluate;
+mod expr;
+mod facts;
+mod git;
+mod limits;
+mod paths;
+mod read;
+mod report;
+mod rules;
+mod stored;
+mod text;
+mod tree;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;
+
+/// `rules/`, as `build.rs` bundles it.
+mod bundle {
+    include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
+}
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// Runs plancheck with these arguments, the first of which is the program's name.
+///
+/// It prints to standard output and standard error, and returns 0 for CONFORMANT, 1 for NOT CONFORMANT,
+/// and 2 for UNVERIFIED or a usage error.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    ExitCode::from(commands::run(arguments.into_iter().map(Into::into).collect()))
+}

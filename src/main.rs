@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    plancheck::run(std::env::args_os())
+}

@@ -1,0 +1,169 @@
+//! Makes the facts of one event from its line and from the state of things just before it.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::contract::{Contracts, Indexed, program};
+use super::replay::{Replay, text, texts};
+use crate::facts::ledger::{Adaptation, BlockerChange, ControlPair, Delegation, Envelope, Event, GateRun};
+use crate::facts::{Fact, Span};
+use crate::read::folder::Folder;
+use crate::read::json::{parse_time, schema_version};
+use crate::read::pointer::Pointers;
+
+pub struct EventReader<'a> {
+    contracts: &'a Contracts,
+    pub pointers: Pointers<'a>,
+    pub envelopes: Vec<Rc<Envelope>>,
+    by_envelope: HashMap<[Rc<str>; 3], Rc<Envelope>>,
+    /// A long journal says the same few things many times.
+    strings: HashSet<Rc<str>>,
+    previous_seq: Option<i64>,
+    adaptations: HashMap<String, usize>,
+    retries: HashMap<String, usize>,
+}
+
+impl<'a> EventReader<'a> {
+    pub fn new(contracts: &'a Contracts, pointers: Pointers<'a>) -> Self {
+        let (envelopes, by_envelope, strings, previous_seq, adaptations, retries) = Default::default();
+        Self { contracts, pointers, envelopes, by_envelope, strings, previous_seq, adaptations, retries }
+    }
+
+    fn shared(&mut self, text: &str) -> Rc<str> {
+        self.strings.get(text).cloned().unwrap_or_else(|| {
+            let shared: Rc<str> = text.into();
+            self.strings.insert(shared.clone());
+            shared
+        })
+    }
+
+    fn envelope(&mut self, line: &Value, span: &Span) -> Rc<Envelope> {
+        let key = ["schema", "plan", "contract_id"].map(|key| self.shared(text(line, key)));
+        let first_use = |[schema, plan, id]: &[Rc<str>; 3]| {
+            let contract = Fact::from(self.contracts.by_id.get(id).map(|indexed| indexed.contract.clone()));
+            let envelope = Rc::new(Envelope {
+                span: Some(span.clone()),
+                generation: schema_version(schema, "journal-event"),
+                plan: plan.to_string(),
+                contract_id: id.clone(),
+                contract: contract.or(|| self.contracts.revisions.then(|_| Fact::absent()).at(None)),
+            });
+            self.envelopes.push(envelope.clone());
+            envelope
+        };
+        self.by_envelope.entry(key).or_insert_with_key(first_use).clone()
+    }
+
+    pub fn read(&mut self, folder: &Folder<'_>, replay: &Replay, line: &Value, span: Span) -> Event {
+        let (envelope, contracts) = (self.envelope(line, &span), self.contracts);
+        // An event of no known revision is reported as such, and otherwise read against the live one.
+        let contract = Fact::from(contracts.by_id.get(&envelope.contract_id)).or(|| contracts.live.map(|live| live));
+        let contract = contract.then(|contract| Fact::unless(contract.doubt.as_ref(), &***contract)).at(None);
+        let (kind, seq) = (text(line, "type"), line["seq"].as_i64().unwrap_or(i64::MAX));
+        let owner = || contract.get()?.owners.get(line["criterion"].as_str()?).cloned();
+        let task = line["task"].as_str().map(|task| self.shared(task)).or_else(owner);
+        let id = task.as_deref().unwrap_or_default();
+        let mut event = Event {
+            kind: self.shared(kind),
+            seq,
+            previous_seq: self.previous_seq.replace(seq),
+            ts: parse_time(text(line, "ts")),
+            approved: replay.approved.contains(&envelope.contract_id),
+            actor: self.shared(text(&line["actor"], "kind")),
+            note: line["note"].as_str().map(Rc::from),
+            trust: line["trust"].as_str().map(|trust| self.shared(trust)),
+            evidence: line["evidence_path"].as_str().map(|path| self.pointers.resolve(folder, path, true)),
+            declared_task: contract.then(|contract| contract.tasks.get(id).cloned().into()),
+            task_started: replay.completion.start(id).is_some(),
+            task: task.clone(),
+            span: Some(span),
+            envelope,
+            ..Event::default()
+        };
+        if matches!(kind, "delegation" | "blocker") {
+            event.task_status = contract.then(|contract| replay.completion.status_in(contract, id));
+        }
+        match kind {
+            "task_start" => event.open_prerequisites = contract.get().and_then(|it| open_prerequisites(it, replay, id)),
+            "gate_run" => event.run = Some(Rc::new(self.run(contract.get().copied(), id, line))),
+            "control_pair" => event.pair = Some(Rc::new(control_pair(line))),
+            "delegation" => event.delegation = Some(Rc::new(delegation(replay, line))),
+            "blocker" => {
+                let active_task = replay.completion.blocked_task.as_deref().map(str::to_owned);
+                event.blocker =
+                    Some(Rc::new(BlockerChange { span: None, action: text(line, "action").to_owned(), active_task }));
+            }
+            "adaptation" if text(line, "decision") == "authorized" => {
+                event.adaptation = Some(Rc::new(self.adaptation(line)))
+            }
+            _ => {}
+        }
+        event
+    }
+
+    fn run(&mut self, contract: Option<&Indexed>, task: &str, line: &Value) -> GateRun {
+        let (criterion, command) = (text(line, "criterion"), text(line, "command"));
+        let live =
+            self.contracts.live.then(|live| Fact::unless(live.doubt.as_ref(), live.intent(task, criterion).is_some()));
+        GateRun {
+            span: None,
+            criterion: self.shared(criterion),
+            command: self.shared(command),
+            program: self.shared(program(command)),
+            exit_code: line["exit_code"].as_i64().unwrap_or(i64::MAX),
+            intent: contract.and_then(|contract| contract.intent(task, criterion)).cloned(),
+            live: live.at(None),
+        }
+    }
+
+    fn adaptation(&mut self, line: &Value) -> Adaptation {
+        let (task, adaptations) = count_each(&mut self.adaptations, texts(line, "affected_tasks"));
+        let retried = texts(line, "affected_criteria").filter(|_| text(line, "kind") == "retry");
+        let (criterion, retries) = count_each(&mut self.retries, retried);
+        Adaptation { span: None, task, adaptations, criterion, retries }
+    }
+}
+
+/// Counts each name once more, and gives the one with the highest count.
+fn count_each<'v>(
+    counts: &mut HashMap<String, usize>,
+    names: impl Iterator<Item = &'v str>,
+) -> (Option<String>, usize) {
+    let counted = names.collect::<std::collections::BTreeSet<_>>().into_iter().map(|name| {
+        let count = counts.entry(name.to_owned()).or_default();
+        *count += 1;
+        (Some(name.to_owned()), *count)
+    });
+    counted.max_by_key(|(_, count)| *count).unwrap_or_default()
+}
+
+fn open_prerequisites(contract: &Indexed, replay: &Replay, task: &str) -> Option<Rc<Vec<String>>> {
+    let prerequisites = contract.tasks.get(task)?.prerequisites.items().iter().filter_map(Fact::text);
+    let is_open = |id: &&str| contract.tasks.get(*id).is_some_and(|task| replay.completion.status(task) != "completed");
+    Some(Rc::new(prerequisites.filter(is_open).map(str::to_owned).collect()))
+}
+
+fn control_pair(line: &Value) -> ControlPair {
+    ControlPair {
+        span: None,
+        criterion: text(line, "criterion").to_owned(),
+        verdict: text(line, "verdict").to_owned(),
+        dirty: !text(&line["starting_fingerprint"], "dirty").is_empty(),
+        old: line["old_leg"]["outcome"].as_str().map(str::to_owned),
+        new: text(&line["new_leg"], "outcome").to_owned(),
+    }
+}
+
+fn delegation(replay: &Replay, line: &Value) -> Delegation {
+    let previous = replay.delegations.get(text(line, "delegation_id"));
+    Delegation {
+        span: None,
+        id: text(line, "delegation_id").to_owned(),
+        state: text(line, "state").to_owned(),
+        worktree: line["worktree"].as_str().map(str::to_owned),
+        previous_state: previous.map(|it| it.state.clone()),
+        previous_task: previous.map(|it| it.task.to_string()),
+    }
+}

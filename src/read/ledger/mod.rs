@@ -1,0 +1,108 @@
+//! The reader of Deep Work Plans from v6: manifest, contract, journal and snapshot.
+
+mod contract;
+mod events;
+mod journal;
+mod lock;
+mod outcome;
+mod prose;
+mod replay;
+mod snapshot;
+
+use super::folder::Folder;
+use super::markdown::Markdown;
+use super::{Context, Location, Newer, Pair, derived_status, dwp, publication, review, schema};
+use crate::facts::ledger::{Ledger, LedgerManifest};
+use crate::facts::{Fact, Facts, Format, Generation, Plan, Progress};
+
+pub(super) const NEWEST: i64 = 8;
+
+pub(super) fn read(
+    context: &Context<'_>,
+    location: &Location,
+    folder: &mut Folder<'_>,
+    pair: Pair<'_>,
+    facts: &mut Facts,
+) -> Result<(), Newer> {
+    let Pair { mut manifest, state: mut snapshot } = pair;
+    Newer::check_schema(&manifest, &["plan-manifest"], NEWEST)?;
+    Newer::check_schema(&snapshot, &["plan-snapshot", "plan-state"], NEWEST)?;
+    let readme = folder.load("README.md", "readme").map(Markdown::parse);
+    if let Some(version) = readme.get().and_then(dwp::declared_in) {
+        Newer::check(Some(version.series), NEWEST, "the declared standard", version.span)?;
+    }
+    let stale_lock = lock::read(context, folder, facts);
+    let contracts = contract::read_all(folder)?;
+    manifest.get_mut().into_iter().for_each(|manifest| manifest.validate(folder, &schema::MANIFEST_V6));
+    snapshot.get_mut().into_iter().for_each(|snapshot| snapshot.validate(folder, &schema::SNAPSHOT));
+
+    let history = journal::read(context, location, folder, &contracts, snapshot.get().map(snapshot::horizon))?;
+    let tasks = outcome::tasks(folder, &contracts, &history, &readme);
+    let ledger = Ledger {
+        span: None,
+        manifest: manifest.map(|document| {
+            let root = document.root();
+            LedgerManifest {
+                span: root.span(),
+                generation: root.get("schema").text().then(|_| document.schema_version("plan-manifest").into()),
+                plan: root.get("plan").text(),
+                contract_id: root.get("contract").get("id").text(),
+            }
+        }),
+        criteria: outcome::criteria(&contracts, &history, &tasks),
+        tasks,
+        blocker: history.journal.complete.then(|_| history.replay.blocker.clone().into()),
+        review_verdict: history.journal.complete.then(|_| history.replay.review.clone()),
+        snapshot: snapshot.map(|document| snapshot::compare(document, &contracts, &history)),
+        progress_labels: folder.load("PROGRESS.md", "progress").map(prose::opening_labels),
+        stale_lock,
+        contract: contracts.live.map(|live| live.contract.clone()),
+        original: contracts.original.clone(),
+        revisions: contracts.revisions.clone(),
+        pending_ids: contracts.pending_ids.clone(),
+        journal: history.journal,
+    };
+
+    let contract = ledger.contract.get();
+    facts.plan.format = Format::Ledger;
+    facts.plan.generation = contract
+        .and_then(|it| it.generation.get())
+        .filter(|it| **it > 5)
+        .map_or(Generation::Unknown, |it| Generation::of_schema(*it));
+    facts.plan.span = contract.and_then(|it| it.span.clone()).or(manifest.span);
+    summarize(&ledger, &mut facts.plan);
+    facts.ledger = Fact::known(ledger);
+    facts.review = review::read(folder);
+    if context.candidate.is_none() {
+        publication::read_marker_and_digests(folder, &Fact::known(Vec::new()), facts);
+    }
+    Ok(())
+}
+
+fn summarize(ledger: &Ledger, plan: &mut Plan) {
+    let statuses = ledger.tasks.then(|tasks| {
+        let known = tasks.iter().filter_map(|task| task.status.get().copied()).collect::<Vec<_>>();
+        Fact::unless(tasks.iter().find_map(|task| task.status.cause()), known)
+    });
+    plan.status = statuses.map(|statuses| derived_status(statuses.iter().copied(), ledger.blocker.get().is_some()));
+    plan.progress = statuses.map(|all| Progress {
+        span: None,
+        completed: all.iter().filter(|it| **it == "completed").count(),
+        total: all.len(),
+    });
+    plan.blocker = ledger.blocker.get().map(|blocker| blocker.reason.clone());
+
+    let with_status = |wanted| ledger.tasks.items().iter().filter(move |task| task.status.get() == Some(&wanted));
+    let current =
+        with_status("blocked").next().or_else(|| with_status("in_progress").max_by_key(|task| task.started_seq));
+    plan.current = current.map(|task| task.id.clone());
+    let named = current.or_else(|| with_status("pending").next());
+    plan.current_title = named.map(|task| format!("{}: {}", task.id, task.declared.title.text().unwrap_or_default()));
+
+    let latest =
+        ledger.journal.events.iter().filter(|event| &*event.kind != "view_render").max_by_key(|event| event.ts);
+    plan.last_activity = ledger
+        .journal
+        .complete
+        .then(|_| Fact::from(latest.and_then(|it| it.ts)).at(latest.and_then(|it| it.span.clone())));
+}

@@ -1,0 +1,98 @@
+//! `plancheck status`: a row for each plan.
+
+use std::io::{self, Write};
+
+use jiff::Timestamp;
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use super::safe::{self, plain};
+use super::{Progress, Report, Subject, paint};
+use crate::paths;
+use crate::text::{clip, rough_duration};
+
+const BAR_CELLS: usize = 10;
+
+pub struct Row<'a> {
+    pub plan: &'a Subject,
+    /// The plan that planning-with-files would act on.
+    pub active: bool,
+    pub last_activity: Option<Timestamp>,
+}
+
+pub fn progress_bar(progress: Option<Progress>) -> String {
+    progress.map_or_else(String::new, |Progress { completed, total }| {
+        let filled = (completed * BAR_CELLS).checked_div(total).unwrap_or(0).min(BAR_CELLS);
+        "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled)
+    })
+}
+
+pub fn write_table(
+    report: &Report,
+    rows: &[Row<'_>],
+    now: Timestamp,
+    colour: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let header = ["PLAN", "PROGRESS", "GENERATION", "CURRENT", "LAST ACTIVITY"].map(str::to_owned);
+    let cells: Vec<[String; 5]> = rows.iter().map(|row| cells(row, now)).collect();
+    let widths: Vec<usize> = (0..header.len())
+        .map(|column| cells.iter().chain([&header]).map(|row| row[column].width()).max().unwrap_or(0))
+        .collect();
+    let padded = |row: &[String; 5]| -> String {
+        row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2)).collect()
+    };
+    if !rows.is_empty() {
+        writeln!(out, "{}VERDICT", padded(&header))?;
+    }
+    for (row, cells) in rows.iter().zip(&cells) {
+        writeln!(out, "{}{}", padded(cells), paint(row.plan.verdict().name(), row.plan.verdict(), colour))?;
+    }
+    if rows.iter().any(|row| row.active) {
+        writeln!(out, "* the active planning-with-files plan")?;
+    }
+    let unread = report.plans.iter().filter(|plan| plan.anchor.is_none());
+    unread
+        .chain(&report.run)
+        .flat_map(|subject| &subject.findings)
+        .try_for_each(|finding| writeln!(out, "{}", plain(&finding.headline())))
+}
+
+fn cells(row: &Row<'_>, now: Timestamp) -> [String; 5] {
+    let (plan, activity) = (row.plan, &row.plan.activity);
+    let current =
+        activity.blocker.as_ref().map(|reason| format!("blocked: {reason}")).or_else(|| activity.current.clone());
+    let since = |last: Timestamp| match now.duration_since(last) {
+        age if age.is_negative() => format!("in {}", rough_duration(age)),
+        age => format!("{} ago", rough_duration(age)),
+    };
+    [
+        plain(&format!("{}{}", plan.name, if row.active { " *" } else { "" })),
+        format!("{} {}", progress_bar(plan.progress), plan.progress_text()).trim().to_owned(),
+        plan.generation.name().to_owned(),
+        plain(&clip(current.as_deref().unwrap_or("-"), 44)),
+        row.last_activity.map_or_else(|| "-".to_owned(), since),
+    ]
+}
+
+pub fn write_json(report: &Report, rows: &[Row<'_>], now: Timestamp, out: &mut dyn Write) -> io::Result<()> {
+    let plan = |Row { plan, active, last_activity }: &Row<'_>| {
+        json!({
+            "name": plan.name,
+            "path": paths::shown(&plan.location.folder),
+            "generation": plan.generation.name(),
+            "verdict": plan.verdict(),
+            "progress": plan.progress,
+            "status": plan.activity.status,
+            "current": plan.activity.current,
+            "blocker": plan.activity.blocker,
+            "last_activity": last_activity.map(|time| time.to_string()),
+            "idle_seconds": last_activity.map(|time| now.duration_since(time).as_secs()),
+            "active": active,
+        })
+    };
+    safe::json(
+        &json!({ "version": 1, "verdict": report.verdict(), "plans": rows.iter().map(plan).collect::<Vec<_>>() }),
+        out,
+    )
+}
