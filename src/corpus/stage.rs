@@ -18,6 +18,8 @@ use crate::{git, paths};
 /// The time that a case is judged by, unless its options give another.
 pub const NOW: &str = "2026-09-13T15:00:00Z";
 
+const COMMIT: &[&str] = &["commit", "--quiet", "--allow-empty", "--message=corpus"];
+
 #[derive(Parser)]
 #[command(no_binary_name = true, args_override_self = true)]
 struct CaseOptions {
@@ -49,24 +51,15 @@ impl Stage {
         let root = temporary.path().join("project");
         std::fs::create_dir(&root)?;
         if in_git {
-            run_git(&root, &["init", "--quiet", "--template="])?;
+            run_git(&root, &["init", "--quiet", "--template=", "--object-format=sha1"])?;
+        }
+        if input.git {
+            run_git(&root, COMMIT)?;
         }
         if let Some(before) = &input.before {
             before.write(&root)?;
             run_git(&root, &["add", "--all"])?;
-            run_git(
-                &root,
-                &[
-                    "-c",
-                    "user.name=corpus",
-                    "-c",
-                    "user.email=corpus@example.invalid",
-                    "commit",
-                    "--quiet",
-                    "--allow-empty",
-                    "--message=base",
-                ],
-            )?;
+            run_git(&root, COMMIT)?;
             for entry in root.read_dir()?.flatten().filter(|entry| entry.file_name() != ".git") {
                 if entry.file_type()?.is_dir() {
                     std::fs::remove_dir_all(entry.path())
@@ -150,6 +143,11 @@ fn run_git(root: &Path, arguments: &[&str]) -> Result<()> {
         .env("GIT_CONFIG_GLOBAL", root.join(".git/none"))
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .args(["-c", "maintenance.auto=false"]);
+    // A fixed author and time give the first commit an id that a case can record.
+    for role in ["AUTHOR", "COMMITTER"] {
+        let identity = [("NAME", "corpus"), ("EMAIL", "corpus@example.invalid"), ("DATE", NOW)];
+        command.envs(identity.map(|(field, value)| (format!("GIT_{role}_{field}"), value)));
+    }
     let output = command.args(arguments).output().context("this case needs git")?;
     if !output.status.success() {
         bail!("git {} failed: {}", arguments.join(" "), String::from_utf8_lossy(&output.stderr).trim());

@@ -39,10 +39,9 @@ pub struct Hit {
     merge_key: Option<Identity>,
 }
 
-/// Checks of one rule that one problem left undecided.
+/// A rule that a problem left undecided.
 pub struct Doubt {
     cause: Identity,
-    count: usize,
     /// What to report if no finding answers for the problem.
     finding: Finding,
 }
@@ -212,16 +211,15 @@ impl<'a> Run<'a, '_> {
 
     fn doubt(&mut self, level: Level, cause: &Problem) {
         let (rule, severity) = (&self.active.rule, self.severity(level));
-        let same = |doubt: &&mut Doubt| doubt.cause == identity(cause) && doubt.finding.severity == severity;
+        let same = |doubt: &Doubt| doubt.cause == identity(cause) && doubt.finding.severity == severity;
         let mut own = self
             .judgement
             .doubts
-            .iter_mut()
+            .iter()
             .rev()
             .take_while(|doubt| Arc::ptr_eq(&doubt.finding.rule, rule))
             .take(RELATED_PLACES);
-        if let Some(doubt) = own.find(same) {
-            doubt.count += 1;
+        if own.any(same) {
             return;
         }
         let at_base = if cause.span.as_ref().is_some_and(|span| span.source.at_base) { " at the base" } else { "" };
@@ -234,7 +232,7 @@ impl<'a> Run<'a, '_> {
         let finding = Finding::new(rule, severity, message, "Remove that cause, then check again.".to_owned(), place);
         self.judgement.doubts.push(Doubt {
             cause: identity(cause),
-            count: 1,
+
             finding: Finding { outcome: Outcome::Unverified, ..finding },
         });
     }

@@ -84,20 +84,20 @@ fn fold_doubts(hits: &mut [Hit], doubts: Vec<Doubt>) -> Vec<Finding> {
     let owners: HashMap<Identity, usize> =
         hits.iter().enumerate().filter_map(|(index, hit)| Some((hit.subject?, index))).collect();
     let (mut unanswered, mut by_cause) = (Vec::<Finding>::new(), HashMap::new());
-    for Doubt { cause, count, finding } in doubts {
+    for Doubt { cause, finding } in doubts {
         let owner = owners
             .get(&cause)
             .map(|index| &mut hits[*index].finding)
             .filter(|owner| owner.severity >= finding.severity);
         if let Some(owner) = owner {
-            owner.undecided += count;
+            owner.undecided += 1;
             continue;
         }
         let index = *by_cause.entry(cause).or_insert(unanswered.len());
         match unanswered.get_mut(index) {
-            Some(first) if first.severity >= finding.severity => first.undecided += count,
-            Some(first) => *first = Finding { undecided: first.undecided + count, ..finding },
-            None => unanswered.push(Finding { undecided: count, ..finding }),
+            Some(first) if first.severity >= finding.severity => first.undecided += 1,
+            Some(first) => *first = Finding { undecided: first.undecided + 1, ..finding },
+            None => unanswered.push(Finding { undecided: 1, ..finding }),
         }
     }
     for finding in

@@ -46,9 +46,9 @@ records! {
         text: Rc<Source>,
         /// `en`, `de`, `es`, `zh`, `zht` or `ar`, by its headings.
         language: &'static str,
-        /// That language's word for a phase.
+        /// Its word for a phase.
         phase_word: &'static str,
-        /// That language's status label.
+        /// The status label that goes with that word.
         status_label: &'static str,
         /// Which of `Goal`, `Next Step` and `Current Phase` it has, by their English names.
         sections: Vec<&'static str>,

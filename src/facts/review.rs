@@ -23,7 +23,7 @@ records! {
         text: String,
         /// For a heading, all that stands under it. Otherwise the same as `text`.
         body: String,
-        /// The heading above it.
+        /// The heading that it stands under.
         heading: Rc<str>,
         /// How many passages stand between it and that heading.
         position: usize,

@@ -38,6 +38,16 @@ const FIELDS: [&str; 24] = [
     "owner",
 ];
 
+const DEEPEST_HEADING: usize = 6;
+
+/// A heading, or a label over a list, with what stands under it.
+struct Group {
+    /// Lower is further out.
+    rank: usize,
+    title: Rc<str>,
+    passages: usize,
+}
+
 pub fn read(folder: &mut Folder<'_>) -> Fact<Review> {
     folder.load(PATH, "review").map(|source| {
         let markdown = Markdown::parse(source);
@@ -51,7 +61,7 @@ pub fn read(folder: &mut Folder<'_>) -> Fact<Review> {
 
 fn passages(markdown: &Markdown) -> Vec<Passage> {
     let mut passages: Vec<Passage> = Vec::new();
-    let (mut heading, mut position): (Rc<str>, usize) = Default::default();
+    let mut groups = vec![Group { rank: 0, title: Rc::default(), passages: 0 }];
     let (mut columns, mut fields_seen, mut depth) = (Vec::new(), Vec::new(), 0);
     for (index, line) in markdown.lines.iter().enumerate().filter(|(_, line)| !line.is_example()) {
         let text = match line.block {
@@ -90,15 +100,19 @@ fn passages(markdown: &Markdown) -> Vec<Passage> {
             let text = if line.ticked() == Some(true) { format!("{text} [x]") } else { text };
             let opens_group = kind == "heading"
                 || (is_group_label(&text) && markdown.lines.get(index + 1).is_some_and(|next| next.depth > line.depth));
+            let rank = line.heading_level().map_or(DEEPEST_HEADING + 1 + line.depth, usize::from);
+            groups.retain(|group| group.rank < rank);
+            let Some(group) = groups.last_mut() else { continue };
             passages.push(Passage {
                 span: Some(markdown.span(line)),
                 kind,
                 text,
                 body,
-                heading: heading.clone(),
-                position,
+                heading: group.title.clone(),
+                position: group.passages,
             });
-            (heading, position) = if opens_group { (line.text.trim().into(), 0) } else { (heading, position + 1) };
+            group.passages += 1;
+            groups.extend(opens_group.then(|| Group { rank, title: line.text.trim().into(), passages: 0 }));
             (depth, fields_seen) = (line.depth, Vec::new());
         }
         fields_seen.extend(field.filter(|field| !fields_seen.contains(field)));

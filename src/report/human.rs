@@ -116,8 +116,10 @@ impl Drawn {
             snippets: Vec::new(),
         };
         drawn.add(&finding.place, finding.label.as_deref());
-        // Many related places are repeats, which the message counts.
-        for related in finding.related.iter().filter(|_| finding.related.len() <= RELATED_SHOWN) {
+        // A place with nothing to say is a repeat, which the message counts.
+        for related in
+            finding.related.iter().filter(|it| !it.message.is_empty() || it.place.at_base).take(RELATED_SHOWN)
+        {
             drawn.add(&related.place, Some(&related.message));
         }
         drawn

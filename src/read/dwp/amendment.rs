@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::mentions::{number_list, tasks_named};
 use crate::facts::Fact;
 use crate::facts::dwp::Amendment;
-use crate::read::labels::{from_first_word, leading_number, strip_prefix_ignoring_case};
+use crate::read::labels::{leading_number, strip_prefix_ignoring_case};
 use crate::read::markdown::{Line, Markdown, Style, plain_text};
 
 const LABELS: [&[&str]; 9] = [
@@ -74,7 +74,7 @@ pub fn read(
 
 /// A heading or a bold line that is `Amendment` with a number or a date. Gives the number.
 fn opens_amendment(line: &Line) -> Option<Option<i64>> {
-    let rest = strip_prefix_ignoring_case(from_first_word(&line.text), "amendment")?;
+    let rest = strip_prefix_ignoring_case(line.text.trim_start_matches(|it: char| !it.is_alphabetic()), "amendment")?;
     let stands_out = line.heading_level().is_some()
         || (!line.is_example() && line.styled(Style::Bold).any(|bold| bold.len() == line.text.trim().len()));
     let (number, rest) =

@@ -8,7 +8,7 @@ use super::contract::Contracts;
 use super::events::EventReader;
 use super::replay::{Completion, Replay};
 use crate::facts::ledger::Journal;
-use crate::facts::{Fact, Source};
+use crate::facts::{Cause, Fact, Source};
 use crate::read::folder::Folder;
 use crate::read::json_lines::JsonLines;
 use crate::read::labels::leading_number;
@@ -42,6 +42,7 @@ pub fn read<'a>(
     folder: &mut Folder<'_>,
     contracts: &'a Contracts,
     horizon: Option<Fact<i64>>,
+    writer: Option<&Cause>,
 ) -> Result<History<'a>, Newer> {
     let mut reader = EventReader::new(contracts, Pointers::new(location, true));
     let (mut journal, mut replay, mut bad_line, mut at_snapshot) = (Journal::default(), Replay::default(), None, None);
@@ -67,6 +68,8 @@ pub fn read<'a>(
             journal.events.push(event);
         });
     }
+    // Under a live lock, a line that is cut short is only being written.
+    let bad_line = bad_line.map(|cause| writer.filter(|_| cause.kind == "syntax").cloned().unwrap_or(cause));
     reader.pointers.ask_git(context, folder);
     journal.envelopes = reader.envelopes;
     journal.complete = Fact::unless(bad_line.as_ref(), true);

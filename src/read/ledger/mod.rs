@@ -36,7 +36,14 @@ pub(super) fn read(
     manifest.get_mut().into_iter().for_each(|manifest| manifest.validate(folder, &schema::MANIFEST_V6));
     snapshot.get_mut().into_iter().for_each(|snapshot| snapshot.validate(folder, &schema::SNAPSHOT));
 
-    let history = journal::read(context, location, folder, &contracts, snapshot.get().map(snapshot::horizon))?;
+    let history = journal::read(
+        context,
+        location,
+        folder,
+        &contracts,
+        snapshot.get().map(snapshot::horizon),
+        facts.plan.settled.cause(),
+    )?;
     let tasks = outcome::tasks(folder, &contracts, &history, &readme);
     let ledger = Ledger {
         span: None,

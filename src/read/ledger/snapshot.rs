@@ -34,7 +34,8 @@ pub fn compare(document: &Document<'_>, contracts: &Contracts, history: &History
     let own = Fact::from(contract_id.text().and_then(|id| contracts.by_id.get(id)).map(|it| &**it)).or(|| live.clone());
     let then: Standing<'_> = own.then(|contract| history.at_snapshot.map(|completion| (*contract, completion)));
     let now: Standing<'_> = live.then(|contract| complete.map(|_| (*contract, &history.replay.completion)));
-    let by_seq: HashMap<i64, &Rc<Event>> = history.journal.events.iter().map(|event| (event.seq, event)).collect();
+    let by_seq: HashMap<i64, &Rc<Event>> =
+        history.journal.events.iter().rev().map(|event| (event.seq, event)).collect();
     let event = |seq: &i64| Fact::from(by_seq.get(seq).copied().cloned()).or(|| complete.then(|_| Fact::absent()));
 
     let mut cited: Vec<Fact<i64>> = positions(root).collect();

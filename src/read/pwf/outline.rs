@@ -55,7 +55,12 @@ pub fn read(source: &Rc<Source>) -> Outline {
     outline.current_phase_line =
         outline.current_phase.then(|_| outline.current_phase.span.as_ref().map(|span| span.text().to_owned()).into());
     let language = phase_language.filter(|it| it.code != "en").or(language).unwrap_or(&LANGUAGES[0]);
-    (outline.language, outline.phase_word, outline.status_label) = (language.code, language.phase, language.label);
+    // Help is given in the words that the plan already uses for its phases.
+    let first_lookalike = outline.lookalikes.first().and_then(|it| it.span.as_ref()).map(|span| span.text());
+    let words = phase_language
+        .or_else(|| LANGUAGES.iter().find(|it| first_lookalike.is_some_and(|line| line.contains(it.phase))))
+        .unwrap_or(language);
+    (outline.language, outline.phase_word, outline.status_label) = (language.code, words.phase, words.label);
     outline
 }
 
