@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# The logic of action.yml, whose inputs arrive as INPUT_* variables.
+set -u
+
+binary=${PLANCHECK_BIN:-}
+if [ -z "$binary" ]; then
+  checkout=$(cd "$(dirname "$0")/.." && pwd)
+  # From its own folder, so that the checked project's cargo configuration is not read.
+  (cd "$checkout" && cargo build --release --locked --target-dir target) || exit 2
+  binary=$checkout/target/release/plancheck
+fi
+
+summary=$(mktemp) || exit 2
+trap 'rm -f "$summary"' EXIT
+flags=(--format github --report "markdown=$summary")
+
+base=${INPUT_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
+if [ -n "$base" ]; then
+  flags+=("--base=$base")
+  if [ "${INPUT_NEW_ONLY:-}" = true ]; then flags+=(--new-only); fi
+fi
+if [ "${INPUT_STRICT:-}" = true ]; then flags+=(--strict); fi
+if [ -n "${INPUT_SARIF:-}" ]; then flags+=(--report "sarif=$INPUT_SARIF"); fi
+more=()
+read -r -d '' -a more <<<"${INPUT_ARGS:-}"
+
+"$binary" check "${flags[@]}" ${more[@]+"${more[@]}"} -- "${INPUT_PATH:-.}"
+code=$?
+
+case $code in
+  0) verdict=conformant ;;
+  1) verdict=not_conformant ;;
+  *) verdict=unverified ;;
+esac
+cat "$summary" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
+echo "verdict=$verdict" >>"${GITHUB_OUTPUT:-/dev/null}"
+exit "$code"
