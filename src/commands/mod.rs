@@ -63,12 +63,16 @@ enum Command {
 }
 
 pub fn run(arguments: Vec<OsString>) -> u8 {
-    let is_hook = arguments.iter().skip(1).any(|argument| argument == "gate") && is_gate(&arguments);
+    // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
+    let is_hook = arguments.get(1).is_some_and(|command| command == "gate");
+    if !is_hook && has_gate_after_flags(&arguments) {
+        complain(&anyhow::anyhow!("flags go after the command, as in `plancheck gate --strict`"));
+        return 0;
+    }
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
-            // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
             return if error.use_stderr() && !is_hook { USAGE_ERROR } else { 0 };
         }
     };
@@ -93,11 +97,15 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     })
 }
 
-/// The word `gate` is the command, and not the name of the rule family after a flag such as `--select`.
-fn is_gate(arguments: &[OsString]) -> bool {
-    let first = arguments.get(1).and_then(|it| it.to_str()).unwrap_or_default();
-    let as_command = |pair: &[OsString]| pair[1] == "gate" && pair[0] != "--select" && pair[0] != "--ignore";
-    first == "gate" || (first.starts_with('-') && arguments.windows(2).any(as_command))
+/// The word `gate` follows flags, and is neither a flag's value, as in `--select gate`, nor a folder.
+fn has_gate_after_flags(arguments: &[OsString]) -> bool {
+    let takes_value = |flag: &OsString| {
+        let named = |argument: &&clap::Arg| argument.get_long().is_some_and(|long| *flag == *format!("--{long}"));
+        Cli::command().get_arguments().find(named).is_some_and(|argument| argument.get_action().takes_values())
+    };
+    arguments.get(1).is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
+        && arguments.windows(2).any(|pair| pair[1] == "gate" && !takes_value(&pair[0]))
+        && !std::path::Path::new("gate").exists()
 }
 
 fn complain(error: &anyhow::Error) {

@@ -72,14 +72,22 @@ pub fn evaluate(rules: &[Active], facts: &Facts, folder: &std::path::Path) -> Ju
     let mut judgement = Judgement::default();
     for active in rules.iter().filter(|active| active.rule.applies_to(facts.plan.format, facts.plan.generation)) {
         let (hits, doubts) = (judgement.hits.len(), judgement.doubts.len());
-        let mut run =
-            Run { active, facts, folder, evaluator: &mut evaluator, judgement: &mut judgement, looked: false };
+        let mut run = Run {
+            active,
+            facts,
+            folder,
+            evaluator: &mut evaluator,
+            judgement: &mut judgement,
+            needs: Truth::True,
+            looked: false,
+        };
         let Ok(program) = active.rule.program() else {
             run.doubt(Level::Error, &undefined);
             continue;
         };
         run.evaluator.start_rule(program.memos);
-        if matches!(run.truth(program.needs.as_ref()), Truth::False) {
+        run.needs = run.truth(program.needs.as_ref());
+        if matches!(run.needs, Truth::False) {
             continue;
         }
         program.groups.iter().for_each(|group| run.repeat(group, 0));
@@ -99,6 +107,8 @@ struct Run<'a, 'r> {
     folder: &'r std::path::Path,
     evaluator: &'r mut Evaluator<'a>,
     judgement: &'r mut Judgement,
+    /// True or unknown: it is part of every check's condition.
+    needs: Truth<'a>,
     looked: bool,
 }
 
@@ -132,7 +142,7 @@ impl<'a> Run<'a, '_> {
 
     fn judge(&mut self, group: &'a Group) {
         self.looked |= !group.has_requirement;
-        let shared = self.fires(group.when.as_ref(), group.require.as_ref());
+        let shared = self.needs.and(|| self.fires(group.when.as_ref(), group.require.as_ref()));
         let mut undecided: Option<(Level, &Problem)> = None;
         for check in &group.checks {
             let own = match shared {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::safe::plain;
 use super::{Finding, Report, Subject, Verdict};
 use crate::rules::Rule;
+use crate::text::counted;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let repository = report.repository.iter().map(|subject| (subject, "Repository".to_owned()));
@@ -49,9 +50,7 @@ fn write_passes(subject: &Subject, out: &mut dyn Write) -> io::Result<usize> {
     let rules: Vec<&Rule> = subject.rules_at(&subject.passed).filter(|rule| !rule.file.mandatory).collect();
     let families: Vec<&[&Rule]> = rules.chunk_by(|one, next| one.family() == next.family()).collect();
     for family in &families {
-        let names: Vec<&str> =
-            family.iter().map(|rule| rule.id.split_once('/').map_or(&*rule.id, |(_, name)| name)).collect();
-        writeln!(out, "  [x] {}", plain(&format!("{}: {}", family[0].family(), names.join(", "))))?;
+        writeln!(out, "  [x] {}: {} passed", plain(family[0].family()), counted(family.len(), "rule"))?;
     }
     Ok(families.len())
 }

@@ -1,0 +1,182 @@
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{BINARY, CHECKOUT, NOW, PLAN, Project, Run, each};
+
+const TASK: &str = "1.task_add_csv_export.md";
+
+/// `main` has one good plan and one broken one, and the work is on a branch.
+fn on_a_branch() -> Project {
+    let project = Project::with("v5-full");
+    project.add_named("v5-lite", "PLAN_old_and_broken");
+    project.replace(".dwp/plans/PLAN_old_and_broken/README.md", "Status: completed", "Status: pending");
+    project.commit();
+    project.git(&["switch", "--quiet", "--create", "work"]);
+    project
+}
+
+fn weakened() -> Project {
+    let project = on_a_branch();
+    project.edit(TASK, "behaves as described", "compiles");
+    project.commit();
+    project
+}
+
+fn script(project: &Project, path: &str, body: &str) {
+    project.write(path, format!("#!/bin/sh\n{body}\n"));
+    std::fs::set_permissions(project.path(path), std::fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn a_branch_is_compared_with_its_merge_base_and_nothing_is_written() {
+    on_a_branch().check(&["--base=main"]).expect(0, "No plan has changed");
+    let project = weakened();
+    project.git(&["switch", "--quiet", "main"]);
+    project.add_named("v5-lite", "PLAN_later_on_main");
+    project.commit();
+    project.git(&["switch", "--quiet", "work"]);
+    project.add_named("v5-lite", "PLAN_not_yet_tracked");
+    let before = project.contents();
+    let report = project.report(&["--base=main"]);
+    assert_eq!(each(&report["plans"], "name"), ["PLAN_add_export", "PLAN_not_yet_tracked"]);
+    assert_eq!(each(&report["plans"][0]["findings"], "rule"), ["history/criteria-changed"]);
+    assert_eq!(project.contents(), before);
+}
+
+#[test]
+fn a_merge_commit_is_compared_with_its_first_parent() {
+    let project = weakened();
+    project.git(&["switch", "--quiet", "main"]);
+    project.git(&["merge", "--quiet", "--no-ff", "--message=merge", "work"]);
+    project.check(&["--base=HEAD^1"]).expect(1, "history/criteria-changed");
+}
+
+#[test]
+fn no_merge_base_is_unverified() {
+    let (project, clone) = (weakened(), Project::empty());
+    clone.check(&["--base=main"]).expect(2, "is in no git repository");
+    clone.git(&[
+        "clone",
+        "--quiet",
+        "--depth=1",
+        "--no-single-branch",
+        &format!("file://{}", project.root.display()),
+        ".",
+    ]);
+    clone
+        .check(&["--base=origin/main"])
+        .expect(2, "no common commit in this shallow clone")
+        .expect(2, "fetch-depth: 0");
+    clone.check(&["--base=origin/gone"]).expect(2, "git knows no revision");
+    Run::of(project.command(BINARY).arg("--base=main").env("PATH", ""), "").expect(2, "git is not installed");
+}
+
+#[test]
+fn a_renamed_plan_keeps_its_history_in_a_path_with_spaces() {
+    let project = Project::empty();
+    project.add("md-finished", &format!("my app/{PLAN}"));
+    project.commit();
+    project.git(&["mv", &format!("my app/{PLAN}"), "my app/.dwp/plans/PLAN_csv_export"]);
+    project.replace(&format!("my app/.dwp/plans/PLAN_csv_export/{TASK}"), "behaves as described", "compiles");
+    let report = project.report(&["--base=HEAD"]);
+    assert_eq!(each(&report["plans"], "name"), ["PLAN_csv_export"]);
+    assert!(each(&report["plans"][0]["findings"], "rule").contains(&"history/criteria-changed".to_owned()));
+    // Hosts want paths from the top of the repository, wherever the command runs.
+    let run = Run::of(
+        project.command(BINARY).current_dir(project.path("my app")).args(["--base=HEAD", "--format=sarif"]),
+        "",
+    );
+    run.expect(0, "\"my%20app/.dwp/plans/PLAN_csv_export/1.task_add_csv_export.md\"");
+}
+
+#[test]
+fn a_branch_cannot_weaken_its_own_gate() {
+    let project = on_a_branch();
+    let rule = "summary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nrequire = \"false\"\nmessage = \"from the base\"\nhelp = \"h\"";
+    project.write("plancheck.toml", "rules = [\"checks\"]");
+    project.write("checks/own.toml", rule);
+    project.commit();
+    project.edit("PROMPTS.md", "Execute", "Resume");
+    project.replace("checks/own.toml", "false", "true");
+    project
+        .check(&["--base=HEAD"])
+        .expect(1, "from the base")
+        .expect(1, "changes the gate's configuration or rules (checks)");
+    project.write("plancheck.toml", "exclude = [\".dwp\"]");
+    project.check(&["--base=HEAD"]).expect(1, "from the base").expect(1, "plancheck.toml");
+}
+
+#[test]
+fn new_only_lets_a_team_start_with_broken_plans() {
+    let project = on_a_branch();
+    project.replace(".dwp/plans/PLAN_old_and_broken/README.md", "## Goal", "More words.\n\n## Goal");
+    project.check(&["--base=main"]).expect(1, "log/status-pending");
+    project.check(&["--base=main", "--new-only"]).expect(0, "1 already at the base");
+}
+
+#[test]
+fn commits_are_looked_up_by_one_process_and_only_when_recorded() {
+    let project = on_a_branch();
+    let git = Run::of(project.command("sh").args(["-c", "command -v git"]), "").out;
+    script(&project, "bin/git", &format!("echo \"$*\" >> \"$HOME/calls\"\nexec {} \"$@\"", git.trim()));
+    let check =
+        || Run::of(project.command(BINARY).args([NOW, "--select=integrity"]).env("PATH", project.path("bin")), "");
+    check().expect(0, "no findings");
+    assert!(!project.path("calls").exists());
+    let recorded = format!("\"commit\": \"{}\", \"started_at\"", project.git(&["rev-parse", "--short", "HEAD"]));
+    for plan in ["PLAN_add_export", "PLAN_old_and_broken"] {
+        project.replace(&format!(".dwp/plans/{plan}/state.json"), "\"started_at\"", &recorded);
+    }
+    check().expect(0, "no findings");
+    assert_eq!(project.read("calls").lines().count(), 1);
+
+    project.commit();
+    let clone = Project::empty();
+    clone.git(&["clone", "--quiet", "--depth=1", &format!("file://{}", project.root.display()), "."]);
+    clone.check(&[PLAN]).expect(0, "UNVERIFIED: this is a shallow clone");
+}
+
+#[test]
+fn nothing_that_the_repository_configures_is_run() {
+    let project = weakened();
+    script(&project, ".git/trap", "touch \"$HOME/sprung\"");
+    for key in [
+        "core.fsmonitor",
+        "core.pager",
+        "diff.external",
+        "filter.x.clean",
+        "filter.x.smudge",
+        "diff.x.textconv",
+        "core.sshCommand",
+    ] {
+        project.git(&["config", key, ".git/trap"]);
+    }
+    project.write(".gitattributes", "* filter=x diff=x\n");
+    project.edit("state.json", "\"started_at\"", "\"commit\": \"abcdef1\", \"started_at\"");
+    project.edit("state.json", "42 passed", "log=gone.log 42 passed");
+    project.check(&["--base=main", "--repo"]).expect(1, "integrity/commit-unknown");
+    assert!(!project.path("sprung").exists());
+    project.git(&["status"]);
+    assert!(project.path("sprung").exists(), "the trap works on git itself");
+}
+
+#[test]
+fn the_actions_script_annotates_summarizes_and_reports() {
+    let project = weakened();
+    project.git(&["update-ref", "refs/remotes/origin/main", "main"]);
+    let mut command = project.command("bash");
+    command.arg(format!("{CHECKOUT}/scripts/action.sh")).env("PLANCHECK_BIN", BINARY);
+    command.envs([("GITHUB_BASE_REF", "main"), ("GITHUB_STEP_SUMMARY", "summary"), ("GITHUB_OUTPUT", "output")]);
+    command.envs([
+        ("INPUT_NEW_ONLY", "true"),
+        ("INPUT_SARIF", "my plans.sarif"),
+        ("INPUT_ARGS", &format!("{NOW}\n--jobs 1")),
+    ]);
+    Run::of(&mut command, "").expect(1, &format!("::error file={PLAN}/{TASK},line=24"));
+    assert_eq!(project.read("output"), "verdict=not_conformant\n");
+    assert!(
+        project.read("summary").contains("NOT CONFORMANT")
+            && project.read("my plans.sarif").contains("history/criteria-changed")
+    );
+    Run::of(command.env("GITHUB_BASE_REF", "gone"), "").expect(2, "UNVERIFIED");
+    assert!(project.read("output").ends_with("verdict=unverified\n"));
+}

@@ -1,0 +1,100 @@
+//! The manual's generated pages are current, and its examples work.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use support::{BINARY, CHECKOUT, Project, Run, code_blocks, copy};
+
+#[test]
+fn generated_pages_are_current() {
+    let pages: [(&str, &[&str]); 3] = [
+        ("rules", &["rules", "--format=markdown"]),
+        ("facts", &["facts", "--reference"]),
+        ("coverage", &["corpus", "coverage", "--page"]),
+    ];
+    for (page, arguments) in pages {
+        let (path, text) = (
+            Path::new(CHECKOUT).join(format!("docs/{page}.md")),
+            Project::empty().run(arguments).expect(0, "").out.clone(),
+        );
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, &text).unwrap();
+        }
+        assert!(
+            fs::read_to_string(path).unwrap() == text,
+            "docs/{page}.md is out of date: run UPDATE_DOCS=1 cargo test --test docs"
+        );
+    }
+}
+
+#[test]
+fn the_readme_shows_real_output() {
+    let project = Project::with("v5-lite");
+    project.edit("README.md", "[x]", "[ ]");
+    project.check(&[]).expect(1, &code_blocks("README.md", "text")[0]);
+    project.check(&[&format!("{CHECKOUT}/examples"), "--strict"]).expect(0, "no findings");
+}
+
+#[test]
+fn the_sample_rules_and_configuration_work() {
+    let project = Project::with("v5-lite");
+    let [lint, ordered, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else { panic!("three samples") };
+    project.write("checks/team/lint-gate.toml", lint);
+    project.write("checks/team/outputs.toml", ordered);
+    project.write("checks/phrases/it.toml", phrases);
+    project.write("plancheck.toml", &code_blocks("docs/configuration.md", "toml")[0]);
+    project.edit("state.json", "42 passed, 0 failed", "i test non sono stati eseguiti");
+    let report = project.report(&["--rules=checks"]);
+    assert_eq!(
+        support::each(&report["plans"][0]["findings"], "rule"),
+        ["evidence/never-ran", "team/lint-gate", "team/outputs"]
+    );
+    assert_eq!(support::each(&report["findings"], "rule"), ["waiver/unused"]);
+}
+
+#[test]
+fn the_sample_case_passes() {
+    let project = Project::empty();
+    copy(&Path::new(CHECKOUT).join("corpus/compliant/v5-lite"), &project.path("corpus/compliant/v5-lite"));
+    project.write("corpus/violating/sample/case.toml", &code_blocks("docs/corpus.md", "toml")[0]);
+    project.run(&["corpus", "run"]).expect(0, "2 passed, 0 failed");
+}
+
+/// Follows both recipes with the binary alone.
+#[test]
+fn contributing_can_be_followed() {
+    let outer = Project::empty();
+    outer.add("v5-full", "project/.dwp/plans/PLAN_add_export");
+    outer.replace(
+        "project/.dwp/plans/PLAN_add_export/1.task_add_csv_export.md",
+        "Status: completed",
+        "Status: pending",
+    );
+    copy(&Path::new(CHECKOUT).join("corpus/compliant/v5-lite"), &outer.path("clone/corpus/compliant/v5-lite"));
+    let run = |line: &str| {
+        let arguments = line.strip_prefix("plancheck ").unwrap().split_whitespace();
+        Run::of(outer.command(BINARY).current_dir(outer.path("clone")).env("PATH", "").args(arguments), "")
+    };
+    let [add, run_it, run_and_cover] = &code_blocks("CONTRIBUTING.md", "sh")[..] else {
+        panic!("three blocks of commands")
+    };
+    run(add).expect(0, "It passes");
+    run(run_it).expect(0, "1 passed, 0 failed");
+    let kept = outer.read("clone/corpus/violating/log-left-pending/plan/1.task_add_csv_export.md");
+    assert!(kept.contains("Status: pending") && !kept.contains("Skills disposition"), "{kept}");
+
+    let paths = [
+        "checks/team/has-rollback.toml",
+        "corpus/violating/no-rollback/case.toml",
+        "corpus/compliant/with-rollback/case.toml",
+    ];
+    for (path, text) in paths.iter().zip(code_blocks("CONTRIBUTING.md", "toml")) {
+        assert!(fs::read_to_string(Path::new(CHECKOUT).join("CONTRIBUTING.md")).unwrap().contains(path));
+        outer.write(&format!("clone/{path}"), text);
+    }
+    for (line, words) in run_and_cover.lines().zip(["4 passed, 0 failed", "1 rule, 4 cases, 0 faults"]) {
+        run(line).expect(0, words);
+    }
+}
