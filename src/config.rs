@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::read::Profile;
+use crate::read::{Profile, parse_time};
 use crate::stored::{FormatVersion, StoredFile};
 use crate::text::parse_duration;
 use crate::tree::Tree;
@@ -108,8 +108,8 @@ impl TryFrom<toml::Value> for Expiry {
         let written = value
             .as_str()
             .map_or_else(|| value.as_datetime().map(ToString::to_string).unwrap_or_default(), str::to_owned);
-        let last_moment = written.parse().or_else(|_| format!("{written}T23:59:59.999Z").parse());
-        last_moment.map(|last_moment| Self { written, last_moment }).map_err(|_| "write a date such as 2027-01-31")
+        let last_moment = parse_time(&written).or_else(|| parse_time(&format!("{written}T23:59:59.999Z")));
+        last_moment.map(|last_moment| Self { written, last_moment }).ok_or("write a date such as 2027-01-31")
     }
 }
 

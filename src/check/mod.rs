@@ -17,9 +17,9 @@ pub use options::{Options, Request, Scope};
 use policy::{Policies, Policy};
 use targets::Targets;
 
-use crate::discover::Location;
 use crate::discover::changed::{Change, Comparison};
-use crate::facts::{Facts, Problem, Span};
+use crate::discover::{Layout, Location};
+use crate::facts::{Facts, Format, Generation, Problem};
 use crate::git::{self, Repositories};
 use crate::read::GitMode;
 use crate::report::Report;
@@ -47,6 +47,9 @@ pub fn run(request: &Request, preloaded: Option<&Arc<RuleSet>>) -> Result<Report
             let root = request.repository_root();
             report.repository = Some(judge.repository(&root, &*run.policies.of(&root)?));
         }
+        if let ([job], None, None) = (&run.jobs[..], preloaded, options.jobs) {
+            compile_ahead(job);
+        }
         report.plans = parallel::map(&run.jobs, options.jobs, request.progress, |job| {
             judge.plan(&job.change, &job.location, &job.policy)
         });
@@ -60,6 +63,7 @@ pub fn run(request: &Request, preloaded: Option<&Arc<RuleSet>>) -> Result<Report
         }
         for (_, policy) in run.policies.loaded.iter().filter(|(path, _)| path.is_some()) {
             let saw_every_plan = options.base.is_none()
+                && !run.targets.pwf_narrowed
                 && run.targets.trees.iter().any(|tree| policy.waivers.folder().starts_with(tree));
             let problems = policy.waivers.problems(&policy.active, saw_every_plan, request.repository, judge.now);
             report.run.push(judge.problems(String::new(), &home, problems, policy));
@@ -111,40 +115,57 @@ fn prepare<T>(
 
     let mut policies = Policies::new(request, comparison.as_ref(), preloaded);
     let outer = policies.of(&home)?;
-    let mut plans: Vec<Location> = targets.named.iter().cloned().collect();
-    for plan in &targets.searched {
-        plans.extend((!outer.excludes(plan) && !policies.of(&plan.root)?.excludes(plan)).then(|| plan.clone()));
-    }
+    let mut plans: Vec<Location> = targets.named.iter().chain(&targets.searched).cloned().collect();
     plans.sort();
-    let mut notes = Vec::new();
-    let changes = match (&comparison, no_base) {
-        (Some(comparison), _) => changed_plans(comparison, plans, &outer, &mut targets),
+    let (changes, hidden) = match (&comparison, no_base) {
+        (Some(comparison), _) => comparison.changes(plans, |plan| targets.would_have_found(plan)),
         (None, Some(reason)) => {
             targets.problems.push(Problem::new("no-base", reason));
-            Vec::new()
+            Default::default()
         }
-        (None, None) => {
-            note_if_empty(request, &plans, &mut targets);
-            plans.into_iter().map(|plan| Change { now: Some(plan), before: None }).collect()
-        }
+        (None, None) => (plans.into_iter().map(|plan| Change { now: Some(plan), before: None }).collect(), Vec::new()),
     };
-    let mut jobs = Vec::with_capacity(changes.len());
+    // A plan stays under the policy that it had at the base, so that moving it does not take it out of the gate.
+    let mut policy_of = |plan: &Location, is_named: bool| -> Result<Option<Arc<Policy>>> {
+        let may_exclude = !is_named || options.force_exclude;
+        let policy = (!may_exclude || !outer.excludes(plan)).then(|| policies.of(&plan.root)).transpose()?;
+        Ok(policy.filter(|policy| !may_exclude || !policy.excludes(plan)))
+    };
+    let (mut jobs, mut unseen, mut notes) = (Vec::with_capacity(changes.len()), Vec::new(), Vec::new());
     for change in changes {
         let Some(location) = change.location().cloned() else { continue };
-        jobs.push(Job { policy: policies.of(&location.root)?, location, change });
+        let policy = policy_of(change.before.as_ref().unwrap_or(&location), targets.named.contains(&location))?;
+        jobs.extend(policy.map(|policy| Job { policy, location, change }));
+    }
+    for plan in hidden {
+        unseen.extend(policy_of(&plan, targets.named.contains(&plan))?.map(|_| plan));
+    }
+    targets.note_ignored(&unseen);
+    if jobs.is_empty() && options.force_exclude && !targets.named.is_empty() {
+        notes.push("The configuration excludes the plans that were named.".to_owned());
+    } else if jobs.is_empty() && options.base.is_none() && !request.repository {
+        targets.note_none_found(request);
     }
     if let Some(comparison) = &comparison {
         let nothing_to_report = jobs.is_empty() && targets.problems.is_empty() && targets.unresolved.is_empty();
         notes.extend(nothing_to_report.then(|| {
-            format!("No plan has changed since the merge base with {}.", options.base.as_deref().unwrap_or_default())
+            let is_whole = targets.trees.contains(&comparison.top);
+            let scope = if is_whole { "" } else { " of those asked for" };
+            format!(
+                "No plan{scope} has changed since the merge base with {}.",
+                options.base.as_deref().unwrap_or_default()
+            )
         }));
         notes.extend(gate_change(comparison, &policies));
     }
     let candidate = options.candidate.as_ref().map(|file| request.absolute(file));
     match &candidate {
         Some(file) if !file.exists() => bail!("the candidate {} does not exist", paths::shown(file)),
-        Some(_) if jobs.len() > 1 => {
-            bail!("--candidate needs one plan, and there are {}; name it with --plan", jobs.len())
+        Some(_)
+            if !matches!(&jobs[..], [job] if job.change.now.as_ref().is_some_and(|plan| plan.layout == Layout::Dwp))
+                && targets.unresolved.is_empty() =>
+        {
+            bail!("--candidate needs exactly one Deep Work Plan to check; name it with --plan")
         }
         _ => {}
     }
@@ -165,24 +186,20 @@ fn compare(repositories: &Repositories, folder: &Path, revision: &str, git: GitM
     if git == GitMode::No { Err("git is turned off".to_owned()) } else { Comparison::open(&repository, revision) }
 }
 
-fn changed_plans(comparison: &Comparison, plans: Vec<Location>, policy: &Policy, targets: &mut Targets) -> Vec<Change> {
-    let in_scope =
-        |plan: &Location| targets.trees.iter().any(|tree| plan.folder.starts_with(tree)) && !policy.excludes(plan);
-    let (changes, hidden) = comparison.changes(plans, in_scope);
-    if let Some(first) = hidden.first() {
-        let problem = Problem::new("ignored-plans", listed(hidden.iter().map(|plan| paths::shown(&plan.folder)), 5));
-        targets.problems.push(Problem { span: Some(Span::of_path(first.folder.clone())), ..problem });
-    }
-    changes
-}
-
-/// Finding no plan is not a pass, unless the repository is what was asked about.
-fn note_if_empty(request: &Request, plans: &[Location], targets: &mut Targets) {
-    if plans.is_empty() && !request.repository && targets.unresolved.is_empty() && targets.problems.is_empty() {
-        let places = listed(request.targets().iter().map(|path| paths::shown(path)), 5);
-        let excluded = if targets.searched.is_empty() { "" } else { " that the configuration does not exclude" };
-        targets.problems.push(Problem::new("no-plans", format!("there is no plan in `{places}`{excluded}")));
-    }
+/// With one plan a second core is idle, and can compile the rules while the first reads the plan.
+fn compile_ahead(job: &Job) {
+    let format = match job.location.layout {
+        Layout::Dwp if job.location.folder.join("contract.json").exists() => Format::Ledger,
+        Layout::Dwp => Format::Dwp,
+        Layout::PwfRoot | Layout::PwfNamed => Format::Pwf,
+    };
+    let policy = job.policy.clone();
+    let _ = std::thread::Builder::new().spawn(move || {
+        let generations = || Generation::KNOWN.into_iter().filter(|generation| generation.format() == format);
+        let likely = policy.active.iter().filter(|active| generations().any(|it| active.rule.applies_to(format, it)));
+        // From the other end, so that the two threads meet once.
+        likely.rev().for_each(|active| _ = active.rule.program());
+    });
 }
 
 fn gate_change(comparison: &Comparison, policies: &Policies<'_>) -> Option<String> {

@@ -38,6 +38,9 @@ pub struct Options {
     /// Use this configuration, not the nearest plancheck.toml
     #[arg(long, value_name = "FILE", conflicts_with = "no_config", help_heading = "Rules")]
     pub config: Option<PathBuf>,
+    /// Apply the configuration's `exclude` even to plans that are named
+    #[arg(long, help_heading = "Rules")]
+    pub force_exclude: bool,
     /// Use no configuration
     #[arg(long, help_heading = "Rules")]
     pub no_config: bool,

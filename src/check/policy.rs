@@ -15,6 +15,7 @@ use crate::config::{self, Config, ConfiguredLevel};
 use crate::discover::Location;
 use crate::discover::changed::Comparison;
 use crate::evaluate::Active;
+use crate::paths;
 use crate::read::Profile;
 use crate::report::Severity;
 use crate::rules::{Rule, RuleSet, Selection, covers};
@@ -30,7 +31,7 @@ pub struct Policy {
     pub stale_after: SignedDuration,
     pub tracked_plans: bool,
     pub waivers: Waivers,
-    /// The folders of rules that the configuration names.
+    /// The folders of the user's rules.
     pub rule_folders: Vec<PathBuf>,
     /// The configuration's folder.
     folder: PathBuf,
@@ -81,7 +82,11 @@ impl<'a> Policies<'a> {
         let policy = match self.loaded.iter().find(|(known, _)| *known == path) {
             Some((_, policy)) => policy.clone(),
             None => {
-                let policy = Arc::new(self.load(path.as_deref())?);
+                let from_base = path.as_ref().is_some_and(|path| self.tree_of(path).is_revision());
+                let policy = self.load(path.as_deref()).map_err(|error| {
+                    if from_base { error.context("with the configuration of the base") } else { error }
+                });
+                let policy = Arc::new(policy?);
                 self.loaded.push((path, policy.clone()));
                 policy
             }
@@ -101,20 +106,20 @@ impl<'a> Policies<'a> {
             path.map(|path| config::read(self.tree_of(path), path)).transpose()?.unwrap_or_else(none);
         let (options, folder) = (&self.request.options, stored.path.parent().unwrap_or(&stored.path).to_owned());
 
-        let rule_folders: Vec<PathBuf> =
-            config.rules.iter().map(|rules| crate::paths::tidy(&folder.join(rules))).collect();
-        let flagged = options
+        let mut folders: Vec<(&dyn Tree, PathBuf)> = config
             .rules
             .iter()
-            .map(|rules| self.request.absolute(rules))
-            .filter(|rules| !rule_folders.contains(rules));
-        let configured = rule_folders.iter().map(|rules| (self.tree_of(rules), rules.clone()));
-        let rules = match self.preloaded.filter(|_| rule_folders.is_empty()) {
-            Some(rules) => rules.clone(),
-            None => Arc::new(RuleSet::load(
-                &configured.chain(flagged.map(|rules| (&Disk as &dyn Tree, rules))).collect::<Vec<_>>(),
-            )?),
-        };
+            .map(|rules| paths::tidy(&folder.join(rules)))
+            .map(|rules| (self.tree_of(&rules), rules))
+            .collect();
+        let preloaded = self.preloaded.filter(|_| folders.is_empty());
+        for rules in options.rules.iter().map(|rules| self.request.absolute(rules)) {
+            // A folder that the branch adds has no version at the base to prefer.
+            let tree = Some(self.tree_of(&rules)).filter(|tree| tree.kind(&rules).is_some()).unwrap_or(&Disk);
+            folders.extend(folders.iter().all(|(_, known)| *known != rules).then_some((tree, rules)));
+        }
+        let rules = preloaded.cloned().map_or_else(|| RuleSet::load(&folders).map(Arc::new), Ok)?;
+        let rule_folders = folders.into_iter().map(|(_, rules)| rules).collect();
         check_names(&config, &stored, &rules)?;
         options.select.iter().chain(&options.ignore).try_for_each(|selector| rules.check_selector(selector))?;
 

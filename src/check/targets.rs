@@ -10,6 +10,7 @@ use crate::discover::pwf::{self, Resolution};
 use crate::discover::{Found, Layout, Location, holding, select};
 use crate::facts::{Problem, Span};
 use crate::paths;
+use crate::text::listed;
 
 #[derive(Default)]
 pub struct Targets {
@@ -21,6 +22,30 @@ pub struct Targets {
     /// Each selector that names no plan, with the reason.
     pub unresolved: Vec<(String, String)>,
     pub problems: Vec<Problem>,
+    /// A variable chose among the planning-with-files plans.
+    pub pwf_narrowed: bool,
+}
+
+impl Targets {
+    /// A plan that is gone would have been among these.
+    pub fn would_have_found(&self, plan: &Location) -> bool {
+        (plan.layout == Layout::Dwp || !self.pwf_narrowed)
+            && self.trees.iter().any(|tree| plan.folder.starts_with(tree))
+    }
+
+    pub fn note_ignored(&mut self, plans: &[Location]) {
+        let Some(first) = plans.first() else { return };
+        let problem = Problem::new("ignored-plans", listed(plans.iter().map(|plan| paths::shown(&plan.folder)), 5));
+        self.problems.push(Problem { span: Some(Span::of_path(first.folder.clone())), ..problem });
+    }
+
+    pub fn note_none_found(&mut self, request: &Request) {
+        if self.unresolved.is_empty() && self.problems.is_empty() {
+            let places = listed(request.targets().iter().map(|path| paths::shown(path)), 5);
+            let excluded = if self.searched.is_empty() { "" } else { " that the configuration does not exclude" };
+            self.problems.push(Problem::new("no-plans", format!("there is no plan in `{places}`{excluded}")));
+        }
+    }
 }
 
 pub fn find(request: &Request) -> Result<Targets> {
@@ -29,7 +54,11 @@ pub fn find(request: &Request) -> Result<Targets> {
         bail!("DWP_DIR must be an absolute path, and is `{}`", relative.display());
     }
     let (mut targets, mut found) = (Targets::default(), Found::default());
-    for missing in paths.iter().filter(|path| path.symlink_metadata().is_err()) {
+    for missing in paths
+        .iter()
+        .chain(environment.dwp_dir.iter().filter(|_| !request.repository))
+        .filter(|path| path.symlink_metadata().is_err())
+    {
         let problem = Problem::new("no-plans", format!("{} does not exist", paths::shown(missing)));
         targets.problems.push(Problem { span: Some(Span::of_path(missing.clone())), ..problem });
     }
@@ -94,7 +123,7 @@ fn apply_pwf_selectors(request: &Request, found: &mut Found, targets: &mut Targe
         return;
     };
     found.plans.retain(|plan| plan.layout == Layout::Dwp);
-    targets.trees.clear();
+    targets.pwf_narrowed = true;
     match (pwf::root(&tree, environment), &environment.plan_id) {
         (Err(reason), _) => targets.unresolved.push(("PWF_PLAN_ROOT".to_owned(), reason)),
         (Ok(root), None) => {

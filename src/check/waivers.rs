@@ -1,6 +1,6 @@
 //! Applies a configuration's waivers, and finds those that are of no use.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -16,6 +16,8 @@ use crate::stored::StoredFile;
 
 struct Tracked {
     waiver: Waiver,
+    /// Its plan, read as a path.
+    path: PathBuf,
     /// Its plan was checked.
     met: AtomicBool,
     used: AtomicBool,
@@ -35,7 +37,11 @@ impl Tracked {
 
 impl Waivers {
     pub fn new(waivers: Vec<Waiver>, stored: StoredFile, at_base: bool) -> Self {
-        let all = waivers.into_iter().map(|waiver| Tracked { waiver, met: false.into(), used: false.into() }).collect();
+        let path = |waiver: &Waiver| paths::tidy(&stored.path.with_file_name(&waiver.plan.0));
+        let all = waivers
+            .into_iter()
+            .map(|waiver| Tracked { path: path(&waiver), waiver, met: false.into(), used: false.into() })
+            .collect();
         Self { all, stored, at_base }
     }
 
@@ -45,8 +51,9 @@ impl Waivers {
 
     /// The excuses for one plan, which a waiver names by its folder's name or by its path.
     pub fn for_plan(&self, plan: &Location, now: Timestamp) -> impl Fn(&Finding) -> Option<Excuse> {
-        let names_plan = |name: &str| name == plan.name() || paths::tidy(&self.folder().join(name)) == plan.folder;
-        let own: Vec<&Tracked> = self.all.iter().filter(|tracked| names_plan(&tracked.waiver.plan.0)).collect();
+        let name = plan.name();
+        let names_plan = |tracked: &&Tracked| tracked.waiver.plan.0 == name || tracked.path.as_os_str() == plan.folder;
+        let own: Vec<&Tracked> = self.all.iter().filter(names_plan).collect();
         own.iter().for_each(|tracked| tracked.met.store(true, Ordering::Relaxed));
         move |finding| {
             let Tracked { waiver, used, .. } = own.iter().find(|tracked| {
@@ -69,7 +76,9 @@ impl Waivers {
         let text = Some(self.stored.text.clone());
         let source =
             Rc::new(Source { path: self.stored.path.clone(), text, at_base: self.at_base, ..Source::default() });
-        let judged = self.all.iter().filter(|tracked| saw_every_plan || tracked.met.load(Ordering::Relaxed));
+        let judged = self.all.iter().filter(|tracked| {
+            saw_every_plan || (saw_repository && tracked.is_expired(now)) || tracked.met.load(Ordering::Relaxed)
+        });
         let problem = |tracked: &Tracked| {
             let Waiver { rule, plan, expires, .. } = &tracked.waiver;
             let own = active.iter().find(|active| active.rule.id == *rule.get_ref()).map(|active| &active.rule.file);

@@ -9,7 +9,7 @@ use super::{Layout, Location, is_dwp_plan, renames};
 use crate::git::Repository;
 use crate::read::pwf::PLAN_FILE;
 use crate::read::without_crlf;
-use crate::tree::{Disk, Revision, Tree};
+use crate::tree::{Disk, Kind, Revision, Tree};
 use crate::{limits, paths};
 
 pub struct Comparison {
@@ -47,6 +47,14 @@ impl Comparison {
         self.visible_under(&plan.folder).map(Path::to_owned).collect()
     }
 
+    /// Git knows a plan under a linked `.dwp` or `plans` folder only by its real path.
+    fn as_git_sees(&self, plan: Location) -> Location {
+        let real =
+            || Some(self.top.join(plan.folder.canonicalize().ok()?.strip_prefix(self.top.canonicalize().ok()?).ok()?));
+        let is_unseen = plan.layout == Layout::Dwp && self.visible_under(&plan.folder).next().is_none();
+        is_unseen.then(real).flatten().filter(|real| *real != plan.folder).map_or(plan, |real| Location::dwp(&real))
+    }
+
     /// A file, or anything under a folder, was added, removed or changed.
     pub fn differs(&self, path: &Path) -> bool {
         !self.base.files_under(path).eq(self.visible_under(path))
@@ -63,7 +71,13 @@ impl Comparison {
     fn content_differs(&self, file: &Path) -> bool {
         let (link_before, link_now) = (self.base.link_target(file), file.read_link().ok());
         if link_before.is_some() || link_now.is_some() {
-            return link_before != link_now;
+            let target_differs = |target: PathBuf| {
+                target != file
+                    && self.base.link_target(&target).is_none()
+                    && self.base.kind(&target) == Some(Kind::File)
+                    && self.differs(&target)
+            };
+            return link_before != link_now || self.base.resolve(file).is_ok_and(target_differs);
         }
         match (self.base.read(file, limits::JOURNAL_BYTES), Disk.read(file, limits::JOURNAL_BYTES)) {
             (Ok(before), Ok(now)) if before.whole && now.whole => {
@@ -113,7 +127,7 @@ impl Comparison {
     pub fn changes(&self, plans: Vec<Location>, in_scope: impl Fn(&Location) -> bool) -> (Vec<Change>, Vec<Location>) {
         let mut gone = self.plans_at_base();
         let (mut changes, mut added, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
-        for plan in plans {
+        for plan in plans.into_iter().map(|plan| self.as_git_sees(plan)).collect::<BTreeSet<_>>() {
             let has_records =
                 || ["README.md", "manifest.json", PLAN_FILE].iter().any(|name| plan.folder.join(name).exists());
             if self.files_now(&plan).is_empty() {

@@ -145,7 +145,9 @@ impl Found {
 
     /// Links are not searched, but one that stands where plans belong must not hide them.
     fn follow(&mut self, link: &Path) {
-        if is_named(link, DWP) {
+        if [DWP, PLANS, PLANNING].iter().any(|name| is_named(link, name)) && !link.exists() {
+            self.unreadable.push((link.to_owned(), "it is a link that leads nowhere".to_owned()));
+        } else if is_named(link, DWP) {
             self.plans_in(&link.join(PLANS));
         } else if is_named(link, PLANS) {
             self.plans_in(link);
@@ -201,10 +203,9 @@ pub fn holding(path: &Path) -> Option<Location> {
         return Some(Location::pwf(folder))
             .filter(|plan| plan.layout == Layout::PwfNamed || (folder != path && plan.owns(path)));
     }
-    let has_records = || {
-        folder.join("PROMPTS.md").exists()
-            || (folder.join("manifest.json").exists() && folder.join("journal.ndjson").exists())
-    };
+    let has_all = |names: &[&str]| names.iter().all(|name| folder.join(name).exists());
+    let has_records =
+        || has_all(&["README.md", "PROGRESS.md", "PROMPTS.md"]) || has_all(&["manifest.json", "journal.ndjson"]);
     (!is_project(folder) && (has_plan_name(folder) || (has_records() && !folder.join(PLANS).exists())))
         .then(|| Location::dwp(folder))
 }

@@ -1,13 +1,13 @@
 //! Tells a renamed plan from a deleted one and a new one, so that a new name does not erase history.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::changed::Change;
 use super::{Layout, Location};
 use crate::limits;
 use crate::tree::{Disk, Kind, Tree};
 
-/// The share of their lines that two folders must have in common to be one plan.
+/// The share of a deleted plan's lines that a new folder must have to be the same plan.
 const ALIKE: f64 = 0.6;
 
 struct Outline {
@@ -44,11 +44,11 @@ impl Outline {
         Self { lines, created_at }
     }
 
+    /// How much of `other`, the plan at the base, this one has. Adding to a plan does not make it another.
     fn likeness(&self, other: &Self) -> f64 {
-        let shared = self.lines.intersection(&other.lines).count() as f64
-            / self.lines.len().max(other.lines.len()).max(1) as f64;
+        let shared = self.lines.intersection(&other.lines).count() as f64 / other.lines.len().max(1) as f64;
         match (&self.created_at, &other.created_at) {
-            (Some(one), Some(other)) if one == other => shared + 0.3,
+            (Some(one), Some(other)) if one == other => shared + 0.5,
             (Some(_), Some(_)) => shared - 0.25,
             _ => shared,
         }
@@ -58,12 +58,21 @@ impl Outline {
 /// Gives each added plan the most alike of the plans that are gone, and takes that one out of `gone`.
 pub fn pair(base: &dyn Tree, added: Vec<Location>, gone: &mut BTreeSet<Location>) -> Vec<Change> {
     let mut changes: Vec<Change> = added.into_iter().map(|plan| Change { now: Some(plan), before: None }).collect();
+    // A plan that moved and kept its name needs no reading.
+    let mut by_name: HashMap<String, Location> = gone.iter().map(|plan| (plan.name(), plan.clone())).collect();
+    for change in &mut changes {
+        change.before = change.now.as_ref().and_then(|plan| gone.take(&by_name.remove(&plan.name())?));
+    }
     if changes.is_empty() || gone.is_empty() {
         return changes;
     }
     let before: Vec<(Location, Outline)> = gone.iter().map(|plan| (plan.clone(), Outline::of(base, plan))).collect();
     let mut candidates = Vec::new();
-    for (index, plan) in changes.iter().enumerate().filter_map(|(index, change)| Some((index, change.now.as_ref()?))) {
+    for (index, plan) in changes
+        .iter()
+        .enumerate()
+        .filter_map(|(index, change)| Some((index, change.now.as_ref().filter(|_| change.before.is_none())?)))
+    {
         let outline = Outline::of(&Disk, plan);
         let same_format = before.iter().filter(|(old, _)| (old.layout == Layout::Dwp) == (plan.layout == Layout::Dwp));
         candidates.extend(

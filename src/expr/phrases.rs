@@ -250,9 +250,11 @@ fn piece_end(piece: &Piece, text: &str, at: usize, start: usize) -> Option<usize
         Piece::Stem(stem) => rest.starts_with(stem).then(|| word_end(start + stem.len()))?,
         Piece::AnyWord => start + rest.chars().next().filter(|it| it.is_alphanumeric())?.len_utf8(),
         Piece::Positive | Piece::Zero => {
-            let digits = &rest[..rest.bytes().take_while(u8::is_ascii_digit).count()];
-            let zero = digits.bytes().all(|digit| digit == b'0');
-            (!digits.is_empty() && zero == matches!(piece, Piece::Zero)).then_some(start + digits.len())?
+            let digits = rest[..rest.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b',').count()]
+                .trim_end_matches(',');
+            let zero = digits.bytes().all(|digit| matches!(digit, b'0' | b','));
+            (digits.starts_with(|it: char| it.is_ascii_digit()) && zero == matches!(piece, Piece::Zero))
+                .then_some(start + digits.len())?
         }
     };
     let end = if matches!(piece, Piece::AnyWord) { word_end(end) } else { end };
@@ -269,7 +271,7 @@ fn is_word(character: char) -> bool {
 fn parts_words(text: &str, at: usize) -> bool {
     let (mut before, mut after) = (text[..at].chars().rev(), text[at..].chars());
     let joined = |left: Option<char>, joint: char, right: Option<char>| match (left, right) {
-        (Some(left), Some(right)) if left.is_ascii_digit() && right.is_ascii_digit() => joint == '.',
+        (Some(left), Some(right)) if left.is_ascii_digit() && right.is_ascii_digit() => matches!(joint, '.' | ','),
         (Some(left), Some(right)) => is_word(left) && is_word(right) && matches!(joint, '-' | '/' | '.'),
         _ => false,
     };

@@ -194,7 +194,7 @@ records! {
 
     /// A count such as `Plan Status: 2/7 completed`.
     Count {
-        /// The label, in lower case.
+        /// The label, in lower case. Empty for a count right under a Plan Status heading.
         label: String,
         /// The first number.
         completed: i64,

@@ -6,7 +6,7 @@ use super::markdown::{Block, Line, Style};
 
 /// A label is a few words.
 const LABEL_BYTES: usize = 72;
-const SEPARATORS: [&str; 9] = ["·", "•", "|", "—", "–", " - ", "; ", ". ", "。"];
+const SEPARATORS: [&str; 10] = [", ", "·", "•", "|", "—", "–", " - ", "; ", ". ", "。"];
 
 pub struct Labelled<T> {
     pub label: T,
@@ -114,12 +114,18 @@ impl Line {
             let stands_apart =
                 (before.len() < LABEL_BYTES && !before.contains(char::is_alphabetic)) || before.ends_with('·');
             let ends_itself = self.text[bold.clone()].ends_with('.')
-                || after.is_empty()
+                || after.split_whitespace().nth(2).is_none()
                 || after.starts_with(['·', '—', '–', '-', '(']);
             if stands_apart && ends_itself && !self.text[bold.clone()].contains([':', '：']) {
                 candidates.push((bold.clone(), true, bold.end));
             }
         }
+        // `Status — pending`: one word and a dash.
+        let first_word =
+            self.text.split_once(' ').filter(|(_, rest)| ["- ", "— ", "– "].iter().any(|dash| rest.starts_with(dash)));
+        candidates.extend(first_word.map(|(word, _)| {
+            (0..word.len(), false, word.len() + 1 + self.text[word.len() + 1..].find(' ').unwrap_or(0))
+        }));
         candidates.sort_by_key(|(name, ..)| name.start);
         candidates
     }

@@ -27,6 +27,7 @@ pub use decode::without_crlf;
 use folder::Folder;
 pub use folder::io_cause;
 use jiff::{SignedDuration, Timestamp};
+pub use json::parse_time;
 
 use crate::discover::{Layout, Location};
 use crate::facts::{Cause, Fact, Facts, Format, Plan, Problem, Run, Span};

@@ -90,7 +90,9 @@ fn agents_file(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> AgentsFile 
 
 fn plans_ignored(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -> Fact<bool> {
     let plans = context.tree.resolve(plans).unwrap_or_else(|_| plans.to_owned());
-    let Some(repository) = context.repository(&plans) else { return Fact::absent() };
+    let Some(repository) = context.repository(&plans).filter(|_| !context.tree.is_revision()) else {
+        return Fact::absent();
+    };
     // A plan that does not exist is asked about, since git never calls a tracked file ignored.
     match repository.ignored(&[plans.join("PLAN_to_come/README.md")]) {
         Ok(ignored) => Fact::known(!ignored.is_empty()),

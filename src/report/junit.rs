@@ -25,6 +25,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out, "  </testsuite>")?;
     }
+    if !report.notes.is_empty() {
+        let notes = xml(&report.notes.join(" "));
+        writeln!(out, r#"  <testsuite name="notes" tests="0"><system-out>{notes}</system-out></testsuite>"#)?;
+    }
     writeln!(out, "</testsuites>")
 }
 

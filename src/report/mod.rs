@@ -75,7 +75,13 @@ struct Anchored {
 impl Anchored {
     fn of(report: &Report, subject: &Subject, place: &Place) -> Self {
         let Some(position) = place.position.as_ref().filter(|_| !place.at_base) else {
-            let path = if place.path.is_file() { &place.path } else { subject.anchor.as_ref().unwrap_or(&place.path) };
+            let at_top = ["plancheck.toml", "README.md", "AGENTS.md", ".gitignore"].map(|name| report.top.join(name));
+            let path = [&place.path]
+                .into_iter()
+                .chain(&subject.anchor)
+                .chain(&at_top)
+                .find(|path| path.is_file())
+                .unwrap_or(&place.path);
             return Self { path: paths::relative(path, &report.top), line: 1, column: 1, end_column: 2 };
         };
         let (line, column) = (position.line, position.column);

@@ -11,7 +11,7 @@ use crate::rules::{Level, Rule};
 use crate::text::{clip, squeeze};
 
 const RESULTS: usize = 25_000;
-/// The limit is 10 MB once compressed. Staying under it before compression holds whatever the text is.
+/// The limit is 10 MB once compressed. Results of this size without their indentation stay under it whatever their text is.
 const RESULT_BYTES: usize = 9_000_000;
 const DESCRIPTION_CHARACTERS: usize = 1024;
 const RELATED_LOCATIONS: usize = 10;

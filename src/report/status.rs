@@ -1,5 +1,6 @@
 //! `plancheck status`: a row for each plan.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
@@ -35,7 +36,8 @@ pub fn write_table(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let header = ["PLAN", "PROGRESS", "GENERATION", "CURRENT", "LAST ACTIVITY"].map(str::to_owned);
-    let cells: Vec<[String; 5]> = rows.iter().map(|row| cells(row, now)).collect();
+    let names_repeat = rows.iter().map(|row| &row.plan.name).collect::<HashSet<_>>().len() < rows.len();
+    let cells: Vec<[String; 5]> = rows.iter().map(|row| cells(row, names_repeat, now)).collect();
     let widths: Vec<usize> = (0..header.len())
         .map(|column| cells.iter().chain([&header]).map(|row| row[column].width()).max().unwrap_or(0))
         .collect();
@@ -58,7 +60,7 @@ pub fn write_table(
         .try_for_each(|finding| writeln!(out, "{}", plain(&finding.headline())))
 }
 
-fn cells(row: &Row<'_>, now: Timestamp) -> [String; 5] {
+fn cells(row: &Row<'_>, by_path: bool, now: Timestamp) -> [String; 5] {
     let (plan, activity) = (row.plan, &row.plan.activity);
     let current =
         activity.blocker.as_ref().map(|reason| format!("blocked: {reason}")).or_else(|| activity.current.clone());
@@ -67,7 +69,11 @@ fn cells(row: &Row<'_>, now: Timestamp) -> [String; 5] {
         age => format!("{} ago", rough_duration(age)),
     };
     [
-        plain(&format!("{}{}", plan.name, if row.active { " *" } else { "" })),
+        plain(&format!(
+            "{}{}",
+            if by_path { paths::shown(&plan.location.folder) } else { plan.name.clone() },
+            if row.active { " *" } else { "" }
+        )),
         format!("{} {}", progress_bar(plan.progress), plan.progress_text()).trim().to_owned(),
         plan.generation.name().to_owned(),
         plain(&clip(current.as_deref().unwrap_or("-"), 44)),

@@ -75,6 +75,8 @@ fn exclude_narrows_a_search_and_never_makes_a_pass_of_nothing() {
     project.write("plancheck.toml", "exclude = [\"PLAN_add_*\"]");
     project.check(&[]).expect(2, "does not exclude");
     project.check(&[PLAN]).expect(1, "gate/failing");
+    project.check(&[PLAN, "--force-exclude"]).expect(0, "excludes the plans that were named");
+    assert_eq!(project.run(&["gate"]).out, "");
     project.add_named("v5-lite", "PLAN_other_work");
     project.check(&[]).expect(0, "1 plan");
 }

@@ -101,8 +101,24 @@ fn a_branch_cannot_weaken_its_own_gate() {
         .check(&["--base=HEAD"])
         .expect(1, "from the base")
         .expect(1, "changes the gate's configuration or rules (checks)");
+    project.check(&["--base=HEAD", "--no-config", "--rules=checks"]).expect(1, "from the base");
     project.write("plancheck.toml", "exclude = [\".dwp\"]");
     project.check(&["--base=HEAD"]).expect(1, "from the base").expect(1, "plancheck.toml");
+}
+
+#[test]
+fn changes_behind_links_and_variables_are_seen() {
+    let project = Project::empty();
+    project.add("v5-full", "store/plans/PLAN_add_export");
+    project.add("pwf-named", ".planning/work");
+    std::os::unix::fs::symlink("store", project.path(".dwp")).unwrap();
+    project.commit();
+    project.check(&["--base=HEAD"]).expect(0, "No plan has changed");
+    project.edit(TASK, "behaves as described", "compiles");
+    project.check(&["--base=HEAD"]).expect(1, "history/criteria-changed");
+    std::fs::remove_dir_all(project.path("store/plans")).unwrap();
+    Run::of(project.command(BINARY).arg("--base=HEAD").env("PLAN_ID", "work"), "").expect(0, "history/plan-removed");
+    project.check(&["--base=HEAD", "--candidate=.planning/work/task_plan.md"]).expect(2, "exactly one Deep Work Plan");
 }
 
 #[test]

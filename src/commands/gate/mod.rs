@@ -82,7 +82,10 @@ fn decide(options: Options) -> Result<Decision> {
     }
     let for_pwf = match resolve(&request.directory, &request.environment) {
         _ if pwf::is_disabled() => Decision::Allow(None),
-        Resolution::Plan(plan) => pwf::decide(&request, &plan, again)?,
+        Resolution::Plan(plan) => pwf::decide(&request, &plan, again).unwrap_or_else(|error| {
+            complain(&error);
+            Decision::Allow(None)
+        }),
         Resolution::Unresolved(reason) => Decision::Allow(Some(reason)),
         Resolution::NoPlan | Resolution::Ambiguous => Decision::Allow(None),
     };
@@ -95,6 +98,10 @@ fn decide(options: Options) -> Result<Decision> {
 
 /// The facts or the report of one plan, whatever the environment would select.
 fn only(request: &Request, plan: &crate::discover::Location) -> Request {
-    let options = Options { plan: vec![plan.folder.to_string_lossy().into_owned()], ..request.options.clone() };
+    let options = Options {
+        plan: vec![plan.folder.to_string_lossy().into_owned()],
+        force_exclude: true,
+        ..request.options.clone()
+    };
     Request { directory: request.directory.clone(), ..Request::new(options, Vec::new()) }
 }

@@ -50,15 +50,17 @@ fn entry(markdown: &Markdown, item: &[Line], ticked: bool, in_section: bool) -> 
     let task_of = |target: &Fact<String>| target.text().and_then(|it| task_of_anchor(it).or_else(|| task_of_file(it)));
     let linked = targets.first().and_then(task_of);
     let words = from_first_word(&first.text);
-    let (id, title) = split_task_title(words, |id| Some(id) == linked).or_else(|| {
-        let numbered = leading_number(words)
-            .filter(|(_, rest)| rest.starts_with(['.', ')', ':']) && leading_number(&rest[1..]).is_none());
-        let ordinal = first.item?.ordinal.filter(|_| first.depth == 1).and_then(|it| i64::try_from(it).ok());
-        let is_all_link = first.links.len() == 1 && markdown.span(first).text().contains("] [");
-        let (id, title) =
-            numbered.or_else(|| Some((linked.filter(|_| in_section || is_all_link).or(ordinal)?, words)))?;
-        (in_section || Some(id) == linked).then_some((id, title))
-    })?;
+    let has_title_case = words.split_whitespace().nth(2).is_some_and(|word| word.starts_with(char::is_uppercase));
+    let (id, title) =
+        split_task_title(words, |id| Some(id) == linked || (in_section && has_title_case)).or_else(|| {
+            let numbered = leading_number(words.strip_prefix('T').unwrap_or(words))
+                .filter(|(_, rest)| rest.starts_with(['.', ')', ':']) && leading_number(&rest[1..]).is_none());
+            let ordinal = first.item?.ordinal.filter(|_| first.depth == 1).and_then(|it| i64::try_from(it).ok());
+            let is_all_link = first.links.len() == 1 && markdown.span(first).text().contains("] [");
+            let (id, title) =
+                numbered.or_else(|| Some((linked.filter(|_| in_section || is_all_link).or(ordinal)?, words)))?;
+            (in_section || Some(id) == linked).then_some((id, title))
+        })?;
     let title = title
         .split(['—', '·'])
         .map(|part| from_first_word(part).trim())

@@ -11,10 +11,11 @@ use super::sections::{Name, Sections};
 use crate::facts::Fact;
 use crate::facts::dwp::{Count, Readme, State};
 use crate::read::folder::Folder;
-use crate::read::labels::{from_first_word, key, leading_number};
+use crate::read::labels::{from_first_word, key, leading_number, opens_with};
 use crate::read::markdown::{Line, Markdown};
 
-const COUNT_LABELS: [&str; 10] = [
+const COUNT_LABELS: [&str; 11] = [
+    "tasks",
     "plan status",
     "status",
     "current status",
@@ -105,10 +106,10 @@ fn heading_task(line: &Line) -> Option<i64> {
 }
 
 fn read_labels(markdown: &Markdown, lines: &[&Line], readme: &mut Readme) {
-    let is_part = |text: &str| key(text).split(' ').any(|word| PARTS.contains(&word));
+    let is_part = |text: &str| key(&text.replace(['(', ')'], " ")).split(' ').any(|word| PARTS.contains(&word));
     // The level of the heading, and the depth of the list item, that speak of one part.
     let (mut part_heading, mut part_item) = (None, None);
-    for line in lines {
+    for (index, line) in lines.iter().enumerate() {
         if let Some(level) = line.heading_level() {
             part_heading =
                 part_heading.filter(|open| level > *open).or((level > 1 && is_part(&line.text)).then_some(level));
@@ -123,6 +124,14 @@ fn read_labels(markdown: &Markdown, lines: &[&Line], readme: &mut Readme) {
             part_item.get_or_insert(line.depth);
         }
 
+        let under_status_heading = index > 0
+            && lines[index - 1].heading_level().is_some()
+            && opens_with(&key(&lines[index - 1].text), "plan status");
+        if let Some((completed, total)) =
+            under_status_heading.then(|| fraction(&line.text, false)).flatten().filter(|_| !line.is_example())
+        {
+            readme.counts.push(Count { span: Some(markdown.span(line)), label: String::new(), completed, total });
+        }
         let recognise = |key: &str| {
             let others = ["materialization", "approval", "pre approved for unattended execution"];
             COUNT_LABELS.into_iter().chain(others).find(|label| *label == key)
@@ -158,6 +167,8 @@ fn read_labels(markdown: &Markdown, lines: &[&Line], readme: &mut Readme) {
 
 /// `2/7` or `2 of 7` at the start of a value, or anywhere in it, if it counts tasks and is not a date.
 fn fraction(value: &str, anywhere: bool) -> Option<(i64, i64)> {
+    // `100% (3/3)` gives the count after the share.
+    let value = leading_number(from_first_word(value)).and_then(|(_, rest)| rest.strip_prefix('%')).unwrap_or(value);
     let start =
         if anywhere { value.trim_start_matches(|it: char| !it.is_ascii_digit()) } else { from_first_word(value) };
     let (completed, rest) = leading_number(start)?;
