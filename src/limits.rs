@@ -3,6 +3,8 @@
 const MIB: u64 = 1024 * 1024;
 
 pub const FILE_BYTES: u64 = 16 * MIB;
+/// A parsed line of Markdown costs far more memory than its bytes.
+pub const MARKDOWN_LINES: usize = 500_000;
 pub const JOURNAL_BYTES: u64 = 256 * MIB;
 pub const JSON_DEPTH: usize = 128;
 pub const TASKS: usize = 10_000;

@@ -222,6 +222,11 @@ impl<'t> Folder<'t> {
             }
             (Some(decoded), _) => decoded,
         };
+        let is_parsed = role != ATTACHMENT && name.ends_with(".md");
+        if is_parsed && memchr::memchr_iter(b'\n', text.as_bytes()).count() > limits::MARKDOWN_LINES {
+            let detail = format!("it has more lines than the limit of {}", limits::MARKDOWN_LINES);
+            return self.unreadable(name, role, detail);
+        }
         let found = secrets::find(&text);
         if !found.is_empty() {
             let masked = secrets::mask(&text, &found);

@@ -134,7 +134,9 @@ impl Line {
     pub fn words(&self, range: Range<usize>) -> String {
         let mut words = String::new();
         let mut from = range.start;
-        for struck in self.styled(Style::Struck).filter(|it| it.start >= range.start && it.end <= range.end) {
+        let later = &self.styles[self.styles.partition_point(|(_, it)| it.end < range.start)..];
+        let inside = later.iter().take_while(|(_, it)| it.end <= range.end);
+        for (_, struck) in inside.filter(|(style, it)| *style == Style::Struck && it.start >= range.start) {
             words.push_str(self.text.get(from..struck.start).unwrap_or_default());
             from = from.max(struck.end);
         }

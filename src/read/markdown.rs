@@ -33,6 +33,7 @@ pub enum Style {
 pub struct Line {
     pub block: Block,
     pub text: String,
+    /// In the order of their ends.
     pub styles: Vec<(Style, Range<usize>)>,
     pub links: Vec<String>,
     /// Its number in the file.

@@ -34,6 +34,7 @@ fn past_a_limit_the_answer_names_it() {
     spoil("README.md", "unverified", "limit of 16 MiB", |_, path| {
         fs::File::create(path).unwrap().set_len(1 << 36).unwrap()
     });
+    spoil("PROGRESS.md", "unverified", "limit of 500000", |_, path| fs::write(path, "- a\n".repeat(500_001)).unwrap());
     spoil("state.json", "unverified", "limit of 128 levels", |_, path| fs::write(path, "[".repeat(100_000)).unwrap());
     let index: String = (1..=10_001).map(|id| format!("- [ ] Task {id}: Work\n")).collect();
     spoil("README.md", "unverified", "limit of 10000", |_, path| {
@@ -49,6 +50,14 @@ fn deeply_nested_markdown_is_read() {
             fs::write(path, format!("## Task 1\n\n{}x", opener.repeat(50_000))).unwrap()
         });
     }
+}
+
+#[test]
+fn a_very_long_line_is_read_to_its_end() {
+    let project = Project::with("v5-full");
+    let line = "**Status:** completed · `x`: ".repeat(10_000) + "· **Status:** pending";
+    project.edit("1.task_add_csv_export.md", "Status: completed", &line);
+    project.check(&["--format=json"]).expect(1, "log/status-pending");
 }
 
 #[test]

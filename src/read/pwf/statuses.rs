@@ -36,6 +36,7 @@ pub fn markers(line: &RawLine<'_>) -> Vec<StatusMarker> {
     let mut markers = Vec::new();
     let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
     let (mut in_code, mut in_comment) = (false, line.in_comment);
+    let content = list_item(line.text).unwrap_or(line.text.trim_start());
     for (at, sign) in line.text.match_indices(['*', '[', '`', '<', '-']) {
         let rest = &line.text[at..];
         let found = match sign {
@@ -44,9 +45,8 @@ pub fn markers(line: &RawLine<'_>) -> Vec<StatusMarker> {
                 let value = VALUES
                     .into_iter()
                     .find(|value| words.strip_prefix(value).is_some_and(|it| !it.starts_with(is_word)))?;
-                let tail = words[value.len()..].trim();
-                let alone = list_item(line.text).unwrap_or(line.text.trim_start()).len() == rest.len()
-                    && !line.text.starts_with("    *");
+                let tail = words[value.len()..].trim_start();
+                let alone = content.len() == rest.len() && !line.text.starts_with("    *");
                 let form = if !alone {
                     "buried"
                 } else if tail.is_empty() || tail.starts_with("<!--") {
