@@ -13,6 +13,9 @@ cp -R "$checkout/examples/.dwp" "$checkout/conformance.sh" "$work/project"
 cp -R "$work/project" "$work/broken"
 rm "$work/broken/.dwp/plans/PLAN_add_export/PROMPTS.md"
 
+# Cargo can take an earlier build of plancheck in that folder for this one.
+forget_build() { cargo clean --quiet --release --package plancheck --manifest-path "$checkout/Cargo.toml"; }
+
 try() {
   local code=0
   (cd "$work/project" && PATH=$2:/usr/bin:/bin PLANCHECK_BIN='' bash conformance.sh --plan PLAN_add_export >/dev/null)
@@ -22,17 +25,20 @@ try() {
 }
 
 git clone --quiet "$checkout" "$work/clone"
+forget_build
 cargo install --quiet --git "file://$work/clone" --root "$work/git" plancheck
 try "cargo install from a git URL" "$work/git/bin"
 
 cd "$work/clone"
 cargo package --quiet --no-verify
 tar -xzf "$CARGO_TARGET_DIR"/package/plancheck-*.crate -C "$work"
+forget_build
 cargo install --quiet --path "$work"/plancheck-* --root "$work/crate"
 try "cargo install from the packaged crate" "$work/crate/bin"
 
 python3 -m venv "$work/builder"
 "$work/builder/bin/pip" install --quiet maturin
+forget_build
 "$work/builder/bin/maturin" build --quiet --release --out "$work/wheels"
 python3 -m venv "$work/clean"
 "$work/clean/bin/pip" install --quiet --no-index "$work"/wheels/*.whl

@@ -25,6 +25,8 @@ sed -i.old 's/Status: pending/Status: completed/' "$plan"/2.task_*.md
 rm "$plan"/*.old
 git add --all
 export CARGO_TARGET_DIR=$checkout/target/install
+# Cargo can take an earlier build of plancheck in that folder for this one.
+cargo clean --quiet --release --package plancheck --manifest-path "$checkout/Cargo.toml"
 pre-commit try-repo "$checkout" plancheck --ref HEAD
 echo "ok: the hook passes a state that is only behind"
 
