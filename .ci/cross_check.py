@@ -3,6 +3,8 @@
 Usage: cross_check.py BINARY [SHARED_DIR]
 """
 
+from __future__ import annotations
+
 import hashlib
 import json
 import random
