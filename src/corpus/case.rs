@@ -14,7 +14,7 @@ use crate::tree::Disk;
 
 pub const CASE_FILE: &str = "case.toml";
 pub const DEFAULT_PLAN_PATH: &str = ".dwp/plans/PLAN_example_case";
-const EXTENDS_DEPTH: usize = 16;
+const EXTENDS_DEPTH: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -78,7 +78,9 @@ impl Case {
         let stored = StoredFile::read(&Disk, &folder.join(CASE_FILE))?;
         let file: CaseFile = stored.parse()?;
         let mut files = match &file.extends {
-            Some(_) if depth == 0 => bail!("the cases that {name} extends go round in a circle"),
+            Some(_) if depth == 0 => {
+                bail!("the cases that {name} extends go round in a circle, or past the limit of {EXTENDS_DEPTH}")
+            }
             Some(base) if !corpus.join(base).join(CASE_FILE).exists() => {
                 return Err(stored.error_near(base, format!("there is no case `{base}` to extend")));
             }

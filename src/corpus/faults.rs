@@ -179,6 +179,22 @@ impl Faults<'_> {
                 Edit::setting(&contract.path, "/acceptance/criteria/0/statement", &json!("Anything will do.")),
             );
         }
+        for task in ledger.tasks.items() {
+            let is_open = task.status.get() != Some(&"completed") && !task.intents.items().is_empty();
+            let is_migrated = self.facts.plan.folders.iter().any(|folder| folder == "migration_v5");
+            if is_open && task.ticked.get() == Some(&false) {
+                let effect = if is_migrated { Effect::Warns } else { Effect::Fails };
+                self.rewrite("Tick a box", effect, task.ticked.span.as_ref(), |line| line.replacen("[ ]", "[x]", 1));
+            }
+        }
+        for event in &ledger.journal.events {
+            let Some(run) = event.run.as_ref().filter(|run| run.exit_code != 0 && run.log.get().is_some()) else {
+                continue;
+            };
+            self.rewrite("Edit a failure into a pass", Effect::Fails, event.span.as_ref(), |line| {
+                line.replace(&format!("\"exit_code\":{}", run.exit_code), "\"exit_code\":0")
+            });
+        }
         if let Some(approval) = ledger.journal.approvals.last() {
             self.rewrite("Erase the approval", Effect::Fails, approval.span.as_ref(), |_| String::new());
         }

@@ -94,6 +94,7 @@ impl Stage {
             options,
             directory,
             paths: Vec::new(),
+            plans: Vec::new(),
             scope: Scope::Search,
             repository: repo,
             environment,

@@ -37,6 +37,8 @@ pub struct Hit {
     subject: Option<Identity>,
     /// Findings with the same key read as one.
     merge_key: Option<Identity>,
+    /// It stands only for the checks that its problem left undecided.
+    only_if_undecided: bool,
 }
 
 /// A rule that a problem left undecided.
@@ -59,6 +61,21 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// An `only-if-undecided` finding is as grave as the gravest check that its problem left undecided.
+    fn drop_harmless_problems(&mut self) {
+        self.hits.retain_mut(|hit| {
+            if !hit.only_if_undecided {
+                return true;
+            }
+            let own_doubts = self.doubts.iter().filter(|doubt| Some(doubt.cause) == hit.subject);
+            let Some(gravest) = own_doubts.map(|doubt| doubt.finding.severity).max() else {
+                return false;
+            };
+            hit.finding.severity = hit.finding.severity.min(gravest);
+            true
+        });
+    }
+
     /// A rule that nothing can excuse has already kept the plan from passing.
     pub fn withholds_a_pass(&self) -> bool {
         self.hits.iter().any(|hit| hit.finding.rule.file.mandatory && hit.finding.severity == Severity::Error)
@@ -98,6 +115,7 @@ pub fn evaluate(rules: &[Active], facts: &Facts, folder: &std::path::Path) -> Ju
             judgement.held.extend(looked.then_some(index));
         }
     }
+    judgement.drop_harmless_problems();
     judgement
 }
 
@@ -216,7 +234,8 @@ impl<'a> Run<'a, '_> {
         };
         let subject = subject
             .and_then(|subject| if let Value::Record(record) = subject.value { Some(identity(record)) } else { None });
-        self.judgement.hits.push(Hit { finding, subject, merge_key: check.merge.then(|| identity(check)) });
+        let merge_key = check.merge.then(|| identity(check));
+        self.judgement.hits.push(Hit { finding, subject, merge_key, only_if_undecided: check.only_if_undecided });
     }
 
     fn doubt(&mut self, level: Level, cause: &Problem) {

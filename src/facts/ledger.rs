@@ -1,9 +1,11 @@
 //! Facts of Deep Work Plans from v6: a contract, a journal of events and a derived snapshot.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use super::dwp::{Count, TaskRecord};
 use super::view::records;
 use super::{Fact, Pointer};
 
@@ -30,6 +32,16 @@ records! {
         blocker: Fact<Rc<Blocker>>,
         /// The latest observation of the form `REVIEW: …`, as its verdict.
         review_verdict: Fact<String>,
+        /// The verdict of each such observation, in order.
+        review_verdicts: Fact<Vec<Fact<String>>>,
+        /// The live contract's invariants whose latest evaluation is a failure.
+        failed_invariants: Fact<Vec<Invariant>>,
+        /// The runs in `evidence.jsonl` and `gates/` whose log no event cites.
+        stray_runs: Fact<Vec<StrayRun>>,
+        /// The README's counts of the whole plan, such as `Plan Status: 2/7 completed`.
+        counts: Fact<Vec<Count>>,
+        /// The value of `Current task` under the title of `PROGRESS.md`.
+        current_task: Fact<String>,
         /// `state.json`.
         snapshot: Fact<Snapshot>,
         /// The labels of the lines under the title of `PROGRESS.md`, in lower case.
@@ -81,7 +93,7 @@ records! {
         /// `permissions.not_granted`.
         not_granted: Fact<Vec<Fact<String>>>,
         /// `resource_envelope.limits`.
-        limits: Fact<Vec<Limit>>,
+        limits: Fact<Vec<Rc<Limit>>>,
         /// `scheduling.max_adaptations_per_task`.
         max_adaptations: Fact<i64>,
         /// `scheduling.max_retries_per_gate`.
@@ -108,6 +120,8 @@ records! {
         id: Fact<String>,
         /// `accepted_evidence`.
         accepts: Fact<Vec<Fact<String>>>,
+        /// Its `accepted_evidence` in the revision before. Absent if that one lacks it.
+        accepted_before: OnceCell<Fact<Vec<Fact<String>>>>,
         /// `control.kind`.
         control: Fact<String>,
     }
@@ -120,6 +134,18 @@ records! {
         limit: Fact<f64>,
         /// `reserve`.
         reserve: Fact<f64>,
+        /// `unit`.
+        unit: Fact<String>,
+        /// `enforcement`.
+        enforcement: Fact<String>,
+    }
+
+    /// How much of a limit had been used.
+    Spending {
+        /// The limit.
+        limit: Rc<Limit>,
+        /// Its latest observed sample, plus the impacts of the authorized adaptations in its unit.
+        spent: f64,
     }
 
     /// A task as the contract declares it.
@@ -194,6 +220,10 @@ records! {
         approved: bool,
         /// `actor.kind`.
         actor: Rc<str>,
+        /// `actor.identity`.
+        identity: Rc<str>,
+        /// `authority`.
+        authority: Option<Rc<str>>,
         /// `note`.
         note: Option<Rc<str>>,
         /// `trust`.
@@ -210,6 +240,12 @@ records! {
         task_started: bool,
         /// For `task_start`: the prerequisites that were not completed.
         open_prerequisites: Option<Rc<Vec<String>>>,
+        /// Those of them that have a gate intent.
+        gated_prerequisites: Option<Rc<Vec<String>>>,
+        /// For `task_start`: the limits of which something had been used.
+        spending: Option<Rc<Vec<Spending>>>,
+        /// For `amendment`: how many criteria its `evidence_invalidated` lists.
+        invalidates: Option<usize>,
         /// For `gate_run`.
         run: Option<Rc<GateRun>>,
         /// For `control_pair`.
@@ -236,6 +272,52 @@ records! {
         intent: Option<Rc<Intent>>,
         /// The live contract has an intent for this task and criterion.
         live: Fact<bool>,
+        /// For an observed run: its log. Absent if that is missing or lies outside the plan.
+        log: Fact<Rc<RunLog>>,
+        /// That log opens with its command. Absent if it opens with none.
+        same_command: Option<bool>,
+        /// Its `exit_code` in `evidence.jsonl`.
+        cached_exit_code: Fact<i64>,
+        /// For a run whose note gives a digest: its evidence file is there and still has that digest.
+        digest_holds: Option<bool>,
+    }
+
+    /// The log of a gate or of a control's leg.
+    RunLog {
+        /// Its file.
+        path: String,
+        /// The number that its name starts with.
+        seq: Option<i64>,
+        /// The command after the `$` that it opens with.
+        command: Fact<String>,
+        /// The code in its last line, if that is `--- exit N ---`.
+        exit_code: Fact<i64>,
+    }
+
+    /// A run that left a log, or a line in `evidence.jsonl`.
+    StrayRun {
+        /// Its log.
+        path: String,
+        /// The task that it was for.
+        task: Option<String>,
+        /// Its `seq`.
+        seq: Option<i64>,
+        /// Its exit code.
+        exit_code: Option<i64>,
+        /// The type of the event that has that `seq`.
+        event_kind: Option<Rc<str>>,
+    }
+
+    /// One leg of a control pair.
+    Leg {
+        /// `old` or `new`.
+        name: &'static str,
+        /// `outcome`.
+        outcome: String,
+        /// `log`.
+        path: Option<String>,
+        /// That log. Absent if it is missing or lies outside the plan.
+        log: Fact<Rc<RunLog>>,
     }
 
     /// The fields of a `control_pair`.
@@ -250,6 +332,10 @@ records! {
         old: Option<String>,
         /// `new_leg.outcome`.
         new: String,
+        /// The legs that ran.
+        legs: Vec<Leg>,
+        /// Its `starting_fingerprint` is the one that its task started with. Absent if the start gave none.
+        same_fingerprint: Option<bool>,
     }
 
     /// The fields of a `delegation`.
@@ -312,11 +398,33 @@ records! {
         intents: Fact<Vec<IntentState>>,
         /// The ids of its delegations that are still launched.
         open_delegations: Fact<Vec<Fact<String>>>,
-        /// For a completed task: each invariant, as last evaluated before the work moved on to another task, or
-        /// as last evaluated at all if that was no pass since the task started.
+        /// For a completed task: the events that ended one of its delegations after a dependent task started.
+        late_delegations: Vec<Rc<Event>>,
+        /// For a completed task: the invariants in force when it passed its gates. Each is as evaluated when the
+        /// task could be closed, or as last evaluated at all if that was no pass.
         invariants: Vec<Invariant>,
+        /// For a completed task: the first start, since it passed its gates, of a task that depends on it.
+        dependent_start: Option<Rc<Event>>,
         /// Its checkbox in the README is ticked. Absent if it has none.
         ticked: Fact<bool>,
+        /// Its task file, or its section of a Lite README.
+        record: Fact<Rc<TaskRecord>>,
+        /// Its rows in the files of `views/` that no `view_render` event has the digest of.
+        edited_rows: Vec<ViewRow>,
+    }
+
+    /// A row of a table in a view.
+    ViewRow {
+        /// The view's file.
+        path: String,
+        /// Its `Status` cell.
+        status: Option<String>,
+        /// Its `Criterion` cell.
+        criterion: Option<String>,
+        /// Its `Satisfied` cell.
+        satisfied: Option<String>,
+        /// A reconciliation names the file.
+        reconciled: bool,
     }
 
     /// An intent, as the journal leaves it.
@@ -339,6 +447,10 @@ records! {
         passed: Option<bool>,
         /// Its `seq`.
         seq: Option<i64>,
+        /// The task that had started last when it was made.
+        task: Option<Rc<str>>,
+        /// It was made after the work had moved on to the next task.
+        late: bool,
     }
 
     /// A criterion of the live contract, as the journal leaves it.
@@ -351,6 +463,12 @@ records! {
         discriminated: Fact<bool>,
         /// The last reconciliation that names it has the authority of an amendment that names it.
         reconciled: Fact<bool>,
+        /// The last reconciliation that names it.
+        reconciliation: Option<Rc<Event>>,
+        /// The first of the pairs that make it `discriminated`.
+        discriminated_by: Option<Rc<Event>>,
+        /// Its latest pair since that task started and it was last invalidated.
+        last_pair: Option<Rc<Event>>,
     }
 
     /// `state.json` of a v6, v7 or v8 plan.

@@ -149,6 +149,12 @@ records! {
         path: String,
         /// What is wrong, as a clause.
         detail: String,
+        /// For `schema`: the value at fault, such as `tasks[0].status`.
+        field: Option<String>,
+        /// For `schema`: all that is wrong with the value is that it has too many characters.
+        too_long: bool,
+        /// For `syntax` in a file of JSON lines: it is in the file's last line.
+        last_line: bool,
         /// The other places with the same fault.
         repeats: Vec<Fact<String>>,
     }

@@ -13,6 +13,8 @@ use crate::{limits, paths};
 
 /// A file that rules have no use for but to look for credentials in it.
 const ATTACHMENT: &str = "attachment";
+/// A command's output, which is read as text whatever bytes it holds.
+const LOG: &str = "log";
 
 enum Entry {
     File(PathBuf),
@@ -200,15 +202,19 @@ impl<'t> Folder<'t> {
 
     fn read(&mut self, path: &Path, name: &str, role: &'static str) -> Fact<Rc<Source>> {
         let limit = if matches!(role, "journal" | "ledger") { limits::JOURNAL_BYTES } else { limits::FILE_BYTES };
-        let contents = match self.tree.read(path, limit) {
+        let is_record = !matches!(role, ATTACHMENT | LOG);
+        let mut contents = match self.tree.read(path, limit) {
             Ok(contents) => contents,
             Err(error) => {
                 self.vanished |= error.kind() == ErrorKind::NotFound;
                 return self.unreadable(name, role, io_cause(&error));
             }
         };
-        if role != ATTACHMENT {
+        if is_record {
             self.stamps.push((path.to_owned(), contents.stamp));
+        }
+        if role == LOG && encoding_rs::Encoding::for_bom(&contents.bytes).is_none() {
+            contents.bytes.retain(|byte| *byte != 0);
         }
         let Decoded { mut text, mut raw, leniency } = match (decode::decode(contents.bytes, name), contents.whole) {
             (None, _) if role == ATTACHMENT => return Fact::absent(),
@@ -222,7 +228,7 @@ impl<'t> Folder<'t> {
             }
             (Some(decoded), _) => decoded,
         };
-        let is_parsed = role != ATTACHMENT && name.ends_with(".md");
+        let is_parsed = is_record && name.ends_with(".md");
         if is_parsed && memchr::memchr_iter(b'\n', text.as_bytes()).count() > limits::MARKDOWN_LINES {
             let detail = format!("it has more lines than the limit of {}", limits::MARKDOWN_LINES);
             return self.unreadable(name, role, detail);
@@ -243,7 +249,7 @@ impl<'t> Folder<'t> {
         for found in found {
             self.secrets.push(Secret { span: Some(source.span(found.range)), kind: found.kind, path: name.to_owned() });
         }
-        if let Some((detail, offset)) = leniency.filter(|_| role != ATTACHMENT) {
+        if let Some((detail, offset)) = leniency.filter(|_| is_record) {
             let span = Some(source.span(offset..offset));
             self.report(Problem { span, role, path: name.to_owned(), ..Problem::new("encoding", detail) });
         }
@@ -257,6 +263,10 @@ impl<'t> Folder<'t> {
         } else {
             Fact::absent()
         }
+    }
+
+    pub fn load_log(&mut self, name: &str) -> Fact<Rc<Source>> {
+        if self.has_folder(name) { Fact::absent() } else { self.load(name, LOG) }
     }
 
     /// Scans the files that no reader asked for, and fills in what every plan has.

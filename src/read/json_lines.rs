@@ -24,7 +24,7 @@ impl JsonLines<'_> {
         &self,
         folder: &mut Folder<'_>,
         after_bad: ControlFlow<()>,
-        mut visit: impl FnMut(&Folder<'_>, &Value, Span),
+        mut visit: impl FnMut(&mut Folder<'_>, &Value, Span),
     ) -> Option<Cause> {
         let (mut faults, mut first_bad, mut torn) = (Faults::default(), None, None);
         for (line, span) in self.source.lines().filter(|(line, _)| !line.trim().is_empty()) {
@@ -61,6 +61,7 @@ impl JsonLines<'_> {
                 let (number, place) =
                     (self.source.line_number(span.range().start), if is_last { "the last" } else { "not the last" });
                 problem.detail = format!("line {number} ({place}) {}", problem.detail.trim_start_matches("it "));
+                problem.last_line = is_last;
                 problem
             })?;
         document.report_repeated_keys(folder);

@@ -38,6 +38,19 @@ impl<'a> Pointers<'a> {
         bases.map(|base| Some(paths::tidy(&base?.join(path)))).into_iter().flatten()
     }
 
+    /// The bytes of the file that a path names, if it lies in the plan or its project.
+    pub fn bytes(&self, folder: &Folder<'_>, path: &str) -> Option<Vec<u8>> {
+        let tree = folder.tree;
+        let file =
+            self.places(path).find_map(|place| tree.resolve(&place).ok().filter(|file| tree.kind(file).is_some()))?;
+        let holds_it = |folder: &Path| tree.resolve(folder).is_ok_and(|folder| file.starts_with(folder));
+        if !holds_it(&self.location.folder) && !holds_it(&self.location.root) {
+            return None;
+        }
+        let contents = tree.read(&file, crate::limits::FILE_BYTES).ok()?;
+        contents.whole.then_some(contents.bytes)
+    }
+
     pub fn resolve(&mut self, folder: &Folder<'_>, path: &str, declared: bool) -> Rc<Pointer> {
         let name = self.name_in_plan(folder, path).filter(|_| !path.contains("://"));
         let listed =

@@ -77,6 +77,7 @@ struct Fault {
     found: String,
     /// The value cannot be used. One that is only too long still can.
     spoils: bool,
+    too_long: bool,
 }
 
 /// Collects faults, so that one repeated across tasks or lines is one problem.
@@ -122,6 +123,8 @@ impl Faults {
                     span,
                     role: document.role,
                     path: document.path.clone(),
+                    field: Some(name.trim_matches('`').to_owned()),
+                    too_long: fault.too_long && !fault.spoils,
                     ..Problem::new("schema", detail)
                 };
                 self.groups.push((problem, Vec::new()));
@@ -146,7 +149,10 @@ impl Fault {
         let wanted = match error.kind() {
             Kind::Required { property } => return self.missing.extend(property.as_str().map(str::to_owned)),
             Kind::AdditionalProperties { unexpected } => return self.unexpected.extend(unexpected.iter().cloned()),
-            Kind::MaxLength { limit } => format!("must have at most {limit} characters"),
+            Kind::MaxLength { limit } => {
+                self.too_long = true;
+                format!("must have at most {limit} characters")
+            }
             Kind::MaxItems { limit } => format!("must have at most {limit} items"),
             Kind::UniqueItems => "must not repeat an item".to_owned(),
             kind => {

@@ -7,6 +7,8 @@ use super::{Finding, Report, Subject, Verdict};
 use crate::rules::Rule;
 use crate::text::counted;
 
+const RELATED_SHOWN: usize = 2;
+
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let repository = report.repository.iter().map(|subject| (subject, "Repository".to_owned()));
     let plans = report.plans.iter().map(|plan| (plan, format!("Plan: {}", plan.name)));
@@ -18,6 +20,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         passed += write_passes(subject, out)?;
         for finding in &subject.findings {
             writeln!(out, "  {}", plain(&line(finding)))?;
+            write_related(finding, out)?;
         }
         writeln!(out)?;
     }
@@ -62,4 +65,19 @@ fn line(finding: &Finding) -> String {
         Verdict::Conformant => ("[~]", " (SHOULD)"),
     };
     format!("{mark} {}: {} [{}] {}{should}", finding.place.shown(), finding.headline(), finding.rule.id, finding.help)
+}
+
+/// The other places that a finding rests on, each with its text. A place with no label is only a repeat.
+fn write_related(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+    for related in finding.related.iter().filter(|related| !related.message.is_empty()).take(RELATED_SHOWN) {
+        if let Some(position) = &related.place.position {
+            let mut line = format!("{}, {}", related.message, related.place.shown());
+            // Scripts count the lines that hold a mark.
+            if !["[ ]", "[x]", "[?]", "[~]"].iter().any(|mark| position.excerpt.contains(mark)) {
+                line += &format!(": {}", position.excerpt.trim());
+            }
+            writeln!(out, "      {}", plain(&line))?;
+        }
+    }
+    Ok(())
 }

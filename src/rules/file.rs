@@ -73,6 +73,7 @@ macro_rules! with_check_keys {
             pub message: Option<String>,
             pub help: Option<String>,
             pub merge: Option<bool>,
+            pub only_if_undecided: Option<bool>,
         }
     };
 }

@@ -55,6 +55,7 @@ pub struct Check {
     pub message: Template,
     pub help: Template,
     pub merge: bool,
+    pub only_if_undecided: bool,
 }
 
 /// Why a rule cannot be loaded, and under which key.
@@ -216,6 +217,7 @@ fn check(
         when: condition(index, "when", &check.when, compiler)?,
         require: condition(index, "require", &check.require, compiler)?,
         merge: check.merge.or(rule.merge).unwrap_or(false),
+        only_if_undecided: check.only_if_undecided.or(rule.only_if_undecided).unwrap_or(false),
         task,
         at,
         file,

@@ -15,12 +15,13 @@ mod tasks;
 use std::rc::Rc;
 
 pub(super) use mentions::split_task_title;
+pub(super) use readme::{counts, own_lines};
 pub(super) use standard::{declared_in, find_version};
 
 use super::folder::Folder;
 use super::markdown::Markdown;
 use super::{Context, Location, Newer, Pair, derived_status, note_writer, publication, review};
-use crate::facts::dwp::Task;
+use crate::facts::dwp::{Task, TaskRecord};
 use crate::facts::{Fact, Facts, Format, Generation, Progress};
 
 const NEWEST: i64 = 5;
@@ -66,6 +67,14 @@ pub(super) fn read(
     }
     summarize(facts);
     Ok(())
+}
+
+/// The task records that could be read, each with its number, for a plan whose state is not of this family.
+pub(super) fn task_records(folder: &mut Folder<'_>, readme: &Fact<Markdown>) -> Vec<(i64, Rc<TaskRecord>)> {
+    let files = record::task_files(folder);
+    let inline = readme.get().map(readme::inline_records).unwrap_or_default();
+    let records = record::read_all(folder, readme, &inline, &files, &Facts::default());
+    records.all.into_iter().filter_map(|(id, _, record)| Some((id, record.into_known()?))).collect()
 }
 
 fn summarize(facts: &mut Facts) {

@@ -47,11 +47,7 @@ pub fn read(
         if markdown.source.text().trim().is_empty() {
             return Fact::unknown(&folder.report_on("README.md", "no-index", "readme", "it is empty"));
         }
-        let mut own: Vec<usize> = Vec::new();
-        let mut next = 0;
-        for record in inline.iter().map(|it| &it.lines).chain([&(markdown.lines.len()..markdown.lines.len())]) {
-            own.extend(std::mem::replace(&mut next, record.end)..record.start);
-        }
+        let own = own_positions(markdown, &inline);
         let in_state =
             state.get().into_iter().flat_map(|state| state.tasks.items()).filter_map(|task| task.id.get().copied());
         let known: HashSet<i64> =
@@ -78,8 +74,33 @@ pub fn read(
     (readme, inline)
 }
 
+/// The positions of the lines outside the task records.
+fn own_positions(markdown: &Markdown, inline: &[Inline]) -> Vec<usize> {
+    let mut own = Vec::new();
+    let mut next = 0;
+    for record in inline {
+        own.extend(next..record.lines.start);
+        next = record.lines.end;
+    }
+    own.extend(next..markdown.lines.len());
+    own
+}
+
+/// The lines outside the task records.
+pub fn own_lines(markdown: &Markdown) -> Vec<&Line> {
+    let positions = own_positions(markdown, &inline_records(markdown));
+    positions.into_iter().map(|position| &markdown.lines[position]).collect()
+}
+
+/// The counts of the whole plan.
+pub fn counts(markdown: &Markdown) -> Vec<Count> {
+    let mut readme = Readme::default();
+    read_labels(markdown, &own_lines(markdown), &mut readme);
+    readme.counts
+}
+
 /// A `Task N` heading opens a record if it has an anchor or any of a task's sections.
-fn inline_records(markdown: &Markdown) -> Vec<Inline> {
+pub fn inline_records(markdown: &Markdown) -> Vec<Inline> {
     let mut records: Vec<Inline> = Vec::new();
     for (start, line) in
         markdown.lines.iter().enumerate().filter(|(_, line)| line.heading_level().is_some_and(|level| level > 1))

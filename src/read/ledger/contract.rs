@@ -28,8 +28,8 @@ pub struct Indexed {
     pub tasks: HashMap<String, Rc<ContractTask>>,
     /// By task, then criterion.
     pub intents: HashMap<String, HashMap<String, Rc<Intent>>>,
-    /// The first task that declares each criterion.
-    pub owners: HashMap<String, Rc<str>>,
+    /// The tasks that declare each criterion.
+    pub owners: HashMap<String, Vec<Rc<str>>>,
     /// A fault in what decides completion.
     pub doubt: Option<Cause>,
 }
@@ -68,6 +68,7 @@ pub fn read_all(folder: &mut Folder<'_>) -> Result<Contracts, Newer> {
             fingerprint: fingerprint.clone(),
         };
         chain[index].previous = Some(previous);
+        link_criteria(&chain[index - 1], &chain[index]);
     }
     let chain: Vec<Rc<Contract>> = chain.into_iter().map(Rc::new).collect();
     // Of two files with the highest revision, the first by name is live.
@@ -92,6 +93,16 @@ pub fn read_all(folder: &mut Folder<'_>) -> Result<Contracts, Newer> {
         original,
         by_id,
     })
+}
+
+fn link_criteria(previous: &Contract, next: &Contract) {
+    let before: HashMap<Option<&str>, &Rc<Criterion>> =
+        previous.criteria.items().iter().map(|criterion| (criterion.id.text(), criterion)).collect();
+    for criterion in next.criteria.items() {
+        if let Some(earlier) = before.get(&criterion.id.text()) {
+            criterion.accepted_before.get_or_init(|| earlier.accepts.clone());
+        }
+    }
 }
 
 /// The id is computed from the file's own bytes, since the text that readers see has its credentials masked.
@@ -139,6 +150,7 @@ fn contract(document: &Document<'_>) -> Contract {
             id: it.get("id").text(),
             accepts: it.get("accepted_evidence").list(Node::text),
             control,
+            ..Criterion::default()
         })
     });
     let id = match &document.source.raw {
@@ -161,11 +173,15 @@ fn contract(document: &Document<'_>) -> Contract {
         allowed_commands: root.get("scope").get("allowed_command_classes").list(Node::text),
         granted: root.get("permissions").get("granted").list(Node::text),
         not_granted: root.get("permissions").get("not_granted").list(Node::text),
-        limits: limits.list(|it| Limit {
-            span: it.span(),
-            id: it.get("id").text(),
-            limit: it.get("limit").float(),
-            reserve: it.get("reserve").float(),
+        limits: limits.list(|it| {
+            Rc::new(Limit {
+                span: it.span(),
+                id: it.get("id").text(),
+                limit: it.get("limit").float(),
+                reserve: it.get("reserve").float(),
+                unit: it.get("unit").text(),
+                enforcement: it.get("enforcement").text(),
+            })
         }),
         max_adaptations: root.get("scheduling").get("max_adaptations_per_task").int(),
         max_retries: root.get("scheduling").get("max_retries_per_gate").int(),
@@ -272,13 +288,18 @@ fn index(contract: &Rc<Contract>) -> Indexed {
             task.intents.items().iter().filter_map(|intent| Some((intent.criterion_id.get()?, intent)))
         {
             indexed.intents.entry(id.clone()).or_default().insert(criterion.clone(), intent.clone());
-            indexed.owners.entry(criterion.clone()).or_insert_with(|| id.as_str().into());
+            indexed.owners.entry(criterion.clone()).or_default().push(id.as_str().into());
         }
     }
     indexed
 }
 
 impl Indexed {
+    /// The first task that declares a criterion.
+    pub fn owner(&self, criterion: &str) -> Option<&Rc<str>> {
+        self.owners.get(criterion)?.first()
+    }
+
     pub fn intent(&self, task: &str, criterion: &str) -> Option<&Rc<Intent>> {
         self.intents.get(task)?.get(criterion)
     }

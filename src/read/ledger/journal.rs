@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::NEWEST;
 use super::contract::Contracts;
 use super::events::EventReader;
+use super::logs::Logs;
 use super::replay::{Completion, Replay};
 use crate::facts::ledger::Journal;
 use crate::facts::{Cause, Fact, Source};
@@ -23,6 +24,7 @@ pub struct History<'a> {
     /// How things stood at the snapshot's own position.
     pub at_snapshot: Fact<Completion>,
     pub pointers: Pointers<'a>,
+    pub logs: Logs,
 }
 
 /// The archives, oldest first, then the live journal. An archive's name ends with its last `seq`.
@@ -44,7 +46,7 @@ pub fn read<'a>(
     horizon: Option<Fact<i64>>,
     writer: Option<&Cause>,
 ) -> Result<History<'a>, Newer> {
-    let mut reader = EventReader::new(contracts, Pointers::new(location, true));
+    let mut reader = EventReader::new(contracts, Pointers::new(location, true), Logs::new(folder));
     let (mut journal, mut replay, mut bad_line, mut at_snapshot) = (Journal::default(), Replay::default(), None, None);
     let (horizon, position) = (horizon.clone().unwrap_or_default(), horizon.and_then(Fact::into_known));
     for path in journal_files(folder.file_names()) {
@@ -68,8 +70,9 @@ pub fn read<'a>(
             journal.events.push(event);
         });
     }
-    // Under a live lock, a line that is cut short is only being written.
-    let bad_line = bad_line.map(|cause| writer.filter(|_| cause.kind == "syntax").cloned().unwrap_or(cause));
+    // Under a live lock, a last line that is cut short is only being written.
+    let bad_line =
+        bad_line.map(|cause| writer.filter(|_| cause.kind == "syntax" && cause.last_line).cloned().unwrap_or(cause));
     reader.pointers.ask_git(context, folder);
     journal.envelopes = reader.envelopes;
     journal.complete = Fact::unless(bad_line.as_ref(), true);
@@ -77,7 +80,7 @@ pub fn read<'a>(
     let at_snapshot = horizon.then(|_| {
         Fact::unless(bad_line.as_ref().filter(|_| !reached), at_snapshot.unwrap_or_else(|| replay.completion.clone()))
     });
-    Ok(History { journal, replay, at_snapshot, pointers: reader.pointers })
+    Ok(History { journal, replay, at_snapshot, pointers: reader.pointers, logs: reader.logs })
 }
 
 /// A newer event would otherwise be reported as a malformed one.

@@ -1,13 +1,18 @@
 //! The reader of Deep Work Plans from v6: manifest, contract, journal and snapshot.
 
+mod closing;
 mod contract;
 mod events;
 mod journal;
 mod lock;
+mod logs;
 mod outcome;
 mod prose;
 mod replay;
 mod snapshot;
+mod views;
+
+use closing::Timeline;
 
 use super::folder::Folder;
 use super::markdown::Markdown;
@@ -44,7 +49,13 @@ pub(super) fn read(
         snapshot.get().map(snapshot::horizon),
         facts.plan.settled.cause(),
     )?;
-    let tasks = outcome::tasks(folder, &contracts, &history, &readme);
+    let complete = &history.journal.complete;
+    let timeline = contracts.live.map(|live| Timeline::new(live, &history.journal.events, &history.replay));
+    let tasks = outcome::tasks(folder, &contracts, &history, &readme, &timeline);
+    let header = folder.load("PROGRESS.md", "progress").map(prose::opening_lines);
+    let current_task = |lines: &Vec<(String, Fact<String>)>| {
+        lines.iter().find(|(label, _)| label == "current task").map(|(_, value)| value.clone()).unwrap_or_default()
+    };
     let ledger = Ledger {
         span: None,
         manifest: manifest.map(|document| {
@@ -59,9 +70,14 @@ pub(super) fn read(
         criteria: outcome::criteria(&contracts, &history, &tasks),
         tasks,
         blocker: history.journal.complete.then(|_| history.replay.blocker.clone().into()),
-        review_verdict: history.journal.complete.then(|_| history.replay.review.clone()),
+        review_verdict: complete.then(|_| history.replay.reviews.last().cloned().unwrap_or_default()),
+        review_verdicts: complete.map(|_| history.replay.reviews.clone()),
+        failed_invariants: complete.then(|_| outcome::failed_invariants(&contracts, &timeline)),
+        stray_runs: complete.map(|_| history.logs.stray_runs(folder, &history.journal.events)),
+        counts: readme.map(dwp::counts),
+        current_task: header.then(current_task),
         snapshot: snapshot.map(|document| snapshot::compare(document, &contracts, &history)),
-        progress_labels: folder.load("PROGRESS.md", "progress").map(prose::opening_labels),
+        progress_labels: header.map(|lines| lines.iter().map(|(label, _)| label.clone()).collect()),
         stale_lock,
         contract: contracts.live.map(|live| live.contract.clone()),
         original: contracts.original.clone(),

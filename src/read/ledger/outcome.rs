@@ -1,14 +1,15 @@
 //! The live contract's tasks and criteria, as the whole journal leaves them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
+use super::closing::Timeline;
 use super::contract::Contracts;
 use super::journal::History;
-use super::prose;
-use super::replay::{Authorized, Replay};
+use super::replay::{Authorized, Delegated};
+use super::{prose, views};
 use crate::facts::Fact;
-use crate::facts::ledger::{Contract, CriterionState, Event, Intent, IntentState, Invariant, LedgerTask};
+use crate::facts::ledger::{CriterionState, Event, Intent, IntentState, Invariant, LedgerTask};
 use crate::read::folder::Folder;
 use crate::read::markdown::Markdown;
 
@@ -20,38 +21,62 @@ pub fn tasks(
     contracts: &Contracts,
     history: &History<'_>,
     readme: &Fact<Markdown>,
+    timeline: &Fact<Timeline<'_>>,
 ) -> Fact<Vec<Rc<LedgerTask>>> {
-    let (replay, complete) = (&history.replay, &history.journal.complete);
+    let replay = &history.replay;
+    let complete = &history.journal.complete;
     contracts.live.then(|live| {
-        let boxes = readme.map(|readme| prose::boxes(readme, live.contract.tasks.items()));
-        let mut launched: HashMap<&str, Vec<Fact<String>>> = HashMap::new();
-        for (id, delegated) in replay.delegations.iter().filter(|(_, it)| it.state == "launched") {
-            launched.entry(&delegated.task).or_default().push(Fact::known(id.clone()).at(delegated.span.clone()));
+        let declared_tasks = live.contract.tasks.items();
+        let boxes = readme.map(|readme| prose::boxes(readme, declared_tasks));
+        let mut records = prose::records(folder, readme, declared_tasks);
+        let mut edited_rows = views::edited_rows(folder, replay);
+        let mut delegations: HashMap<&str, BTreeMap<&String, &Delegated>> = HashMap::new();
+        for (id, delegated) in &replay.delegations {
+            delegations.entry(&delegated.task).or_default().insert(id, delegated);
         }
-        let tasks = live.contract.tasks.items().iter().enumerate().map(|(position, declared)| {
+        let mut tasks = Vec::new();
+        for (position, declared) in declared_tasks.iter().enumerate() {
             let id = declared.id.text().unwrap_or_default();
-            let mut open = launched.remove(id).unwrap_or_default();
-            open.sort_by(|one, other| one.get().cmp(&other.get()));
-            let (status, started_seq) = (replay.completion.status(declared), replay.completion.start(id));
-            let intents: Vec<IntentState> =
-                declared.intents.items().iter().map(|intent| intent_state(folder, history, id, intent)).collect();
-            Rc::new(LedgerTask {
+            let status = replay.completion.status(declared);
+            let intents = declared.intents.items().iter().map(|intent| intent_state(folder, history, id, intent));
+            let intents: Vec<IntentState> = intents.collect();
+            let mut task = LedgerTask {
                 span: declared.span.clone(),
                 id: id.to_owned(),
                 declared: declared.clone(),
                 status: complete.map(|_| status),
-                started_seq,
-                invariants: started_seq
-                    .filter(|_| status == "completed")
-                    .map(|start| invariants(&live.contract, replay, start, &intents))
-                    .unwrap_or_default(),
+                started_seq: replay.completion.start(id),
                 intents: complete.map(|_| intents),
-                open_delegations: complete.map(|_| open),
                 ticked: boxes.then(|boxes| boxes.get(&position).cloned().unwrap_or_default()),
-            })
-        });
-        Fact::unless(live.doubt.as_ref(), tasks.collect())
+                record: records.remove(&position).into(),
+                edited_rows: edited_rows.remove(id).unwrap_or_default(),
+                ..LedgerTask::default()
+            };
+            if status == "completed"
+                && let Some(timeline) = timeline.get()
+                && let Some(closing) = timeline.closing(declared)
+            {
+                task.invariants = timeline.invariants(&closing, &live.contract);
+                task.dependent_start = closing.dependent_start.cloned();
+            }
+            let mut launched = Vec::new();
+            for (id, delegated) in delegations.remove(id).unwrap_or_default() {
+                let event = &delegated.event;
+                if delegated.state == "launched" {
+                    launched.push(Fact::known(id.clone()).at(event.span.clone()));
+                } else if task.dependent_start.as_ref().is_some_and(|start| start.seq < event.seq) {
+                    task.late_delegations.push(event.clone());
+                }
+            }
+            task.open_delegations = complete.map(|_| launched);
+            tasks.push(Rc::new(task));
+        }
+        Fact::unless(live.doubt.as_ref(), tasks)
     })
+}
+
+pub fn failed_invariants(contracts: &Contracts, timeline: &Fact<Timeline<'_>>) -> Fact<Vec<Invariant>> {
+    contracts.live.then(|live| timeline.map(|timeline| timeline.failed_invariants(&live.contract)))
 }
 
 fn intent_state(folder: &mut Folder<'_>, history: &History<'_>, task: &str, intent: &Intent) -> IntentState {
@@ -70,25 +95,11 @@ fn log_end(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<
     let Some(name) = run.evidence.as_ref().and_then(|it| history.pointers.name_in_plan(folder, &it.path)) else {
         return Fact::absent();
     };
-    folder.load_attachment(&name).then(|source| {
+    folder.load_log(&name).then(|source| {
         let text = source.text().trim_end();
         let line_start = |lines_back| text.rmatch_indices('\n').nth(lines_back).map_or(0, |(end, _)| end + 1);
         Fact::known(text[line_start(LOG_END_LINES - 1)..].to_owned()).at(source.span(line_start(0)..text.len()))
     })
-}
-
-/// A failure in a later task does not fault one that was closed with a pass.
-fn invariants(contract: &Contract, replay: &Replay, start: i64, intents: &[IntentState]) -> Vec<Invariant> {
-    let completed = intents.iter().filter_map(|intent| Some(intent.satisfied_by.as_ref()?.seq)).max().unwrap_or(start);
-    let moved_on = replay.starts.get(replay.starts.partition_point(|seq| *seq <= completed)).unwrap_or(&i64::MAX);
-    let invariant = |id: &Fact<String>| {
-        let all = replay.invariants.get(id.text()?).map(Vec::as_slice).unwrap_or_default();
-        let in_time = all[..all.partition_point(|(_, event)| event.seq < *moved_on)].last();
-        let last = in_time.filter(|(passed, event)| *passed && event.seq >= start).or(all.last());
-        let span = last.map_or(&id.span, |(_, event)| &event.span).clone();
-        Some(Invariant { span, id: id.get()?.clone(), passed: last.map(|it| it.0), seq: last.map(|it| it.1.seq) })
-    };
-    contract.invariants.items().iter().filter_map(invariant).collect()
 }
 
 pub fn criteria(
@@ -98,21 +109,30 @@ pub fn criteria(
 ) -> Fact<Vec<CriterionState>> {
     let (replay, complete) = (&history.replay, &history.journal.complete);
     let by_id = tasks.map(|tasks| tasks.iter().map(|task| (task.id.as_str(), task)).collect::<HashMap<_, _>>());
-    let amended: HashSet<(&str, &str)> = replay.amendments.iter().flat_map(named_criteria).collect();
-    let last_reconciled: HashMap<&str, &str> = replay.reconciliations.iter().flat_map(named_criteria).collect();
+    let amended: HashSet<(&str, Option<&str>)> =
+        replay.amendments.iter().flat_map(named_criteria).map(|(id, event)| (id, event.authority.as_deref())).collect();
+    let last_reconciled: HashMap<&str, &Rc<Event>> = replay.reconciliations.iter().flat_map(named_criteria).collect();
     contracts.live.then(|live| {
         live.contract.criteria.map(|criteria| {
             let states = criteria.iter().map(|declared| {
                 let id = declared.id.text().unwrap_or_default();
-                let owner = live.owners.get(id);
-                let is_fresh = |seq: &i64| owner.is_some_and(|task| replay.completion.is_fresh(task, id, *seq));
+                let owner = live.owner(id);
+                let is_fresh =
+                    |pair: &&Rc<Event>| owner.is_some_and(|task| replay.completion.is_fresh(task, id, pair.seq));
+                let pairs: Vec<&Rc<Event>> = replay.pairs.get(id).into_iter().flatten().filter(is_fresh).collect();
+                let discriminated_by = pairs.iter().copied().find(|pair| discriminates(pair));
+                let reconciliation = last_reconciled.get(id).copied();
+                let reconciled =
+                    reconciliation.is_some_and(|event| amended.contains(&(id, event.authority.as_deref())));
                 CriterionState {
                     span: declared.span.clone(),
                     declared: declared.clone(),
                     task: by_id.then(|tasks| owner.and_then(|owner| tasks.get(&**owner).copied().cloned()).into()),
-                    discriminated: complete.map(|_| replay.pairs.get(id).is_some_and(is_fresh)),
-                    reconciled: complete
-                        .map(|_| last_reconciled.get(id).is_some_and(|authority| amended.contains(&(id, authority)))),
+                    discriminated: complete.map(|_| discriminated_by.is_some()),
+                    reconciled: complete.map(|_| reconciled),
+                    reconciliation: reconciliation.cloned(),
+                    discriminated_by: discriminated_by.cloned(),
+                    last_pair: pairs.last().copied().cloned(),
                 }
             });
             states.collect()
@@ -120,7 +140,12 @@ pub fn criteria(
     })
 }
 
-/// Each criterion that an event names, with the event's authority.
-fn named_criteria(event: &Authorized) -> impl Iterator<Item = (&str, &str)> {
-    prose::ids_in(&event.words, "AC-").map(|id| (id, event.authority.as_str()))
+fn discriminates(event: &Event) -> bool {
+    event.trust.as_deref() == Some("observed")
+        && event.pair.as_ref().is_some_and(|pair| pair.verdict == "discriminating")
+}
+
+/// Each criterion that an event names, with the event.
+fn named_criteria(authorized: &Authorized) -> impl Iterator<Item = (&str, &Rc<Event>)> {
+    prose::ids_in(&authorized.words, "AC-").map(|id| (id, &authorized.event))
 }

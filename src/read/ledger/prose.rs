@@ -1,13 +1,15 @@
 //! What the Markdown of a v6, v7 or v8 plan says about its tasks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use crate::facts::dwp::TaskRecord;
 use crate::facts::ledger::ContractTask;
 use crate::facts::{Fact, Source};
-use crate::read::dwp::split_task_title;
+use crate::read::dwp::{self, split_task_title};
+use crate::read::folder::Folder;
 use crate::read::labels::{from_first_word, key};
-use crate::read::markdown::{Line, Markdown};
+use crate::read::markdown::Markdown;
 
 /// The ids with a prefix, such as `T-build`, among a text's words.
 pub fn ids_in<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
@@ -15,38 +17,97 @@ pub fn ids_in<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t st
     words.filter(move |word| word.starts_with(prefix)).map(|word| word.trim_end_matches('-'))
 }
 
-/// The first checkbox for each task, by the task's position. A box names its task by id or by title.
-pub fn boxes(readme: &Markdown, tasks: &[Rc<ContractTask>]) -> HashMap<usize, Fact<bool>> {
-    let positions = |name: fn(&ContractTask) -> Option<String>| -> HashMap<String, usize> {
-        tasks.iter().enumerate().filter_map(|(position, task)| Some((name(task)?, position))).collect()
-    };
-    let (by_id, by_title) = (positions(|task| task.id.get().cloned()), positions(|task| task.title.text().map(key)));
-    let task_of = |line: &Line| {
-        let words = from_first_word(&line.text);
-        let numbered = split_task_title(words, |_| false).map(|(_, title)| from_first_word(title));
-        let titled = || by_title.get(&key(numbered.unwrap_or(words).split(['—', '·']).next()?));
-        // Further on in a line, an id is only a mention, unless the line is plainly a task's entry.
-        let id = ids_in(words, "T-")
-            .next()
-            .filter(|id| numbered.is_some() || words.starts_with(id) || words.starts_with("Task T-"));
-        titled().or_else(|| by_id.get(id?)).copied()
-    };
-    let mut boxes = HashMap::new();
-    for (line, ticked) in readme.lines.iter().filter_map(|line| Some((line, line.ticked()?))) {
-        if let Some(position) = task_of(line) {
-            boxes.entry(position).or_insert_with(|| Fact::known(ticked).at(readme.span(line)));
-        }
-    }
-    boxes
+/// How a checkbox or a task record names its task.
+struct Naming<'a> {
+    number: Option<i64>,
+    title: &'a str,
+    id: Option<&'a str>,
 }
 
-/// The labels of the lines between a file's title and its next heading.
-pub fn opening_labels(source: &Rc<Source>) -> Vec<String> {
+/// The position in the contract of the task that each one names: by its title, else its id, else its number.
+fn positions(namings: &[Naming<'_>], tasks: &[Rc<ContractTask>]) -> Vec<Option<usize>> {
+    let mut by_id = HashMap::new();
+    let mut by_title: HashMap<String, Option<usize>> = HashMap::new();
+    for (position, task) in tasks.iter().enumerate() {
+        by_id.insert(task.id.text(), position);
+        // A title that two tasks share names neither.
+        let title = key(task.title.text().unwrap_or_default());
+        by_title.entry(title).and_modify(|shared| *shared = None).or_insert(Some(position));
+    }
+    let named = |naming: &Naming<'_>| {
+        let titled = |title: &str| by_title.get(&key(title)).copied().flatten();
+        let before_link = naming.title.split(['—', '·']).next()?;
+        titled(naming.title).or_else(|| titled(before_link)).or_else(|| by_id.get(&Some(naming.id?)).copied())
+    };
+    let numbered = |naming: &Naming<'_>| usize::try_from(naming.number?).ok()?.checked_sub(1);
+
+    // Numbers are trusted only if they are those of the contract's order wherever that can be seen.
+    let numbers: HashSet<usize> = namings.iter().filter_map(numbered).collect();
+    let agrees =
+        |naming: &Naming<'_>| named(naming).zip(numbered(naming)).is_none_or(|(named, numbered)| named == numbered);
+    let in_order = numbers == (0..tasks.len()).collect() && namings.iter().all(agrees);
+    namings.iter().map(|naming| named(naming).or(if in_order { numbered(naming) } else { None })).collect()
+}
+
+/// The checkbox of each task, by the task's position.
+pub fn boxes(readme: &Markdown, tasks: &[Rc<ContractTask>]) -> HashMap<usize, Fact<bool>> {
+    let mut namings = Vec::new();
+    let mut states = Vec::new();
+    for line in dwp::own_lines(readme) {
+        let Some(ticked) = line.ticked() else {
+            continue;
+        };
+        let words = from_first_word(&line.text);
+        let numbered = split_task_title(words, |_| false);
+        // Further on in a line, an id is only a mention, unless the line is plainly a task's entry.
+        let is_entry = |id: &&str| numbered.is_some() || words.starts_with(id) || words.starts_with("Task T-");
+        namings.push(Naming {
+            number: numbered.map(|(number, _)| number),
+            title: numbered.map_or(words, |(_, title)| from_first_word(title)),
+            id: ids_in(words, "T-").next().filter(is_entry),
+        });
+        states.push(Fact::known(ticked).at(readme.span(line)));
+    }
+    first_for_each(positions(&namings, tasks), states)
+}
+
+/// The task file or README section of each task, by the task's position.
+pub fn records(
+    folder: &mut Folder<'_>,
+    readme: &Fact<Markdown>,
+    tasks: &[Rc<ContractTask>],
+) -> HashMap<usize, Rc<TaskRecord>> {
+    let numbered = dwp::task_records(folder, readme);
+    let mut namings = Vec::new();
+    for (number, record) in &numbered {
+        namings.push(Naming { number: Some(*number), title: &record.title, id: ids_in(&record.title, "T-").next() });
+    }
+    first_for_each(positions(&namings, tasks), numbered.iter().map(|(_, record)| record.clone()))
+}
+
+fn first_for_each<T>(positions: Vec<Option<usize>>, items: impl IntoIterator<Item = T>) -> HashMap<usize, T> {
+    let mut first = HashMap::new();
+    for (position, item) in positions.into_iter().zip(items) {
+        if let Some(position) = position {
+            first.entry(position).or_insert(item);
+        }
+    }
+    first
+}
+
+/// The labelled lines between a file's title and its next heading, each as its label and its value.
+pub fn opening_lines(source: &Rc<Source>) -> Vec<(String, Fact<String>)> {
     let markdown = Markdown::parse(source);
     let under_title = markdown
         .lines
         .iter()
         .skip_while(|line| line.heading_level().is_some())
         .take_while(|line| line.heading_level().is_none());
-    under_title.filter_map(Line::leading_label).map(|(label, _)| label).collect()
+    let mut lines = Vec::new();
+    for line in under_title {
+        if let Some((label, value)) = line.leading_label() {
+            lines.push((label, Fact::known(value.to_owned()).at(markdown.span(line))));
+        }
+    }
+    lines
 }

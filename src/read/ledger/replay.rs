@@ -6,8 +6,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::contract::Indexed;
+use crate::facts::Fact;
 use crate::facts::ledger::{Blocker, ContractTask, Event, Intent};
-use crate::facts::{Fact, Span};
 
 #[derive(Clone, Default)]
 pub struct Completion {
@@ -81,13 +81,14 @@ impl Completion {
 pub struct Delegated {
     pub task: Rc<str>,
     pub state: String,
-    pub span: Option<Span>,
+    /// The event that gave it that state.
+    pub event: Rc<Event>,
 }
 
-/// The words of an amendment or reconciliation that can name a criterion, and its authority.
+/// An amendment or a reconciliation, with those of its words that can name a criterion or a file.
 pub struct Authorized {
     pub words: String,
-    pub authority: String,
+    pub event: Rc<Event>,
 }
 
 #[derive(Default)]
@@ -100,11 +101,19 @@ pub struct Replay {
     pub delegations: HashMap<String, Delegated>,
     /// The evaluations of each invariant: whether it passed, and the event.
     pub invariants: HashMap<String, Vec<(bool, Rc<Event>)>>,
-    /// The `seq` of every `task_start`.
-    pub starts: Vec<i64>,
-    /// The `seq` of each criterion's last observed, discriminating pair.
-    pub pairs: HashMap<String, i64>,
-    pub review: Fact<String>,
+    /// Every `task_start`.
+    pub starts: Vec<Rc<Event>>,
+    /// The fingerprint of each task's latest start.
+    pub fingerprints: HashMap<Rc<str>, Value>,
+    /// The control pairs of each criterion.
+    pub pairs: HashMap<String, Vec<Rc<Event>>>,
+    pub reviews: Vec<Fact<String>>,
+    /// The latest observed sample of each limit.
+    pub samples: HashMap<String, f64>,
+    /// The sum of the authorized impacts in each unit.
+    pub impacts: HashMap<String, f64>,
+    /// The digest of every view that was ever rendered.
+    pub view_digests: HashSet<String>,
     pub amendments: Vec<Authorized>,
     pub reconciliations: Vec<Authorized>,
 }
@@ -122,13 +131,17 @@ impl Replay {
         let task = || event.task.clone().unwrap_or_default();
         let authorized = |one, other| Authorized {
             words: format!("{} {}", text(line, one), text(line, other)),
-            authority: text(line, "authority").to_owned(),
+            event: event.clone(),
         };
         match &*event.kind {
             "task_start" => {
                 let log = self.completion.tasks.entry(task()).or_default();
                 log.start = log.start.max(Some(event.seq));
-                self.starts.push(event.seq);
+                self.starts.push(event.clone());
+                match line.get("fingerprint") {
+                    Some(fingerprint) => self.fingerprints.insert(task(), fingerprint.clone()),
+                    None => self.fingerprints.remove(&task()),
+                };
             }
             "gate_run" => self.run(task(), event),
             "approval" => {
@@ -154,12 +167,22 @@ impl Replay {
             }
             "reconciliation" => self.reconciliations.push(authorized("trigger", "editor")),
             "observation" => self.observe(text(line, "statement"), event),
-            "control_pair" if text(line, "trust") == "observed" && text(line, "verdict") == "discriminating" => {
-                self.pairs.insert(text(line, "criterion").to_owned(), event.seq);
+            "control_pair" => self.pairs.entry(text(line, "criterion").to_owned()).or_default().push(event.clone()),
+            "resource_sample" if text(line, "trust") == "observed" => {
+                self.samples.insert(text(line, "limit_id").to_owned(), line["value"].as_f64().unwrap_or_default());
+            }
+            "adaptation" if text(line, "decision") == "authorized" => {
+                let impact = &line["resource_impact"];
+                if let Some(declared) = impact["declared"].as_f64() {
+                    *self.impacts.entry(text(impact, "unit").to_owned()).or_default() += declared;
+                }
+            }
+            "view_render" => {
+                let digests = line["digests"].as_object().into_iter().flat_map(|digests| digests.values());
+                self.view_digests.extend(digests.filter_map(Value::as_str).map(str::to_owned));
             }
             "delegation" => {
-                let delegated =
-                    Delegated { task: task(), state: text(line, "state").to_owned(), span: event.span.clone() };
+                let delegated = Delegated { task: task(), state: text(line, "state").to_owned(), event: event.clone() };
                 self.delegations.insert(text(line, "delegation_id").to_owned(), delegated);
             }
             "blocker" if text(line, "action") == "raised" => {
@@ -191,7 +214,7 @@ impl Replay {
         let Some((subject, rest)) = statement.trim().split_once(": ") else { return };
         let verdict = rest.split(':').next().unwrap_or_default().trim();
         if subject == "REVIEW" && matches!(verdict, "clean" | "critical" | "missing" | "error" | "incomplete") {
-            self.review = Fact::known(verdict.to_owned()).at(event.span.clone());
+            self.reviews.push(Fact::known(verdict.to_owned()).at(event.span.clone()));
         } else if subject.starts_with("INV-") && (rest == "pass" || verdict == "fail") {
             self.invariants.entry(subject.to_owned()).or_default().push((rest == "pass", event.clone()));
         }
