@@ -115,9 +115,9 @@ impl TryFrom<toml::Value> for Expiry {
 
 /// The nearest configuration at or above a folder, within its git repository.
 pub fn find(tree: &dyn Tree, folder: &Path) -> Option<PathBuf> {
-    let top = crate::git::top_level(folder);
-    let within = folder.ancestors().take_while(|ancestor| top.is_none_or(|top| ancestor.starts_with(top)));
-    within.map(|ancestor| ancestor.join(FILE_NAME)).find(|path| tree.kind(path).is_some())
+    crate::git::folders_up_to_top(folder)
+        .map(|ancestor| ancestor.join(FILE_NAME))
+        .find(|path| tree.kind(path).is_some())
 }
 
 pub fn read(tree: &dyn Tree, path: &Path) -> Result<(Config, StoredFile)> {

@@ -37,6 +37,12 @@ pub fn top_level(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
 }
 
+/// A folder and those above it, as far as the top of its repository.
+pub fn folders_up_to_top(folder: &Path) -> impl Iterator<Item = &Path> {
+    let top = top_level(folder);
+    folder.ancestors().take_while(move |ancestor| top.is_none_or(|top| ancestor.starts_with(top)))
+}
+
 pub struct Blob {
     id: String,
     pub size: u64,

@@ -89,6 +89,11 @@ pub fn rules(request: &Request) -> Result<Arc<RuleSet>> {
     Ok(Policies::new(request, None, None).of(&request.directory)?.rules.clone())
 }
 
+/// How long a plan of this project may be silent.
+pub fn stale_after(request: &Request, root: &Path) -> Result<jiff::SignedDuration> {
+    Ok(Policies::new(request, None, None).of(root)?.stale_after)
+}
+
 struct Prepared<'a> {
     judge: Judge<'a>,
     policies: Policies<'a>,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::discover::Environment;
+use crate::discover::{Environment, Location};
 use crate::read::{GitMode, Profile};
 use crate::text::parse_duration;
 
@@ -85,6 +85,8 @@ pub struct Request {
     /// Where relative paths start from.
     pub directory: PathBuf,
     pub paths: Vec<PathBuf>,
+    /// Plans that the caller has already found.
+    pub plans: Vec<Location>,
     pub scope: Scope,
     /// Check the repository too.
     pub repository: bool,
@@ -97,7 +99,16 @@ impl Request {
     /// A search of the paths, from the working directory.
     pub fn new(options: Options, paths: Vec<PathBuf>) -> Self {
         let (directory, environment) = (crate::paths::working_directory().to_owned(), Environment::of_process());
-        Self { options, directory, paths, scope: Scope::Search, repository: false, environment, progress: false }
+        Self {
+            options,
+            directory,
+            paths,
+            plans: Vec::new(),
+            scope: Scope::Search,
+            repository: false,
+            environment,
+            progress: false,
+        }
     }
 
     pub fn absolute(&self, path: &std::path::Path) -> PathBuf {

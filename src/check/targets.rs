@@ -63,6 +63,7 @@ pub fn find(request: &Request) -> Result<Targets> {
         targets.problems.push(Problem { span: Some(Span::of_path(missing.clone())), ..problem });
     }
     let existing = paths.iter().filter(|path| path.symlink_metadata().is_ok());
+    targets.named.extend(request.plans.iter().cloned());
     for selector in &request.options.plan {
         match select::resolve(selector, &request.directory, &paths, environment) {
             Ok(plan) => _ = targets.named.insert(plan),

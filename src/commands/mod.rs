@@ -3,7 +3,7 @@
 mod check;
 mod corpus;
 mod facts;
-mod gate;
+mod hook;
 mod reference;
 mod rules;
 mod status;
@@ -55,7 +55,8 @@ enum Command {
     /// Print what plancheck reads in a plan, as rules see it
     Facts(facts::Arguments),
     /// A Stop hook: keep an agent at work while its plan says that it should be
-    Gate(gate::Arguments),
+    #[command(visible_alias = "gate")]
+    Hook(hook::Arguments),
     /// Run, grow and test a corpus of golden plans
     Corpus(corpus::Arguments),
     /// Print completions for a shell
@@ -64,11 +65,7 @@ enum Command {
 
 pub fn run(arguments: Vec<OsString>) -> u8 {
     // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
-    let is_hook = arguments.get(1).is_some_and(|command| command == "gate");
-    if !is_hook && has_gate_after_flags(&arguments) {
-        complain(&anyhow::anyhow!("flags go after the command, as in `plancheck gate --strict`"));
-        return 0;
-    }
+    let is_hook = arguments.get(1).is_some_and(|command| command == "hook" || command == "gate");
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
@@ -83,7 +80,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Rules(arguments) => rules::list(arguments),
         Command::Explain(arguments) => rules::explain(arguments),
         Command::Facts(arguments) => facts::run(arguments),
-        Command::Gate(arguments) => Ok(gate::run(arguments)),
+        Command::Hook(arguments) => Ok(hook::run(arguments)),
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -95,17 +92,6 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         complain(&error);
         USAGE_ERROR
     })
-}
-
-/// The word `gate` follows flags, and is neither a flag's value, as in `--select gate`, nor a folder.
-fn has_gate_after_flags(arguments: &[OsString]) -> bool {
-    let takes_value = |flag: &OsString| {
-        let named = |argument: &&clap::Arg| argument.get_long().is_some_and(|long| *flag == *format!("--{long}"));
-        Cli::command().get_arguments().find(named).is_some_and(|argument| argument.get_action().takes_values())
-    };
-    arguments.get(1).is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
-        && arguments.windows(2).any(|pair| pair[1] == "gate" && !takes_value(&pair[0]))
-        && !std::path::Path::new("gate").exists()
 }
 
 fn complain(error: &anyhow::Error) {

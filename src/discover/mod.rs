@@ -65,10 +65,12 @@ impl Location {
         }
     }
 
-    /// When the folder, or anything directly in the plan, last changed.
+    /// When anything in the plan was last written, added or removed.
     pub fn modified(&self) -> Option<std::time::SystemTime> {
-        let files = std::fs::read_dir(&self.folder).ok()?.flatten().filter(|entry| self.owns(&entry.path()));
-        files.filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
+        // A root plan's folder is the project's, which changes for other reasons.
+        let walk = WalkDir::new(&self.folder).min_depth(usize::from(self.layout == Layout::PwfRoot));
+        let entries = walk.into_iter().filter_entry(|entry| self.owns(entry.path())).flatten();
+        entries.filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
     }
 }
 

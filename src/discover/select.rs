@@ -53,9 +53,9 @@ fn by_path(path: &Path) -> Option<Location> {
 }
 
 /// Adds the plans of the nearest project at or above a folder.
-pub fn near(target: &Path, environment: &Environment, found: &mut Found) {
+fn near(target: &Path, environment: &Environment, found: &mut Found) {
     let (top, before) = (crate::git::top_level(target), found.plans.len());
-    for root in target.ancestors().take_while(|it| top.is_none_or(|top| it.starts_with(top))) {
+    for root in crate::git::folders_up_to_top(target) {
         found.plans_in(&environment.plans_folder(root));
         found.named_plans_in(
             &environment.pwf_root.as_deref().filter(|it| it.is_absolute()).unwrap_or(root).join(PLANNING),

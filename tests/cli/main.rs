@@ -7,9 +7,10 @@ mod support;
 mod bad_files;
 mod configuration;
 mod corpus_tools;
-mod gate;
 #[cfg(unix)]
 mod git;
+mod hook;
+mod journal;
 #[cfg(unix)]
 mod launcher;
 mod own_rules;

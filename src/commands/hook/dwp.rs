@@ -1,40 +1,53 @@
 //! For Deep Work Plan: an agent hears of a false completion once, before a person does.
 
 use anyhow::Result;
+use jiff::Timestamp;
 
-use super::{Decision, only};
+use super::{Decision, check_one, summary};
 use crate::check::{self, Request};
-use crate::discover::{Found, Layout, Location, select};
-use crate::report::{Finding, Verdict};
-use crate::text::{clip, listed};
+use crate::discover::{Found, Location};
+use crate::git;
+use crate::report::Verdict;
 
-const PLACES_NAMED: usize = 10;
+const ADVICE: &str = "Correct the records or the work; never tick a box for work that was not verified.";
 
-pub fn modified_last(request: &Request) -> Option<Location> {
+/// The plans of the nearest project that were touched within `stale-after`.
+pub fn recent_plans(request: &Request) -> Result<Vec<Location>> {
     let mut found = Found::default();
-    select::near(&request.directory, &request.environment, &mut found);
-    found.plans.into_iter().filter(|plan| plan.layout == Layout::Dwp).max_by_key(Location::modified)
-}
-
-pub fn decide(request: Request, plan: &Location, already_blocked: bool) -> Result<Decision> {
-    if already_blocked {
-        return Ok(Decision::Allow(None));
+    for root in git::folders_up_to_top(&request.directory) {
+        found.plans_in(&request.environment.plans_folder(root));
+        if !found.plans.is_empty() {
+            break;
+        }
     }
-    let report = check::run(&only(&request, plan), None)?;
-    let Some(subject) = report.plans.first().filter(|subject| subject.verdict() == Verdict::NotConformant) else {
-        return Ok(Decision::Allow(None));
+    found.plans.sort();
+    let now = request.options.now.unwrap_or_else(Timestamp::now);
+    let mut plans = Vec::new();
+    for mut plan in found.plans {
+        if request.environment.dwp_dir.is_some() {
+            plan.root = request.repository_root();
+        }
+        plans.push(plan);
+    }
+    let Some(first) = plans.first() else {
+        return Ok(plans);
     };
-    let errors = subject.findings.iter().filter(|finding| finding.verdict() == Verdict::NotConformant);
-    let places = errors
-        .map(|finding: &Finding| format!("{} at {}", finding.rule.id, as_name(&finding.place.under(&plan.folder))));
-    let name = as_name(&subject.name);
-    Ok(Decision::Block(format!(
-        "plancheck: {name} is NOT CONFORMANT: {}. Run `plancheck --plan {name}` for what to do. Correct the records or the work; never tick a box for work that was not verified.",
-        listed(places, PLACES_NAMED)
-    )))
+    let stale_after = check::stale_after(request, &first.root)?;
+    plans.retain(|plan| {
+        let touched = plan.modified().and_then(|time| Timestamp::try_from(time).ok());
+        touched.is_none_or(|touched| now.duration_since(touched) <= stale_after)
+    });
+    Ok(plans)
 }
 
-/// The reason enters the model's context, where a file's name must not read as a sentence.
-fn as_name(name: &str) -> String {
-    clip(name, 100).replace(|it: char| !it.is_alphanumeric() && !"._-/:".contains(it), "_")
+pub fn decide(request: &Request, _: &Location, has_blocked: bool, decision: &mut Decision) -> Result<()> {
+    let Some(plan) = check_one(request)? else {
+        return Ok(());
+    };
+    match plan.verdict() {
+        Verdict::Conformant => {}
+        Verdict::NotConformant if !has_blocked => decision.reasons.push(format!("{} {ADVICE}", summary(&plan))),
+        _ => decision.notices.push(summary(&plan)),
+    }
+    Ok(())
 }

@@ -1,21 +1,22 @@
-//! `gate`: a Stop hook. Whatever goes wrong, it lets the agent stop.
+//! `hook`: a Stop hook. Whatever goes wrong, it lets the agent stop.
 
 mod dwp;
+mod input;
 mod pwf;
 
-use std::io::{IsTerminal, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
-use serde::Deserialize;
+use anyhow::{Result, anyhow};
+use input::Input;
+use serde_json::json;
 
 use super::{complain, print};
-use crate::check::{Options, Request};
-use crate::discover::pwf::{Resolution, resolve};
-use crate::discover::{Layout, select};
-use crate::limits;
-use crate::report::safe;
+use crate::check::{self, Options, Request, Scope};
+use crate::discover::{Layout, Location, select};
+use crate::report::{Subject, safe};
+use crate::text::{clip, listed};
+
+const PLACES_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,85 +24,107 @@ pub struct Arguments {
     options: Options,
 }
 
-/// What the host sends. It has more fields, and gains others over time.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Input {
-    cwd: Option<PathBuf>,
-    stop_hook_active: bool,
+/// What the hook has to say. With no reason to block, the agent may stop.
+#[derive(Default)]
+struct Decision {
+    /// For the agent.
+    reasons: Vec<String>,
+    /// For the person.
+    notices: Vec<String>,
 }
 
-enum Decision {
-    /// With a notice for the transcript, or in silence.
-    Allow(Option<String>),
-    Block(String),
+impl Decision {
+    /// Hosts take nothing but one JSON object, or no output at all.
+    fn output(&self) -> Option<serde_json::Value> {
+        let sentences = |parts: &[String]| safe::plain(&format!("plancheck: {}", parts.join(" ")));
+        let mut output = serde_json::Map::new();
+        if !self.reasons.is_empty() {
+            output.insert("decision".to_owned(), json!("block"));
+            output.insert("reason".to_owned(), json!(sentences(&self.reasons)));
+        }
+        if !self.notices.is_empty() {
+            output.insert("systemMessage".to_owned(), json!(sentences(&self.notices)));
+        }
+        (!output.is_empty()).then(|| output.into())
+    }
+
+    fn note_failure(&mut self, error: &anyhow::Error) {
+        complain(error);
+        self.notices.push(format!("UNVERIFIED, since the hook could not check: {error:#}."));
+    }
 }
 
 pub fn run(Arguments { options }: Arguments) -> u8 {
-    let decision =
-        catch_unwind(AssertUnwindSafe(|| decide(options))).unwrap_or_else(|_| Err(anyhow!("plancheck crashed")));
-    let printed = decision.and_then(|decision| match decision {
-        Decision::Allow(notice) => {
-            print(|out| notice.iter().try_for_each(|notice| writeln!(out, "plancheck: {}", safe::plain(notice))))
-        }
-        Decision::Block(reason) => {
-            print(|out| writeln!(out, "{}", serde_json::json!({ "decision": "block", "reason": safe::plain(&reason) })))
-        }
-    });
-    printed.unwrap_or_else(|error| complain(&error.context("the gate lets the agent stop")));
+    let mut decision = Decision::default();
+    let outcome = catch_unwind(AssertUnwindSafe(|| decide(options, &mut decision)));
+    if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("plancheck crashed"))) {
+        decision.note_failure(&error);
+    }
+    if let Some(output) = decision.output()
+        && let Err(error) = print(|out| writeln!(out, "{output}"))
+    {
+        complain(&error);
+    }
     0
 }
 
-fn read_input() -> Result<Input> {
-    let mut text = String::new();
-    if !std::io::stdin().is_terminal() {
-        std::io::stdin().take(limits::FILE_BYTES).read_to_string(&mut text)?;
-    }
-    let text = text.trim_start_matches('\u{feff}').trim();
-    anyhow::ensure!(text.is_empty() || text.starts_with('{'), "standard input is not a JSON object");
-    if text.is_empty() {
-        Ok(Input::default())
-    } else {
-        serde_json::from_str(text).context("standard input is not the hook's JSON")
-    }
-}
-
-fn decide(options: Options) -> Result<Decision> {
-    let input = read_input()?;
+fn decide(options: Options, decision: &mut Decision) -> Result<()> {
+    let input = Input::read()?;
     let mut request = Request::new(options, Vec::new());
-    request.directory =
-        input.cwd.map(|cwd| request.absolute(&cwd)).filter(|cwd| cwd.is_dir()).unwrap_or(request.directory);
-    let again = input.stop_hook_active;
-
-    if let Some(selector) = request.options.plan.first() {
-        return match select::resolve(selector, &request.directory, &request.targets(), &request.environment) {
-            Ok(plan) if plan.layout == Layout::Dwp => dwp::decide(request, &plan, again),
-            Ok(plan) => pwf::decide(&request, &plan, again),
-            Err(reason) => Ok(Decision::Allow(Some(reason))),
-        };
+    if let Some(cwd) = input.cwd().map(|cwd| request.absolute(&cwd)).filter(|cwd| cwd.is_dir()) {
+        request.directory = cwd;
     }
-    let for_pwf = match resolve(&request.directory, &request.environment) {
-        _ if pwf::is_disabled() => Decision::Allow(None),
-        Resolution::Plan(plan) => pwf::decide(&request, &plan, again).unwrap_or_else(|error| {
-            complain(&error);
-            Decision::Allow(None)
-        }),
-        Resolution::Unresolved(reason) => Decision::Allow(Some(reason)),
-        Resolution::NoPlan | Resolution::Ambiguous => Decision::Allow(None),
-    };
-    let (Decision::Allow(_), Some(plan)) = (&for_pwf, dwp::modified_last(&request)) else { return Ok(for_pwf) };
-    Ok(match dwp::decide(request, &plan, again)? {
-        Decision::Allow(None) => for_pwf,
-        decision => decision,
-    })
+    let mut plans = Vec::new();
+    for selector in &request.options.plan {
+        match select::resolve(selector, &request.directory, &request.targets(), &request.environment) {
+            Ok(plan) => plans.push(plan),
+            Err(reason) => decision.notices.push(format!("{reason}.")),
+        }
+    }
+    if request.options.plan.is_empty() {
+        plans.extend(pwf::active_plan(&request, decision));
+        plans.extend(dwp::recent_plans(&request)?);
+    }
+    for plan in plans {
+        let decide = if plan.layout == Layout::Dwp { dwp::decide } else { pwf::decide };
+        if let Err(error) = decide(&only(&request, &plan), &plan, input.has_blocked(), decision) {
+            decision.note_failure(&error);
+        }
+    }
+    Ok(())
 }
 
-/// The facts or the report of one plan, whatever the environment would select.
-fn only(request: &Request, plan: &crate::discover::Location) -> Request {
-    let options = Options {
-        plan: vec![plan.folder.to_string_lossy().into_owned()],
-        force_exclude: true,
-        ..request.options.clone()
-    };
-    Request { directory: request.directory.clone(), ..Request::new(options, Vec::new()) }
+/// A request for one plan, whatever the environment would select.
+fn only(request: &Request, plan: &Location) -> Request {
+    let options = Options { plan: Vec::new(), force_exclude: true, ..request.options.clone() };
+    Request {
+        directory: request.directory.clone(),
+        plans: vec![plan.clone()],
+        scope: Scope::NoPlans,
+        ..Request::new(options, Vec::new())
+    }
+}
+
+/// `None` for a plan that the configuration excludes.
+fn check_one(request: &Request) -> Result<Option<Subject>> {
+    Ok(check::run(request, None)?.plans.pop())
+}
+
+/// The verdict, with the rules and places that decide it. It holds no body text of the plan.
+fn summary(plan: &Subject) -> String {
+    let verdict = plan.verdict();
+    let deciding = plan.findings.iter().filter(|finding| finding.verdict() == verdict);
+    let places = deciding
+        .map(|finding| format!("{} at {}", finding.rule.id, as_name(&finding.place.under(&plan.location.folder))));
+    let name = as_name(&plan.name);
+    format!(
+        "{name} is {}: {}. Run `plancheck --plan {name}` for what to do.",
+        verdict.name(),
+        listed(places, PLACES_NAMED)
+    )
+}
+
+/// A reason enters the model's context, where a file's name must not read as a sentence.
+fn as_name(name: &str) -> String {
+    clip(name, 100).replace(|character: char| !character.is_alphanumeric() && !"._-/:".contains(character), "_")
 }

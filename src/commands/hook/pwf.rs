@@ -4,49 +4,95 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 
-use super::{Decision, only};
+use super::{Decision, check_one, summary};
 use crate::check::{self, Request};
 use crate::discover::Location;
+use crate::discover::pwf::{Resolution, resolve};
 use crate::facts::pwf::Pwf;
+use crate::git;
 use crate::read::pwf::{BLOCKS, LAST_LEDGER};
+use crate::report::Verdict;
 use crate::text::clip;
 
 const DEFAULT_CAP: u64 = 20;
 const HEADING_CHARACTERS: usize = 80;
 
-pub fn is_disabled() -> bool {
+fn is_disabled() -> bool {
     std::env::var_os("PLANNING_DISABLED").is_some_and(|value| value == "1")
 }
 
-pub fn decide(request: &Request, plan: &Location, already_blocked: bool) -> Result<Decision> {
-    let facts = check::facts(&only(request, plan), None)?;
-    let progress = facts.plan.progress.get().filter(|progress| progress.completed < progress.total && !is_disabled());
-    let (Some(pwf), Some(progress)) = (facts.pwf.get(), progress) else { return Ok(Decision::Allow(None)) };
-    let progress = format!("{}/{} phases complete", progress.completed, progress.total);
-    let allow = |why: &str| Ok(Decision::Allow(Some(format!("{progress}{why}"))));
+/// The active plan of the nearest project, since the host's folder follows the agent's `cd`.
+pub fn active_plan(request: &Request, decision: &mut Decision) -> Option<Location> {
+    if is_disabled() {
+        return None;
+    }
+    let mut unresolved = None;
+    for root in git::folders_up_to_top(&request.directory) {
+        match resolve(root, &request.environment) {
+            Resolution::Plan(plan) => return Some(plan),
+            Resolution::Ambiguous => return None,
+            Resolution::NoPlan => {}
+            Resolution::Unresolved(reason) => {
+                let is_project = root.join(crate::discover::PLANNING).is_dir();
+                unresolved = Some(reason);
+                if is_project {
+                    break;
+                }
+            }
+        }
+    }
+    decision.notices.extend(unresolved.map(|reason| format!("{reason}.")));
+    None
+}
 
+pub fn decide(request: &Request, plan: &Location, has_blocked: bool, decision: &mut Decision) -> Result<()> {
+    if is_disabled() {
+        return Ok(());
+    }
+    let Some(subject) = check_one(request)? else {
+        return Ok(());
+    };
+    let is_unreadable = subject.progress.is_none() && subject.verdict() != Verdict::Conformant;
+    if is_unreadable || subject.verdict() == Verdict::Unverified {
+        decision.notices.push(summary(&subject));
+    }
+    let facts = check::facts(request, None)?;
+    let (Some(pwf), Some(progress)) = (facts.pwf.get(), facts.plan.progress.get()) else {
+        return Ok(());
+    };
+    if progress.completed == progress.total {
+        return Ok(());
+    }
+    let progress = format!("{}/{} phases complete", progress.completed, progress.total);
     let is_gated = pwf.own_modes.items().iter().chain(pwf.root_modes.items()).any(|token| token.is("gate"));
     let active =
         pwf.outline.get().and_then(|outline| outline.phases.iter().find(|phase| phase.status == Some("in_progress")));
-    let Some(active) = active.filter(|_| is_gated && !already_blocked) else { return allow("") };
+    let Some(active) = active.filter(|_| is_gated && !has_blocked) else {
+        decision.notices.push(format!("{progress}."));
+        return Ok(());
+    };
 
     let cap = std::env::var("PWF_GATE_CAP").ok().and_then(|cap| number(&cap)).unwrap_or(DEFAULT_CAP);
-    let (blocks, saved_lines) = (counter(pwf, BLOCKS)?, counter(pwf, LAST_LEDGER)?);
-    let lines: usize = pwf.ledgers.iter().filter_map(|ledger| ledger.lines.get()).sum();
+    let blocks = counter(pwf, BLOCKS)?;
+    let saved_lines = counter(pwf, LAST_LEDGER)?;
+    let lines = pwf.ledgers.iter().filter_map(|ledger| ledger.lines.get()).sum::<usize>() as u64;
     if blocks >= cap {
-        return allow(&format!("; the gate has reached its cap of {cap} blocks"));
+        decision.notices.push(format!("{progress}; the hook has reached its cap of {cap} blocks."));
+    } else if blocks > 0 && lines == saved_lines {
+        decision
+            .notices
+            .push(format!("{progress}; the work has stalled: the ledger has not grown since the last block."));
+    } else {
+        // Without its count the hook could block for ever, so a failure to write it allows the stop.
+        replace(plan, LAST_LEDGER, lines)?;
+        replace(plan, BLOCKS, blocks + 1)?;
+        decision.reasons.push(format!(
+            "\"{}\" is still in progress ({progress}; block {}/{cap}). Finish it, or update its status in task_plan.md.",
+            clip(&active.heading, HEADING_CHARACTERS).replace('"', "'"),
+            blocks + 1
+        ));
     }
-    if blocks > 0 && lines as u64 == saved_lines {
-        return allow("; the work has stalled: the ledger has not grown since the last block");
-    }
-    // Without its count the gate could block for ever, so a failure to write it allows the stop.
-    replace(plan, LAST_LEDGER, lines as u64)?;
-    replace(plan, BLOCKS, blocks + 1)?;
-    Ok(Decision::Block(format!(
-        "plancheck: \"{}\" is still in progress ({progress}; block {}/{cap}). Finish it, or update its status in task_plan.md.",
-        clip(&active.heading, HEADING_CHARACTERS).replace('"', "'"),
-        blocks + 1
-    )))
+    Ok(())
 }
 
 fn number(text: &str) -> Option<u64> {
