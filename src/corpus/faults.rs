@@ -182,9 +182,10 @@ impl Faults<'_> {
         for task in ledger.tasks.items() {
             let is_open = task.status.get() != Some(&"completed") && !task.intents.items().is_empty();
             let is_migrated = self.facts.plan.folders.iter().any(|folder| folder == "migration_v5");
-            if is_open && task.ticked.get() == Some(&false) {
-                let effect = if is_migrated { Effect::Warns } else { Effect::Fails };
-                self.rewrite("Tick a box", effect, task.ticked.span.as_ref(), |line| line.replacen("[ ]", "[x]", 1));
+            if is_open && !is_migrated && task.ticked.get() == Some(&false) {
+                self.rewrite("Tick a box", Effect::Fails, task.ticked.span.as_ref(), |line| {
+                    line.replacen("[ ]", "[x]", 1)
+                });
             }
         }
         for event in &ledger.journal.events {
