@@ -16,9 +16,18 @@ fn main() -> Result<()> {
     let mut bundle = String::new();
 
     writeln!(bundle, "pub const RULES: &[(&str, &str)] = &[")?;
-    for family in children(Path::new("rules"))?.iter().filter(|dir| dir.is_dir() && !SUPPORT.contains(&stem(dir))) {
+    for family in children(Path::new("rules"))?
+        .iter()
+        .filter(|dir| dir.is_dir() && !SUPPORT.contains(&stem(dir)))
+    {
         for file in toml_files(family)? {
-            writeln!(bundle, "(\"{}/{}\", {:?}),", stem(family), stem(&file), as_json(&file)?)?;
+            writeln!(
+                bundle,
+                "(\"{}/{}\", {:?}),",
+                stem(family),
+                stem(&file),
+                as_json(&file)?
+            )?;
         }
     }
     writeln!(bundle, "];")?;
@@ -37,27 +46,43 @@ fn main() -> Result<()> {
     writeln!(bundle, "];")?;
 
     for file in toml_files(Path::new("rules/data"))? {
-        writeln!(bundle, "pub const {}: &str = {:?};", stem(&file).to_uppercase(), as_json(&file)?)?;
+        writeln!(
+            bundle,
+            "pub const {}: &str = {:?};",
+            stem(&file).to_uppercase(),
+            as_json(&file)?
+        )?;
     }
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("bundle.rs"), bundle)?)
+    Ok(fs::write(
+        PathBuf::from(env::var("OUT_DIR")?).join("bundle.rs"),
+        bundle,
+    )?)
 }
 
 fn children(dir: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(dir)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut paths = fs::read_dir(dir)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }
 
 fn toml_files(dir: &Path) -> Result<Vec<PathBuf>> {
-    Ok(children(dir)?.into_iter().filter(|path| path.extension().is_some_and(|it| it == "toml")).collect())
+    Ok(children(dir)?
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|it| it == "toml"))
+        .collect())
 }
 
 fn stem(path: &Path) -> &str {
-    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    path.file_stem()
+        .and_then(|stem| stem.to_str())
+        .unwrap_or_default()
 }
 
 fn table(path: &Path) -> Result<toml::Table> {
-    toml::from_str(&fs::read_to_string(path)?).map_err(|error| format!("{}: {error}", path.display()).into())
+    toml::from_str(&fs::read_to_string(path)?)
+        .map_err(|error| format!("{}: {error}", path.display()).into())
 }
 
 fn as_json(path: &Path) -> Result<String> {

@@ -73,7 +73,11 @@ impl TryFrom<String> for Words {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        if text.trim().is_empty() { Err("this may not be blank") } else { Ok(Self(text)) }
+        if text.trim().is_empty() {
+            Err("this may not be blank")
+        } else {
+            Ok(Self(text))
+        }
     }
 }
 
@@ -105,11 +109,23 @@ impl TryFrom<toml::Value> for Expiry {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let written = value
-            .as_str()
-            .map_or_else(|| value.as_datetime().map(ToString::to_string).unwrap_or_default(), str::to_owned);
-        let last_moment = parse_time(&written).or_else(|| parse_time(&format!("{written}T23:59:59.999Z")));
-        last_moment.map(|last_moment| Self { written, last_moment }).ok_or("write a date such as 2027-01-31")
+        let written = value.as_str().map_or_else(
+            || {
+                value
+                    .as_datetime()
+                    .map(ToString::to_string)
+                    .unwrap_or_default()
+            },
+            str::to_owned,
+        );
+        let last_moment =
+            parse_time(&written).or_else(|| parse_time(&format!("{written}T23:59:59.999Z")));
+        last_moment
+            .map(|last_moment| Self {
+                written,
+                last_moment,
+            })
+            .ok_or("write a date such as 2027-01-31")
     }
 }
 

@@ -22,7 +22,10 @@ struct Memory<'a>(Files<'a>);
 
 impl Memory<'_> {
     fn file(&self, path: &Path) -> Option<&[u8]> {
-        self.0.iter().rfind(|(name, _)| Path::new(FOLDER).join(name) == path).map(|(_, bytes)| *bytes)
+        self.0
+            .iter()
+            .rfind(|(name, _)| Path::new(FOLDER).join(name) == path)
+            .map(|(_, bytes)| *bytes)
     }
 }
 
@@ -31,9 +34,22 @@ impl Tree for Memory<'_> {
         let child = |(name, _): &(&str, &[u8])| {
             let path = Path::new(FOLDER).join(name);
             let mut parts = path.strip_prefix(folder).ok()?.iter();
-            Some((parts.next()?.to_owned(), if parts.next().is_some() { Kind::Folder } else { Kind::File }))
+            Some((
+                parts.next()?.to_owned(),
+                if parts.next().is_some() {
+                    Kind::Folder
+                } else {
+                    Kind::File
+                },
+            ))
         };
-        Ok(self.0.iter().filter_map(child).collect::<std::collections::BTreeSet<_>>().into_iter().collect())
+        Ok(self
+            .0
+            .iter()
+            .filter_map(child)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect())
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -45,7 +61,11 @@ impl Tree for Memory<'_> {
     }
 
     fn read(&self, path: &Path, _: u64) -> io::Result<Contents> {
-        Ok(Contents { bytes: self.file(path).ok_or(ErrorKind::NotFound)?.to_vec(), whole: true, stamp: None })
+        Ok(Contents {
+            bytes: self.file(path).ok_or(ErrorKind::NotFound)?.to_vec(),
+            whole: true,
+            stamp: None,
+        })
     }
 
     fn stamp(&self, _: &Path) -> Option<Stamp> {
@@ -58,8 +78,18 @@ impl Tree for Memory<'_> {
 }
 
 fn activate(rules: &RuleSet, built_in: bool) -> Vec<Active> {
-    let wanted = rules.rules.iter().enumerate().filter(|(_, rule)| rule.built_in == built_in);
-    wanted.map(|(index, rule)| Active { rule: rule.clone(), index, severity: None }).collect()
+    let wanted = rules
+        .rules
+        .iter()
+        .enumerate()
+        .filter(|(_, rule)| rule.built_in == built_in);
+    wanted
+        .map(|(index, rule)| Active {
+            rule: rule.clone(),
+            index,
+            severity: None,
+        })
+        .collect()
 }
 
 fn judge(files: Files<'_>, rules: &[Active]) {
@@ -76,7 +106,10 @@ fn judge(files: Files<'_>, rules: &[Active]) {
     };
     let is_pwf = files.iter().any(|(name, _)| *name == read::pwf::PLAN_FILE);
     let location = if is_pwf { Location::pwf } else { Location::dwp }(Path::new(FOLDER));
-    settle(&mut evaluate(rules, &read::plan(&context, &location), &location.folder), |_| None);
+    settle(
+        &mut evaluate(rules, &read::plan(&context, &location), &location.folder),
+        |_| None,
+    );
 }
 
 /// Checks a plan with every built-in rule. Of two files with one name, the later counts.
@@ -88,9 +121,22 @@ pub fn plan(files: Files<'_>) {
 
 /// Loads a rule and, if it is accepted, checks a plan with it.
 pub fn rule(text: &str, files: Files<'_>) {
-    static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::load(&[]).expect("the built-in rules load"));
-    let mut rules = RuleSet { rules: Vec::new(), library: BUILT_IN.library.clone() };
-    if rules.add("fuzzed", &StoredFile { path: "fuzzed.toml".into(), text: text.to_owned() }).is_ok() {
+    static BUILT_IN: LazyLock<RuleSet> =
+        LazyLock::new(|| RuleSet::load(&[]).expect("the built-in rules load"));
+    let mut rules = RuleSet {
+        rules: Vec::new(),
+        library: BUILT_IN.library.clone(),
+    };
+    if rules
+        .add(
+            "fuzzed",
+            &StoredFile {
+                path: "fuzzed.toml".into(),
+                text: text.to_owned(),
+            },
+        )
+        .is_ok()
+    {
         judge(files, &activate(&rules, false));
     }
 }

@@ -24,9 +24,17 @@ impl Repositories {
             return known.clone();
         }
         let repository = top_level(folder).map(|top| {
-            let open =
-                || Arc::new(Repository { top: top.to_owned(), shallow: OnceLock::new(), objects: Mutex::default() });
-            tops.entry(top.to_owned()).or_default().get_or_insert_with(open).clone()
+            let open = || {
+                Arc::new(Repository {
+                    top: top.to_owned(),
+                    shallow: OnceLock::new(),
+                    objects: Mutex::default(),
+                })
+            };
+            tops.entry(top.to_owned())
+                .or_default()
+                .get_or_insert_with(open)
+                .clone()
         });
         tops.insert(folder.to_owned(), repository.clone());
         repository
@@ -34,13 +42,17 @@ impl Repositories {
 }
 
 pub fn top_level(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
+    folder
+        .ancestors()
+        .find(|ancestor| ancestor.join(".git").exists())
 }
 
 /// A folder and those above it, as far as the top of its repository.
 pub fn folders_up_to_top(folder: &Path) -> impl Iterator<Item = &Path> {
     let top = top_level(folder);
-    folder.ancestors().take_while(move |ancestor| top.is_none_or(|top| ancestor.starts_with(top)))
+    folder
+        .ancestors()
+        .take_while(move |ancestor| top.is_none_or(|top| ancestor.starts_with(top)))
 }
 
 pub struct Blob {
@@ -59,23 +71,40 @@ pub struct Repository {
 /// A git command that takes its repository from `folder` alone.
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new("git");
-    command.current_dir(folder).args(["--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false"]);
+    command.current_dir(folder).args([
+        "--no-pager",
+        "--no-replace-objects",
+        "-c",
+        "core.fsmonitor=false",
+    ]);
     command.envs([
         ("GIT_ALLOW_PROTOCOL", ""),
         ("GIT_NO_LAZY_FETCH", "1"),
         ("GIT_OPTIONAL_LOCKS", "0"),
         ("LC_ALL", "C"),
     ]);
-    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"] {
+    for variable in [
+        "GIT_DIR",
+        "GIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_COMMON_DIR",
+        "GIT_OBJECT_DIRECTORY",
+    ] {
         command.env_remove(variable);
     }
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
 impl Repository {
     fn run(&self, arguments: &[&str], input: &[u8]) -> Answer<Output> {
-        let mut child = command(&self.top).args(arguments).spawn().map_err(cannot_run)?;
+        let mut child = command(&self.top)
+            .args(arguments)
+            .spawn()
+            .map_err(cannot_run)?;
         let stdin = child.stdin.take();
         std::thread::scope(|scope| {
             scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
@@ -85,15 +114,23 @@ impl Repository {
 
     fn ask(&self, arguments: &[&str]) -> Answer<Vec<u8>> {
         let output = self.run(arguments, &[])?;
-        if output.status.success() { Ok(output.stdout) } else { Err(complaint(&output)) }
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(complaint(&output))
+        }
     }
 
     fn ask_word(&self, arguments: &[&str]) -> Answer<String> {
-        Ok(String::from_utf8_lossy(&self.ask(arguments)?).trim().to_owned())
+        Ok(String::from_utf8_lossy(&self.ask(arguments)?)
+            .trim()
+            .to_owned())
     }
 
     fn is_shallow(&self) -> Answer<bool> {
-        self.shallow.get_or_init(|| Ok(self.ask_word(&["rev-parse", "--is-shallow-repository"])? == "true")).clone()
+        self.shallow
+            .get_or_init(|| Ok(self.ask_word(&["rev-parse", "--is-shallow-repository"])? == "true"))
+            .clone()
     }
 
     /// Whether the repository has a commit. A shallow clone cannot say no.
@@ -115,9 +152,12 @@ impl Repository {
     /// Those of the paths that git ignores and does not track.
     pub fn ignored(&self, paths: &[PathBuf]) -> Answer<HashSet<PathBuf>> {
         // `./` keeps a name that starts with a colon from being read as a pathspec.
-        let inside = paths.iter().filter_map(|path| path.strip_prefix(&self.top).ok());
-        let input: Vec<u8> =
-            inside.flat_map(|path| [b"./", path.as_os_str().as_encoded_bytes(), b"\0"].concat()).collect();
+        let inside = paths
+            .iter()
+            .filter_map(|path| path.strip_prefix(&self.top).ok());
+        let input: Vec<u8> = inside
+            .flat_map(|path| [b"./", path.as_os_str().as_encoded_bytes(), b"\0"].concat())
+            .collect();
         let output = self.run(&["check-ignore", "--stdin", "-z"], &input)?;
         match output.status.code() {
             Some(0 | 1) => Ok(self.paths(&output.stdout).collect()),
@@ -127,13 +167,30 @@ impl Repository {
 
     /// The files that git tracks or would offer to: all but the ignored ones.
     pub fn visible_files(&self) -> Answer<Vec<PathBuf>> {
-        Ok(self.paths(&self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?).collect())
+        Ok(self
+            .paths(&self.ask(&[
+                "ls-files",
+                "-z",
+                "--cached",
+                "--others",
+                "--exclude-standard",
+            ])?)
+            .collect())
     }
 
     pub fn merge_base(&self, revision: &str) -> Answer<String> {
-        let shallow = if self.is_shallow()? { " in this shallow clone" } else { "" };
-        let commit =
-            self.ask_word(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let shallow = if self.is_shallow()? {
+            " in this shallow clone"
+        } else {
+            ""
+        };
+        let commit = self.ask_word(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ]);
         let commit = commit.map_err(|_| format!("git knows no revision `{revision}`{shallow}"))?;
         self.ask_word(&["merge-base", &commit, "HEAD"])
             .map_err(|_| format!("`{revision}` and HEAD have no common commit{shallow}"))
@@ -144,34 +201,46 @@ impl Repository {
         let blob = |entry: &[u8]| {
             let (details, path) = entry.split_at(entry.iter().position(|byte| *byte == b'\t')?);
             let details: Vec<&str> = str::from_utf8(details).ok()?.split_whitespace().collect();
-            let [mode, "blob", id, size] = details[..] else { return None };
+            let [mode, "blob", id, size] = details[..] else {
+                return None;
+            };
             // A partial clone gives no size for a blob that it lacks; reading it then says so.
-            let blob = Blob { id: id.to_owned(), size: size.parse().unwrap_or(0), is_link: mode == "120000" };
+            let blob = Blob {
+                id: id.to_owned(),
+                size: size.parse().unwrap_or(0),
+                is_link: mode == "120000",
+            };
             Some((self.paths(&path[1..]).next()?, blob))
         };
         Ok(listing.split(|byte| *byte == 0).filter_map(blob).collect())
     }
 
     pub fn contents(&self, blob: &Blob) -> io::Result<Vec<u8>> {
-        self.object(&blob.id)?.ok_or_else(|| io::Error::other("this clone lacks its content"))
+        self.object(&blob.id)?
+            .ok_or_else(|| io::Error::other("this clone lacks its content"))
     }
 
     fn object(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
         let mut objects = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut running = objects.take().map_or_else(|| Objects::start(&self.top), Ok)?;
+        let mut running = objects
+            .take()
+            .map_or_else(|| Objects::start(&self.top), Ok)?;
         let answer = running.get(name)?;
         *objects = Some(running);
         Ok(answer)
     }
 
     fn paths(&self, listing: &[u8]) -> impl Iterator<Item = PathBuf> {
-        listing.split(|byte| *byte == 0).filter(|path| !path.is_empty()).map(|path| {
-            #[cfg(unix)]
-            let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path);
-            #[cfg(not(unix))]
-            let path = String::from_utf8_lossy(path).into_owned();
-            crate::paths::tidy(&self.top.join(path))
-        })
+        listing
+            .split(|byte| *byte == 0)
+            .filter(|path| !path.is_empty())
+            .map(|path| {
+                #[cfg(unix)]
+                let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path);
+                #[cfg(not(unix))]
+                let path = String::from_utf8_lossy(path).into_owned();
+                crate::paths::tidy(&self.top.join(path))
+            })
     }
 }
 
@@ -182,18 +251,29 @@ struct Objects {
 
 impl Objects {
     fn start(top: &Path) -> io::Result<Self> {
-        let mut child = command(top).args(["cat-file", "--batch"]).stderr(Stdio::null()).spawn()?;
+        let mut child = command(top)
+            .args(["cat-file", "--batch"])
+            .stderr(Stdio::null())
+            .spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         Ok(Self { child, answers })
     }
 
     fn get(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{name}\n").as_bytes())?;
+        self.child
+            .stdin
+            .as_mut()
+            .ok_or(io::ErrorKind::BrokenPipe)?
+            .write_all(format!("{name}\n").as_bytes())?;
         let mut header = String::new();
         if self.answers.read_line(&mut header)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
+        let Some(size) = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse::<usize>().ok())
+        else {
             return Ok(None);
         };
         let mut bytes = vec![0; size + 1];
@@ -219,5 +299,11 @@ fn cannot_run(error: io::Error) -> String {
 
 fn complaint(output: &Output) -> String {
     let said = String::from_utf8_lossy(&output.stderr);
-    format!("git says: {}", said.lines().next().unwrap_or("it failed").trim_start_matches("fatal: "))
+    format!(
+        "git says: {}",
+        said.lines()
+            .next()
+            .unwrap_or("it failed")
+            .trim_start_matches("fatal: ")
+    )
 }

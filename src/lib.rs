@@ -37,5 +37,7 @@ use std::process::ExitCode;
 /// It prints to standard output and standard error, and returns 0 for CONFORMANT, 1 for NOT CONFORMANT,
 /// and 2 for UNVERIFIED or a usage error.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    ExitCode::from(commands::run(arguments.into_iter().map(Into::into).collect()))
+    ExitCode::from(commands::run(
+        arguments.into_iter().map(Into::into).collect(),
+    ))
 }

@@ -3,8 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
-static WORKING_DIRECTORY: LazyLock<PathBuf> =
-    LazyLock::new(|| std::env::current_dir().and_then(std::fs::canonicalize).unwrap_or_default());
+static WORKING_DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
+    std::env::current_dir()
+        .and_then(std::fs::canonicalize)
+        .unwrap_or_default()
+});
 
 /// Folders that hold no plans of the project's own.
 pub const SKIPPED_FOLDERS: [&str; 3] = [".git", "node_modules", "target"];
@@ -29,7 +32,11 @@ pub fn tidy(path: &Path) -> PathBuf {
 /// Relative to `base` if it lies under it, with `/` between the parts.
 pub fn relative(path: &Path, base: &Path) -> String {
     let shown = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
-    if shown.is_empty() { ".".to_owned() } else { shown.replace(std::path::MAIN_SEPARATOR, "/") }
+    if shown.is_empty() {
+        ".".to_owned()
+    } else {
+        shown.replace(std::path::MAIN_SEPARATOR, "/")
+    }
 }
 
 pub fn shown(path: &Path) -> String {
@@ -37,7 +44,10 @@ pub fn shown(path: &Path) -> String {
 }
 
 pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
 }
 
 pub fn is_named(path: &Path, name: &str) -> bool {

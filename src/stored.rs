@@ -33,23 +33,45 @@ pub struct StoredFile {
 
 impl StoredFile {
     pub fn read(tree: &dyn Tree, path: &Path) -> Result<Self> {
-        let contents =
-            tree.read(path, limits::FILE_BYTES).with_context(|| format!("cannot read {}", paths::shown(path)))?;
+        let contents = tree
+            .read(path, limits::FILE_BYTES)
+            .with_context(|| format!("cannot read {}", paths::shown(path)))?;
         if !contents.whole {
-            bail!("cannot read {}: {}", paths::shown(path), limits::too_large(limits::FILE_BYTES));
+            bail!(
+                "cannot read {}: {}",
+                paths::shown(path),
+                limits::too_large(limits::FILE_BYTES)
+            );
         }
-        Ok(Self { path: path.to_owned(), text: encoding_rs::UTF_8.decode(&contents.bytes).0.into_owned() })
+        Ok(Self {
+            path: path.to_owned(),
+            text: encoding_rs::UTF_8.decode(&contents.bytes).0.into_owned(),
+        })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text)
-            .map_err(|error| self.error_at(error.span().map_or(0, |it| it.start), reworded(error.message())))
+        toml::from_str(&self.text).map_err(|error| {
+            self.error_at(
+                error.span().map_or(0, |it| it.start),
+                reworded(error.message()),
+            )
+        })
     }
 
     pub fn error_at(&self, offset: usize, message: impl Display) -> Error {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        anyhow!("{}:{}:{column}: {message}", paths::shown(&self.path), before.matches('\n').count() + 1)
+        let column = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count()
+            + 1;
+        anyhow!(
+            "{}:{}:{column}: {message}",
+            paths::shown(&self.path),
+            before.matches('\n').count() + 1
+        )
     }
 
     pub fn error_near(&self, words: &str, message: impl Display) -> Error {
@@ -59,12 +81,17 @@ impl StoredFile {
 
 /// Puts the nearest key in place of serde's list of all of them.
 fn reworded(message: &str) -> String {
-    let Some((typed, expected)) = message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`')) else {
+    let Some((typed, expected)) = message
+        .strip_prefix("unknown field `")
+        .and_then(|rest| rest.split_once('`'))
+    else {
         return message.trim().to_owned();
     };
     let keys: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
     match did_you_mean(typed, keys.iter().copied()) {
-        hint if hint.is_empty() => format!("unknown key `{typed}`; the keys are {}", keys.join(", ")),
+        hint if hint.is_empty() => {
+            format!("unknown key `{typed}`; the keys are {}", keys.join(", "))
+        }
         hint => format!("unknown key `{typed}`{hint}"),
     }
 }

@@ -12,7 +12,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// Cuts `text` to at most `limit` characters, and marks the cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut ends = text.char_indices().map(|(index, _)| index).skip(limit.saturating_sub(1));
+    let mut ends = text
+        .char_indices()
+        .map(|(index, _)| index)
+        .skip(limit.saturating_sub(1));
     match (ends.next(), ends.next()) {
         (Some(end), Some(_)) => format!("{}…", &text[..end]).into(),
         _ => text.into(),
@@ -23,7 +26,11 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
     let mut items = items.into_iter();
     let shown: Vec<T> = items.by_ref().take(limit).collect();
-    let shown = shown.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    let shown = shown
+        .iter()
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         rest => format!("{shown} and {rest} more"),
@@ -48,14 +55,30 @@ pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -
     let closeness = |name: &str| {
         let name = name.to_lowercase();
         let similarity = strsim::normalized_damerau_levenshtein(&typed, &name);
-        if typed.len() > 2 && name.contains(&typed) { similarity.max(0.7) } else { similarity }
+        if typed.len() > 2 && name.contains(&typed) {
+            similarity.max(0.7)
+        } else {
+            similarity
+        }
     };
-    let mut near: Vec<(f64, &str)> = names.into_iter().map(|name| (closeness(name), name)).collect();
+    let mut near: Vec<(f64, &str)> = names
+        .into_iter()
+        .map(|name| (closeness(name), name))
+        .collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     near.dedup();
     let floor = near.first().map_or(1.0, |best| (best.0 - 0.1).max(0.5));
-    let names: Vec<String> = near.iter().take(3).filter(|it| it.0 >= floor).map(|it| format!("`{}`", it.1)).collect();
-    if names.is_empty() { String::new() } else { format!("; did you mean {}?", names.join(" or ")) }
+    let names: Vec<String> = near
+        .iter()
+        .take(3)
+        .filter(|it| it.0 >= floor)
+        .map(|it| format!("`{}`", it.1))
+        .collect();
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("; did you mean {}?", names.join(" or "))
+    }
 }
 
 /// A duration in its largest whole unit: `3 days`, `5 minutes`.
@@ -72,9 +95,12 @@ pub fn rough_duration(duration: SignedDuration) -> String {
 /// Reads `90m`, `36h` or `2d`. A day is 24 hours.
 pub fn parse_duration(text: &str) -> Result<SignedDuration, String> {
     let span = text.parse::<jiff::Span>().ok();
-    span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok())
-        .filter(|duration| !duration.is_negative())
-        .ok_or_else(|| format!("`{text}` is not a duration such as 90m, 36h or 2d"))
+    span.and_then(|span| {
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+            .ok()
+    })
+    .filter(|duration| !duration.is_negative())
+    .ok_or_else(|| format!("`{text}` is not a duration such as 90m, 36h or 2d"))
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
@@ -93,7 +119,10 @@ mod tests {
 
     #[test]
     fn suggests_only_what_is_near() {
-        assert_eq!(did_you_mean("gate/mising", ["gate/missing", "log/unfilled"]), "; did you mean `gate/missing`?");
+        assert_eq!(
+            did_you_mean("gate/mising", ["gate/missing", "log/unfilled"]),
+            "; did you mean `gate/missing`?"
+        );
         assert_eq!(did_you_mean("zebra", ["gate/missing"]), "");
     }
 

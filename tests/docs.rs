@@ -33,33 +33,57 @@ fn generated_pages_are_current() {
 fn the_readme_shows_real_output() {
     let project = Project::with("v5-lite");
     project.edit("README.md", "[x]", "[ ]");
-    project.check(&[]).expect(1, &code_blocks("README.md", "text")[0]);
-    project.check(&[&format!("{CHECKOUT}/examples"), "--strict"]).expect(0, "no findings");
+    project
+        .check(&[])
+        .expect(1, &code_blocks("README.md", "text")[0]);
+    project
+        .check(&[&format!("{CHECKOUT}/examples"), "--strict"])
+        .expect(0, "no findings");
 }
 
 #[test]
 fn the_sample_rules_and_configuration_work() {
     let project = Project::with("v5-lite");
-    let [lint, ordered, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else { panic!("three samples") };
+    let [lint, ordered, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else {
+        panic!("three samples")
+    };
     project.write("checks/team/lint-gate.toml", lint);
     project.write("checks/team/outputs.toml", ordered);
     project.write("checks/phrases/it.toml", phrases);
-    project.write("plancheck.toml", &code_blocks("docs/configuration.md", "toml")[0]);
-    project.edit("state.json", "42 passed, 0 failed", "i test non sono stati eseguiti");
+    project.write(
+        "plancheck.toml",
+        &code_blocks("docs/configuration.md", "toml")[0],
+    );
+    project.edit(
+        "state.json",
+        "42 passed, 0 failed",
+        "i test non sono stati eseguiti",
+    );
     let report = project.report(&["--rules=checks"]);
     assert_eq!(
         support::each(&report["plans"][0]["findings"], "rule"),
         ["evidence/never-ran", "team/lint-gate", "team/outputs"]
     );
-    assert_eq!(support::each(&report["findings"], "rule"), ["waiver/unused"]);
+    assert_eq!(
+        support::each(&report["findings"], "rule"),
+        ["waiver/unused"]
+    );
 }
 
 #[test]
 fn the_sample_case_passes() {
     let project = Project::empty();
-    copy(&Path::new(CHECKOUT).join("corpus/compliant/v5-lite"), &project.path("corpus/compliant/v5-lite"));
-    project.write("corpus/violating/sample/case.toml", &code_blocks("docs/corpus.md", "toml")[0]);
-    project.run(&["corpus", "run"]).expect(0, "2 passed, 0 failed");
+    copy(
+        &Path::new(CHECKOUT).join("corpus/compliant/v5-lite"),
+        &project.path("corpus/compliant/v5-lite"),
+    );
+    project.write(
+        "corpus/violating/sample/case.toml",
+        &code_blocks("docs/corpus.md", "toml")[0],
+    );
+    project
+        .run(&["corpus", "run"])
+        .expect(0, "2 passed, 0 failed");
 }
 
 /// Follows both recipes with the binary alone.
@@ -72,10 +96,20 @@ fn contributing_can_be_followed() {
         "Status: completed",
         "Status: pending",
     );
-    copy(&Path::new(CHECKOUT).join("corpus/compliant/v5-lite"), &outer.path("clone/corpus/compliant/v5-lite"));
+    copy(
+        &Path::new(CHECKOUT).join("corpus/compliant/v5-lite"),
+        &outer.path("clone/corpus/compliant/v5-lite"),
+    );
     let run = |line: &str| {
         let arguments = line.strip_prefix("plancheck ").unwrap().split_whitespace();
-        Run::of(outer.command(BINARY).current_dir(outer.path("clone")).env("PATH", "").args(arguments), "")
+        Run::of(
+            outer
+                .command(BINARY)
+                .current_dir(outer.path("clone"))
+                .env("PATH", "")
+                .args(arguments),
+            "",
+        )
     };
     let [add, run_it, run_and_cover] = &code_blocks("CONTRIBUTING.md", "sh")[..] else {
         panic!("three blocks of commands")
@@ -83,7 +117,10 @@ fn contributing_can_be_followed() {
     run(add).expect(0, "It passes");
     run(run_it).expect(0, "1 passed, 0 failed");
     let kept = outer.read("clone/corpus/violating/log-left-pending/plan/1.task_add_csv_export.md");
-    assert!(kept.contains("Status: pending") && !kept.contains("Skills disposition"), "{kept}");
+    assert!(
+        kept.contains("Status: pending") && !kept.contains("Skills disposition"),
+        "{kept}"
+    );
 
     let paths = [
         "checks/team/has-rollback.toml",
@@ -91,10 +128,17 @@ fn contributing_can_be_followed() {
         "corpus/compliant/with-rollback/case.toml",
     ];
     for (path, text) in paths.iter().zip(code_blocks("CONTRIBUTING.md", "toml")) {
-        assert!(fs::read_to_string(Path::new(CHECKOUT).join("CONTRIBUTING.md")).unwrap().contains(path));
+        assert!(
+            fs::read_to_string(Path::new(CHECKOUT).join("CONTRIBUTING.md"))
+                .unwrap()
+                .contains(path)
+        );
         outer.write(&format!("clone/{path}"), text);
     }
-    for (line, words) in run_and_cover.lines().zip(["4 passed, 0 failed", "1 rule, 4 cases, 0 faults"]) {
+    for (line, words) in run_and_cover
+        .lines()
+        .zip(["4 passed, 0 failed", "1 rule, 4 cases, 0 faults"])
+    {
         run(line).expect(0, words);
     }
 }

@@ -10,17 +10,45 @@ use serde_json::{Value, json};
 use support::{FORMATS, PLAN, Project};
 
 fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..Config::default()
+    }
 }
 
 fn compliant() -> impl Strategy<Value = &'static str> {
-    select(&["v5-lite", "v5-published", "v1-finished", "md-finished", "untidy-running", "v8-running", "pwf-named"][..])
+    select(
+        &[
+            "v5-lite",
+            "v5-published",
+            "v1-finished",
+            "md-finished",
+            "untidy-running",
+            "v8-running",
+            "pwf-named",
+        ][..],
+    )
 }
 
 fn project_with(case: &str) -> (Project, Vec<std::path::PathBuf>) {
     let project = Project::empty();
-    project.add(case, if case.starts_with("pwf") { ".planning/work" } else { PLAN });
-    let files = project.contents().into_iter().map(|(path, ..)| path).filter(|path| path.is_file()).collect();
+    project.add(
+        case,
+        if case.starts_with("pwf") {
+            ".planning/work"
+        } else {
+            PLAN
+        },
+    );
+    let files = project
+        .contents()
+        .into_iter()
+        .map(|(path, ..)| path)
+        .filter(|path| path.is_file())
+        .collect();
     (project, files)
 }
 

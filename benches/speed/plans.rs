@@ -15,8 +15,12 @@ fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) {
 }
 
 fn task_file(id: usize, title: &str, done: bool) -> String {
-    let steps: String = (1..=6).map(|step| format!("{step}. {}\n", PROSE.replace('\n', "\n   "))).collect();
-    let boxes: String = (1..=5).map(|item| format!("- [ ] Check {item} holds for shops of any size\n")).collect();
+    let steps: String = (1..=6)
+        .map(|step| format!("{step}. {}\n", PROSE.replace('\n', "\n   ")))
+        .collect();
+    let boxes: String = (1..=5)
+        .map(|item| format!("- [ ] Check {item} holds for shops of any size\n"))
+        .collect();
     let log = if done {
         "completed\n- **Summary:** Batched the loader.\n- **Skills disposition:** none\n- **Documentation decision:** no public change"
     } else {
@@ -35,7 +39,8 @@ fn task_file(id: usize, title: &str, done: bool) -> String {
 /// A Full v5 plan with all but two of its tasks done. With eight tasks it is about 40 KB.
 pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
     let (folder, done) = (root.join(".dwp/plans").join(name), tasks - 2);
-    let (mut index, mut progress, mut entries) = (String::new(), "# Progress\n".to_owned(), Vec::new());
+    let (mut index, mut progress, mut entries) =
+        (String::new(), "# Progress\n".to_owned(), Vec::new());
     for id in 1..=tasks {
         let (title, slug) = if id == tasks {
             ("Final Review".to_owned(), "final_review")
@@ -44,8 +49,10 @@ pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
         };
         let file = format!("{id}.task_{slug}.md");
         write(&folder, &file, task_file(id, &title, id <= done));
-        index +=
-            &format!("- [{}] Task {id}: {title}\n      See: [{file}](./{file})\n", if id <= done { 'x' } else { ' ' });
+        index += &format!(
+            "- [{}] Task {id}: {title}\n      See: [{file}](./{file})\n",
+            if id <= done { 'x' } else { ' ' }
+        );
         let mut entry = json!({ "id": id, "locator": { "kind": "file", "value": file }, "title": title, "status": "pending", "gates": [] });
         if id <= done {
             progress += &format!("\n## Task {id}\n\n- {}\n", PROSE.replace('\n', " "));
@@ -71,7 +78,11 @@ pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
     write(&folder, "README.md", readme);
     write(&folder, "PROGRESS.md", progress);
     write(&folder, "PROMPTS.md", format!("# Prompts\n\n{PROSE}\n"));
-    write(&folder, "analysis_results/SKILLS_CANDIDATES.md", "# Skills candidates\n\nNone.\n");
+    write(
+        &folder,
+        "analysis_results/SKILLS_CANDIDATES.md",
+        "# Skills candidates\n\nNone.\n",
+    );
     write(&folder, "manifest.json", format!("{manifest:#}\n"));
     write(&folder, "state.json", format!("{state:#}\n"));
     folder
@@ -83,7 +94,13 @@ pub fn journal(root: &Path, events: usize) -> PathBuf {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/compliant/v8-running/plan"),
         root.join(".dwp/plans/PLAN_add_export"),
     );
-    for name in ["README.md", "manifest.json", "contract.json", "state.json", "gates/T-build/run.txt"] {
+    for name in [
+        "README.md",
+        "manifest.json",
+        "contract.json",
+        "state.json",
+        "gates/T-build/run.txt",
+    ] {
         write(&folder, name, fs::read(from.join(name)).unwrap());
     }
     let mut text = fs::read_to_string(from.join("journal.ndjson")).unwrap();

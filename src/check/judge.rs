@@ -46,7 +46,12 @@ impl Judge<'_> {
     }
 
     fn base_context<'c>(&'c self, policy: &Policy, comparison: &'c Comparison) -> Context<'c> {
-        Context { tree: &comparison.base, candidate: None, compared: false, ..self.context(policy) }
+        Context {
+            tree: &comparison.base,
+            candidate: None,
+            compared: false,
+            ..self.context(policy)
+        }
     }
 
     pub fn facts(&self, change: &Change, location: &Location, policy: &Policy) -> Facts {
@@ -57,8 +62,19 @@ impl Judge<'_> {
         };
         if let (Some(comparison), Some(before)) = (self.comparison, &change.before) {
             let base = read::plan(&self.base_context(policy, comparison), before);
-            let now = change.now.as_ref().map(|location| Version { tree: &Disk, location });
-            history::attach(&mut facts, now.as_ref(), base, &Version { tree: &comparison.base, location: before });
+            let now = change.now.as_ref().map(|location| Version {
+                tree: &Disk,
+                location,
+            });
+            history::attach(
+                &mut facts,
+                now.as_ref(),
+                base,
+                &Version {
+                    tree: &comparison.base,
+                    location: before,
+                },
+            );
         }
         facts
     }
@@ -67,7 +83,11 @@ impl Judge<'_> {
     pub fn plan(&self, change: &Change, location: &Location, policy: &Policy) -> Subject {
         let check = || {
             let facts = self.facts(change, location, policy);
-            let baseline = facts.base.as_deref().map(|base| self.baseline(base, location, policy)).unwrap_or_default();
+            let baseline = facts
+                .base
+                .as_deref()
+                .map(|base| self.baseline(base, location, policy))
+                .unwrap_or_default();
             self.judge(facts, location, policy, baseline, change.now.is_some())
         };
         catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| {
@@ -80,16 +100,36 @@ impl Judge<'_> {
     }
 
     pub fn repository(&self, root: &Path, policy: &Policy) -> Subject {
-        let (location, plans) = (Location::of_project(root), self.request.environment.plans_folder(root));
-        let base =
-            self.comparison.map(|comparison| read::repository(&self.base_context(policy, comparison), root, &plans));
-        let baseline = base.map(|base| self.baseline(&base, &location, policy)).unwrap_or_default();
-        self.judge(read::repository(&self.context(policy), root, &plans), &location, policy, baseline, true)
+        let (location, plans) = (
+            Location::of_project(root),
+            self.request.environment.plans_folder(root),
+        );
+        let base = self.comparison.map(|comparison| {
+            read::repository(&self.base_context(policy, comparison), root, &plans)
+        });
+        let baseline = base
+            .map(|base| self.baseline(&base, &location, policy))
+            .unwrap_or_default();
+        self.judge(
+            read::repository(&self.context(policy), root, &plans),
+            &location,
+            policy,
+            baseline,
+            true,
+        )
     }
 
     /// Reports problems that belong to no plan's files.
-    pub fn problems(&self, name: String, location: &Location, problems: Vec<Problem>, policy: &Policy) -> Subject {
-        let facts = self.context(policy).problem_facts(name, &location.folder, problems);
+    pub fn problems(
+        &self,
+        name: String,
+        location: &Location,
+        problems: Vec<Problem>,
+        policy: &Policy,
+    ) -> Subject {
+        let facts = self
+            .context(policy)
+            .problem_facts(name, &location.folder, problems);
         let mut judgement = evaluate(&policy.active, &facts, &location.folder);
         judgement.passed.clear();
         subject(&facts, location, policy, judgement, |_| None)
@@ -99,8 +139,13 @@ impl Judge<'_> {
         let mut baseline = Baseline::new();
         if self.request.options.new_only {
             let hits = evaluate(&policy.active, base, &location.folder).hits;
-            for hit in hits.iter().filter(|hit| hit.finding.outcome == Outcome::Violated) {
-                *baseline.entry(likeness(&hit.finding, &base.plan.name)).or_default() += 1;
+            for hit in hits
+                .iter()
+                .filter(|hit| hit.finding.outcome == Outcome::Violated)
+            {
+                *baseline
+                    .entry(likeness(&hit.finding, &base.plan.name))
+                    .or_default() += 1;
             }
         }
         baseline
@@ -126,10 +171,17 @@ impl Judge<'_> {
         let waive = policy.waivers.for_plan(location, self.now);
         subject(&facts, location, policy, judgement, |finding| {
             let was_at_base = || {
-                baseline.get_mut(&likeness(finding, &facts.plan.name)).filter(|left| **left > 0).map(|left| *left -= 1)
+                baseline
+                    .get_mut(&likeness(finding, &facts.plan.name))
+                    .filter(|left| **left > 0)
+                    .map(|left| *left -= 1)
             };
-            waive(finding)
-                .or_else(|| (finding.outcome == Outcome::Violated).then(was_at_base).flatten().map(|()| Excuse::Old))
+            waive(finding).or_else(|| {
+                (finding.outcome == Outcome::Violated)
+                    .then(was_at_base)
+                    .flatten()
+                    .map(|()| Excuse::Old)
+            })
         })
     }
 }
@@ -137,9 +189,14 @@ impl Judge<'_> {
 /// What stays the same when lines move and the plan's folder is renamed.
 fn likeness(finding: &Finding, plan: &str) -> String {
     let wording = finding.message.replace(plan, "");
-    let without_lines: String =
-        wording.split("line ").map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit())).collect();
-    format!("{} {:?} {:?} {without_lines}", finding.rule.id, finding.severity, finding.task)
+    let without_lines: String = wording
+        .split("line ")
+        .map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()))
+        .collect();
+    format!(
+        "{} {:?} {:?} {without_lines}",
+        finding.rule.id, finding.severity, finding.task
+    )
 }
 
 fn subject(
@@ -150,7 +207,13 @@ fn subject(
     excuse: impl FnMut(&Finding) -> Option<Excuse>,
 ) -> Subject {
     let settled = settle(&mut judgement, excuse);
-    let (plan, removed) = (&facts.plan, facts.changes.as_ref().is_some_and(|changes| changes.removed));
+    let (plan, removed) = (
+        &facts.plan,
+        facts
+            .changes
+            .as_ref()
+            .is_some_and(|changes| changes.removed),
+    );
     let main_file = plan
         .span
         .as_ref()
@@ -159,9 +222,18 @@ fn subject(
     Subject {
         name: plan.name.clone(),
         location: location.clone(),
-        anchor: main_file.or_else(|| plan.files.first()?.span.as_ref()).map(|span| span.source.path.clone()),
-        generation: facts.base.as_ref().filter(|_| removed).map_or(plan.generation, |base| base.plan.generation),
-        progress: plan.progress.get().map(|it| Progress { completed: it.completed, total: it.total }),
+        anchor: main_file
+            .or_else(|| plan.files.first()?.span.as_ref())
+            .map(|span| span.source.path.clone()),
+        generation: facts
+            .base
+            .as_ref()
+            .filter(|_| removed)
+            .map_or(plan.generation, |base| base.plan.generation),
+        progress: plan.progress.get().map(|it| Progress {
+            completed: it.completed,
+            total: it.total,
+        }),
         activity: Activity {
             status: plan.status.get().copied(),
             current: plan.current_title.clone(),

@@ -36,7 +36,12 @@ pub struct Options {
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Rules")]
     pub stale_after: Option<SignedDuration>,
     /// Use this configuration, not the nearest plancheck.toml
-    #[arg(long, value_name = "FILE", conflicts_with = "no_config", help_heading = "Rules")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "no_config",
+        help_heading = "Rules"
+    )]
     pub config: Option<PathBuf>,
     /// Apply the configuration's `exclude` even to plans that are named
     #[arg(long, help_heading = "Rules")]
@@ -98,7 +103,10 @@ pub struct Request {
 impl Request {
     /// A search of the paths, from the working directory.
     pub fn new(options: Options, paths: Vec<PathBuf>) -> Self {
-        let (directory, environment) = (crate::paths::working_directory().to_owned(), Environment::of_process());
+        let (directory, environment) = (
+            crate::paths::working_directory().to_owned(),
+            Environment::of_process(),
+        );
         Self {
             options,
             directory,
@@ -125,8 +133,12 @@ impl Request {
 
     /// The git top level of the first path, else that path.
     pub fn repository_root(&self) -> PathBuf {
-        let target = self.paths.first().map_or_else(|| self.directory.clone(), |path| self.absolute(path));
+        let target = self
+            .paths
+            .first()
+            .map_or_else(|| self.directory.clone(), |path| self.absolute(path));
         let top = crate::git::top_level(&target).map(PathBuf::from);
-        top.or_else(|| crate::discover::holding(&target).map(|plan| plan.root)).unwrap_or(target)
+        top.or_else(|| crate::discover::holding(&target).map(|plan| plan.root))
+            .unwrap_or(target)
     }
 }

@@ -39,13 +39,25 @@ pub fn map<T: Sync, U: Send>(
     results
 }
 
-fn spread<T: Sync, U: Send>(items: &[T], jobs: Option<NonZeroUsize>, job: &(impl Fn(&T) -> U + Sync)) -> Vec<U> {
+fn spread<T: Sync, U: Send>(
+    items: &[T],
+    jobs: Option<NonZeroUsize>,
+    job: &(impl Fn(&T) -> U + Sync),
+) -> Vec<U> {
     // Asking for the number of cores, and starting threads, would be much of a one-plan run.
-    let threads = (items.len() > 1).then(|| jobs.or_else(|| std::thread::available_parallelism().ok())).flatten();
-    let threads = threads.map(|threads| threads.get().min(items.len())).filter(|threads| *threads > 1);
-    match threads
-        .and_then(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok())
-    {
+    let threads = (items.len() > 1)
+        .then(|| jobs.or_else(|| std::thread::available_parallelism().ok()))
+        .flatten();
+    let threads = threads
+        .map(|threads| threads.get().min(items.len()))
+        .filter(|threads| *threads > 1);
+    match threads.and_then(|threads| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .build()
+            .ok()
+    }) {
         Some(pool) => pool.install(|| items.par_iter().map(job).collect()),
         None => items.iter().map(job).collect(),
     }

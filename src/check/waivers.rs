@@ -31,7 +31,10 @@ pub struct Waivers {
 
 impl Tracked {
     fn is_expired(&self, now: Timestamp) -> bool {
-        self.waiver.expires.as_ref().is_some_and(|expiry| now > expiry.last_moment)
+        self.waiver
+            .expires
+            .as_ref()
+            .is_some_and(|expiry| now > expiry.last_moment)
     }
 }
 
@@ -40,9 +43,18 @@ impl Waivers {
         let path = |waiver: &Waiver| paths::tidy(&stored.path.with_file_name(&waiver.plan.0));
         let all = waivers
             .into_iter()
-            .map(|waiver| Tracked { path: path(&waiver), waiver, met: false.into(), used: false.into() })
+            .map(|waiver| Tracked {
+                path: path(&waiver),
+                waiver,
+                met: false.into(),
+                used: false.into(),
+            })
             .collect();
-        Self { all, stored, at_base }
+        Self {
+            all,
+            stored,
+            at_base,
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -52,16 +64,28 @@ impl Waivers {
     /// The excuses for one plan, which a waiver names by its folder's name or by its path.
     pub fn for_plan(&self, plan: &Location, now: Timestamp) -> impl Fn(&Finding) -> Option<Excuse> {
         let name = plan.name();
-        let names_plan = |tracked: &&Tracked| tracked.waiver.plan.0 == name || tracked.path.as_os_str() == plan.folder;
+        let names_plan = |tracked: &&Tracked| {
+            tracked.waiver.plan.0 == name || tracked.path.as_os_str() == plan.folder
+        };
         let own: Vec<&Tracked> = self.all.iter().filter(names_plan).collect();
-        own.iter().for_each(|tracked| tracked.met.store(true, Ordering::Relaxed));
+        own.iter()
+            .for_each(|tracked| tracked.met.store(true, Ordering::Relaxed));
         move |finding| {
             let Tracked { waiver, used, .. } = own.iter().find(|tracked| {
-                let same_task = tracked.waiver.task.as_ref().is_none_or(|task| finding.task == Some(task.to_string()));
-                *tracked.waiver.rule.get_ref() == finding.rule.id && same_task && !tracked.is_expired(now)
+                let same_task = tracked
+                    .waiver
+                    .task
+                    .as_ref()
+                    .is_none_or(|task| finding.task == Some(task.to_string()));
+                *tracked.waiver.rule.get_ref() == finding.rule.id
+                    && same_task
+                    && !tracked.is_expired(now)
             })?;
             used.store(true, Ordering::Relaxed);
-            Some(Excuse::Waived { reason: waiver.reason.0.clone(), authority: waiver.authority.0.clone() })
+            Some(Excuse::Waived {
+                reason: waiver.reason.0.clone(),
+                authority: waiver.authority.0.clone(),
+            })
         }
     }
 
@@ -74,27 +98,50 @@ impl Waivers {
         now: Timestamp,
     ) -> Vec<Problem> {
         let text = Some(self.stored.text.clone());
-        let source =
-            Rc::new(Source { path: self.stored.path.clone(), text, at_base: self.at_base, ..Source::default() });
+        let source = Rc::new(Source {
+            path: self.stored.path.clone(),
+            text,
+            at_base: self.at_base,
+            ..Source::default()
+        });
         let judged = self.all.iter().filter(|tracked| {
-            saw_every_plan || (saw_repository && tracked.is_expired(now)) || tracked.met.load(Ordering::Relaxed)
+            saw_every_plan
+                || (saw_repository && tracked.is_expired(now))
+                || tracked.met.load(Ordering::Relaxed)
         });
         let problem = |tracked: &Tracked| {
-            let Waiver { rule, plan, expires, .. } = &tracked.waiver;
-            let own = active.iter().find(|active| active.rule.id == *rule.get_ref()).map(|active| &active.rule.file);
+            let Waiver {
+                rule,
+                plan,
+                expires,
+                ..
+            } = &tracked.waiver;
+            let own = active
+                .iter()
+                .find(|active| active.rule.id == *rule.get_ref())
+                .map(|active| &active.rule.file);
             // A rule that only some runs use may well have use for the waiver in those.
-            let was_run = own.is_some_and(|own| own.needs.is_none() && (saw_repository || *own.applies != ["repo"]));
+            let was_run = own.is_some_and(|own| {
+                own.needs.is_none() && (saw_repository || *own.applies != ["repo"])
+            });
             let problem = match expires.as_ref().filter(|_| tracked.is_expired(now)) {
                 Some(expiry) => Problem::new(
                     "waiver-expired",
-                    format!("the waiver of {rule} for {} expired on {}", plan.0, expiry.written),
+                    format!(
+                        "the waiver of {rule} for {} expired on {}",
+                        plan.0, expiry.written
+                    ),
                 ),
                 None if tracked.used.load(Ordering::Relaxed) || !was_run => return None,
-                None => {
-                    Problem::new("waiver-unused", format!("the waiver of {rule} for {} matches no finding", plan.0))
-                }
+                None => Problem::new(
+                    "waiver-unused",
+                    format!("the waiver of {rule} for {} matches no finding", plan.0),
+                ),
             };
-            Some(Problem { span: Some(source.span(rule.span())), ..problem })
+            Some(Problem {
+                span: Some(source.span(rule.span())),
+                ..problem
+            })
         };
         judged.filter_map(problem).collect()
     }

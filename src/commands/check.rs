@@ -59,28 +59,77 @@ fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
             .filter_map(|it| Some(it.to_possible_value()?.get_name().to_owned()))
             .collect::<Vec<_>>()
     };
-    Ok((Format::from_str(format, true).map_err(|_| format!("the formats are {}", names().join(", ")))?, file.into()))
+    Ok((
+        Format::from_str(format, true)
+            .map_err(|_| format!("the formats are {}", names().join(", ")))?,
+        file.into(),
+    ))
 }
 
-pub fn check(Arguments { paths, repo, output, options }: Arguments) -> Result<u8> {
-    run(Request { repository: repo, ..Request::new(options, paths) }, &output, Format::Human)
+pub fn check(
+    Arguments {
+        paths,
+        repo,
+        output,
+        options,
+    }: Arguments,
+) -> Result<u8> {
+    run(
+        Request {
+            repository: repo,
+            ..Request::new(options, paths)
+        },
+        &output,
+        Format::Human,
+    )
 }
 
-pub fn conformance(ConformanceArguments { target, repo_only, output, options }: ConformanceArguments) -> Result<u8> {
+pub fn conformance(
+    ConformanceArguments {
+        target,
+        repo_only,
+        output,
+        options,
+    }: ConformanceArguments,
+) -> Result<u8> {
     if let Some(target) = target.as_ref().filter(|target| !target.is_dir()) {
         bail!("{} is not a folder", target.display());
     }
-    let (scope, repository) = (if repo_only { Scope::NoPlans } else { Scope::PlansFolder }, options.plan.is_empty());
+    let (scope, repository) = (
+        if repo_only {
+            Scope::NoPlans
+        } else {
+            Scope::PlansFolder
+        },
+        options.plan.is_empty(),
+    );
     run(
-        Request { scope, repository, ..Request::new(options, target.into_iter().collect()) },
+        Request {
+            scope,
+            repository,
+            ..Request::new(options, target.into_iter().collect())
+        },
         &output,
         Format::Checklist,
     )
 }
 
 fn run(request: Request, output: &Output, default: Format) -> Result<u8> {
-    let report = check::run(&Request { progress: true, ..request }, None)?;
-    print(|out| report::write(&report, output.format.unwrap_or(default), wants_colour(), out))?;
+    let report = check::run(
+        &Request {
+            progress: true,
+            ..request
+        },
+        None,
+    )?;
+    print(|out| {
+        report::write(
+            &report,
+            output.format.unwrap_or(default),
+            wants_colour(),
+            out,
+        )
+    })?;
     for (format, path) in &output.report {
         let write = || {
             path.parent().map(std::fs::create_dir_all).transpose()?;

@@ -32,7 +32,12 @@ enum Command {
         #[arg(long, value_name = "COMMAND")]
         checker: Option<String>,
         /// How long the checker may take for one case
-        #[arg(long, value_name = "SECONDS", default_value_t = 20, requires = "checker")]
+        #[arg(
+            long,
+            value_name = "SECONDS",
+            default_value_t = 20,
+            requires = "checker"
+        )]
         timeout: u64,
         /// How to print the scorecard
         #[arg(long, value_enum, default_value_t, requires = "checker")]
@@ -73,20 +78,48 @@ enum Command {
     },
 }
 
-pub fn run(Arguments { command, corpus, rules }: Arguments) -> Result<u8> {
+pub fn run(
+    Arguments {
+        command,
+        corpus,
+        rules,
+    }: Arguments,
+) -> Result<u8> {
     let corpus = &Corpus::open(&corpus, &rules)?;
     let outcome = match command {
-        Command::Run { filter, checker: None, .. } => run::run(corpus, filter.as_deref()),
-        Command::Run { filter, checker: Some(checker), timeout, format } => {
-            grade::grade(corpus, filter.as_deref(), &checker, Duration::from_secs(timeout), format == Listing::Json)
-        }
+        Command::Run {
+            filter,
+            checker: None,
+            ..
+        } => run::run(corpus, filter.as_deref()),
+        Command::Run {
+            filter,
+            checker: Some(checker),
+            timeout,
+            format,
+        } => grade::grade(
+            corpus,
+            filter.as_deref(),
+            &checker,
+            Duration::from_secs(timeout),
+            format == Listing::Json,
+        ),
         Command::Add(addition) => add(corpus, &addition),
         Command::Bless { filter, verdicts } => bless::bless(corpus, filter.as_deref(), verdicts),
         Command::Coverage { page: false } => coverage::coverage(corpus),
         Command::Coverage { page: true } => coverage::page(corpus),
-        Command::Mutate { filter, seed, sites } => mutate::mutate(corpus, filter.as_deref(), seed, sites.into()),
+        Command::Mutate {
+            filter,
+            seed,
+            sites,
+        } => mutate::mutate(corpus, filter.as_deref(), seed, sites.into()),
         Command::Export { destination } => export::export(corpus, &destination),
     }?;
-    print(|out| outcome.text.lines().try_for_each(|line| writeln!(out, "{}", safe::plain(line))))?;
+    print(|out| {
+        outcome
+            .text
+            .lines()
+            .try_for_each(|line| writeln!(out, "{}", safe::plain(line)))
+    })?;
     Ok(u8::from(!outcome.passed))
 }

@@ -12,8 +12,11 @@ use crate::text::clip;
 /// Whole files are facts too, and would bury the rest.
 const TEXT_CHARACTERS: usize = 500;
 /// Every event and task refers to its contract, which is shown once, where `ledger` has it.
-const BACK_REFERENCES: [(&str, &str); 3] =
-    [("Envelope", "contract"), ("Event", "declared_task"), ("CriterionState", "task")];
+const BACK_REFERENCES: [(&str, &str); 3] = [
+    ("Envelope", "contract"),
+    ("Event", "declared_task"),
+    ("CriterionState", "task"),
+];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,9 +30,16 @@ pub struct Arguments {
     options: Options,
 }
 
-pub fn run(Arguments { name, reference, mut options }: Arguments) -> Result<u8> {
-    let (paths, names): (Vec<String>, Vec<String>) =
-        name.into_iter().partition(|name| std::path::Path::new(name).exists());
+pub fn run(
+    Arguments {
+        name,
+        reference,
+        mut options,
+    }: Arguments,
+) -> Result<u8> {
+    let (paths, names): (Vec<String>, Vec<String>) = name
+        .into_iter()
+        .partition(|name| std::path::Path::new(name).exists());
     options.plan.extend(names);
     let request = Request::new(options, paths.into_iter().map(Into::into).collect());
     if reference {
@@ -47,9 +57,10 @@ impl Serialize for Shown<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self.0.value {
             Value::Absent => out.serialize_none(),
-            Value::Unknown(cause) => {
-                out.collect_map([("unknown", format!("{}: {}", cause.path, cause.detail).trim_start_matches(": "))])
-            }
+            Value::Unknown(cause) => out.collect_map([(
+                "unknown",
+                format!("{}: {}", cause.path, cause.detail).trim_start_matches(": "),
+            )]),
             Value::Bool(it) => out.serialize_bool(it),
             Value::Int(it) => out.serialize_i64(it),
             Value::Float(it) => out.serialize_f64(it),
@@ -60,8 +71,10 @@ impl Serialize for Shown<'_> {
             Value::Record(record) => {
                 let (shape, mut map) = (record.shape(), out.serialize_map(None)?);
                 if let Some(span) = self.0.span.filter(|span| span.source.text.is_some()) {
-                    let (file, line) =
-                        (crate::paths::file_name(&span.source.path), span.source.line_number(span.range().start));
+                    let (file, line) = (
+                        crate::paths::file_name(&span.source.path),
+                        span.source.line_number(span.range().start),
+                    );
                     map.serialize_entry("@", &format!("{file}:{line}"))?;
                 }
                 for (index, field) in shape

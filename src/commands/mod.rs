@@ -44,7 +44,9 @@ enum Command {
     #[command(after_help = EXAMPLES)]
     Check(check::Arguments),
     /// Check with the arguments and the output of conformance.sh
-    #[command(override_usage = "conformance.sh [--repo-only | --plan NAME_OR_PATH] [TARGET_DIR] [OPTIONS]")]
+    #[command(
+        override_usage = "conformance.sh [--repo-only | --plan NAME_OR_PATH] [TARGET_DIR] [OPTIONS]"
+    )]
     Conformance(check::ConformanceArguments),
     /// Show each plan's progress, current task, last activity and verdict
     Status(status::Arguments),
@@ -65,12 +67,18 @@ enum Command {
 
 pub fn run(arguments: Vec<OsString>) -> u8 {
     // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
-    let is_hook = arguments.get(1).is_some_and(|command| command == "hook" || command == "gate");
+    let is_hook = arguments
+        .get(1)
+        .is_some_and(|command| command == "hook" || command == "gate");
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() && !is_hook { USAGE_ERROR } else { 0 };
+            return if error.use_stderr() && !is_hook {
+                USAGE_ERROR
+            } else {
+                0
+            };
         }
     };
     let result = match cli.command.unwrap_or(Command::Check(cli.check)) {
@@ -95,7 +103,11 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
 }
 
 fn complain(error: &anyhow::Error) {
-    let _ = writeln!(io::stderr(), "error: {}", safe::plain(&format!("{error:#}")));
+    let _ = writeln!(
+        io::stderr(),
+        "error: {}",
+        safe::plain(&format!("{error:#}"))
+    );
 }
 
 /// Writes to standard output. A reader that has gone away is no error, and changes no exit code.
@@ -113,7 +125,8 @@ fn wants_colour() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     !is_set("NO_COLOR")
         && (is_set("CLICOLOR_FORCE")
-            || (io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")))
+            || (io::stdout().is_terminal()
+                && std::env::var_os("TERM").is_none_or(|term| term != "dumb")))
 }
 
 /// For the commands that print a table or JSON.

@@ -22,15 +22,32 @@ pub fn rules(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
         out,
         "An **error** makes a plan NOT CONFORMANT, an **undecided** check UNVERIFIED, and a **warning** neither."
     )?;
-    writeln!(out, "`dwp` is Deep Work Plan up to v5, `ledger` is v6 to v8, and `pwf` is planning-with-files.")?;
+    writeln!(
+        out,
+        "`dwp` is Deep Work Plan up to v5, `ledger` is v6 to v8, and `pwf` is planning-with-files."
+    )?;
     for family in rules.chunk_by(|one, next| one.family() == next.family()) {
         writeln!(out, "\n## {}", family[0].family())?;
         for rule in family {
             let (file, levels) = (&rule.file, rule.levels().join(", "));
-            let applies: Vec<&str> =
-                file.applies.iter().map(|name| if name == "none" { "the run" } else { name }).collect();
-            writeln!(out, "\n### `{}`\n\n{}. {}\n", rule.id, file.summary, squeeze(&file.explanation))?;
-            writeln!(out, "*{levels} · {} · {}*", applies.join(", "), file.spec.join("; ").replace('_', "\\_"))?;
+            let applies: Vec<&str> = file
+                .applies
+                .iter()
+                .map(|name| if name == "none" { "the run" } else { name })
+                .collect();
+            writeln!(
+                out,
+                "\n### `{}`\n\n{}. {}\n",
+                rule.id,
+                file.summary,
+                squeeze(&file.explanation)
+            )?;
+            writeln!(
+                out,
+                "*{levels} · {} · {}*",
+                applies.join(", "),
+                file.spec.join("; ").replace('_', "\\_")
+            )?;
         }
     }
     Ok(())
@@ -49,25 +66,55 @@ pub fn facts(library: &Library, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "| `{name}` | {} |", cell(&term.doc))?;
     }
     writeln!(out, "\n## Functions\n\n| Function | Meaning |\n|---|---|")?;
-    for (usage, doc) in
-        FUNCTIONS.iter().map(|it| (it.usage, it.doc)).chain(LITERAL_FUNCTIONS.iter().map(|it| (it.1, it.2)))
+    for (usage, doc) in FUNCTIONS
+        .iter()
+        .map(|it| (it.usage, it.doc))
+        .chain(LITERAL_FUNCTIONS.iter().map(|it| (it.1, it.2)))
     {
         writeln!(out, "| `{usage}` | {doc} |")?;
     }
-    writeln!(out, "\n## Phrase lists\n\n| List | Phrases that say |\n|---|---|")?;
+    writeln!(
+        out,
+        "\n## Phrase lists\n\n| List | Phrases that say |\n|---|---|"
+    )?;
     for (name, list) in &library.phrases {
-        writeln!(out, "| `{name}` | {} |", cell(&list.parts().into_iter().map(|part| part.doc).collect::<String>()))?;
+        writeln!(
+            out,
+            "| `{name}` | {} |",
+            cell(
+                &list
+                    .parts()
+                    .into_iter()
+                    .map(|part| part.doc)
+                    .collect::<String>()
+            )
+        )?;
     }
     writeln!(out, "\n## Records")?;
     let mut shapes: Vec<&Shape> = shape_of(&Facts::ty()).into_iter().collect();
     let mut next = 0;
     while let Some(shape) = shapes.get(next).copied() {
-        writeln!(out, "\n### {}\n\n{}\n\n| Fact | Type | Meaning |\n|---|---|---|", shape.name, squeeze(shape.doc))?;
+        writeln!(
+            out,
+            "\n### {}\n\n{}\n\n| Fact | Type | Meaning |\n|---|---|---|",
+            shape.name,
+            squeeze(shape.doc)
+        )?;
         for field in shape.fields {
             let ty = (field.ty)();
-            let linked = shape_of(&ty)
-                .map(|it| ty.to_string().replace(it.name, &format!("[{}](#{})", it.name, it.name.to_lowercase())));
-            writeln!(out, "| `{}` | {} | {} |", field.name, linked.unwrap_or_else(|| ty.to_string()), cell(field.doc))?;
+            let linked = shape_of(&ty).map(|it| {
+                ty.to_string().replace(
+                    it.name,
+                    &format!("[{}](#{})", it.name, it.name.to_lowercase()),
+                )
+            });
+            writeln!(
+                out,
+                "| `{}` | {} | {} |",
+                field.name,
+                linked.unwrap_or_else(|| ty.to_string()),
+                cell(field.doc)
+            )?;
             shapes.extend(shape_of(&ty).filter(|it| !shapes.contains(it)));
         }
         next += 1;

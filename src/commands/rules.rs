@@ -47,8 +47,16 @@ fn with_rules(
     folders: Vec<PathBuf>,
     write: impl FnOnce(&[&Rule], &mut dyn Write) -> io::Result<()>,
 ) -> Result<u8> {
-    let set = check::rules(&Request::new(Options { rules: folders, ..Options::default() }, Vec::new()))?;
-    selector.map(|selector| set.check_selector(selector)).transpose()?;
+    let set = check::rules(&Request::new(
+        Options {
+            rules: folders,
+            ..Options::default()
+        },
+        Vec::new(),
+    ))?;
+    selector
+        .map(|selector| set.check_selector(selector))
+        .transpose()?;
     let rules: Vec<&Rule> = set
         .rules
         .iter()
@@ -58,7 +66,13 @@ fn with_rules(
     print(|out| write(&rules, out)).map(|()| 0)
 }
 
-pub fn list(ListArguments { selector, format, rules }: ListArguments) -> Result<u8> {
+pub fn list(
+    ListArguments {
+        selector,
+        format,
+        rules,
+    }: ListArguments,
+) -> Result<u8> {
     with_rules(selector.as_deref(), rules, |rules, out| match format {
         ListFormat::Human => {
             let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
@@ -66,7 +80,12 @@ pub fn list(ListArguments { selector, format, rules }: ListArguments) -> Result<
                 writeln!(
                     out,
                     "{}",
-                    safe::plain(&format!("{:width$}  {:9}  {}", rule.id, rule.level().name(), rule.file.summary))
+                    safe::plain(&format!(
+                        "{:width$}  {:9}  {}",
+                        rule.id,
+                        rule.level().name(),
+                        rule.file.summary
+                    ))
                 )
             })
         }
@@ -82,7 +101,10 @@ pub fn list(ListArguments { selector, format, rules }: ListArguments) -> Result<
                     "built_in": rule.built_in,
                 })
             };
-            safe::json(&json!({ "version": 1, "rules": rules.iter().map(entry).collect::<Vec<_>>() }), out)
+            safe::json(
+                &json!({ "version": 1, "rules": rules.iter().map(entry).collect::<Vec<_>>() }),
+                out,
+            )
         }
         ListFormat::Markdown => reference::rules(rules, out),
     })
@@ -91,7 +113,10 @@ pub fn list(ListArguments { selector, format, rules }: ListArguments) -> Result<
 pub fn explain(ExplainArguments { id, rules }: ExplainArguments) -> Result<u8> {
     with_rules(Some(&id), rules, |rules, out| {
         let pages: Vec<String> = rules.iter().map(|rule| page(rule)).collect();
-        pages.join("\n").lines().try_for_each(|line| writeln!(out, "{}", safe::plain(line)))
+        pages
+            .join("\n")
+            .lines()
+            .try_for_each(|line| writeln!(out, "{}", safe::plain(line)))
     })
 }
 
@@ -107,8 +132,13 @@ fn page(rule: &Rule) -> String {
     page.extend((!file.spec.is_empty()).then(|| format!("Standard: {}\n", file.spec.join("; "))));
     page.extend((!file.explanation.is_empty()).then(|| format!("\n{}\n", file.explanation.trim())));
     let mut remedies: Vec<String> = Vec::new();
-    for help in
-        file.check.iter().map(|check| &check.help).chain([&file.help]).flatten().map(|help| without_expressions(help))
+    for help in file
+        .check
+        .iter()
+        .map(|check| &check.help)
+        .chain([&file.help])
+        .flatten()
+        .map(|help| without_expressions(help))
     {
         remedies.extend((!remedies.contains(&help)).then_some(help));
     }
@@ -120,8 +150,14 @@ fn page(rule: &Rule) -> String {
 /// A remedy with `…` where a finding would have the plan's own values.
 fn without_expressions(template: &str) -> String {
     let template = template.replace("{{", "\u{1}").replace("}}", "\u{2}");
-    let words = template
-        .split('{')
-        .map(|part| part.split_once('}').map_or_else(|| part.to_owned(), |(_, after)| format!("…{after}")));
-    squeeze(&words.collect::<String>().replace('\u{1}', "{").replace('\u{2}', "}"))
+    let words = template.split('{').map(|part| {
+        part.split_once('}')
+            .map_or_else(|| part.to_owned(), |(_, after)| format!("…{after}"))
+    });
+    squeeze(
+        &words
+            .collect::<String>()
+            .replace('\u{1}', "{")
+            .replace('\u{2}', "}"),
+    )
 }

@@ -25,11 +25,23 @@ pub struct Arguments {
 }
 
 /// It is an overview and no gate, so a plan's verdict does not decide the exit code.
-pub fn run(Arguments { paths, format, mut options }: Arguments) -> Result<u8> {
+pub fn run(
+    Arguments {
+        paths,
+        format,
+        mut options,
+    }: Arguments,
+) -> Result<u8> {
     let now = *options.now.get_or_insert_with(Timestamp::now);
-    let mut request = Request { progress: true, ..Request::new(options, paths) };
+    let mut request = Request {
+        progress: true,
+        ..Request::new(options, paths)
+    };
     // Here `PLAN_ID` marks the active plan, and hides no other.
-    let selectors = Environment { plan_id: request.environment.plan_id.take(), ..request.environment.clone() };
+    let selectors = Environment {
+        plan_id: request.environment.plan_id.take(),
+        ..request.environment.clone()
+    };
     let report = check::run(&request, None)?;
     let mut active = HashMap::new();
     let rows = report.plans.iter().map(|plan| {
@@ -45,6 +57,11 @@ pub fn run(Arguments { paths, format, mut options }: Arguments) -> Result<u8> {
         Listing::Human => write_table(&report, &rows, now, wants_colour(), out),
         Listing::Json => write_json(&report, &rows, now, out),
     })?;
-    let found_none = report.plans.iter().all(|plan| plan.anchor.is_none()) && report.verdict() != Verdict::Conformant;
-    Ok(if found_none { Verdict::Unverified.exit_code() } else { 0 })
+    let found_none = report.plans.iter().all(|plan| plan.anchor.is_none())
+        && report.verdict() != Verdict::Conformant;
+    Ok(if found_none {
+        Verdict::Unverified.exit_code()
+    } else {
+        0
+    })
 }

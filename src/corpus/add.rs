@@ -43,20 +43,47 @@ pub struct Addition {
 }
 
 pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
-    let Addition { name, verdict, rule, not_rule, .. } = addition;
-    if name.is_empty() || name.starts_with('.') || !name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it)) {
+    let Addition {
+        name,
+        verdict,
+        rule,
+        not_rule,
+        ..
+    } = addition;
+    if name.is_empty()
+        || name.starts_with('.')
+        || !name
+            .chars()
+            .all(|it| it.is_alphanumeric() || "._-".contains(it))
+    {
         bail!("a case's name is letters, digits, dots, hyphens and underscores");
     }
-    rule.iter().chain(not_rule).try_for_each(|id| corpus.rules.find(id).map(drop))?;
+    rule.iter()
+        .chain(not_rule)
+        .try_for_each(|id| corpus.rules.find(id).map(drop))?;
     let folder = corpus.folder.join(shelf(*verdict)).join(name);
-    if let Some(taken) = corpus.names.iter().find(|it| paths::last_part(it) == name).or(folder.exists().then_some(name))
+    if let Some(taken) = corpus
+        .names
+        .iter()
+        .find(|it| paths::last_part(it) == name)
+        .or(folder.exists().then_some(name))
     {
         bail!("there is already a case {taken}; choose another name");
     }
     let here = paths::working_directory();
-    let plan = select::resolve(&addition.plan, here, &[here.to_owned()], &Environment::of_process())
-        .map_err(|reason| anyhow!(reason))?;
-    let mut input = Input { files: gather(&plan)?, before: None, options: Vec::new(), git: false };
+    let plan = select::resolve(
+        &addition.plan,
+        here,
+        &[here.to_owned()],
+        &Environment::of_process(),
+    )
+    .map_err(|reason| anyhow!(reason))?;
+    let mut input = Input {
+        files: gather(&plan)?,
+        before: None,
+        options: Vec::new(),
+        git: false,
+    };
     if addition.minimize {
         let kept = not_rule
             .as_ref()
@@ -65,14 +92,28 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
         input = minimize(input, kept, corpus)?;
     }
     let observed = observe(&input, corpus)?;
-    let purpose = addition.purpose.clone().unwrap_or_else(|| format!("{}.", name.replace(['-', '_'], " ")));
-    let case = Case { purpose, verdict: *verdict, findings: expected(corpus, addition, &observed)?, input };
+    let purpose = addition
+        .purpose
+        .clone()
+        .unwrap_or_else(|| format!("{}.", name.replace(['-', '_'], " ")));
+    let case = Case {
+        purpose,
+        verdict: *verdict,
+        findings: expected(corpus, addition, &observed)?,
+        input,
+    };
     save(&case, &folder)?;
 
     let mut text = format!("Added {}.\n", paths::shown(&folder));
     match difference(&case, &observed) {
-        Some(difference) => writeln!(text, "It is red, and stays so while plancheck disagrees: {difference}")?,
-        None => writeln!(text, "It passes. Read its findings in {CASE_FILE} before you commit it.")?,
+        Some(difference) => writeln!(
+            text,
+            "It is red, and stays so while plancheck disagrees: {difference}"
+        )?,
+        None => writeln!(
+            text,
+            "It passes. Read its findings in {CASE_FILE} before you commit it."
+        )?,
     }
     Ok(Outcome { text, passed: true })
 }
@@ -82,9 +123,15 @@ fn gather(plan: &Location) -> Result<Files> {
         Layout::Dwp => format!(".dwp/plans/{}", plan.name()),
         Layout::PwfNamed | Layout::PwfRoot => paths::relative(&plan.folder, &plan.root),
     };
-    let mut files = Files { plan_path, entries: Default::default() };
+    let mut files = Files {
+        plan_path,
+        entries: Default::default(),
+    };
     files.overlay(&plan.folder, "", |path| {
-        plan.owns(path) && !paths::SKIPPED_FOLDERS.iter().any(|name| paths::is_named(path, name))
+        plan.owns(path)
+            && !paths::SKIPPED_FOLDERS
+                .iter()
+                .any(|name| paths::is_named(path, name))
     })?;
     if plan.layout == Layout::PwfNamed {
         files.overlay(&plan.root, "/", |path| path == plan.root.join(".mode"))?;
@@ -92,7 +139,10 @@ fn gather(plan: &Location) -> Result<Files> {
     for (name, entry) in &files.entries {
         let Entry::File(bytes) = entry else { continue };
         if let Some(found) = secrets::find(&encoding_rs::UTF_8.decode(bytes).0).first() {
-            bail!("{name} holds {}; revoke and remove it before the plan goes into a corpus", found.kind);
+            bail!(
+                "{name} holds {}; revoke and remove it before the plan goes into a corpus",
+                found.kind
+            );
         }
     }
     Ok(files)
@@ -106,30 +156,57 @@ fn expected(corpus: &Corpus, addition: &Addition, observed: &Observed) -> Result
         Verdict::Conformant => &["warning"],
     };
     let fits = |finding: &&Expectation| {
-        allowed.contains(&finding.level.as_str()) && Some(&finding.rule) != addition.not_rule.as_ref()
+        allowed.contains(&finding.level.as_str())
+            && Some(&finding.rule) != addition.not_rule.as_ref()
     };
     let mut findings: Vec<Expectation> = observed.findings.iter().filter(fits).cloned().collect();
-    if let Some(rule) = addition.rule.as_ref().filter(|rule| findings.iter().all(|finding| finding.rule != **rule)) {
-        let is_warning = corpus.rules.find(rule)?.level() == Level::Warning && observed.verdict == addition.verdict;
+    if let Some(rule) = addition
+        .rule
+        .as_ref()
+        .filter(|rule| findings.iter().all(|finding| finding.rule != **rule))
+    {
+        let is_warning = corpus.rules.find(rule)?.level() == Level::Warning
+            && observed.verdict == addition.verdict;
         let level = if is_warning { "warning" } else { allowed[0] };
-        findings.insert(0, Expectation { level: level.to_owned(), rule: rule.clone(), task: None, place: None });
+        findings.insert(
+            0,
+            Expectation {
+                level: level.to_owned(),
+                rule: rule.clone(),
+                task: None,
+                place: None,
+            },
+        );
     }
     Ok(findings)
 }
 
 /// Git keeps no empty folder, and a link could lead anywhere, so those two are saved as edits.
 fn save(case: &Case, folder: &Path) -> Result<()> {
-    let (mut stored, mut edits) = (Files { plan_path: "plan".to_owned(), entries: Default::default() }, Vec::new());
+    let (mut stored, mut edits) = (
+        Files {
+            plan_path: "plan".to_owned(),
+            entries: Default::default(),
+        },
+        Vec::new(),
+    );
     for (name, entry) in &case.input.files.entries {
         match entry {
             Entry::File(_) => {
                 _ = stored.entries.insert(
-                    name.strip_prefix('/').map_or_else(|| name.clone(), |it| format!("/root/{it}")),
+                    name.strip_prefix('/')
+                        .map_or_else(|| name.clone(), |it| format!("/root/{it}")),
                     entry.clone(),
                 )
             }
-            Entry::Link(target) => edits.push(Edit { link: Some(target.clone()), ..Edit::of(name) }),
-            Entry::Folder => edits.push(Edit { folder: true, ..Edit::of(name) }),
+            Entry::Link(target) => edits.push(Edit {
+                link: Some(target.clone()),
+                ..Edit::of(name)
+            }),
+            Entry::Folder => edits.push(Edit {
+                folder: true,
+                ..Edit::of(name)
+            }),
         }
     }
     let mut document = toml_edit::DocumentMut::new();
@@ -139,5 +216,8 @@ fn save(case: &Case, folder: &Path) -> Result<()> {
     document["findings"] = toml_edit::value(to_toml(&case.findings));
     std::fs::create_dir_all(folder)?;
     stored.write(folder)?;
-    Ok(std::fs::write(folder.join(CASE_FILE), document.to_string() + &super::edit::to_toml(&edits)?)?)
+    Ok(std::fs::write(
+        folder.join(CASE_FILE),
+        document.to_string() + &super::edit::to_toml(&edits)?,
+    )?)
 }

@@ -17,9 +17,14 @@ pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Resul
     let (mut text, mut blessed, mut refused) = (String::new(), 0, 0);
     for (name, result) in results {
         let (observed, case) = result?;
-        let Some(difference) = difference(&case, &observed) else { continue };
+        let Some(difference) = difference(&case, &observed) else {
+            continue;
+        };
         if observed.verdict != case.verdict && !verdicts_too {
-            writeln!(text, "REFUSED {name}: {difference}  A changed verdict needs --verdicts.\n")?;
+            writeln!(
+                text,
+                "REFUSED {name}: {difference}  A changed verdict needs --verdicts.\n"
+            )?;
             refused += 1;
             continue;
         }
@@ -35,5 +40,8 @@ pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Resul
         blessed += 1;
     }
     writeln!(text, "{blessed} blessed, {refused} refused")?;
-    Ok(Outcome { text, passed: refused == 0 })
+    Ok(Outcome {
+        text,
+        passed: refused == 0,
+    })
 }

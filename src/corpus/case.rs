@@ -63,7 +63,11 @@ pub struct Input {
 impl Input {
     /// A checker that is given only the plan's path can come to the same verdict.
     pub fn is_plain(&self) -> bool {
-        let configured = self.files.entries.keys().any(|name| name.strip_prefix('/') == Some(crate::config::FILE_NAME));
+        let configured = self
+            .files
+            .entries
+            .keys()
+            .any(|name| name.strip_prefix('/') == Some(crate::config::FILE_NAME));
         self.options.is_empty() && self.before.is_none() && self.files.has_plan() && !configured
     }
 }
@@ -79,28 +83,52 @@ impl Case {
         let file: CaseFile = stored.parse()?;
         let mut files = match &file.extends {
             Some(_) if depth == 0 => {
-                bail!("the cases that {name} extends go round in a circle, or past the limit of {EXTENDS_DEPTH}")
+                bail!(
+                    "the cases that {name} extends go round in a circle, or past the limit of {EXTENDS_DEPTH}"
+                )
             }
             Some(base) if !corpus.join(base).join(CASE_FILE).exists() => {
                 return Err(stored.error_near(base, format!("there is no case `{base}` to extend")));
             }
             Some(base) => Self::load_within(corpus, base, depth - 1)?.input.files,
             None => Files {
-                plan_path: file.path.clone().unwrap_or_else(|| DEFAULT_PLAN_PATH.to_owned()),
+                plan_path: file
+                    .path
+                    .clone()
+                    .unwrap_or_else(|| DEFAULT_PLAN_PATH.to_owned()),
                 entries: Default::default(),
             },
         };
         let change = |files: &mut Files, overlays: &[(&str, &str)], edits: &[Edit]| {
-            overlays.iter().try_for_each(|(part, prefix)| files.overlay(&folder.join(part), prefix, |_| true))?;
-            edits.iter().try_for_each(|edit| edit.apply(files)).with_context(|| crate::paths::shown(&stored.path))
+            overlays.iter().try_for_each(|(part, prefix)| {
+                files.overlay(&folder.join(part), prefix, |_| true)
+            })?;
+            edits
+                .iter()
+                .try_for_each(|edit| edit.apply(files))
+                .with_context(|| crate::paths::shown(&stored.path))
         };
-        let before = file.before.or_else(|| folder.join("before").is_dir().then(Before::default));
+        let before = file
+            .before
+            .or_else(|| folder.join("before").is_dir().then(Before::default));
         let before = before
-            .map(|before| change(&mut files, &[("before", "")], &before.edit).map(|()| files.clone()))
+            .map(|before| {
+                change(&mut files, &[("before", "")], &before.edit).map(|()| files.clone())
+            })
             .transpose()?;
         files.plan_path = file.path.unwrap_or(files.plan_path);
         change(&mut files, &[("plan", ""), ("root", "/")], &file.edit)?;
-        let input = Input { files, git: file.git || before.is_some(), before, options: file.options };
-        Ok(Self { purpose: file.purpose, verdict: file.verdict, findings: file.findings, input })
+        let input = Input {
+            files,
+            git: file.git || before.is_some(),
+            before,
+            options: file.options,
+        };
+        Ok(Self {
+            purpose: file.purpose,
+            verdict: file.verdict,
+            findings: file.findings,
+            input,
+        })
     }
 }

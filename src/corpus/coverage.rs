@@ -21,13 +21,23 @@ struct Cases<'a> {
 
 /// A team's corpus answers for the team's rules alone.
 fn covered_rules(corpus: &Corpus) -> impl Iterator<Item = &Rule> {
-    corpus.rules.rules.iter().map(AsRef::as_ref).filter(|rule: &&Rule| corpus.rule_folders.is_empty() || !rule.built_in)
+    corpus
+        .rules
+        .rules
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|rule: &&Rule| corpus.rule_folders.is_empty() || !rule.built_in)
 }
 
 fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {
     let mut clauses: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
     for rule in covered_rules(corpus) {
-        let own = rule.file.spec.iter().map(String::as_str).chain(rule.file.spec.is_empty().then_some("(no clause)"));
+        let own = rule
+            .file
+            .spec
+            .iter()
+            .map(String::as_str)
+            .chain(rule.file.spec.is_empty().then_some("(no clause)"));
         own.for_each(|clause| clauses.entry(clause).or_default().push(rule));
     }
     clauses
@@ -35,8 +45,11 @@ fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {
 
 pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
     let (mut by_rule, mut seen) = (HashMap::<String, Cases<'_>>::new(), HashMap::new());
-    let mut faults: Vec<String> =
-        corpus.strays.iter().map(|file| format!("orphan: {file} belongs to no case")).collect();
+    let mut faults: Vec<String> = corpus
+        .strays
+        .iter()
+        .map(|file| format!("orphan: {file} belongs to no case"))
+        .collect();
     let results = corpus.each(None, |case| Ok((observe(&case.input, corpus)?, case)))?;
     for (name, result) in &results {
         let (observed, case) = match result {
@@ -46,11 +59,22 @@ pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
                 continue;
             }
         };
-        let unknown = case.findings.iter().filter_map(|finding| corpus.rules.find(&finding.rule).err());
+        let unknown = case
+            .findings
+            .iter()
+            .filter_map(|finding| corpus.rules.find(&finding.rule).err());
         // A case may bring rules of its own, which only its run knows.
-        let own_rules =
-            case.findings.iter().all(|wanted| observed.findings.iter().any(|found| found.rule == wanted.rule));
-        faults.extend(unknown.filter(|_| !own_rules).map(|error| format!("orphan: {name}: {error}")));
+        let own_rules = case.findings.iter().all(|wanted| {
+            observed
+                .findings
+                .iter()
+                .any(|found| found.rule == wanted.rule)
+        });
+        faults.extend(
+            unknown
+                .filter(|_| !own_rules)
+                .map(|error| format!("orphan: {name}: {error}")),
+        );
         faults.extend(
             (name.split('/').next() != Some(shelf(case.verdict)))
                 .then(|| format!("misplaced: {name} belongs in {}/", shelf(case.verdict))),
@@ -61,18 +85,25 @@ pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
         );
         // A red case shows nothing about its rules yet.
         if difference(case, observed).is_none() {
+            observed.findings.iter().for_each(|finding| {
+                _ = by_rule
+                    .entry(finding.rule.clone())
+                    .or_default()
+                    .tripping
+                    .insert(name)
+            });
             observed
-                .findings
+                .held
                 .iter()
-                .for_each(|finding| _ = by_rule.entry(finding.rule.clone()).or_default().tripping.insert(name));
-            observed.held.iter().for_each(|rule| by_rule.entry(rule.clone()).or_default().holding += 1);
+                .for_each(|rule| by_rule.entry(rule.clone()).or_default().holding += 1);
         }
     }
     let (mut text, none) = (String::new(), Cases::default());
     for (clause, rules) in by_clause(corpus) {
         writeln!(text, "{clause}")?;
-        for (rule, Cases { tripping, holding }) in
-            rules.iter().map(|rule| (rule, by_rule.get(&rule.id).unwrap_or(&none)))
+        for (rule, Cases { tripping, holding }) in rules
+            .iter()
+            .map(|rule| (rule, by_rule.get(&rule.id).unwrap_or(&none)))
         {
             writeln!(
                 text,
@@ -83,16 +114,34 @@ pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
             )?;
         }
     }
-    for (rule, cases) in covered_rules(corpus).map(|rule| (rule, by_rule.get(&rule.id).unwrap_or(&none))) {
-        faults.extend(cases.tripping.is_empty().then(|| format!("uncovered: no passing case trips {}", rule.id)));
+    for (rule, cases) in
+        covered_rules(corpus).map(|rule| (rule, by_rule.get(&rule.id).unwrap_or(&none)))
+    {
         faults.extend(
-            (cases.holding == 0).then(|| format!("uncovered: {} applies and holds in no passing case", rule.id)),
+            cases
+                .tripping
+                .is_empty()
+                .then(|| format!("uncovered: no passing case trips {}", rule.id)),
         );
+        faults.extend((cases.holding == 0).then(|| {
+            format!(
+                "uncovered: {} applies and holds in no passing case",
+                rule.id
+            )
+        }));
     }
-    faults.iter().try_for_each(|fault| writeln!(text, "FAIL {fault}"))?;
-    let (rules, cases) = (counted(covered_rules(corpus).count(), "rule"), counted(results.len(), "case"));
+    faults
+        .iter()
+        .try_for_each(|fault| writeln!(text, "FAIL {fault}"))?;
+    let (rules, cases) = (
+        counted(covered_rules(corpus).count(), "rule"),
+        counted(results.len(), "case"),
+    );
     writeln!(text, "{rules}, {cases}, {}", counted(faults.len(), "fault"))?;
-    Ok(Outcome { text, passed: faults.is_empty() })
+    Ok(Outcome {
+        text,
+        passed: faults.is_empty(),
+    })
 }
 
 #[derive(Deserialize)]
@@ -113,7 +162,8 @@ pub fn page(corpus: &Corpus) -> Result<Outcome> {
         "# Coverage of the standards\n\nGenerated by `plancheck corpus coverage --page`.\n\n## What needs a person\n\n"
             .to_owned();
     text += "No reading of a plan's files can settle these MUSTs. CONFORMANT says nothing about them.\n\n| Clause | Requirement | How to check it |\n|---|---|---|\n";
-    for Must { clause, what, how } in serde_json::from_str::<Undecidable>(bundle::UNDECIDABLE)?.must {
+    for Must { clause, what, how } in serde_json::from_str::<Undecidable>(bundle::UNDECIDABLE)?.must
+    {
         writeln!(text, "| `{clause}` | {what} | {how} |")?;
     }
     text += "\n## What the rules decide\n\nA file's name is that of Deep Work Plan's specification or, ending in `.py` or `.sh`, of its tooling. ";
@@ -122,7 +172,11 @@ pub fn page(corpus: &Corpus) -> Result<Outcome> {
         writeln!(
             text,
             "| `{clause}` | {} |",
-            rules.iter().map(|rule| format!("`{}`", rule.id)).collect::<Vec<_>>().join(", ")
+            rules
+                .iter()
+                .map(|rule| format!("`{}`", rule.id))
+                .collect::<Vec<_>>()
+                .join(", ")
         )?;
     }
     Ok(Outcome { text, passed: true })

@@ -45,15 +45,26 @@ pub enum Saving {
 
 impl Edit {
     pub fn of(file: &str) -> Self {
-        Self { file: file.to_owned(), ..Self::default() }
+        Self {
+            file: file.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn setting(file: &str, pointer: &str, value: &Value) -> Self {
-        Self { set: toml::Table::from_iter([(pointer.to_owned(), value.to_string().into())]), ..Self::of(file) }
+        Self {
+            set: toml::Table::from_iter([(pointer.to_owned(), value.to_string().into())]),
+            ..Self::of(file)
+        }
     }
 
     pub fn on_line(file: &str, line: usize, find: &str, replace: &str) -> Self {
-        Self { line: Some(line), find: Some(find.to_owned()), replace: Some(replace.to_owned()), ..Self::of(file) }
+        Self {
+            line: Some(line),
+            find: Some(find.to_owned()),
+            replace: Some(replace.to_owned()),
+            ..Self::of(file)
+        }
     }
 
     /// An edit that changes nothing is refused: its case would not test what it says.
@@ -61,8 +72,14 @@ impl Edit {
         let name = &self.file;
         let entry = if self.remove {
             let count = files.entries.len();
-            files.entries.retain(|other, _| !crate::rules::covers(name, other));
-            return if files.entries.len() < count { Ok(()) } else { bail!("there is no `{name}` to remove") };
+            files
+                .entries
+                .retain(|other, _| !crate::rules::covers(name, other));
+            return if files.entries.len() < count {
+                Ok(())
+            } else {
+                bail!("there is no `{name}` to remove")
+            };
         } else if self.folder {
             Entry::Folder
         } else if let Some(target) = &self.link {
@@ -73,7 +90,12 @@ impl Edit {
                 .as_deref()
                 .or(files.text(name))
                 .with_context(|| format!("there is no text file `{name}` to edit"))?;
-            Entry::File(self.saved(self.edited(text.to_owned()).with_context(|| format!("cannot edit `{name}`"))?))
+            Entry::File(
+                self.saved(
+                    self.edited(text.to_owned())
+                        .with_context(|| format!("cannot edit `{name}`"))?,
+                ),
+            )
         };
         if files.entries.insert(name.clone(), entry.clone()) == Some(entry) {
             bail!("the edit of `{name}` changes nothing");
@@ -83,26 +105,43 @@ impl Edit {
 
     fn edited(&self, mut text: String) -> Result<String> {
         if let Some(find) = &self.find {
-            let mut from =
-                text.split_inclusive('\n').take(self.line.unwrap_or(1).saturating_sub(1)).map(str::len).sum();
+            let mut from = text
+                .split_inclusive('\n')
+                .take(self.line.unwrap_or(1).saturating_sub(1))
+                .map(str::len)
+                .sum();
             for anchor in self.after.iter() {
-                from +=
-                    text[from..].find(anchor).with_context(|| format!("it does not hold {anchor:?}"))? + anchor.len();
+                from += text[from..]
+                    .find(anchor)
+                    .with_context(|| format!("it does not hold {anchor:?}"))?
+                    + anchor.len();
             }
-            let start = from + text[from..].find(find).with_context(|| format!("it does not hold {find:?}"))?;
-            text.replace_range(start..start + find.len(), self.replace.as_deref().context("`find` needs `replace`")?);
+            let start = from
+                + text[from..]
+                    .find(find)
+                    .with_context(|| format!("it does not hold {find:?}"))?;
+            text.replace_range(
+                start..start + find.len(),
+                self.replace.as_deref().context("`find` needs `replace`")?,
+            );
         }
         text.push_str(self.append.as_deref().unwrap_or_default());
         if !self.set.is_empty() || !self.unset.is_empty() {
             let mut document: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
-            self.unset.iter().try_for_each(|pointer| put(&mut document, pointer, None))?;
+            self.unset
+                .iter()
+                .try_for_each(|pointer| put(&mut document, pointer, None))?;
             for (pointer, value) in &self.set {
-                let value = value.as_str().and_then(|json| serde_json::from_str(json).ok());
+                let value = value
+                    .as_str()
+                    .and_then(|json| serde_json::from_str(json).ok());
                 put(
                     &mut document,
                     pointer,
                     Some(value.with_context(|| {
-                        format!("the value of {pointer} must be JSON in a string, such as '\"pending\"'")
+                        format!(
+                            "the value of {pointer} must be JSON in a string, such as '\"pending\"'"
+                        )
                     })?),
                 )?;
             }
@@ -114,8 +153,13 @@ impl Edit {
     fn saved(&self, text: String) -> Vec<u8> {
         let mut bytes = match self.save_as {
             None => text.into_bytes(),
-            Some(Saving::Crlf) => text.replace("\r\n", "\n").replace('\n', "\r\n").into_bytes(),
-            Some(Saving::Bom) => format!("\u{feff}{}", text.trim_start_matches('\u{feff}')).into_bytes(),
+            Some(Saving::Crlf) => text
+                .replace("\r\n", "\n")
+                .replace('\n', "\r\n")
+                .into_bytes(),
+            Some(Saving::Bom) => {
+                format!("\u{feff}{}", text.trim_start_matches('\u{feff}')).into_bytes()
+            }
             Some(Saving::Utf16) => format!("\u{feff}{}", text.trim_start_matches('\u{feff}'))
                 .encode_utf16()
                 .flat_map(u16::to_le_bytes)
@@ -130,11 +174,19 @@ impl Edit {
 pub fn put(document: &mut Value, pointer: &str, value: Option<Value>) -> Result<()> {
     let missing = || format!("there is no {pointer}");
     let (parent, step) = pointer.rsplit_once('/').with_context(missing)?;
-    match (document.pointer_mut(parent).with_context(missing)?, value, step.parse::<usize>()) {
+    match (
+        document.pointer_mut(parent).with_context(missing)?,
+        value,
+        step.parse::<usize>(),
+    ) {
         (Value::Object(members), Some(value), _) => _ = members.insert(step.to_owned(), value),
-        (Value::Object(members), None, _) => _ = members.shift_remove(step).with_context(missing)?,
+        (Value::Object(members), None, _) => {
+            _ = members.shift_remove(step).with_context(missing)?
+        }
         (Value::Array(items), Some(value), _) if step == "-" => items.push(value),
-        (Value::Array(items), Some(value), Ok(index)) if index < items.len() => items[index] = value,
+        (Value::Array(items), Some(value), Ok(index)) if index < items.len() => {
+            items[index] = value
+        }
         (Value::Array(items), None, Ok(index)) if index < items.len() => _ = items.remove(index),
         _ => bail!(missing()),
     }
@@ -145,6 +197,11 @@ pub fn put(document: &mut Value, pointer: &str, value: Option<Value>) -> Result<
 pub fn to_toml(edits: &[Edit]) -> Result<String> {
     edits
         .iter()
-        .map(|edit| Ok(format!("\n[[edit]]\n{}", toml::to_string(edit)?.replace("\n[set]\n", "\n[edit.set]\n"))))
+        .map(|edit| {
+            Ok(format!(
+                "\n[[edit]]\n{}",
+                toml::to_string(edit)?.replace("\n[set]\n", "\n[edit.set]\n")
+            ))
+        })
         .collect()
 }

@@ -11,21 +11,33 @@ use super::stage::NOW;
 use crate::text::counted;
 
 pub fn export(corpus: &Corpus, destination: &Path) -> Result<Outcome> {
-    if destination.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+    if destination
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some())
+    {
         bail!("{} is not empty", destination.display());
     }
     let mut index = Vec::new();
     for (name, case) in corpus.each(None, Ok)? {
         let (case, project) = (case?, format!("cases/{name}"));
-        let before = case.input.before.as_ref().map(|files| (files, format!("before/{name}")));
-        for (files, folder) in before.iter().cloned().chain([(&case.input.files, project.clone())]) {
-            std::fs::create_dir_all(destination.join(&folder))?;
-            files.write(&destination.join(&folder)).with_context(|| format!("cannot export {name}"))?;
-        }
-        let findings = case
-            .findings
+        let before = case
+            .input
+            .before
+            .as_ref()
+            .map(|files| (files, format!("before/{name}")));
+        for (files, folder) in before
             .iter()
-            .map(|it| json!({ "level": it.level, "rule": it.rule, "task": it.task, "place": it.place }));
+            .cloned()
+            .chain([(&case.input.files, project.clone())])
+        {
+            std::fs::create_dir_all(destination.join(&folder))?;
+            files
+                .write(&destination.join(&folder))
+                .with_context(|| format!("cannot export {name}"))?;
+        }
+        let findings = case.findings.iter().map(
+            |it| json!({ "level": it.level, "rule": it.rule, "task": it.task, "place": it.place }),
+        );
         index.push(json!({
             "name": name,
             "purpose": case.purpose,
@@ -39,10 +51,17 @@ pub fn export(corpus: &Corpus, destination: &Path) -> Result<Outcome> {
             "findings": findings.collect::<Vec<_>>(),
         }));
     }
-    let text = format!("Exported {} to {}.\n", counted(index.len(), "case"), destination.display());
+    let text = format!(
+        "Exported {} to {}.\n",
+        counted(index.len(), "case"),
+        destination.display()
+    );
     std::fs::write(
         destination.join("index.json"),
-        format!("{:#}\n", json!({ "version": 1, "now": NOW, "cases": index })),
+        format!(
+            "{:#}\n",
+            json!({ "version": 1, "now": NOW, "cases": index })
+        ),
     )?;
     Ok(Outcome { text, passed: true })
 }

@@ -8,33 +8,57 @@ use super::mutate::{Effect, Mutation};
 use crate::facts::Facts;
 
 const TEXT: [&str; 4] = [".md", ".json", ".ndjson", ".jsonl"];
-const EXAMPLE: &str =
-    "- [ ] Task 99: An example\n\nPlan Status: 0/99 completed\n\n### Phase 99: An example\n\n**Status:** pending\n";
+const EXAMPLE: &str = "- [ ] Task 99: An example\n\nPlan Status: 0/99 completed\n\n### Phase 99: An example\n\n**Status:** pending\n";
 
 pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
-    let attested = facts.pwf.get().is_some_and(|pwf| !pwf.attestation.is_absent());
+    let attested = facts
+        .pwf
+        .get()
+        .is_some_and(|pwf| !pwf.attestation.is_absent());
     let (is_pwf, has_receipt) = (!facts.pwf.is_absent(), !facts.receipt.is_absent());
     // A receipt's digests allow for CRLF and nothing else. An attestation allows for nothing.
-    let may_change = |name: &str, is_crlf: bool| !(attested && name == "task_plan.md") && (is_crlf || !has_receipt);
-    let has_repeats = facts.problems.iter().any(|problem| problem.kind == "duplicate-key");
+    let may_change = |name: &str, is_crlf: bool| {
+        !(attested && name == "task_plan.md") && (is_crlf || !has_receipt)
+    };
+    let has_repeats = facts
+        .problems
+        .iter()
+        .any(|problem| problem.kind == "duplicate-key");
 
     let mut mutations = Vec::new();
     let mut add = |name, endings: &[&str], edit: &dyn Fn(&str, &str) -> Option<Edit>| {
-        let texts =
-            files.texts(endings).filter(|(file, text)| may_change(file, name == "CRLF line ends") && !text.is_empty());
+        let texts = files
+            .texts(endings)
+            .filter(|(file, text)| may_change(file, name == "CRLF line ends") && !text.is_empty());
         let edits: Vec<Edit> = texts
             .filter_map(|(file, text)| edit(file, text))
             .filter(|edit| edit.apply(&mut files.clone()).is_ok())
             .collect();
-        mutations.extend((!edits.is_empty()).then_some(Mutation { name, effect: Effect::Harmless, edits }));
+        mutations.extend((!edits.is_empty()).then_some(Mutation {
+            name,
+            effect: Effect::Harmless,
+            edits,
+        }));
     };
-    for (name, saving) in
-        [("CRLF line ends", Saving::Crlf), ("A byte-order mark", Saving::Bom), ("UTF-16", Saving::Utf16)]
-    {
-        add(name, &TEXT, &|file, _| Some(Edit { save_as: Some(saving), ..Edit::of(file) }));
+    for (name, saving) in [
+        ("CRLF line ends", Saving::Crlf),
+        ("A byte-order mark", Saving::Bom),
+        ("UTF-16", Saving::Utf16),
+    ] {
+        add(name, &TEXT, &|file, _| {
+            Some(Edit {
+                save_as: Some(saving),
+                ..Edit::of(file)
+            })
+        });
     }
     let rewritten = |change: fn(&str) -> Option<String>| {
-        move |file: &str, text: &str| Some(Edit { write: Some(change(text)?), ..Edit::of(file) })
+        move |file: &str, text: &str| {
+            Some(Edit {
+                write: Some(change(text)?),
+                ..Edit::of(file)
+            })
+        }
     };
     add(
         "Other list markers",
@@ -46,7 +70,11 @@ pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
         &[".md"],
         &rewritten(|text| each_line(text, |line| Some(line.replacen("- [x]", "- [X]", 1)))),
     );
-    add("Blanks at line ends", &[".md"], &rewritten(|text| each_line(text, |line| Some(format!("{line} \t")))));
+    add(
+        "Blanks at line ends",
+        &[".md"],
+        &rewritten(|text| each_line(text, |line| Some(format!("{line} \t")))),
+    );
     add(
         "Non-breaking spaces",
         &[".md"],
@@ -55,7 +83,10 @@ pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
     add(
         "Front matter",
         &[".md"],
-        &rewritten(|text| text.starts_with("# ").then(|| format!("---\nstatus: pending\n---\n{text}"))),
+        &rewritten(|text| {
+            text.starts_with("# ")
+                .then(|| format!("---\nstatus: pending\n---\n{text}"))
+        }),
     );
     add(
         "An example in a fence",
@@ -65,7 +96,12 @@ pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
     add(
         "An example in a quote",
         &["README.md", "task_plan.md"],
-        &rewritten(|text| in_preamble(text, &format!("> {}\n", EXAMPLE.trim_end().replace('\n', "\n> ")))),
+        &rewritten(|text| {
+            in_preamble(
+                text,
+                &format!("> {}\n", EXAMPLE.trim_end().replace('\n', "\n> ")),
+            )
+        }),
     );
     // planning-with-files counts what is in a comment, and forbids anything before the word Phase.
     if !is_pwf {
@@ -74,7 +110,11 @@ pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
             &["README.md"],
             &rewritten(|text| in_preamble(text, &format!("<!--\n{EXAMPLE}-->\n"))),
         );
-        add("Numbered headings", &[".md"], &rewritten(|text| each_line(text, numbered)));
+        add(
+            "Numbered headings",
+            &[".md"],
+            &rewritten(|text| each_line(text, numbered)),
+        );
     }
     if !has_repeats {
         add(
@@ -97,25 +137,38 @@ fn each_line(text: &str, change: fn(&str) -> Option<String>) -> Option<String> {
     let lines = text.lines().map(|line| {
         let is_fence = line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
         in_fence ^= is_fence;
-        change(line).filter(|_| !in_fence && !is_fence && line != "---").unwrap_or_else(|| line.to_owned()) + "\n"
+        change(line)
+            .filter(|_| !in_fence && !is_fence && line != "---")
+            .unwrap_or_else(|| line.to_owned())
+            + "\n"
     });
     Some(lines.collect())
 }
 
 fn numbered(line: &str) -> Option<String> {
-    let (marks, words) = line.split_once(' ').filter(|(marks, _)| matches!(*marks, "##" | "###"))?;
-    words.starts_with(char::is_alphabetic).then(|| format!("{marks} 4. {words}"))
+    let (marks, words) = line
+        .split_once(' ')
+        .filter(|(marks, _)| matches!(*marks, "##" | "###"))?;
+    words
+        .starts_with(char::is_alphabetic)
+        .then(|| format!("{marks} 4. {words}"))
 }
 
 /// Puts a block between the title and what follows it.
 fn in_preamble(text: &str, block: &str) -> Option<String> {
-    let (title, rest) = text.split_once('\n').filter(|(title, _)| title.starts_with("# "))?;
+    let (title, rest) = text
+        .split_once('\n')
+        .filter(|(title, _)| title.starts_with("# "))?;
     Some(format!("{title}\n\n{block}\n{rest}"))
 }
 
 fn reversed(value: Value) -> Value {
     match value {
-        Value::Object(members) => members.into_iter().rev().map(|(key, value)| (key, reversed(value))).collect(),
+        Value::Object(members) => members
+            .into_iter()
+            .rev()
+            .map(|(key, value)| (key, reversed(value)))
+            .collect(),
         Value::Array(items) => items.into_iter().map(reversed).collect(),
         other => other,
     }

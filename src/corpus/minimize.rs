@@ -20,10 +20,20 @@ struct Shrinker<'a> {
 
 pub fn minimize(input: Input, rule: &str, corpus: &Corpus) -> Result<Input> {
     let observed = observe(&input, corpus)?;
-    let Some(index) = observed.findings.iter().position(|finding| finding.rule == rule) else {
-        bail!("{rule} does not fire on this plan, so there is no finding to keep; add it without --minimize");
+    let Some(index) = observed
+        .findings
+        .iter()
+        .position(|finding| finding.rule == rule)
+    else {
+        bail!(
+            "{rule} does not fire on this plan, so there is no finding to keep; add it without --minimize"
+        );
     };
-    let allowed: Vec<Expectation> = observed.findings.iter().map(Expectation::without_place).collect();
+    let allowed: Vec<Expectation> = observed
+        .findings
+        .iter()
+        .map(Expectation::without_place)
+        .collect();
     let mut shrinker = Shrinker {
         corpus,
         best: input,
@@ -31,12 +41,24 @@ pub fn minimize(input: Input, rule: &str, corpus: &Corpus) -> Result<Input> {
         message: observed.messages[index].clone(),
         allowed,
     };
-    for name in shrinker.best.files.entries.keys().cloned().collect::<Vec<_>>() {
+    for name in shrinker
+        .best
+        .files
+        .entries
+        .keys()
+        .cloned()
+        .collect::<Vec<_>>()
+    {
         if shrinker.attempt(&name, None) {
             continue;
         }
-        let Some(text) = shrinker.best.files.text(&name).map(str::to_owned) else { continue };
-        match serde_json::from_str::<Value>(&text).ok().filter(|_| name.ends_with(".json")) {
+        let Some(text) = shrinker.best.files.text(&name).map(str::to_owned) else {
+            continue;
+        };
+        match serde_json::from_str::<Value>(&text)
+            .ok()
+            .filter(|_| name.ends_with(".json"))
+        {
             Some(mut document) => shrinker.json(&name, &mut document, String::new()),
             None => shrinker.lines(&name, text.split_inclusive('\n').collect()),
         }
@@ -49,7 +71,10 @@ impl Shrinker<'_> {
     fn attempt(&mut self, name: &str, text: Option<String>) -> bool {
         let mut trial = self.best.clone();
         match text {
-            Some(text) => trial.files.entries.insert(name.to_owned(), Entry::File(text.into_bytes())),
+            Some(text) => trial
+                .files
+                .entries
+                .insert(name.to_owned(), Entry::File(text.into_bytes())),
             None => trial.files.entries.remove(name),
         };
         let holds = observe(&trial, self.corpus).is_ok_and(|observed| {
@@ -73,7 +98,11 @@ impl Shrinker<'_> {
             let mut start = 0;
             while start < lines.len() {
                 let rest = [&lines[..start], &lines[lines.len().min(start + length)..]].concat();
-                if self.attempt(name, Some(rest.concat())) { lines = rest } else { start += length }
+                if self.attempt(name, Some(rest.concat())) {
+                    lines = rest
+                } else {
+                    start += length
+                }
             }
             length /= 2;
         }
@@ -82,12 +111,17 @@ impl Shrinker<'_> {
     fn json(&mut self, name: &str, document: &mut Value, pointer: String) {
         let steps: Vec<String> = match document.pointer(&pointer) {
             Some(Value::Object(members)) => members.keys().cloned().collect(),
-            Some(Value::Array(items)) => (0..items.len()).rev().map(|index| index.to_string()).collect(),
+            Some(Value::Array(items)) => (0..items.len())
+                .rev()
+                .map(|index| index.to_string())
+                .collect(),
             _ => Vec::new(),
         };
         for child in steps.into_iter().map(|step| format!("{pointer}/{step}")) {
             let mut trial = document.clone();
-            if put(&mut trial, &child, None).is_ok() && self.attempt(name, Some(format!("{trial:#}\n"))) {
+            if put(&mut trial, &child, None).is_ok()
+                && self.attempt(name, Some(format!("{trial:#}\n")))
+            {
                 *document = trial;
             } else {
                 self.json(name, document, child);
@@ -97,5 +131,7 @@ impl Shrinker<'_> {
 }
 
 fn same_but_for_numbers(one: &str, other: &str) -> bool {
-    one.chars().filter(|it| !it.is_ascii_digit()).eq(other.chars().filter(|it| !it.is_ascii_digit()))
+    one.chars()
+        .filter(|it| !it.is_ascii_digit())
+        .eq(other.chars().filter(|it| !it.is_ascii_digit()))
 }

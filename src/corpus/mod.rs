@@ -52,14 +52,30 @@ impl Corpus {
     /// A corpus that does not exist yet is empty.
     pub fn open(folder: &Path, rule_folders: &[PathBuf]) -> Result<Self> {
         let absolute = |path: &Path| paths::tidy(&paths::working_directory().join(path));
-        let (folder, rule_folders) = (absolute(folder), rule_folders.iter().map(|it| absolute(it)).collect::<Vec<_>>());
-        let rules = RuleSet::load(&rule_folders.iter().map(|it| (&Disk as &dyn Tree, it.clone())).collect::<Vec<_>>())?;
+        let (folder, rule_folders) = (
+            absolute(folder),
+            rule_folders
+                .iter()
+                .map(|it| absolute(it))
+                .collect::<Vec<_>>(),
+        );
+        let rules = RuleSet::load(
+            &rule_folders
+                .iter()
+                .map(|it| (&Disk as &dyn Tree, it.clone()))
+                .collect::<Vec<_>>(),
+        )?;
         let (mut names, mut strays) = (Vec::new(), Vec::new());
-        let mut walk =
-            WalkDir::new(&folder).min_depth(1).sort_by(|one, other| one.file_name().cmp(other.file_name())).into_iter();
+        let mut walk = WalkDir::new(&folder)
+            .min_depth(1)
+            .sort_by(|one, other| one.file_name().cmp(other.file_name()))
+            .into_iter();
         while let Some(entry) = walk.next().filter(|_| folder.exists()) {
             let entry = entry.with_context(|| format!("cannot read {}", paths::shown(&folder)))?;
-            let (name, is_folder) = (paths::relative(entry.path(), &folder), entry.file_type().is_dir());
+            let (name, is_folder) = (
+                paths::relative(entry.path(), &folder),
+                entry.file_type().is_dir(),
+            );
             let is_case = is_folder && entry.path().join(CASE_FILE).exists();
             if is_case || (is_folder && name.starts_with('.')) {
                 walk.skip_current_dir();
@@ -67,17 +83,26 @@ impl Corpus {
             names.extend(is_case.then(|| name.clone()));
             strays.extend((!is_folder && entry.depth() > 1).then_some(name));
         }
-        Ok(Self { folder, names, strays, rule_folders, rules: Arc::new(rules) })
+        Ok(Self {
+            folder,
+            names,
+            strays,
+            rule_folders,
+            rules: Arc::new(rules),
+        })
     }
 
     /// The cases whose names hold the filter, or the one case that it names exactly.
     fn select(&self, filter: Option<&str>) -> Result<Vec<&str>> {
-        let filter =
-            filter.map(|it| it.trim_end_matches('/').trim_start_matches(&format!("{}/", paths::shown(&self.folder))));
+        let filter = filter.map(|it| {
+            it.trim_end_matches('/')
+                .trim_start_matches(&format!("{}/", paths::shown(&self.folder)))
+        });
         let all = self.names.iter().map(String::as_str);
         let exact: Vec<&str> = all.clone().filter(|name| Some(*name) == filter).collect();
         let names = if exact.is_empty() {
-            all.filter(|name| name.contains(filter.unwrap_or_default())).collect()
+            all.filter(|name| name.contains(filter.unwrap_or_default()))
+                .collect()
         } else {
             exact
         };
@@ -89,7 +114,10 @@ impl Corpus {
                     crate::text::did_you_mean(filter, self.names.iter().map(String::as_str))
                 )
             }
-            _ => bail!("{} holds no case: a case is a folder with a {CASE_FILE}", paths::shown(&self.folder)),
+            _ => bail!(
+                "{} holds no case: a case is a folder with a {CASE_FILE}",
+                paths::shown(&self.folder)
+            ),
         }
     }
 
@@ -100,7 +128,9 @@ impl Corpus {
         job: impl Fn(Case) -> Result<T> + Sync,
     ) -> Result<BTreeMap<&str, Result<T>>> {
         let names = self.select(filter)?;
-        let results = crate::check::parallel::map(&names, None, true, |name| job(Case::load(&self.folder, name)?));
+        let results = crate::check::parallel::map(&names, None, true, |name| {
+            job(Case::load(&self.folder, name)?)
+        });
         Ok(names.into_iter().zip(results).collect())
     }
 }

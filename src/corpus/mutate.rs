@@ -33,15 +33,26 @@ type Trial = (Mutation, Option<Verdict>);
 
 pub fn mutate(corpus: &Corpus, filter: Option<&str>, seed: u64, sites: usize) -> Result<Outcome> {
     let (mut text, mut tallies) = (String::new(), BTreeMap::<_, (usize, usize)>::new());
-    for (name, trials) in corpus.each(filter, |case| Ok((trials(corpus, &case, seed, sites)?, case.verdict)))? {
+    for (name, trials) in corpus.each(filter, |case| {
+        Ok((trials(corpus, &case, seed, sites)?, case.verdict))
+    })? {
         let (trials, verdict) = trials.with_context(|| format!("the case {name}"))?;
         for (mutation, wrong) in trials {
             let is_harmless = mutation.effect == Effect::Harmless;
             let (tried, failed) = tallies.entry((is_harmless, mutation.name)).or_default();
             (*tried, *failed) = (*tried + 1, *failed + usize::from(wrong.is_some()));
             let Some(found) = wrong else { continue };
-            let (title, wanted) = if is_harmless { ("MOVED", verdict) } else { ("SURVIVED", Verdict::NotConformant) };
-            writeln!(text, "# {title}: {} in {name} gives {}. As a case.toml:", mutation.name, found.name())?;
+            let (title, wanted) = if is_harmless {
+                ("MOVED", verdict)
+            } else {
+                ("SURVIVED", Verdict::NotConformant)
+            };
+            writeln!(
+                text,
+                "# {title}: {} in {name} gives {}. As a case.toml:",
+                mutation.name,
+                found.name()
+            )?;
             writeln!(
                 text,
                 "purpose = \"{}.\"\nextends = \"{name}\"\nverdict = \"{}\"\nfindings = []",
@@ -57,7 +68,11 @@ pub fn mutate(corpus: &Corpus, filter: Option<&str>, seed: u64, sites: usize) ->
             "{:9} {name:44} {:4} of {tried:4} {}",
             if *is_harmless { "harmless" } else { "fault" },
             tried - failed,
-            if *is_harmless { "kept their verdict" } else { "caught" }
+            if *is_harmless {
+                "kept their verdict"
+            } else {
+                "caught"
+            }
         )?;
     }
     let sum = |harmless: bool| {
@@ -71,7 +86,10 @@ pub fn mutate(corpus: &Corpus, filter: Option<&str>, seed: u64, sites: usize) ->
         text,
         "seed {seed}: {faults} faults, {survived} survived; {changes} harmless changes, {moved} moved a verdict"
     )?;
-    Ok(Outcome { text, passed: faults + changes > 0 && survived + moved == 0 })
+    Ok(Outcome {
+        text,
+        passed: faults + changes > 0 && survived + moved == 0,
+    })
 }
 
 fn trials(corpus: &Corpus, case: &Case, seed: u64, sites: usize) -> Result<Vec<Trial>> {
@@ -89,15 +107,27 @@ fn trials(corpus: &Corpus, case: &Case, seed: u64, sites: usize) -> Result<Vec<T
             .into_iter()
             .for_each(|fault| by_name.entry(fault.name).or_default().push(fault));
         // Each case draws from its own stream, so that the result is the same for any filter and thread count.
-        let mut random = fastrand::Rng::with_seed(
-            case.purpose.bytes().fold(seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into())),
+        let mut random = fastrand::Rng::with_seed(case.purpose.bytes().fold(seed, |seed, byte| {
+            seed.wrapping_mul(31).wrapping_add(byte.into())
+        }));
+        mutations.extend(
+            by_name
+                .into_values()
+                .flat_map(|faults| random.choose_multiple(faults, sites)),
         );
-        mutations.extend(by_name.into_values().flat_map(|faults| random.choose_multiple(faults, sites)));
     }
-    let known: Vec<Expectation> = original.findings.iter().map(Expectation::without_place).collect();
+    let known: Vec<Expectation> = original
+        .findings
+        .iter()
+        .map(Expectation::without_place)
+        .collect();
     let trial = |mutation: Mutation| {
         let mut input = case.input.clone();
-        mutation.edits.iter().try_for_each(|edit| edit.apply(&mut input.files)).context(mutation.name)?;
+        mutation
+            .edits
+            .iter()
+            .try_for_each(|edit| edit.apply(&mut input.files))
+            .context(mutation.name)?;
         let observed = observe(&input, corpus)?;
         let is_right = match mutation.effect {
             Effect::Fails => observed.verdict != Verdict::Conformant,

@@ -51,7 +51,10 @@ impl Stage {
         let root = temporary.path().join("project");
         std::fs::create_dir(&root)?;
         if in_git {
-            run_git(&root, &["init", "--quiet", "--template=", "--object-format=sha1"])?;
+            run_git(
+                &root,
+                &["init", "--quiet", "--template=", "--object-format=sha1"],
+            )?;
         }
         if input.git {
             run_git(&root, COMMIT)?;
@@ -60,7 +63,11 @@ impl Stage {
             before.write(&root)?;
             run_git(&root, &["add", "--all"])?;
             run_git(&root, COMMIT)?;
-            for entry in root.read_dir()?.flatten().filter(|entry| entry.file_name() != ".git") {
+            for entry in root
+                .read_dir()?
+                .flatten()
+                .filter(|entry| entry.file_name() != ".git")
+            {
                 if entry.file_type()?.is_dir() {
                     std::fs::remove_dir_all(entry.path())
                 } else {
@@ -69,19 +76,32 @@ impl Stage {
             }
         }
         input.files.write(&root)?;
-        Ok(Self { plan: paths::tidy(&root.join(&input.files.plan_path)), root, _temporary: temporary })
+        Ok(Self {
+            plan: paths::tidy(&root.join(&input.files.plan_path)),
+            root,
+            _temporary: temporary,
+        })
     }
 
     fn request(&self, input: &Input, corpus: &Corpus) -> Result<Request> {
         let mut defaults = vec!["--now", NOW, "--git", "yes", "--jobs", "1"];
         defaults.extend(input.before.iter().flat_map(|_| ["--base", "HEAD"]));
-        let parsed = CaseOptions::try_parse_from(defaults.into_iter().chain(input.options.iter().map(String::as_str)));
-        let CaseOptions { repo, mut options } =
-            parsed.map_err(|error| anyhow!("its options: {}", error.to_string().lines().next().unwrap_or_default()))?;
+        let parsed = CaseOptions::try_parse_from(
+            defaults
+                .into_iter()
+                .chain(input.options.iter().map(String::as_str)),
+        );
+        let CaseOptions { repo, mut options } = parsed.map_err(|error| {
+            anyhow!(
+                "its options: {}",
+                error.to_string().lines().next().unwrap_or_default()
+            )
+        })?;
         options.rules.extend(corpus.rule_folders.iter().cloned());
         // Nothing above the temporary folder may configure the check.
-        options.no_config |=
-            options.config.is_none() && !input.git && !self.root.join(crate::config::FILE_NAME).exists();
+        options.no_config |= options.config.is_none()
+            && !input.git
+            && !self.root.join(crate::config::FILE_NAME).exists();
         if options.plan.is_empty()
             && input.before.is_none()
             && input.files.has_plan()
@@ -108,8 +128,11 @@ impl Stage {
 
     fn expectation(&self, finding: &Finding) -> Expectation {
         let in_plan = finding.place.path.starts_with(&self.plan);
-        let place =
-            if in_plan { finding.place.under(&self.plan) } else { format!("/{}", finding.place.under(&self.root)) };
+        let place = if in_plan {
+            finding.place.under(&self.plan)
+        } else {
+            format!("/{}", finding.place.under(&self.root))
+        };
         let place = Some(place).filter(|place| !matches!(place.as_str(), "." | "/."));
         Expectation {
             level: finding.level().to_owned(),
@@ -123,17 +146,27 @@ impl Stage {
 pub fn observe(input: &Input, corpus: &Corpus) -> Result<Observed> {
     let stage = Stage::new(input, input.git)?;
     let request = stage.request(input, corpus)?;
-    let report = check::run(&request, (request.options.rules == corpus.rule_folders).then_some(&corpus.rules))?;
+    let report = check::run(
+        &request,
+        (request.options.rules == corpus.rule_folders).then_some(&corpus.rules),
+    )?;
     Ok(Observed {
         verdict: report.verdict(),
-        findings: report.findings().map(|finding| stage.expectation(finding)).collect(),
+        findings: report
+            .findings()
+            .map(|finding| stage.expectation(finding))
+            .collect(),
         messages: report.findings().map(Finding::headline).collect(),
         held: report
             .subjects()
             .flat_map(|subject| subject.rules_at(&subject.held))
             .map(|rule| rule.id.clone())
             .collect(),
-        generation: report.plans.first().map(|plan| plan.generation).unwrap_or_default(),
+        generation: report
+            .plans
+            .first()
+            .map(|plan| plan.generation)
+            .unwrap_or_default(),
     })
 }
 
@@ -146,12 +179,23 @@ fn run_git(root: &Path, arguments: &[&str]) -> Result<()> {
         .args(["-c", "maintenance.auto=false"]);
     // A fixed author and time give the first commit an id that a case can record.
     for role in ["AUTHOR", "COMMITTER"] {
-        let identity = [("NAME", "corpus"), ("EMAIL", "corpus@example.invalid"), ("DATE", NOW)];
+        let identity = [
+            ("NAME", "corpus"),
+            ("EMAIL", "corpus@example.invalid"),
+            ("DATE", NOW),
+        ];
         command.envs(identity.map(|(field, value)| (format!("GIT_{role}_{field}"), value)));
     }
-    let output = command.args(arguments).output().context("this case needs git")?;
+    let output = command
+        .args(arguments)
+        .output()
+        .context("this case needs git")?;
     if !output.status.success() {
-        bail!("git {} failed: {}", arguments.join(" "), String::from_utf8_lossy(&output.stderr).trim());
+        bail!(
+            "git {} failed: {}",
+            arguments.join(" "),
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
     }
     Ok(())
 }

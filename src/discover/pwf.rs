@@ -20,10 +20,15 @@ pub enum Resolution {
 pub fn root(directory: &Path, environment: &Environment) -> Result<PathBuf, String> {
     match &environment.pwf_root {
         None => Ok(directory.to_owned()),
-        Some(root) if root.is_absolute() && !root.to_string_lossy().starts_with("//") && root.is_dir() => {
+        Some(root)
+            if root.is_absolute() && !root.to_string_lossy().starts_with("//") && root.is_dir() =>
+        {
             Ok(crate::paths::tidy(root))
         }
-        Some(root) => Err(format!("PWF_PLAN_ROOT is `{}`, which is not the absolute path of a folder", root.display())),
+        Some(root) => Err(format!(
+            "PWF_PLAN_ROOT is `{}`, which is not the absolute path of a folder",
+            root.display()
+        )),
     }
 }
 
@@ -34,7 +39,9 @@ pub fn resolve(directory: &Path, environment: &Environment) -> Resolution {
     };
     let planning = root.join(PLANNING);
     let named = |id: &str| {
-        Some(planning.join(id)).filter(|folder| is_valid_id(id) && folder.is_dir()).map(|folder| Location::pwf(&folder))
+        Some(planning.join(id))
+            .filter(|folder| is_valid_id(id) && folder.is_dir())
+            .map(|folder| Location::pwf(&folder))
     };
     let ids: Vec<String> = named_plans(&Disk, &root).collect();
     if let Some(id) = &environment.plan_id {
@@ -50,8 +57,12 @@ pub fn resolve(directory: &Path, environment: &Environment) -> Resolution {
     if ids.len() + usize::from(has_root_plan && planning.join("sessions").is_dir()) > 1 {
         return Resolution::Ambiguous;
     }
-    let chosen = pointer_id(&Disk, &root).and_then(|id| named(&id)).or_else(|| named(ids.first()?));
-    match chosen.or_else(|| (has_root_plan && environment.pwf_root.is_none()).then(|| Location::pwf(&root))) {
+    let chosen = pointer_id(&Disk, &root)
+        .and_then(|id| named(&id))
+        .or_else(|| named(ids.first()?));
+    match chosen
+        .or_else(|| (has_root_plan && environment.pwf_root.is_none()).then(|| Location::pwf(&root)))
+    {
         Some(plan) => Resolution::Plan(plan),
         None if environment.pwf_root.is_some() => {
             Resolution::Unresolved(format!("PWF_PLAN_ROOT has no plan in {PLANNING}"))

@@ -20,7 +20,9 @@ pub fn resolve(
     }
     // Looking where plans belong spares a search of the whole project.
     let mut found = Found::default();
-    targets.iter().for_each(|target| near(target, environment, &mut found));
+    targets
+        .iter()
+        .for_each(|target| near(target, environment, &mut found));
     let mut matches = matching(selector, &found.plans);
     if matches.is_empty() && environment.dwp_dir.is_none() {
         targets.iter().for_each(|target| found.at(target));
@@ -33,7 +35,9 @@ pub fn resolve(
         [] => {
             let names: Vec<String> = found.plans.iter().map(Location::name).collect();
             let hint = match did_you_mean(selector, names.iter().map(String::as_str)) {
-                hint if hint.is_empty() && !names.is_empty() => format!("; the plans are {}", listed(&names, 5)),
+                hint if hint.is_empty() && !names.is_empty() => {
+                    format!("; the plans are {}", listed(&names, 5))
+                }
                 hint => hint,
             };
             Err(format!("no plan is named `{selector}`{hint}"))
@@ -47,9 +51,22 @@ pub fn resolve(
 
 /// A folder that is named outright is read as a plan, even if it lacks what would show it to be one.
 fn by_path(path: &Path) -> Option<Location> {
-    let is_pwf = path.join(PLAN_FILE).exists() || path.parent().is_some_and(|parent| paths::is_named(parent, PLANNING));
-    let outright = || path.is_dir().then(|| if is_pwf { Location::pwf(path) } else { Location::dwp(path) });
-    path.exists().then(|| holding(path).or_else(outright)).flatten()
+    let is_pwf = path.join(PLAN_FILE).exists()
+        || path
+            .parent()
+            .is_some_and(|parent| paths::is_named(parent, PLANNING));
+    let outright = || {
+        path.is_dir().then(|| {
+            if is_pwf {
+                Location::pwf(path)
+            } else {
+                Location::dwp(path)
+            }
+        })
+    };
+    path.exists()
+        .then(|| holding(path).or_else(outright))
+        .flatten()
 }
 
 /// Adds the plans of the nearest project at or above a folder.
@@ -58,7 +75,12 @@ fn near(target: &Path, environment: &Environment, found: &mut Found) {
     for root in crate::git::folders_up_to_top(target) {
         found.plans_in(&environment.plans_folder(root));
         found.named_plans_in(
-            &environment.pwf_root.as_deref().filter(|it| it.is_absolute()).unwrap_or(root).join(PLANNING),
+            &environment
+                .pwf_root
+                .as_deref()
+                .filter(|it| it.is_absolute())
+                .unwrap_or(root)
+                .join(PLANNING),
         );
         if found.plans.len() > before {
             if environment.dwp_dir.is_some() {
@@ -75,10 +97,16 @@ fn near(target: &Path, environment: &Environment, found: &mut Found) {
 }
 
 fn matching<'a>(selector: &str, plans: &'a [Location]) -> Vec<&'a Location> {
-    let with = |wanted: &dyn Fn(&str) -> bool| plans.iter().filter(|plan| wanted(&plan.name())).collect::<Vec<_>>();
+    let with = |wanted: &dyn Fn(&str) -> bool| {
+        plans
+            .iter()
+            .filter(|plan| wanted(&plan.name()))
+            .collect::<Vec<_>>()
+    };
     let exact = with(&|name| name == selector);
     let short = selector.strip_prefix("PLAN_").unwrap_or(selector);
-    let with_number = |number: &str| with(&|name| numbered(name).is_some_and(|(own, _)| own == number));
+    let with_number =
+        |number: &str| with(&|name| numbered(name).is_some_and(|(own, _)| own == number));
     if !exact.is_empty() {
         exact
     } else if short == "latest" {
@@ -90,22 +118,32 @@ fn matching<'a>(selector: &str, plans: &'a [Location]) -> Vec<&'a Location> {
             .max_by_key(|number| (number.len(), *number));
         let newest = || {
             plans.iter().max_by_key(|plan| {
-                (plan.layout == Layout::Dwp, plan.folder.metadata().and_then(|it| it.modified()).ok())
+                (
+                    plan.layout == Layout::Dwp,
+                    plan.folder.metadata().and_then(|it| it.modified()).ok(),
+                )
             })
         };
         highest.map_or_else(|| newest().into_iter().collect(), with_number)
     } else if !short.is_empty() && short.bytes().all(|byte| byte.is_ascii_digit()) {
         with_number(short.trim_start_matches('0'))
     } else {
-        with(&|name| name.strip_prefix("PLAN_") == Some(short) || numbered(name).is_some_and(|(_, slug)| slug == short))
+        with(&|name| {
+            name.strip_prefix("PLAN_") == Some(short)
+                || numbered(name).is_some_and(|(_, slug)| slug == short)
+        })
     }
 }
 
 /// The number, without leading zeros, and the slug of `PLAN_007_two_words`.
 fn numbered(name: &str) -> Option<(&str, &str)> {
     let (number, slug) = name.strip_prefix("PLAN_")?.split_once('_')?;
-    let is_word =
-        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    };
     let fits = number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit());
     (fits && (2..=5).contains(&slug.split('_').count()) && slug.split('_').all(is_word))
         .then(|| (number.trim_start_matches('0'), slug))

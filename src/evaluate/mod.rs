@@ -67,7 +67,10 @@ impl Judgement {
             if !hit.only_if_undecided {
                 return true;
             }
-            let own_doubts = self.doubts.iter().filter(|doubt| Some(doubt.cause) == hit.subject);
+            let own_doubts = self
+                .doubts
+                .iter()
+                .filter(|doubt| Some(doubt.cause) == hit.subject);
             let Some(gravest) = own_doubts.map(|doubt| doubt.finding.severity).max() else {
                 return false;
             };
@@ -78,16 +81,27 @@ impl Judgement {
 
     /// A rule that nothing can excuse has already kept the plan from passing.
     pub fn withholds_a_pass(&self) -> bool {
-        self.hits.iter().any(|hit| hit.finding.rule.file.mandatory && hit.finding.severity == Severity::Error)
+        self.hits
+            .iter()
+            .any(|hit| hit.finding.rule.file.mandatory && hit.finding.severity == Severity::Error)
     }
 }
 
 pub fn evaluate(rules: &[Active], facts: &Facts, folder: &std::path::Path) -> Judgement {
-    let (arena, undefined) =
-        (Bump::new(), Problem::new("rule", "an expression of the rule has no value, as in a division by zero"));
+    let (arena, undefined) = (
+        Bump::new(),
+        Problem::new(
+            "rule",
+            "an expression of the rule has no value, as in a division by zero",
+        ),
+    );
     let mut evaluator = Evaluator::new(facts, &arena, &undefined);
     let mut judgement = Judgement::default();
-    for active in rules.iter().filter(|active| active.rule.applies_to(facts.plan.format, facts.plan.generation)) {
+    for active in rules.iter().filter(|active| {
+        active
+            .rule
+            .applies_to(facts.plan.format, facts.plan.generation)
+    }) {
         let (hits, doubts) = (judgement.hits.len(), judgement.doubts.len());
         let mut run = Run {
             active,
@@ -108,9 +122,16 @@ pub fn evaluate(rules: &[Active], facts: &Facts, folder: &std::path::Path) -> Ju
             continue;
         }
         program.groups.iter().for_each(|group| run.repeat(group, 0));
-        let (looked, found, doubted) = (run.looked, judgement.hits.len() > hits, judgement.doubts.len() > doubts);
+        let (looked, found, doubted) = (
+            run.looked,
+            judgement.hits.len() > hits,
+            judgement.doubts.len() > doubts,
+        );
         judgement.decided |= !active.rule.file.mandatory && (found || !doubted);
-        if let Some(index) = u32::try_from(active.index).ok().filter(|_| !found && !doubted) {
+        if let Some(index) = u32::try_from(active.index)
+            .ok()
+            .filter(|_| !found && !doubted)
+        {
             judgement.passed.push(index);
             judgement.held.extend(looked.then_some(index));
         }
@@ -139,17 +160,29 @@ impl<'a> Run<'a, '_> {
     fn fires(&mut self, when: Option<&'a Node>, require: Option<&'a Node>) -> Truth<'a> {
         self.truth(when).and(|| {
             self.looked |= require.is_some();
-            require.map_or(Truth::True, |require| self.evaluator.truth(require).negated())
+            require.map_or(Truth::True, |require| {
+                self.evaluator.truth(require).negated()
+            })
         })
     }
 
     fn repeat(&mut self, group: &'a Group, depth: usize) {
-        let Some(list) = group.loops.get(depth) else { return self.judge(group) };
+        let Some(list) = group.loops.get(depth) else {
+            return self.judge(group);
+        };
         // A rule that only describes a fault has held wherever it was looked for.
         self.looked |= !group.has_requirement;
         let list = self.evaluator.view(list);
         if let Value::Unknown(cause) = list.value {
-            return self.doubt(group.checks.iter().map(|check| check.level).max().unwrap_or(Level::Error), cause);
+            return self.doubt(
+                group
+                    .checks
+                    .iter()
+                    .map(|check| check.level)
+                    .max()
+                    .unwrap_or(Level::Error),
+                cause,
+            );
         }
         for item in list.items() {
             self.evaluator.variables.push(item);
@@ -160,7 +193,9 @@ impl<'a> Run<'a, '_> {
 
     fn judge(&mut self, group: &'a Group) {
         self.looked |= !group.has_requirement;
-        let shared = self.needs.and(|| self.fires(group.when.as_ref(), group.require.as_ref()));
+        let shared = self
+            .needs
+            .and(|| self.fires(group.when.as_ref(), group.require.as_ref()));
         let mut undecided: Option<(Level, &Problem)> = None;
         for check in &group.checks {
             let own = match shared {
@@ -175,44 +210,81 @@ impl<'a> Run<'a, '_> {
                 Truth::Unknown(_) => {}
                 // A milder finding must not stand in for a graver one that could not be ruled out.
                 Truth::True
-                    if undecided.is_some_and(|(level, _)| self.severity(level) > self.severity(check.level)) => {}
+                    if undecided.is_some_and(|(level, _)| {
+                        self.severity(level) > self.severity(check.level)
+                    }) => {}
                 Truth::True => return self.hit(check),
             }
             if matches!(own, Truth::True) {
                 break;
             }
         }
-        undecided.into_iter().for_each(|(level, cause)| self.doubt(level, cause));
+        undecided
+            .into_iter()
+            .for_each(|(level, cause)| self.doubt(level, cause));
     }
 
     fn severity(&self, level: Level) -> Severity {
-        self.active.severity.unwrap_or(if level == Level::Warning { Severity::Warning } else { Severity::Error })
+        self.active.severity.unwrap_or(if level == Level::Warning {
+            Severity::Warning
+        } else {
+            Severity::Error
+        })
     }
 
     fn place(&self, span: Option<&Span>) -> Place {
-        span.or(self.facts.plan.span.as_ref()).map_or_else(|| Place::of_path(self.folder), Place::of)
+        span.or(self.facts.plan.span.as_ref())
+            .map_or_else(|| Place::of_path(self.folder), Place::of)
     }
 
     fn hit(&mut self, check: &'a Check) {
         let subject = self.evaluator.variables.last().copied();
-        let innermost = self.evaluator.variables.iter().rev().find_map(|variable| variable.span);
-        let at = check.at.as_ref().and_then(|at| self.evaluator.view(at).span).or(innermost);
-        let mut render =
-            |template: Option<&'a crate::expr::Template>| template.map(|template| template.render(self.evaluator));
-        let (message, help) =
-            (render(Some(&check.message)).unwrap_or_default(), render(Some(&check.help)).unwrap_or_default());
-        let (file, label, see_label) =
-            (render(check.file.as_ref()), render(check.label.as_ref()), render(check.see_label.as_ref()));
-        let mut place =
-            file.map_or_else(|| self.place(at), |file| Place::of_path(&crate::paths::tidy(&self.folder.join(file))));
+        let innermost = self
+            .evaluator
+            .variables
+            .iter()
+            .rev()
+            .find_map(|variable| variable.span);
+        let at = check
+            .at
+            .as_ref()
+            .and_then(|at| self.evaluator.view(at).span)
+            .or(innermost);
+        let mut render = |template: Option<&'a crate::expr::Template>| {
+            template.map(|template| template.render(self.evaluator))
+        };
+        let (message, help) = (
+            render(Some(&check.message)).unwrap_or_default(),
+            render(Some(&check.help)).unwrap_or_default(),
+        );
+        let (file, label, see_label) = (
+            render(check.file.as_ref()),
+            render(check.label.as_ref()),
+            render(check.see_label.as_ref()),
+        );
+        let mut place = file.map_or_else(
+            || self.place(at),
+            |file| Place::of_path(&crate::paths::tidy(&self.folder.join(file))),
+        );
 
         let seen: Vec<View<'a>> = match check.see.as_ref().map(|see| self.evaluator.view(see)) {
             Some(list) if list.is_list() => list.items().take(RELATED_PLACES).collect(),
-            other => other.into_iter().filter(|it| !matches!(it.value, Value::Absent | Value::Unknown(_))).collect(),
+            other => other
+                .into_iter()
+                .filter(|it| !matches!(it.value, Value::Absent | Value::Unknown(_)))
+                .collect(),
         };
-        let related = |place| Related { place, message: see_label.clone().unwrap_or_default() };
-        let mut related: Vec<Related> =
-            seen.iter().filter_map(|it| it.span).map(Place::of).filter(|it| *it != place).map(related).collect();
+        let related = |place| Related {
+            place,
+            message: see_label.clone().unwrap_or_default(),
+        };
+        let mut related: Vec<Related> = seen
+            .iter()
+            .filter_map(|it| it.span)
+            .map(Place::of)
+            .filter(|it| *it != place)
+            .map(related)
+            .collect();
         if place.at_base {
             // The base's lines are not in the working tree, so they can only be shown beside the finding.
             let in_working_tree = Place::of_path(&place.path);
@@ -226,21 +298,44 @@ impl<'a> Run<'a, '_> {
         }
         let task = check.task.as_ref().map(|task| self.evaluator.view(task));
         let finding = Finding {
-            outcome: if check.level == Level::Undecided { Outcome::Unverified } else { Outcome::Violated },
-            task: task.filter(|task| !matches!(task.value, Value::Absent | Value::Unknown(_))).map(display),
+            outcome: if check.level == Level::Undecided {
+                Outcome::Unverified
+            } else {
+                Outcome::Violated
+            },
+            task: task
+                .filter(|task| !matches!(task.value, Value::Absent | Value::Unknown(_)))
+                .map(display),
             label,
             related,
-            ..Finding::new(&self.active.rule, self.severity(check.level), message, help, place)
+            ..Finding::new(
+                &self.active.rule,
+                self.severity(check.level),
+                message,
+                help,
+                place,
+            )
         };
-        let subject = subject
-            .and_then(|subject| if let Value::Record(record) = subject.value { Some(identity(record)) } else { None });
+        let subject = subject.and_then(|subject| {
+            if let Value::Record(record) = subject.value {
+                Some(identity(record))
+            } else {
+                None
+            }
+        });
         let merge_key = check.merge.then(|| identity(check));
-        self.judgement.hits.push(Hit { finding, subject, merge_key, only_if_undecided: check.only_if_undecided });
+        self.judgement.hits.push(Hit {
+            finding,
+            subject,
+            merge_key,
+            only_if_undecided: check.only_if_undecided,
+        });
     }
 
     fn doubt(&mut self, level: Level, cause: &Problem) {
         let (rule, severity) = (&self.active.rule, self.severity(level));
-        let same = |doubt: &Doubt| doubt.cause == identity(cause) && doubt.finding.severity == severity;
+        let same =
+            |doubt: &Doubt| doubt.cause == identity(cause) && doubt.finding.severity == severity;
         let mut own = self
             .judgement
             .doubts
@@ -251,18 +346,31 @@ impl<'a> Run<'a, '_> {
         if own.any(same) {
             return;
         }
-        let at_base = if cause.span.as_ref().is_some_and(|span| span.source.at_base) { " at the base" } else { "" };
+        let at_base = if cause.span.as_ref().is_some_and(|span| span.source.at_base) {
+            " at the base"
+        } else {
+            ""
+        };
         let message = if cause.path.is_empty() {
             cause.detail.clone()
         } else {
             format!("{}{at_base}: {}", cause.path, cause.detail)
         };
         let place = self.place(cause.span.as_ref().filter(|span| !span.source.at_base));
-        let finding = Finding::new(rule, severity, message, "Remove that cause, then check again.".to_owned(), place);
+        let finding = Finding::new(
+            rule,
+            severity,
+            message,
+            "Remove that cause, then check again.".to_owned(),
+            place,
+        );
         self.judgement.doubts.push(Doubt {
             cause: identity(cause),
 
-            finding: Finding { outcome: Outcome::Unverified, ..finding },
+            finding: Finding {
+                outcome: Outcome::Unverified,
+                ..finding
+            },
         });
     }
 }

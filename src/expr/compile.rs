@@ -26,11 +26,18 @@ pub struct Mistake {
 
 impl Mistake {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), near: None, definition: None }
+        Self {
+            message: message.into(),
+            near: None,
+            definition: None,
+        }
     }
 
     pub fn near(self, piece: &str) -> Self {
-        Self { near: Some(piece.to_owned()), ..self }
+        Self {
+            near: Some(piece.to_owned()),
+            ..self
+        }
     }
 }
 
@@ -48,7 +55,11 @@ pub struct Term {
 
 impl Term {
     pub fn new(expression: &str) -> Self {
-        Self { doc: String::new(), is: expression.to_owned(), parsed: OnceLock::new() }
+        Self {
+            doc: String::new(),
+            is: expression.to_owned(),
+            parsed: OnceLock::new(),
+        }
     }
 }
 
@@ -129,7 +140,9 @@ impl<'a> Compiler<'a> {
             Expr::Select(select) => self.select(select),
             Expr::Call(call) => self.call(call),
             Expr::List(list) => self.list(&list.elements),
-            Expr::Comprehension(comprehension) => self.memoized(|this| this.comprehension(comprehension)),
+            Expr::Comprehension(comprehension) => {
+                self.memoized(|this| this.comprehension(comprehension))
+            }
             _ => Err(Mistake::new("maps and messages are not supported; use a list").near("{")),
         };
         self.depth -= 1;
@@ -141,13 +154,20 @@ impl<'a> Compiler<'a> {
     }
 
     fn name(&mut self, name: &str) -> Compiled {
-        if let Some(depth) = self.variables.iter().rposition(|(variable, _)| variable == name) {
+        if let Some(depth) = self
+            .variables
+            .iter()
+            .rposition(|(variable, _)| variable == name)
+        {
             self.outermost_used = self.outermost_used.min(depth);
             return Ok((Node::Variable(depth), self.variables[depth].1.clone()));
         }
         if let Some(definition) = self.definitions.get(name).filter(|_| !self.in_term) {
             self.definitions_used.push(name.to_owned());
-            let placed = |it: Mistake| Mistake { definition: it.definition.or(Some(name.to_owned())), ..it };
+            let placed = |it: Mistake| Mistake {
+                definition: it.definition.or(Some(name.to_owned())),
+                ..it
+            };
             return self.expand(definition, false).map_err(placed);
         }
         if let Some(term) = self.library.terms.get(name) {
@@ -155,22 +175,35 @@ impl<'a> Compiler<'a> {
                 .expand(term, true)
                 .map_err(|it| Mistake::new(format!("in `{name}`: {}", it.message)).near(name));
         }
-        let Type::Record(facts) = Facts::ty() else { return Err(Mistake::new("there are no facts")) };
+        let Type::Record(facts) = Facts::ty() else {
+            return Err(Mistake::new("there are no facts"));
+        };
         if let Some((index, ty)) = facts.find(name) {
-            self.roots_used.extend((!self.in_term).then_some(facts.fields[index].name));
+            self.roots_used
+                .extend((!self.in_term).then_some(facts.fields[index].name));
             return Ok((Node::Root(index), ty));
         }
         let variables = self.variables.iter().map(|(variable, _)| variable);
-        let named = variables.chain(self.definitions.keys()).chain(self.library.terms.keys()).map(String::as_str);
+        let named = variables
+            .chain(self.definitions.keys())
+            .chain(self.library.terms.keys())
+            .map(String::as_str);
         let hint = match name {
             "task" | "gate" => format!("; add `each = \"{name}\"`"),
-            _ => did_you_mean(name, named.chain(facts.fields.iter().map(|field| field.name))),
+            _ => did_you_mean(
+                name,
+                named.chain(facts.fields.iter().map(|field| field.name)),
+            ),
         };
         Err(Mistake::new(format!("`{name}` is not a fact{hint}")).near(name))
     }
 
     fn expand(&mut self, term: &Term, in_term: bool) -> Compiled {
-        let parsed = term.parsed.get_or_init(|| parse(&term.is)).as_ref().map_err(Clone::clone)?;
+        let parsed = term
+            .parsed
+            .get_or_init(|| parse(&term.is))
+            .as_ref()
+            .map_err(Clone::clone)?;
         let outer = std::mem::replace(&mut self.in_term, in_term);
         let compiled = self.memoized(|this| this.lower(parsed));
         self.in_term = outer;
@@ -198,17 +231,24 @@ impl<'a> Compiler<'a> {
         };
         let Some((index, ty)) = shape.find(name) else {
             let hint = did_you_mean(name, shape.fields.iter().map(|field| field.name));
-            return Err(Mistake::new(format!("{} has no fact `{name}`{hint}", shape.name)).near(name));
+            return Err(
+                Mistake::new(format!("{} has no fact `{name}`{hint}", shape.name)).near(name),
+            );
         };
         let field = Node::Field(Box::new(operand), index);
-        Ok(if select.test { (Node::Has(Box::new(field)), Type::Bool) } else { (field, ty) })
+        Ok(if select.test {
+            (Node::Has(Box::new(field)), Type::Bool)
+        } else {
+            (field, ty)
+        })
     }
 
     fn list(&mut self, elements: &[IdedExpr]) -> Compiled {
         let (mut nodes, mut item) = (Vec::new(), Type::Null);
         for element in elements {
             let (node, ty) = self.lower(element)?;
-            item = unify(&item, &ty).ok_or_else(|| Mistake::new(format!("a list cannot mix {item} and {ty}")))?;
+            item = unify(&item, &ty)
+                .ok_or_else(|| Mistake::new(format!("a list cannot mix {item} and {ty}")))?;
             nodes.push(node);
         }
         Ok((Node::List(nodes), Type::List(Box::new(item))))
@@ -218,27 +258,54 @@ impl<'a> Compiler<'a> {
     fn comprehension(&mut self, fold: &ComprehensionExpr) -> Compiled {
         let (range, range_type) = self.lower(&fold.iter_range)?;
         let item = item_type(range_type)?;
-        let (kind, condition, result) = unfold(fold).ok_or_else(|| Mistake::new("this macro is not supported"))?;
+        let (kind, condition, result) =
+            unfold(fold).ok_or_else(|| Mistake::new("this macro is not supported"))?;
         self.variables.push((fold.iter_var.clone(), item.clone()));
-        let condition = condition.map(|condition| self.lower_condition(condition)).transpose()?;
+        let condition = condition
+            .map(|condition| self.lower_condition(condition))
+            .transpose()?;
         let result = result.map(|result| self.lower(result)).transpose()?;
         self.variables.pop();
         let (result, item) = result.map_or((None, item), |(node, ty)| (Some(node), ty));
-        let ty = if kind == LoopKind::Collect { Type::List(Box::new(item)) } else { Type::Bool };
-        Ok((Node::Loop(Box::new(Loop { kind, range, condition, result })), ty))
+        let ty = if kind == LoopKind::Collect {
+            Type::List(Box::new(item))
+        } else {
+            Type::Bool
+        };
+        Ok((
+            Node::Loop(Box::new(Loop {
+                kind,
+                range,
+                condition,
+                result,
+            })),
+            ty,
+        ))
     }
 }
 
 fn unfold(fold: &ComprehensionExpr) -> Option<(LoopKind, Option<&IdedExpr>, Option<&IdedExpr>)> {
     fn appended(step: &IdedExpr) -> Option<&IdedExpr> {
-        let Expr::Call(add) = &step.expr else { return None };
-        let Expr::List(list) = &add.args.get(1)?.expr else { return None };
+        let Expr::Call(add) = &step.expr else {
+            return None;
+        };
+        let Expr::List(list) = &add.args.get(1)?.expr else {
+            return None;
+        };
         list.elements.first()
     }
-    let Expr::Call(step) = &fold.loop_step.expr else { return None };
-    match (step.func_name.as_str(), step.args.as_slice(), &fold.accu_init.expr) {
+    let Expr::Call(step) = &fold.loop_step.expr else {
+        return None;
+    };
+    match (
+        step.func_name.as_str(),
+        step.args.as_slice(),
+        &fold.accu_init.expr,
+    ) {
         (operators::LOGICAL_AND, [_, condition], _) => Some((LoopKind::All, Some(condition), None)),
-        (operators::LOGICAL_OR, [_, condition], _) => Some((LoopKind::Exists, Some(condition), None)),
+        (operators::LOGICAL_OR, [_, condition], _) => {
+            Some((LoopKind::Exists, Some(condition), None))
+        }
         (operators::CONDITIONAL, [condition, _, _], Expr::Literal(_)) => {
             Some((LoopKind::ExistsOne, Some(condition), None))
         }
@@ -252,11 +319,16 @@ fn unfold(fold: &ComprehensionExpr) -> Option<(LoopKind, Option<&IdedExpr>, Opti
 
 fn parse(source: &str) -> Result<IdedExpr, Mistake> {
     if source.len() > limits::EXPRESSION_BYTES {
-        return Err(Mistake::new(format!("the expression is past the limit of {} bytes", limits::EXPRESSION_BYTES)));
+        return Err(Mistake::new(format!(
+            "the expression is past the limit of {} bytes",
+            limits::EXPRESSION_BYTES
+        )));
     }
     let parser = PrattParser::new().max_recursion_depth(limits::EXPRESSION_DEPTH as u16);
     parser.parse(source).map_err(|errors| {
-        let Some(error) = errors.errors.first() else { return Mistake::new("this is not a CEL expression") };
+        let Some(error) = errors.errors.first() else {
+            return Mistake::new("this is not a CEL expression");
+        };
         let before = |position: isize| usize::try_from(position).unwrap_or(1).saturating_sub(1);
         let line = source.lines().nth(before(error.pos.0)).unwrap_or_default();
         let rest: String = line.chars().skip(before(error.pos.1)).collect();
@@ -279,16 +351,18 @@ fn constant(literal: &LiteralValue) -> Compiled {
 fn as_condition((node, ty): (Node, Type)) -> Result<Node, Mistake> {
     match ty {
         Type::Bool => Ok(node),
-        _ => {
-            Err(Mistake::new(format!("a condition must be true or false, and this is a {ty}; compare it or use has()")))
-        }
+        _ => Err(Mistake::new(format!(
+            "a condition must be true or false, and this is a {ty}; compare it or use has()"
+        ))),
     }
 }
 
 pub(super) fn item_type(list: Type) -> Result<Type, Mistake> {
     match list {
         Type::List(item) => Ok(*item),
-        other => Err(Mistake::new(format!("a list is needed, and this is a {other}"))),
+        other => Err(Mistake::new(format!(
+            "a list is needed, and this is a {other}"
+        ))),
     }
 }
 

@@ -10,17 +10,23 @@ use super::{Compiler, Evaluator, Library, Truth};
 use crate::facts::{Facts, Problem};
 
 fn number() -> impl Strategy<Value = String> {
-    let leaf = prop_oneof![(0..4).prop_map(|it: i32| it.to_string()), Just("size('né')".to_owned())];
+    let leaf = prop_oneof![
+        (0..4).prop_map(|it: i32| it.to_string()),
+        Just("size('né')".to_owned())
+    ];
     leaf.prop_recursive(2, 6, 2, |inner| {
-        (inner.clone(), "[-+*/%]", inner).prop_map(|(left, sign, right)| format!("({left} {sign} {right})"))
+        (inner.clone(), "[-+*/%]", inner)
+            .prop_map(|(left, sign, right)| format!("({left} {sign} {right})"))
     })
 }
 
 fn condition() -> impl Strategy<Value = String> {
     let leaf = prop_oneof![
-        (number(), "==|!=|<|<=|>|>=", number()).prop_map(|(left, sign, right)| format!("{left} {sign} {right}")),
+        (number(), "==|!=|<|<=|>|>=", number())
+            .prop_map(|(left, sign, right)| format!("{left} {sign} {right}")),
         number().prop_map(|it| format!("{it} in [1, 2]")),
-        ("all|exists|exists_one", number()).prop_map(|(name, it)| format!("[0, 1, 2].{name}(x, 2 / x >= {it})")),
+        ("all|exists|exists_one", number())
+            .prop_map(|(name, it)| format!("[0, 1, 2].{name}(x, 2 / x >= {it})")),
         number().prop_map(|it| format!("[0, 1, 2].filter(x, x > {it}).map(x, x * 2) == [2, 4]")),
         ("[ab]{0,3}", "contains|startsWith|endsWith", "[ab]{0,2}")
             .prop_map(|(a, name, b)| format!("'{a}'.{name}('{b}')")),
@@ -30,7 +36,8 @@ fn condition() -> impl Strategy<Value = String> {
             inner.clone().prop_map(|it| format!("!({it})")),
             (inner.clone(), "&&|\\|\\|", inner.clone())
                 .prop_map(|(left, sign, right)| format!("({left} {sign} {right})")),
-            (inner.clone(), inner.clone(), inner).prop_map(|(test, a, b)| format!("(({test}) ? ({a}) : ({b}))")),
+            (inner.clone(), inner.clone(), inner)
+                .prop_map(|(test, a, b)| format!("(({test}) ? ({a}) : ({b}))")),
         ]
     })
 }

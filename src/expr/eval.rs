@@ -84,7 +84,13 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(facts: &'a Facts, arena: &'a Bump, undefined: &'a Problem) -> Self {
-        Self { facts, arena, undefined, variables: Vec::new(), memos: Vec::new() }
+        Self {
+            facts,
+            arena,
+            undefined,
+            variables: Vec::new(),
+            memos: Vec::new(),
+        }
     }
 
     /// Forgets the last rule's memos.
@@ -106,7 +112,11 @@ impl<'a> Evaluator<'a> {
         match node {
             Node::Constant(constant) => constant.value().into(),
             Node::Root(index) => self.facts.field(*index),
-            Node::Variable(depth) => self.variables.get(*depth).copied().unwrap_or(Value::Absent.into()),
+            Node::Variable(depth) => self
+                .variables
+                .get(*depth)
+                .copied()
+                .unwrap_or(Value::Absent.into()),
             Node::Field(operand, index) => {
                 let outer = self.view(operand);
                 match outer.value {
@@ -126,7 +136,13 @@ impl<'a> Evaluator<'a> {
             },
             Node::Binary(Operator::In, operands) if let Node::List(options) = &operands[1] => {
                 let item = self.view(&operands[0]).value;
-                Truth::any(options.iter().map(|option| equal(item, self.view(option).value))).value().into()
+                Truth::any(
+                    options
+                        .iter()
+                        .map(|option| equal(item, self.view(option).value)),
+                )
+                .value()
+                .into()
             }
             Node::Binary(operator, operands) => {
                 let (left, right) = (self.view(&operands[0]), self.view(&operands[1]));
@@ -151,10 +167,18 @@ impl<'a> Evaluator<'a> {
             },
             Node::Phrase(test, text, list) => {
                 let text = self.view(text);
-                View { value: self.phrase(*test, text.value, list), span: text.span }
+                View {
+                    value: self.phrase(*test, text.value, list),
+                    span: text.span,
+                }
             }
             Node::Memo(slot, inner) => {
-                let view = self.memos.get(*slot).copied().flatten().unwrap_or_else(|| self.view(inner));
+                let view = self
+                    .memos
+                    .get(*slot)
+                    .copied()
+                    .flatten()
+                    .unwrap_or_else(|| self.view(inner));
                 if let Some(memo) = self.memos.get_mut(*slot) {
                     *memo = Some(view);
                 }
@@ -164,7 +188,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn views(&mut self, nodes: &'a [Node]) -> &'a [View<'a>] {
-        self.arena.alloc_slice_fill_iter(nodes.iter().map(|node| self.view(node)))
+        self.arena
+            .alloc_slice_fill_iter(nodes.iter().map(|node| self.view(node)))
     }
 
     fn with<T>(&mut self, item: View<'a>, evaluate: impl FnOnce(&mut Self) -> T) -> T {
@@ -175,7 +200,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn passes(&mut self, it: &'a Loop, item: View<'a>) -> Truth<'a> {
-        it.condition.as_ref().map_or(Truth::True, |condition| self.with(item, |this| this.truth(condition)))
+        it.condition.as_ref().map_or(Truth::True, |condition| {
+            self.with(item, |this| this.truth(condition))
+        })
     }
 
     fn repeat(&mut self, it: &'a Loop) -> Value<'a> {
@@ -184,14 +211,20 @@ impl<'a> Evaluator<'a> {
             return range.value;
         }
         match it.kind {
-            LoopKind::All => return Truth::all(range.items().map(|item| self.passes(it, item))).value(),
-            LoopKind::Exists => return Truth::any(range.items().map(|item| self.passes(it, item))).value(),
+            LoopKind::All => {
+                return Truth::all(range.items().map(|item| self.passes(it, item))).value();
+            }
+            LoopKind::Exists => {
+                return Truth::any(range.items().map(|item| self.passes(it, item))).value();
+            }
             LoopKind::ExistsOne | LoopKind::Collect => {}
         }
         let mut kept = Vec::new();
         for item in range.items() {
             match (self.passes(it, item), &it.result) {
-                (Truth::True, Some(result)) => kept.push(self.with(item, |this| this.view(result)).within(item.span)),
+                (Truth::True, Some(result)) => {
+                    kept.push(self.with(item, |this| this.view(result)).within(item.span))
+                }
                 (Truth::True, None) => kept.push(item),
                 (Truth::False, _) => {}
                 (unknown, _) => return unknown.value(),
@@ -213,17 +246,23 @@ impl<'a> Evaluator<'a> {
             PhraseTest::Mentions => Value::Bool(list.find(&text).next().is_some()),
             PhraseTest::Opens => Value::Bool(list.opens(&text)),
             PhraseTest::Says => Value::Bool(list.says(&text)),
-            PhraseTest::Quote => {
-                list.find(&text).next().map_or(Value::Absent, |found| Value::Text(self.arena.alloc_str(&text[found])))
-            }
+            PhraseTest::Quote => list.find(&text).next().map_or(Value::Absent, |found| {
+                Value::Text(self.arena.alloc_str(&text[found]))
+            }),
             PhraseTest::LastMention => Value::Int(
-                list.find(&text).map(|found| found.end).max().and_then(|end| end.try_into().ok()).unwrap_or(0),
+                list.find(&text)
+                    .map(|found| found.end)
+                    .max()
+                    .and_then(|end| end.try_into().ok())
+                    .unwrap_or(0),
             ),
         }
     }
 
     fn binary(&self, operator: Operator, left: View<'a>, right: View<'a>) -> View<'a> {
-        let ordered = |wanted: fn(Ordering) -> bool| Value::Bool(compare(left.value, right.value).is_some_and(wanted));
+        let ordered = |wanted: fn(Ordering) -> bool| {
+            Value::Bool(compare(left.value, right.value).is_some_and(wanted))
+        };
         let value = match (operator, left.value, right.value) {
             (_, unknown @ Value::Unknown(_), _) | (_, _, unknown @ Value::Unknown(_)) => unknown,
             (Operator::Equal, left, right) => equal(left, right).value(),
@@ -232,16 +271,28 @@ impl<'a> Evaluator<'a> {
             (Operator::LessOrEqual, ..) => ordered(Ordering::is_le),
             (Operator::Greater, ..) => ordered(Ordering::is_gt),
             (Operator::GreaterOrEqual, ..) => ordered(Ordering::is_ge),
-            (Operator::In, item, _) => Truth::any(right.items().map(|other| equal(item, other.value))).value(),
-            (Operator::Index, _, Value::Int(index)) => return left.item(usize::try_from(index).unwrap_or(usize::MAX)),
-            _ if left.is_list() || right.is_list() => {
-                Value::Items(self.arena.alloc_slice_copy(&left.items().chain(right.items()).collect::<Vec<_>>()))
+            (Operator::In, item, _) => {
+                Truth::any(right.items().map(|other| equal(item, other.value))).value()
             }
+            (Operator::Index, _, Value::Int(index)) => {
+                return left.item(usize::try_from(index).unwrap_or(usize::MAX));
+            }
+            _ if left.is_list() || right.is_list() => Value::Items(
+                self.arena
+                    .alloc_slice_copy(&left.items().chain(right.items()).collect::<Vec<_>>()),
+            ),
             (_, Value::Absent, _) | (_, _, Value::Absent) => Value::Absent,
-            (_, Value::Text(left), Value::Text(right)) => Value::Text(self.arena.alloc_str(&[left, right].concat())),
-            (_, left, right) => arithmetic(operator, left, right).unwrap_or(Value::Unknown(self.undefined)),
+            (_, Value::Text(left), Value::Text(right)) => {
+                Value::Text(self.arena.alloc_str(&[left, right].concat()))
+            }
+            (_, left, right) => {
+                arithmetic(operator, left, right).unwrap_or(Value::Unknown(self.undefined))
+            }
         };
-        View { value, span: left.span }
+        View {
+            value,
+            span: left.span,
+        }
     }
 }
 
@@ -293,8 +344,15 @@ fn equal<'a>(left: Value<'a>, right: Value<'a>) -> Truth<'a> {
         (Value::Record(a), Value::Record(b)) => std::ptr::addr_eq(a, b),
         (Value::List(_) | Value::Items(_), Value::List(_) | Value::Items(_)) => {
             let (left, right) = (View::from(left), View::from(right));
-            let pairs = left.items().zip(right.items()).map(|(a, b)| equal(a.value, b.value));
-            return if left.len() == right.len() { Truth::all(pairs) } else { Truth::False };
+            let pairs = left
+                .items()
+                .zip(right.items())
+                .map(|(a, b)| equal(a.value, b.value));
+            return if left.len() == right.len() {
+                Truth::all(pairs)
+            } else {
+                Truth::False
+            };
         }
         _ => compare(left, right) == Some(Ordering::Equal),
     };

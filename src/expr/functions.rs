@@ -20,14 +20,42 @@ pub struct Function {
 
 /// Functions whose last argument is a literal that is resolved when the rule loads: name, usage and meaning.
 pub const LITERAL_FUNCTIONS: [(&str, &str, &str); 8] = [
-    ("matches", "text.matches('pattern')", "A regular expression matches somewhere in the text."),
-    ("mentions", "text.mentions('list')", "The text has a phrase of the list."),
-    ("opens", "text.opens('list')", "Its first words are a phrase of the list."),
-    ("says", "text.says('list')", "It is a phrase of the list and nothing more."),
-    ("quote", "text.quote('list')", "The first phrase of the list that it has, in lower case."),
-    ("lastMention", "text.lastMention('list')", "Where its last phrase of the list ends; 0 if it has none."),
+    (
+        "matches",
+        "text.matches('pattern')",
+        "A regular expression matches somewhere in the text.",
+    ),
+    (
+        "mentions",
+        "text.mentions('list')",
+        "The text has a phrase of the list.",
+    ),
+    (
+        "opens",
+        "text.opens('list')",
+        "Its first words are a phrase of the list.",
+    ),
+    (
+        "says",
+        "text.says('list')",
+        "It is a phrase of the list and nothing more.",
+    ),
+    (
+        "quote",
+        "text.quote('list')",
+        "The first phrase of the list that it has, in lower case.",
+    ),
+    (
+        "lastMention",
+        "text.lastMention('list')",
+        "Where its last phrase of the list ends; 0 if it has none.",
+    ),
     ("duration", "duration('90m')", "A length of time."),
-    ("timestamp", "timestamp('2026-01-31T09:00:00Z')", "A point in time."),
+    (
+        "timestamp",
+        "timestamp('2026-01-31T09:00:00Z')",
+        "A point in time.",
+    ),
 ];
 
 pub static FUNCTIONS: [Function; 13] = [
@@ -37,7 +65,11 @@ pub static FUNCTIONS: [Function; 13] = [
         doc: "How many items or characters it has; 0 if it is absent.",
         result: |types| matches!(types, [Type::Text | Type::List(_)]).then_some(Type::Int),
         call: |_, it, _| {
-            let size = if let Value::Text(text) = it.value { text.chars().count() } else { it.len() };
+            let size = if let Value::Text(text) = it.value {
+                text.chars().count()
+            } else {
+                it.len()
+            };
             Value::Int(size.try_into().unwrap_or(i64::MAX)).into()
         },
     },
@@ -74,7 +106,11 @@ pub static FUNCTIONS: [Function; 13] = [
         usage: "text.consistsOf(characters)",
         doc: "It is not empty, and has no characters but these.",
         result: two_texts,
-        call: |_, text, set| test(text, set, |text, set| !text.is_empty() && text.chars().all(|it| set.contains(it))),
+        call: |_, text, set| {
+            test(text, set, |text, set| {
+                !text.is_empty() && text.chars().all(|it| set.contains(it))
+            })
+        },
     },
     Function {
         name: "lowerAscii",
@@ -91,13 +127,21 @@ pub static FUNCTIONS: [Function; 13] = [
         usage: "text.trim()",
         doc: "The text without white space at its ends.",
         result: one_text,
-        call: |_, it, _| if let Value::Text(text) = it.value { Value::Text(text.trim()).into() } else { it },
+        call: |_, it, _| {
+            if let Value::Text(text) = it.value {
+                Value::Text(text.trim()).into()
+            } else {
+                it
+            }
+        },
     },
     Function {
         name: "string",
         usage: "string(value)",
         doc: "The value as a message shows it.",
-        result: |types| matches!(types, [ty] if !matches!(ty, Type::Record(_))).then_some(Type::Text),
+        result: |types| {
+            matches!(types, [ty] if !matches!(ty, Type::Record(_))).then_some(Type::Text)
+        },
         call: |arena, it, _| match it.value {
             Value::Absent | Value::Text(_) => it,
             _ => Value::Text(arena.alloc_str(&display(it))).into(),
@@ -121,14 +165,19 @@ pub static FUNCTIONS: [Function; 13] = [
         name: "max",
         usage: "list.max()",
         doc: "Its greatest item, leaving out the absent ones.",
-        result: |types| item_of_list(types).filter(|item| !matches!(item, Type::List(_) | Type::Record(_))),
+        result: |types| {
+            item_of_list(types).filter(|item| !matches!(item, Type::List(_) | Type::Record(_)))
+        },
         call: |_, list, _| {
-            list.items().fold(Value::Absent.into(), |most: View<'_>, item| match (most.value, item.value) {
-                (Value::Unknown(_), _) => most,
-                (Value::Absent, _) | (_, Value::Unknown(_)) => item,
-                (left, right) if compare(left, right) == Some(Ordering::Less) => item,
-                _ => most,
-            })
+            list.items()
+                .fold(Value::Absent.into(), |most: View<'_>, item| {
+                    match (most.value, item.value) {
+                        (Value::Unknown(_), _) => most,
+                        (Value::Absent, _) | (_, Value::Unknown(_)) => item,
+                        (left, right) if compare(left, right) == Some(Ordering::Less) => item,
+                        _ => most,
+                    }
+                })
         },
     },
     Function {
@@ -136,7 +185,9 @@ pub static FUNCTIONS: [Function; 13] = [
         usage: "blank(text)",
         doc: "It is absent, empty or only white space.",
         result: |types| one_text(types).map(|_| Type::Bool),
-        call: |_, it, _| Value::Bool(!matches!(it.value, Value::Text(text) if !text.trim().is_empty())).into(),
+        call: |_, it, _| {
+            Value::Bool(!matches!(it.value, Value::Text(text) if !text.trim().is_empty())).into()
+        },
     },
 ];
 
@@ -149,7 +200,11 @@ fn two_texts(types: &[Type]) -> Option<Type> {
 }
 
 fn item_of_list(types: &[Type]) -> Option<Type> {
-    if let [Type::List(item)] = types { Some((**item).clone()) } else { None }
+    if let [Type::List(item)] = types {
+        Some((**item).clone())
+    } else {
+        None
+    }
 }
 
 fn test<'a>(left: View<'a>, right: View<'a>, holds: fn(&str, &str) -> bool) -> View<'a> {

@@ -105,10 +105,15 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(source: &str) -> Self {
-        Self { source: source.to_owned(), compiled: OnceLock::new() }
+        Self {
+            source: source.to_owned(),
+            compiled: OnceLock::new(),
+        }
     }
 
     pub fn regex(&self) -> Result<&Regex, &regex::Error> {
-        self.compiled.get_or_init(|| Regex::new(&self.source)).as_ref()
+        self.compiled
+            .get_or_init(|| Regex::new(&self.source))
+            .as_ref()
     }
 }

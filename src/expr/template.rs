@@ -26,11 +26,19 @@ impl Template {
                 rest = &tail[2..];
                 continue;
             }
-            let unbalanced = || Mistake::new("a brace has no partner; write {{ or }} for a plain one").near(tail);
-            let (expression, after) = tail.strip_prefix('{').and_then(split_at_closing_brace).ok_or_else(unbalanced)?;
+            let unbalanced = || {
+                Mistake::new("a brace has no partner; write {{ or }} for a plain one").near(tail)
+            };
+            let (expression, after) = tail
+                .strip_prefix('{')
+                .and_then(split_at_closing_brace)
+                .ok_or_else(unbalanced)?;
             let (node, ty) = compiler.expression(expression)?;
             if holds_record(&ty) {
-                return Err(Mistake::new(format!("a {ty} cannot be shown; name one of its facts")).near(expression));
+                return Err(
+                    Mistake::new(format!("a {ty} cannot be shown; name one of its facts"))
+                        .near(expression),
+                );
             }
             parts.extend([Part::Words(words.to_owned()), Part::Value(node)]);
             rest = after;

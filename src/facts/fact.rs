@@ -22,7 +22,10 @@ pub struct Fact<T> {
 
 impl<T> Default for Fact<T> {
     fn default() -> Self {
-        Self { status: Status::Absent, span: None }
+        Self {
+            status: Status::Absent,
+            span: None,
+        }
     }
 }
 
@@ -34,7 +37,10 @@ impl<T> From<Option<T>> for Fact<T> {
 
 impl<T> Fact<T> {
     pub fn known(value: T) -> Self {
-        Self { status: Status::Known(value), span: None }
+        Self {
+            status: Status::Known(value),
+            span: None,
+        }
     }
 
     pub fn absent() -> Self {
@@ -42,7 +48,10 @@ impl<T> Fact<T> {
     }
 
     pub fn unknown(cause: &Cause) -> Self {
-        Self { status: Status::Unknown(cause.clone()), span: None }
+        Self {
+            status: Status::Unknown(cause.clone()),
+            span: None,
+        }
     }
 
     /// Known, unless there is a cause for doubt.
@@ -51,7 +60,10 @@ impl<T> Fact<T> {
     }
 
     pub fn at(self, span: impl Into<Option<Span>>) -> Self {
-        Self { span: span.into(), ..self }
+        Self {
+            span: span.into(),
+            ..self
+        }
     }
 
     pub fn get(&self) -> Option<&T> {
@@ -89,7 +101,10 @@ impl<T> Fact<T> {
             Status::Absent => (Status::Absent, None),
             Status::Unknown(cause) => (Status::Unknown(cause.clone()), None),
         };
-        Fact { status, span: span.or_else(|| self.span.clone()) }
+        Fact {
+            status,
+            span: span.or_else(|| self.span.clone()),
+        }
     }
 
     pub fn map<'a, U>(&'a self, derive: impl FnOnce(&'a T) -> U) -> Fact<U> {
@@ -102,11 +117,18 @@ impl<T> Fact<T> {
             Status::Absent => Status::Absent,
             Status::Unknown(cause) => Status::Unknown(cause),
         };
-        Fact { status, span: self.span }
+        Fact {
+            status,
+            span: self.span,
+        }
     }
 
     pub fn into_known(self) -> Option<T> {
-        if let Status::Known(value) = self.status { Some(value) } else { None }
+        if let Status::Known(value) = self.status {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// This fact, or the other if this one is absent.

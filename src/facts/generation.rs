@@ -44,7 +44,16 @@ pub enum Generation {
 }
 
 impl Generation {
-    pub const KNOWN: [Self; 8] = [Self::Md, Self::V1, Self::V2, Self::V5, Self::V6, Self::V7, Self::V8, Self::Pwf];
+    pub const KNOWN: [Self; 8] = [
+        Self::Md,
+        Self::V1,
+        Self::V2,
+        Self::V5,
+        Self::V6,
+        Self::V7,
+        Self::V8,
+        Self::Pwf,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -63,7 +72,10 @@ impl Generation {
     /// The generation that a schema URL's version stands for.
     pub fn of_schema(version: i64) -> Self {
         let name = format!("v{version}");
-        Self::KNOWN.into_iter().find(|generation| generation.name() == name).unwrap_or_default()
+        Self::KNOWN
+            .into_iter()
+            .find(|generation| generation.name() == name)
+            .unwrap_or_default()
     }
 
     pub fn format(self) -> Format {

@@ -178,6 +178,10 @@ records! {
 
 impl Problem {
     pub fn new(kind: &'static str, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), ..Self::default() }
+        Self {
+            kind,
+            detail: detail.into(),
+            ..Self::default()
+        }
     }
 }

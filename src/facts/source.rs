@@ -45,30 +45,49 @@ impl Source {
     /// The byte range of a line, without its end.
     pub fn line_range(&self, number: usize) -> Range<usize> {
         let (starts, length) = (self.line_starts(), self.text().len());
-        let start = starts.get(number.saturating_sub(1)).copied().unwrap_or(length);
-        start..starts.get(number).map_or(length, |next| next.saturating_sub(1)).max(start)
+        let start = starts
+            .get(number.saturating_sub(1))
+            .copied()
+            .unwrap_or(length);
+        start
+            ..starts
+                .get(number)
+                .map_or(length, |next| next.saturating_sub(1))
+                .max(start)
     }
 
     /// How many characters a byte range holds.
     pub fn characters(&self, range: Range<usize>) -> usize {
         let bytes = self.text().as_bytes();
-        let count = |bytes: &[u8]| bytes.iter().filter(|byte| !matches!(**byte, 0x80..0xc0)).count();
+        let count = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .filter(|byte| !matches!(**byte, 0x80..0xc0))
+                .count()
+        };
         if range.len() <= BLOCK_BYTES {
             return count(&bytes[range]);
         }
         let blocks = self.block_characters.get_or_init(|| {
             let mut totals = vec![0];
-            bytes.chunks(BLOCK_BYTES).for_each(|block| totals.push(totals[totals.len() - 1] + count(block)));
+            bytes
+                .chunks(BLOCK_BYTES)
+                .for_each(|block| totals.push(totals[totals.len() - 1] + count(block)));
             totals
         });
-        let before =
-            |offset: usize| blocks[offset / BLOCK_BYTES] + count(&bytes[offset - offset % BLOCK_BYTES..offset]);
+        let before = |offset: usize| {
+            blocks[offset / BLOCK_BYTES] + count(&bytes[offset - offset % BLOCK_BYTES..offset])
+        };
         before(range.end) - before(range.start)
     }
 
     pub fn span(self: &Rc<Self>, range: Range<usize>) -> Span {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
-        Span { source: self.clone(), start: narrow(range.start), end: narrow(range.end) }
+        Span {
+            source: self.clone(),
+            start: narrow(range.start),
+            end: narrow(range.end),
+        }
     }
 
     /// The file as a whole, which shows as its first line.
@@ -97,7 +116,11 @@ pub struct Span {
 impl Span {
     /// A path with no text to point into.
     pub fn of_path(path: PathBuf) -> Self {
-        Rc::new(Source { path, ..Source::default() }).span(0..0)
+        Rc::new(Source {
+            path,
+            ..Source::default()
+        })
+        .span(0..0)
     }
 
     /// The byte range, moved onto character boundaries.

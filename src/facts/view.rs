@@ -40,7 +40,10 @@ impl<'a> From<Value<'a>> for View<'a> {
 impl<'a> View<'a> {
     /// Falls back on the place of whatever holds this value.
     pub fn within(self, outer: Option<&'a Span>) -> Self {
-        Self { span: self.span.or(outer), ..self }
+        Self {
+            span: self.span.or(outer),
+            ..self
+        }
     }
 
     pub fn len(self) -> usize {
@@ -88,7 +91,11 @@ pub struct Shape {
 
 impl Shape {
     pub fn find(&self, name: &str) -> Option<(usize, Type)> {
-        self.fields.iter().enumerate().find(|(_, field)| field.name == name).map(|(index, field)| (index, (field.ty)()))
+        self.fields
+            .iter()
+            .enumerate()
+            .find(|(_, field)| field.name == name)
+            .map(|(index, field)| (index, (field.ty)()))
     }
 }
 

@@ -29,16 +29,26 @@ pub fn decode(bytes: Vec<u8>, name: &str) -> Option<Decoded> {
     let leniency = if encoding != UTF_8 {
         Some((format!("it is saved as {}", encoding.name()), 0))
     } else if had_errors {
-        Some(("it has bytes that are not UTF-8".to_owned(), text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)))
+        Some((
+            "it has bytes that are not UTF-8".to_owned(),
+            text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
+        ))
     } else {
         let is_json = name.ends_with("json") || name.ends_with(".jsonl");
-        (is_json && Encoding::for_bom(&bytes).is_some()).then(|| ("it starts with a byte-order mark".to_owned(), 0))
+        (is_json && Encoding::for_bom(&bytes).is_some())
+            .then(|| ("it starts with a byte-order mark".to_owned(), 0))
     };
     Some(match text {
-        Cow::Borrowed(text) if text.len() == bytes.len() => {
-            Decoded { text: String::from_utf8(bytes).ok()?, raw: None, leniency }
-        }
-        text => Decoded { text: text.into_owned(), raw: Some(bytes), leniency },
+        Cow::Borrowed(text) if text.len() == bytes.len() => Decoded {
+            text: String::from_utf8(bytes).ok()?,
+            raw: None,
+            leniency,
+        },
+        text => Decoded {
+            text: text.into_owned(),
+            raw: Some(bytes),
+            leniency,
+        },
     })
 }
 
@@ -47,6 +57,9 @@ pub fn without_crlf(bytes: &[u8]) -> Cow<'_, [u8]> {
     if memchr::memmem::find(bytes, b"\r\n").is_none() {
         return bytes.into();
     }
-    let kept = bytes.iter().enumerate().filter(|(index, _)| !bytes[*index..].starts_with(b"\r\n"));
+    let kept = bytes
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !bytes[*index..].starts_with(b"\r\n"));
     kept.map(|(_, byte)| *byte).collect()
 }

@@ -41,7 +41,17 @@ impl<'t> Folder<'t> {
     pub fn unlisted(tree: &'t dyn Tree, path: &Path) -> Self {
         let (entries, loaded) = (BTreeMap::new(), BTreeMap::new());
         let (folders, problems, secrets, stamps) = Default::default();
-        Self { tree, path: path.to_owned(), entries, folders, loaded, problems, secrets, stamps, vanished: false }
+        Self {
+            tree,
+            path: path.to_owned(),
+            entries,
+            folders,
+            loaded,
+            problems,
+            secrets,
+            stamps,
+            vanished: false,
+        }
     }
 
     /// Lists those of the folder's own entries that `belongs` accepts, and all that is under them.
@@ -59,11 +69,16 @@ impl<'t> Folder<'t> {
                 return self.refuse(
                     prefix,
                     "unreadable",
-                    format!("it is nested past the limit of {} folders", limits::FOLDER_DEPTH),
+                    format!(
+                        "it is nested past the limit of {} folders",
+                        limits::FOLDER_DEPTH
+                    ),
                 );
             }
             Ok(children) => children,
-            Err(error) if error.kind() == ErrorKind::NotFound && !prefix.is_empty() => return self.vanished = true,
+            Err(error) if error.kind() == ErrorKind::NotFound && !prefix.is_empty() => {
+                return self.vanished = true;
+            }
             Err(error) => return self.refuse(prefix, "unreadable", io_cause(&error)),
         };
         children.sort();
@@ -73,7 +88,11 @@ impl<'t> Folder<'t> {
                 continue;
             }
             let name = format!("{prefix}{name}");
-            match if kind == Kind::Link { self.follow(&path, &name) } else { Some(kind) } {
+            match if kind == Kind::Link {
+                self.follow(&path, &name)
+            } else {
+                Some(kind)
+            } {
                 Some(Kind::File) => drop(self.entries.insert(name, Entry::File(path))),
                 Some(Kind::Folder) => {
                     // Only a link at the top is entered, so a loop of links ends.
@@ -82,7 +101,10 @@ impl<'t> Folder<'t> {
                     }
                     self.folders.push(name);
                 }
-                Some(_) => drop(self.entries.insert(name, Entry::Unusable("it is not a regular file".into()))),
+                Some(_) => drop(
+                    self.entries
+                        .insert(name, Entry::Unusable("it is not a regular file".into())),
+                ),
                 None => {}
             }
         }
@@ -90,12 +112,23 @@ impl<'t> Folder<'t> {
 
     /// What a link leads to, if that is inside the plan.
     fn follow(&mut self, link: &Path, name: &str) -> Option<Kind> {
-        let inside = |target: &Path| self.tree.resolve(&self.path).is_ok_and(|plan| target.starts_with(plan));
+        let inside = |target: &Path| {
+            self.tree
+                .resolve(&self.path)
+                .is_ok_and(|plan| target.starts_with(plan))
+        };
         match self.tree.resolve(link) {
             Ok(target) if inside(&target) => return self.tree.kind(&target),
-            Ok(_) => self.refuse(name, "escaping", "it is a link that leads out of the plan's folder".into()),
+            Ok(_) => self.refuse(
+                name,
+                "escaping",
+                "it is a link that leads out of the plan's folder".into(),
+            ),
             Err(error) => {
-                let cause = format!("it is a link that cannot be followed ({})", io_cause(&error));
+                let cause = format!(
+                    "it is a link that cannot be followed ({})",
+                    io_cause(&error)
+                );
                 self.entries.insert(name.to_owned(), Entry::Unusable(cause));
             }
         }
@@ -122,9 +155,22 @@ impl<'t> Folder<'t> {
         role: &'static str,
         detail: impl Into<String>,
     ) -> Cause {
-        let span = self.loaded.get(name).and_then(|it| it.span.clone()).unwrap_or_else(|| self.place(name));
-        let path = if name.is_empty() { paths::file_name(&self.path) } else { name.to_owned() };
-        self.report(Problem { span: Some(span), role, path, ..Problem::new(kind, detail) })
+        let span = self
+            .loaded
+            .get(name)
+            .and_then(|it| it.span.clone())
+            .unwrap_or_else(|| self.place(name));
+        let path = if name.is_empty() {
+            paths::file_name(&self.path)
+        } else {
+            name.to_owned()
+        };
+        self.report(Problem {
+            span: Some(span),
+            role,
+            path,
+            ..Problem::new(kind, detail)
+        })
     }
 
     pub fn place(&self, name: &str) -> Span {
@@ -136,7 +182,9 @@ impl<'t> Folder<'t> {
     }
 
     pub fn has_folder(&self, name: &str) -> bool {
-        self.folders.binary_search_by(|folder| folder.as_str().cmp(name)).is_ok()
+        self.folders
+            .binary_search_by(|folder| folder.as_str().cmp(name))
+            .is_ok()
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -145,7 +193,11 @@ impl<'t> Folder<'t> {
 
     /// Why the folder itself could not be listed.
     pub fn refusal(&self) -> Option<&Cause> {
-        if let Some(Entry::Refused(cause)) = self.entries.get("") { Some(cause) } else { None }
+        if let Some(Entry::Refused(cause)) = self.entries.get("") {
+            Some(cause)
+        } else {
+            None
+        }
     }
 
     pub fn load(&mut self, name: &str, role: &'static str) -> Fact<Rc<Source>> {
@@ -153,15 +205,19 @@ impl<'t> Folder<'t> {
             return loaded.clone();
         }
         let above = name.match_indices('/').map(|(end, _)| &name[..end]);
-        let refused = above.chain([name]).find_map(|name| match self.entries.get(name) {
-            Some(Entry::Refused(cause)) => Some(cause.clone()),
-            _ => None,
-        });
+        let refused = above
+            .chain([name])
+            .find_map(|name| match self.entries.get(name) {
+                Some(Entry::Refused(cause)) => Some(cause.clone()),
+                _ => None,
+            });
         let loaded = match (refused, self.entries.get(name)) {
             (Some(cause), _) => Fact::unknown(&cause),
             (_, Some(Entry::File(path))) => self.read(&path.clone(), name, role),
             (_, Some(Entry::Unusable(detail))) => self.unreadable(name, role, detail.clone()),
-            _ if self.has_folder(name) => self.unreadable(name, role, "it is a folder, not a regular file".into()),
+            _ if self.has_folder(name) => {
+                self.unreadable(name, role, "it is a folder, not a regular file".into())
+            }
             _ => Fact::absent(),
         };
         self.keep(name, loaded)
@@ -170,7 +226,10 @@ impl<'t> Folder<'t> {
     /// Loads a file that every plan has, so that its absence is one problem and not many.
     pub fn require(&mut self, name: &str, role: &'static str) -> Fact<Rc<Source>> {
         self.load(name, role).or(|| {
-            let detail = match self.file_names().find(|other| other.eq_ignore_ascii_case(name)) {
+            let detail = match self
+                .file_names()
+                .find(|other| other.eq_ignore_ascii_case(name))
+            {
                 Some(other) => format!("it is missing; {other} differs from it in letter case"),
                 None => "it is missing".to_owned(),
             };
@@ -179,12 +238,28 @@ impl<'t> Folder<'t> {
     }
 
     /// Loads a file that was not listed. It may not lead out of `boundary`.
-    pub fn load_path(&mut self, path: &Path, boundary: &Path, name: &str, role: &'static str) -> Fact<Rc<Source>> {
-        let inside = |target: PathBuf| self.tree.resolve(boundary).is_ok_and(|boundary| target.starts_with(boundary));
+    pub fn load_path(
+        &mut self,
+        path: &Path,
+        boundary: &Path,
+        name: &str,
+        role: &'static str,
+    ) -> Fact<Rc<Source>> {
+        let inside = |target: PathBuf| {
+            self.tree
+                .resolve(boundary)
+                .is_ok_and(|boundary| target.starts_with(boundary))
+        };
         let loaded = match self.tree.kind(path) {
             None => Fact::absent().at(Span::of_path(path.to_owned())),
-            Some(Kind::File) if self.tree.resolve(path).is_ok_and(inside) => self.read(path, name, role),
-            Some(Kind::File) => self.unreadable(name, role, "it is a link that leads out of the project".into()),
+            Some(Kind::File) if self.tree.resolve(path).is_ok_and(inside) => {
+                self.read(path, name, role)
+            }
+            Some(Kind::File) => self.unreadable(
+                name,
+                role,
+                "it is a link that leads out of the project".into(),
+            ),
             Some(_) => self.unreadable(name, role, "it is not a regular file".into()),
         };
         self.keep(name, loaded)
@@ -201,7 +276,11 @@ impl<'t> Folder<'t> {
     }
 
     fn read(&mut self, path: &Path, name: &str, role: &'static str) -> Fact<Rc<Source>> {
-        let limit = if matches!(role, "journal" | "ledger") { limits::JOURNAL_BYTES } else { limits::FILE_BYTES };
+        let limit = if matches!(role, "journal" | "ledger") {
+            limits::JOURNAL_BYTES
+        } else {
+            limits::FILE_BYTES
+        };
         let is_record = !matches!(role, ATTACHMENT | LOG);
         let mut contents = match self.tree.read(path, limit) {
             Ok(contents) => contents,
@@ -216,7 +295,11 @@ impl<'t> Folder<'t> {
         if role == LOG && encoding_rs::Encoding::for_bom(&contents.bytes).is_none() {
             contents.bytes.retain(|byte| *byte != 0);
         }
-        let Decoded { mut text, mut raw, leniency } = match (decode::decode(contents.bytes, name), contents.whole) {
+        let Decoded {
+            mut text,
+            mut raw,
+            leniency,
+        } = match (decode::decode(contents.bytes, name), contents.whole) {
             (None, _) if role == ATTACHMENT => return Fact::absent(),
             (_, false) => return self.unreadable(name, role, limits::too_large(limit)),
             (None, _) => {
@@ -229,8 +312,12 @@ impl<'t> Folder<'t> {
             (Some(decoded), _) => decoded,
         };
         let is_parsed = is_record && name.ends_with(".md");
-        if is_parsed && memchr::memchr_iter(b'\n', text.as_bytes()).count() > limits::MARKDOWN_LINES {
-            let detail = format!("it has more lines than the limit of {}", limits::MARKDOWN_LINES);
+        if is_parsed && memchr::memchr_iter(b'\n', text.as_bytes()).count() > limits::MARKDOWN_LINES
+        {
+            let detail = format!(
+                "it has more lines than the limit of {}",
+                limits::MARKDOWN_LINES
+            );
             return self.unreadable(name, role, detail);
         }
         let found = secrets::find(&text);
@@ -247,11 +334,20 @@ impl<'t> Folder<'t> {
         };
         let source = Rc::new(source);
         for found in found {
-            self.secrets.push(Secret { span: Some(source.span(found.range)), kind: found.kind, path: name.to_owned() });
+            self.secrets.push(Secret {
+                span: Some(source.span(found.range)),
+                kind: found.kind,
+                path: name.to_owned(),
+            });
         }
         if let Some((detail, offset)) = leniency.filter(|_| is_record) {
             let span = Some(source.span(offset..offset));
-            self.report(Problem { span, role, path: name.to_owned(), ..Problem::new("encoding", detail) });
+            self.report(Problem {
+                span,
+                role,
+                path: name.to_owned(),
+                ..Problem::new("encoding", detail)
+            });
         }
         Fact::known(source.clone()).at(source.whole())
     }
@@ -266,7 +362,11 @@ impl<'t> Folder<'t> {
     }
 
     pub fn load_log(&mut self, name: &str) -> Fact<Rc<Source>> {
-        if self.has_folder(name) { Fact::absent() } else { self.load(name, LOG) }
+        if self.has_folder(name) {
+            Fact::absent()
+        } else {
+            self.load(name, LOG)
+        }
     }
 
     /// Scans the files that no reader asked for, and fills in what every plan has.
@@ -280,9 +380,18 @@ impl<'t> Folder<'t> {
                 }
                 _ => Fact::absent(),
             };
-            let span = text.span.clone().filter(|_| is_markdown).unwrap_or_else(|| self.place(&name));
+            let span = text
+                .span
+                .clone()
+                .filter(|_| is_markdown)
+                .unwrap_or_else(|| self.place(&name));
             let text = if is_markdown { text } else { Fact::absent() };
-            plan.files.push(File { span: Some(span), name: paths::last_part(&name).to_owned(), path: name, text });
+            plan.files.push(File {
+                span: Some(span),
+                name: paths::last_part(&name).to_owned(),
+                path: name,
+                text,
+            });
         }
         plan.folders.clone_from(&self.folders);
         plan.secrets = std::mem::take(&mut self.secrets);
@@ -290,7 +399,11 @@ impl<'t> Folder<'t> {
 
     /// Something that was read has been written to, replaced or removed since.
     pub fn has_changed(&self) -> bool {
-        self.vanished || self.stamps.iter().any(|(path, stamp)| self.tree.stamp(path) != *stamp)
+        self.vanished
+            || self
+                .stamps
+                .iter()
+                .any(|(path, stamp)| self.tree.stamp(path) != *stamp)
     }
 
     pub fn into_problems(self) -> Vec<Cause> {
@@ -305,5 +418,10 @@ fn is_writers_own(name: &str) -> bool {
 
 /// An I/O error without its number, which differs between systems.
 pub fn io_cause(error: &std::io::Error) -> String {
-    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+    error
+        .to_string()
+        .split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .to_lowercase()
 }

@@ -37,13 +37,15 @@ pub fn parse<'s>(
     path: &str,
     role: &'static str,
 ) -> Fact<Document<'s>> {
-    source.then(|source| match Document::parse(source, 0..source.text().len(), path, role) {
-        Ok(mut document) => {
-            document.report_repeated_keys(folder);
-            Fact::known(document)
-        }
-        Err(problem) => Fact::unknown(&folder.report(*problem)),
-    })
+    source.then(
+        |source| match Document::parse(source, 0..source.text().len(), path, role) {
+            Ok(mut document) => {
+                document.report_repeated_keys(folder);
+                Fact::known(document)
+            }
+            Err(problem) => Fact::unknown(&folder.report(*problem)),
+        },
+    )
 }
 
 impl<'s> Document<'s> {
@@ -56,7 +58,12 @@ impl<'s> Document<'s> {
         let text = &source.text()[range.clone()];
         let problem = |kind, detail: String, at: usize| {
             let span = Some(source.span(range.start + at..range.start + at + 1));
-            Box::new(Problem { span, role, path: path.to_owned(), ..Problem::new(kind, detail) })
+            Box::new(Problem {
+                span,
+                role,
+                path: path.to_owned(),
+                ..Problem::new(kind, detail)
+            })
         };
         let value: Value = serde_json::from_str(text).map_err(|error| {
             let (kind, detail, at) = diagnose(text, &error);
@@ -80,11 +87,17 @@ impl<'s> Document<'s> {
     }
 
     pub fn span(&self, range: jsonc_parser::common::Range) -> Span {
-        self.source.span(self.offset + range.start..self.offset + range.end)
+        self.source
+            .span(self.offset + range.start..self.offset + range.end)
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { document: self, value: Some(&self.tree), place: opening(&self.tree), cause: None }
+        Node {
+            document: self,
+            value: Some(&self.tree),
+            place: opening(&self.tree),
+            cause: None,
+        }
     }
 
     /// Reports what breaks the schema, and makes the facts that depend on it unknown.
@@ -92,7 +105,8 @@ impl<'s> Document<'s> {
         let mut faults = Faults::default();
         faults.add(self, schema);
         for (cause, spots) in faults.report(folder) {
-            self.spoiled.extend(spots.into_iter().map(|spot| (spot, cause.clone())));
+            self.spoiled
+                .extend(spots.into_iter().map(|spot| (spot, cause.clone())));
         }
     }
 
@@ -108,7 +122,8 @@ impl<'s> Document<'s> {
 
     pub fn report_repeated_keys(&mut self, folder: &mut Folder<'_>) {
         let mut repeats: Vec<Vec<(&ObjectProp<'_>, &ObjectProp<'_>)>> = Vec::new();
-        let (mut by_key, mut pending, mut seen) = (HashMap::new(), vec![&self.tree], HashMap::new());
+        let (mut by_key, mut pending, mut seen) =
+            (HashMap::new(), vec![&self.tree], HashMap::new());
         while let Some(value) = pending.pop() {
             match value {
                 ast::Value::Array(array) => pending.extend(array.elements.iter().rev()),
@@ -116,7 +131,9 @@ impl<'s> Document<'s> {
                     pending.extend(object.properties.iter().rev().map(|member| &member.value));
                     seen.clear();
                     for member in &object.properties {
-                        let Some(first) = seen.insert(member.name.as_str(), member) else { continue };
+                        let Some(first) = seen.insert(member.name.as_str(), member) else {
+                            continue;
+                        };
                         let group = *by_key.entry(member.name.as_str()).or_insert(repeats.len());
                         repeats.resize_with(repeats.len().max(group + 1), Vec::new);
                         repeats[group].push((first, member));
@@ -127,43 +144,83 @@ impl<'s> Document<'s> {
         }
         let mut spoiled = Vec::new();
         for group in repeats {
-            let (key, mut shown) = (group[0].1.name.as_str(), HashSet::from([group[0].1.range.start]));
-            let others =
-                group.iter().flat_map(|(first, again)| [first, again]).filter(|it| shown.insert(it.range.start));
+            let (key, mut shown) = (
+                group[0].1.name.as_str(),
+                HashSet::from([group[0].1.range.start]),
+            );
+            let others = group
+                .iter()
+                .flat_map(|(first, again)| [first, again])
+                .filter(|it| shown.insert(it.range.start));
             let cause = folder.report(Problem {
                 span: Some(self.span(group[0].1.range)),
-                repeats: others.map(|member| Fact::known(key.to_owned()).at(self.span(member.range))).collect(),
+                repeats: others
+                    .map(|member| Fact::known(key.to_owned()).at(self.span(member.range)))
+                    .collect(),
                 role: self.role,
                 path: self.path.clone(),
-                ..Problem::new("duplicate-key", format!("the key `{}` appears twice in one object", clip(key, 60)))
+                ..Problem::new(
+                    "duplicate-key",
+                    format!("the key `{}` appears twice in one object", clip(key, 60)),
+                )
             });
-            spoiled.extend(group.iter().map(|(_, again)| ((again.value.start(), None), cause.clone())));
+            spoiled.extend(
+                group
+                    .iter()
+                    .map(|(_, again)| ((again.value.start(), None), cause.clone())),
+            );
         }
         self.spoiled.extend(spoiled);
     }
 }
 
 pub fn schema_version(url: &str, kind: &str) -> Option<i64> {
-    let version = url.strip_prefix("https://deepworkplan.com/schema/")?.strip_prefix(kind)?.strip_prefix("/v")?;
-    let digits =
-        version.strip_suffix(".json").filter(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let version = url
+        .strip_prefix("https://deepworkplan.com/schema/")?
+        .strip_prefix(kind)?
+        .strip_prefix("/v")?;
+    let digits = version
+        .strip_suffix(".json")
+        .filter(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))?;
     Some(digits.parse().unwrap_or(i64::MAX))
 }
 
 /// The kind of problem, its cause and its offset.
 fn diagnose(text: &str, error: &serde_json::Error) -> (&'static str, String, usize) {
-    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let (at, said) = (line_start + error.column().saturating_sub(1), error.to_string());
+    let line_start: usize = text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1))
+        .map(str::len)
+        .sum();
+    let (at, said) = (
+        line_start + error.column().saturating_sub(1),
+        error.to_string(),
+    );
     let said = said.split(" at line ").next().unwrap_or_default();
     let is_marker = |at: &usize| *at == 0 || text[..*at].ends_with('\n');
-    if let Some(marker) = text.match_indices("<<<<<<<").map(|(at, _)| at).find(is_marker) {
+    if let Some(marker) = text
+        .match_indices("<<<<<<<")
+        .map(|(at, _)| at)
+        .find(is_marker)
+    {
         ("syntax", "it holds merge-conflict markers".into(), marker)
     } else if text.trim().is_empty() {
         ("syntax", "it is empty".into(), 0)
     } else if error.is_eof() {
-        ("syntax", "it is cut short".into(), text.trim_end().len().saturating_sub(1))
+        (
+            "syntax",
+            "it is cut short".into(),
+            text.trim_end().len().saturating_sub(1),
+        )
     } else if said.starts_with("recursion limit") {
-        ("unreadable", format!("it reaches the limit of {} levels of nesting", limits::JSON_DEPTH), at)
+        (
+            "unreadable",
+            format!(
+                "it reaches the limit of {} levels of nesting",
+                limits::JSON_DEPTH
+            ),
+            at,
+        )
     } else {
         ("syntax", format!("it is not JSON: {said}"), at)
     }
@@ -172,7 +229,10 @@ fn diagnose(text: &str, error: &serde_json::Error) -> (&'static str, String, usi
 /// The part of a value to point at: an object's first member says more than its brace.
 fn opening(value: &ast::Value<'_>) -> jsonc_parser::common::Range {
     match value {
-        ast::Value::Object(object) => object.properties.first().map_or(object.range, |member| member.range),
+        ast::Value::Object(object) => object
+            .properties
+            .first()
+            .map_or(object.range, |member| member.range),
         other => other.range(),
     }
 }
@@ -188,31 +248,55 @@ pub struct Node<'d> {
 
 impl<'d> Node<'d> {
     fn child(self, value: &'d ast::Value<'d>, place: jsonc_parser::common::Range) -> Self {
-        Self { value: Some(value), place, cause: self.cause.or_else(|| self.spoiled(value, None)), ..self }
+        Self {
+            value: Some(value),
+            place,
+            cause: self.cause.or_else(|| self.spoiled(value, None)),
+            ..self
+        }
     }
 
     fn spoiled(self, value: &ast::Value<'_>, key: Option<&str>) -> Option<&'d Cause> {
         let spoiled = &self.document.spoiled;
-        if spoiled.is_empty() { None } else { spoiled.get(&(value.start(), key.map(str::to_owned))) }
+        if spoiled.is_empty() {
+            None
+        } else {
+            spoiled.get(&(value.start(), key.map(str::to_owned)))
+        }
     }
 
     /// Of a repeated key, the last one counts.
     pub fn member(self, key: &str) -> Option<&'d ObjectProp<'d>> {
-        self.value?.as_object()?.properties.iter().rfind(|member| member.name.as_str() == key)
+        self.value?
+            .as_object()?
+            .properties
+            .iter()
+            .rfind(|member| member.name.as_str() == key)
     }
 
     pub fn get(self, key: &str) -> Self {
         match self.member(key) {
-            Some(member @ ObjectProp { value: ast::Value::Object(_) | ast::Value::Array(_), .. }) => {
-                self.child(&member.value, member.name.range())
-            }
+            Some(
+                member @ ObjectProp {
+                    value: ast::Value::Object(_) | ast::Value::Array(_),
+                    ..
+                },
+            ) => self.child(&member.value, member.name.range()),
             Some(member) => self.child(&member.value, member.value.range()),
-            None => Self { value: None, cause: self.cause.or_else(|| self.spoiled(self.value?, Some(key))), ..self },
+            None => Self {
+                value: None,
+                cause: self.cause.or_else(|| self.spoiled(self.value?, Some(key))),
+                ..self
+            },
         }
     }
 
     pub fn element(self, index: usize) -> Option<Self> {
-        self.value?.as_array()?.elements.get(index).map(|element| self.child(element, opening(element)))
+        self.value?
+            .as_array()?
+            .elements
+            .get(index)
+            .map(|element| self.child(element, opening(element)))
     }
 
     pub fn elements(self) -> impl Iterator<Item = Self> {
@@ -221,7 +305,11 @@ impl<'d> Node<'d> {
 
     /// The values of an object's members.
     pub fn values(self) -> impl Iterator<Item = Self> {
-        let members = self.value.and_then(ast::Value::as_object).into_iter().flat_map(|it| &it.properties);
+        let members = self
+            .value
+            .and_then(ast::Value::as_object)
+            .into_iter()
+            .flat_map(|it| &it.properties);
         members.map(move |member| self.child(&member.value, member.value.range()))
     }
 
@@ -230,7 +318,9 @@ impl<'d> Node<'d> {
     }
 
     fn fact<T>(self, convert: impl FnOnce(&'d ast::Value<'d>) -> Option<T>) -> Fact<T> {
-        self.cause.map_or_else(|| self.value.and_then(convert).into(), Fact::unknown).at(self.span())
+        self.cause
+            .map_or_else(|| self.value.and_then(convert).into(), Fact::unknown)
+            .at(self.span())
     }
 
     pub fn text(self) -> Fact<String> {
@@ -249,7 +339,10 @@ impl<'d> Node<'d> {
     pub fn int(self) -> Fact<i64> {
         self.fact(|value| {
             let written = value.as_number_lit()?.value;
-            written.parse().ok().or_else(|| written.parse::<f64>().ok().map(|float| float as i64))
+            written
+                .parse()
+                .ok()
+                .or_else(|| written.parse::<f64>().ok().map(|float| float as i64))
         })
     }
 
@@ -262,16 +355,26 @@ impl<'d> Node<'d> {
     }
 
     pub fn list<T>(self, build: impl FnMut(Self) -> T) -> Fact<Vec<T>> {
-        self.fact(|value| value.as_array().map(|_| self.elements().map(build).collect()))
+        self.fact(|value| {
+            value
+                .as_array()
+                .map(|_| self.elements().map(build).collect())
+        })
     }
 }
 
 /// Reads an RFC 3339 time, which may have more digits, or be later, than a `Timestamp` holds.
 pub fn parse_time(text: &str) -> Option<Timestamp> {
     text.parse().ok().or_else(|| {
-        let Some((seconds, rest)) = text.split_once('.').filter(|_| !text.starts_with("9999")) else {
+        let Some((seconds, rest)) = text.split_once('.').filter(|_| !text.starts_with("9999"))
+        else {
             return text.starts_with("9999").then_some(Timestamp::MAX);
         };
-        format!("{seconds}{}", rest.trim_start_matches(|it: char| it.is_ascii_digit())).parse().ok()
+        format!(
+            "{seconds}{}",
+            rest.trim_start_matches(|it: char| it.is_ascii_digit())
+        )
+        .parse()
+        .ok()
     })
 }

@@ -27,12 +27,19 @@ impl JsonLines<'_> {
         mut visit: impl FnMut(&mut Folder<'_>, &Value, Span),
     ) -> Option<Cause> {
         let (mut faults, mut first_bad, mut torn) = (Faults::default(), None, None);
-        for (line, span) in self.source.lines().filter(|(line, _)| !line.trim().is_empty()) {
+        for (line, span) in self
+            .source
+            .lines()
+            .filter(|(line, _)| !line.trim().is_empty())
+        {
             // Nearly every line is good, and needs no places.
             let quick = serde_json::from_str(line)
                 .ok()
                 .filter(|value| (self.schema.is_valid)(value) && members(value) == colons(line));
-            let value = match quick.ok_or(()).or_else(|()| self.examine(folder, &span, &mut faults, &mut first_bad)) {
+            let value = match quick
+                .ok_or(())
+                .or_else(|()| self.examine(folder, &span, &mut faults, &mut first_bad))
+            {
                 Ok(value) => value,
                 Err(problem) => {
                     torn = Some(folder.report(*problem));
@@ -44,7 +51,9 @@ impl JsonLines<'_> {
             }
         }
         let causes = faults.report(folder);
-        first_bad.and_then(|index: usize| Some(causes.get(index)?.0.clone())).or(torn)
+        first_bad
+            .and_then(|index: usize| Some(causes.get(index)?.0.clone()))
+            .or(torn)
     }
 
     /// Reports what is wrong with a line. Gives its value, or null if that cannot be used.
@@ -55,19 +64,28 @@ impl JsonLines<'_> {
         faults: &mut Faults,
         first_bad: &mut Option<usize>,
     ) -> Result<Value, Box<Problem>> {
-        let mut document =
-            Document::parse(self.source, span.range(), self.path, self.role).map_err(|mut problem| {
+        let mut document = Document::parse(self.source, span.range(), self.path, self.role)
+            .map_err(|mut problem| {
                 let is_last = self.source.text()[span.range().end..].trim().is_empty();
-                let (number, place) =
-                    (self.source.line_number(span.range().start), if is_last { "the last" } else { "not the last" });
-                problem.detail = format!("line {number} ({place}) {}", problem.detail.trim_start_matches("it "));
+                let (number, place) = (
+                    self.source.line_number(span.range().start),
+                    if is_last { "the last" } else { "not the last" },
+                );
+                problem.detail = format!(
+                    "line {number} ({place}) {}",
+                    problem.detail.trim_start_matches("it ")
+                );
                 problem.last_line = is_last;
                 problem
             })?;
         document.report_repeated_keys(folder);
         let spoiled = faults.add(&document, self.schema);
         *first_bad = first_bad.or(spoiled);
-        Ok(if spoiled.is_some() { Value::Null } else { document.value })
+        Ok(if spoiled.is_some() {
+            Value::Null
+        } else {
+            document.value
+        })
     }
 }
 

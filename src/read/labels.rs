@@ -44,7 +44,8 @@ pub fn key(text: &str) -> String {
 
 /// The key starts with these whole words.
 pub fn opens_with(key: &str, words: &str) -> bool {
-    key.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    key.strip_prefix(words)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 impl Line {
@@ -55,12 +56,25 @@ impl Line {
         }
         let mut found: Vec<Labelled<T>> = Vec::new();
         for (name, bold, value_start) in self.label_candidates() {
-            if found.last().is_some_and(|last| last.value.start > name.start) {
+            if found
+                .last()
+                .is_some_and(|last| last.value.start > name.start)
+            {
                 continue;
             }
-            let Some(label) = recognise(&key(&self.text[name.clone()])) else { continue };
-            found.last_mut().into_iter().for_each(|last| last.value.end = name.start);
-            found.push(Labelled { label, start: name.start, bold, value: value_start..self.text.len() });
+            let Some(label) = recognise(&key(&self.text[name.clone()])) else {
+                continue;
+            };
+            found
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.value.end = name.start);
+            found.push(Labelled {
+                label,
+                start: name.start,
+                bold,
+                value: value_start..self.text.len(),
+            });
         }
         for labelled in &mut found {
             let is_padding = |it: char| it.is_whitespace() || "·•|:：—–*;".contains(it);
@@ -73,9 +87,18 @@ impl Line {
 
     /// The label that the line starts with, and its value.
     pub fn leading_label(&self) -> Option<(String, &str)> {
-        let (name, _, value_start) = self.label_candidates().into_iter().next().filter(|_| !self.is_example())?;
+        let (name, _, value_start) = self
+            .label_candidates()
+            .into_iter()
+            .next()
+            .filter(|_| !self.is_example())?;
         let opens = !self.text[..name.start].contains(char::is_alphabetic);
-        opens.then(|| (key(&self.text[name]), self.text[value_start..].trim_matches([' ', '\t', '*', ':', '|'])))
+        opens.then(|| {
+            (
+                key(&self.text[name]),
+                self.text[value_start..].trim_matches([' ', '\t', '*', ':', '|']),
+            )
+        })
     }
 
     /// Each possible label, whether it is bold, and where its value starts.
@@ -87,7 +110,10 @@ impl Line {
         {
             candidates.push((name.clone(), true, value.start));
         }
-        let (mut bolds, mut codes) = (self.styled(Style::Bold).peekable(), self.styled(Style::Code).peekable());
+        let (mut bolds, mut codes) = (
+            self.styled(Style::Bold).peekable(),
+            self.styled(Style::Code).peekable(),
+        );
         let mut last_bold: Option<Range<usize>> = None;
         for (colon, mark) in self.text.match_indices([':', '：']) {
             while codes.next_if(|code| code.end <= colon).is_some() {}
@@ -101,18 +127,34 @@ impl Line {
             if in_time_or_url || codes.peek().is_some_and(|code| code.start <= colon) {
                 continue;
             }
-            let from = self.text.ceil_char_boundary(colon.saturating_sub(LABEL_BYTES));
-            let bold = last_bold.as_ref().filter(|bold| bold.end >= colon && bold.start >= from).map(|bold| bold.start);
-            let separated =
-                || SEPARATORS.iter().filter_map(|it| Some(from + self.text[from..colon].rfind(it)? + it.len())).max();
+            let from = self
+                .text
+                .ceil_char_boundary(colon.saturating_sub(LABEL_BYTES));
+            let bold = last_bold
+                .as_ref()
+                .filter(|bold| bold.end >= colon && bold.start >= from)
+                .map(|bold| bold.start);
+            let separated = || {
+                SEPARATORS
+                    .iter()
+                    .filter_map(|it| Some(from + self.text[from..colon].rfind(it)? + it.len()))
+                    .max()
+            };
             if let Some(start) = bold.or_else(separated).or((from == 0).then_some(0)) {
                 candidates.push((start..colon, bold.is_some(), colon + mark.len()));
             }
         }
-        for bold in self.styled(Style::Bold).filter(|bold| bold.len() <= LABEL_BYTES) {
-            let (before, after) = (self.text[..bold.start].trim_end(), self.text[bold.end..].trim_start());
-            let stands_apart =
-                (before.len() < LABEL_BYTES && !before.contains(char::is_alphabetic)) || before.ends_with('·');
+        for bold in self
+            .styled(Style::Bold)
+            .filter(|bold| bold.len() <= LABEL_BYTES)
+        {
+            let (before, after) = (
+                self.text[..bold.start].trim_end(),
+                self.text[bold.end..].trim_start(),
+            );
+            let stands_apart = (before.len() < LABEL_BYTES
+                && !before.contains(char::is_alphabetic))
+                || before.ends_with('·');
             let ends_itself = self.text[bold.clone()].ends_with('.')
                 || after.split_whitespace().nth(2).is_none()
                 || after.starts_with(['·', '—', '–', '-', '(']);
@@ -121,10 +163,16 @@ impl Line {
             }
         }
         // `Status — pending`: one word and a dash.
-        let first_word =
-            self.text.split_once(' ').filter(|(_, rest)| ["- ", "— ", "– "].iter().any(|dash| rest.starts_with(dash)));
+        let first_word = self
+            .text
+            .split_once(' ')
+            .filter(|(_, rest)| ["- ", "— ", "– "].iter().any(|dash| rest.starts_with(dash)));
         candidates.extend(first_word.map(|(word, _)| {
-            (0..word.len(), false, word.len() + 1 + self.text[word.len() + 1..].find(' ').unwrap_or(0))
+            (
+                0..word.len(),
+                false,
+                word.len() + 1 + self.text[word.len() + 1..].find(' ').unwrap_or(0),
+            )
         }));
         candidates.sort_by_key(|(name, ..)| name.start);
         candidates
@@ -136,7 +184,9 @@ impl Line {
         let mut from = range.start;
         let later = &self.styles[self.styles.partition_point(|(_, it)| it.end < range.start)..];
         let inside = later.iter().take_while(|(_, it)| it.end <= range.end);
-        for (_, struck) in inside.filter(|(style, it)| *style == Style::Struck && it.start >= range.start) {
+        for (_, struck) in
+            inside.filter(|(style, it)| *style == Style::Struck && it.start >= range.start)
+        {
             words.push_str(self.text.get(from..struck.start).unwrap_or_default());
             from = from.max(struck.end);
         }
@@ -152,7 +202,9 @@ pub fn leading_number(text: &str) -> Option<(i64, &str)> {
 }
 
 pub fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
 }
 
 /// The text from its first letter or digit on.
@@ -178,16 +230,29 @@ mod tests {
     use crate::facts::Source;
 
     fn statuses(markdown: &str) -> Vec<String> {
-        let parsed = Markdown::parse(&Rc::new(Source { text: Some(markdown.to_owned()), ..Source::default() }));
+        let parsed = Markdown::parse(&Rc::new(Source {
+            text: Some(markdown.to_owned()),
+            ..Source::default()
+        }));
         let of_line = |line: &Line| {
-            line.labels(|key| (key == "status").then_some(())).into_iter().map(|it| line.words(it.value)).collect()
+            line.labels(|key| (key == "status").then_some(()))
+                .into_iter()
+                .map(|it| line.words(it.value))
+                .collect()
         };
-        parsed.lines.iter().flat_map(|line| -> Vec<String> { of_line(line) }).collect()
+        parsed
+            .lines
+            .iter()
+            .flat_map(|line| -> Vec<String> { of_line(line) })
+            .collect()
     }
 
     #[test]
     fn a_key_drops_decoration() {
-        assert_eq!(key("10. ✅ Completion & Log (filled by the agent):"), "completion log");
+        assert_eq!(
+            key("10. ✅ Completion & Log (filled by the agent):"),
+            "completion log"
+        );
         assert_eq!(key("Completion and Log {#log}"), "completion log");
     }
 
@@ -210,9 +275,13 @@ mod tests {
 
     #[test]
     fn an_example_is_no_label() {
-        for markdown in
-            ["`Status: done`", "> Status: done", "<!-- Status: done -->", "```\nStatus: done\n```", "HTTP status: done"]
-        {
+        for markdown in [
+            "`Status: done`",
+            "> Status: done",
+            "<!-- Status: done -->",
+            "```\nStatus: done\n```",
+            "HTTP status: done",
+        ] {
             assert_eq!(statuses(markdown), [""; 0], "{markdown}");
         }
     }

@@ -55,7 +55,11 @@ pub struct Item {
 
 impl Line {
     pub fn heading_level(&self) -> Option<u8> {
-        if let Block::Heading(level) = self.block { Some(level) } else { None }
+        if let Block::Heading(level) = self.block {
+            Some(level)
+        } else {
+            None
+        }
     }
 
     pub fn is_example(&self) -> bool {
@@ -67,7 +71,10 @@ impl Line {
     }
 
     pub fn styled(&self, style: Style) -> impl Iterator<Item = Range<usize>> {
-        self.styles.iter().filter(move |it| it.0 == style).map(|it| it.1.clone())
+        self.styles
+            .iter()
+            .filter(move |it| it.0 == style)
+            .map(|it| it.1.clone())
     }
 
     pub fn styled_text(&self, style: Style) -> impl Iterator<Item = &str> {
@@ -76,11 +83,12 @@ impl Line {
 
     /// A part of the line, as prose.
     pub fn part(&self, range: Range<usize>) -> Self {
-        let inside = self
-            .styles
-            .iter()
-            .filter(|(style, it)| *style != Style::Cell && it.start < range.end && it.end > range.start);
-        let moved = |it: &Range<usize>| it.start.max(range.start) - range.start..it.end.min(range.end) - range.start;
+        let inside = self.styles.iter().filter(|(style, it)| {
+            *style != Style::Cell && it.start < range.end && it.end > range.start
+        });
+        let moved = |it: &Range<usize>| {
+            it.start.max(range.start) - range.start..it.end.min(range.end) - range.start
+        };
         let styles = inside.map(|(style, it)| (*style, moved(it))).collect();
         Self {
             text: self.text[range.clone()].to_owned(),
@@ -106,11 +114,15 @@ impl Markdown {
         options.extension.tasklist = true;
         options.extension.strikethrough = true;
         options.extension.cjk_friendly_emphasis = true;
-        let opens_with_yaml =
-            source.text().strip_prefix("---\n").and_then(|rest| rest.lines().next()).is_some_and(|first| {
-                first
-                    .split_once(':')
-                    .is_some_and(|(key, _)| key.chars().all(|it| it.is_alphanumeric() || "_-".contains(it)))
+        let opens_with_yaml = source
+            .text()
+            .strip_prefix("---\n")
+            .and_then(|rest| rest.lines().next())
+            .is_some_and(|first| {
+                first.split_once(':').is_some_and(|(key, _)| {
+                    key.chars()
+                        .all(|it| it.is_alphanumeric() || "_-".contains(it))
+                })
             });
         options.extension.front_matter_delimiter = opens_with_yaml.then(|| "---".to_owned());
 
@@ -122,21 +134,27 @@ impl Markdown {
                 NodeEdge::End(node) => flattener.leave(&node.data()),
             }
         }
-        Self { source: source.clone(), lines: flattener.lines, anchors: flattener.anchors }
+        Self {
+            source: source.clone(),
+            lines: flattener.lines,
+            anchors: flattener.anchors,
+        }
     }
 
     /// The source line, without its indentation.
     pub fn span(&self, line: &Line) -> Span {
         let range = self.source.line_range(line.number);
         let text = &self.source.text()[range.clone()];
-        self.source.span(range.end - text.trim_start().len()..range.start + text.trim_end().len())
+        self.source
+            .span(range.end - text.trim_start().len()..range.start + text.trim_end().len())
     }
 
     /// The position of the next heading that is not under the one at `start`.
     pub fn section_end(&self, start: usize) -> usize {
         let level = self.lines[start].heading_level().unwrap_or(u8::MAX);
-        let length =
-            self.lines[start + 1..].iter().position(|line| line.heading_level().is_some_and(|other| other <= level));
+        let length = self.lines[start + 1..]
+            .iter()
+            .position(|line| line.heading_level().is_some_and(|other| other <= level));
         length.map_or(self.lines.len(), |length| start + 1 + length)
     }
 }
@@ -144,7 +162,10 @@ impl Markdown {
 /// The lines' text, with wrapped paragraphs joined again.
 pub fn plain_text<'a>(lines: impl IntoIterator<Item = &'a Line>) -> String {
     let mut text = String::new();
-    for line in lines.into_iter().filter(|line| !line.text.trim().is_empty()) {
+    for line in lines
+        .into_iter()
+        .filter(|line| !line.text.trim().is_empty())
+    {
         if !text.is_empty() {
             text.push(if line.continues { ' ' } else { '\n' });
         }
@@ -172,7 +193,14 @@ impl Flattener {
     fn start_line(&mut self, block: Block, number: usize, continues: bool) {
         let item = self.item.take().filter(|_| self.quotes == 0);
         let block = if self.quotes > 0 { Block::Quote } else { block };
-        self.lines.push(Line { block, number, continues, item, depth: self.lists.len(), ..Line::default() });
+        self.lines.push(Line {
+            block,
+            number,
+            continues,
+            item,
+            depth: self.lists.len(),
+            ..Line::default()
+        });
     }
 
     fn push(&mut self, text: &str) {
@@ -182,7 +210,8 @@ impl Flattener {
     }
 
     fn open_style(&mut self) {
-        self.open.push(self.lines.last().map_or(0, |line| line.text.len()));
+        self.open
+            .push(self.lines.last().map_or(0, |line| line.text.len()));
     }
 
     fn close_style(&mut self, style: Style) {
@@ -194,7 +223,11 @@ impl Flattener {
     }
 
     fn verbatim(&mut self, block: Block, text: &str, first_line: usize) {
-        for (offset, text) in text.lines().enumerate().filter(|(_, text)| !text.trim().is_empty()) {
+        for (offset, text) in text
+            .lines()
+            .enumerate()
+            .filter(|(_, text)| !text.trim().is_empty())
+        {
             self.start_line(block, first_line + offset, false);
             self.push(text);
         }
@@ -205,27 +238,49 @@ impl Flattener {
         match &node.value {
             NodeValue::Text(text) => self.push(text),
             NodeValue::BlockQuote => self.quotes += 1,
-            NodeValue::List(list) => self.lists.push((list.list_type == ListType::Ordered).then_some(list.start)),
+            NodeValue::List(list) => self
+                .lists
+                .push((list.list_type == ListType::Ordered).then_some(list.start)),
             NodeValue::Item(_) | NodeValue::TaskItem(_) => {
-                let ticked =
-                    if let NodeValue::TaskItem(task) = &node.value { Some(task.symbol.is_some()) } else { None };
+                let ticked = if let NodeValue::TaskItem(task) = &node.value {
+                    Some(task.symbol.is_some())
+                } else {
+                    None
+                };
                 let next = self.lists.last_mut().and_then(Option::as_mut);
-                self.item = Some(Item { ticked, ordinal: next.map(|next| std::mem::replace(next, *next + 1)) });
+                self.item = Some(Item {
+                    ticked,
+                    ordinal: next.map(|next| std::mem::replace(next, *next + 1)),
+                });
             }
             NodeValue::Paragraph | NodeValue::Heading(_) => {
                 self.block_start = self.lines.len();
-                let heading = if let NodeValue::Heading(heading) = &node.value { Some(heading.level) } else { None };
+                let heading = if let NodeValue::Heading(heading) = &node.value {
+                    Some(heading.level)
+                } else {
+                    None
+                };
                 self.start_line(heading.map_or(Block::Prose, Block::Heading), number, false);
             }
-            NodeValue::TableRow(row) => self.start_line(Block::Row { header: row.header }, number, false),
+            NodeValue::TableRow(row) => {
+                self.start_line(Block::Row { header: row.header }, number, false)
+            }
             NodeValue::TableCell => {
-                if self.lines.last().is_some_and(|line| !line.styles.is_empty()) {
+                if self
+                    .lines
+                    .last()
+                    .is_some_and(|line| !line.styles.is_empty())
+                {
                     self.push(" | ");
                 }
                 self.open_style();
             }
             NodeValue::SoftBreak | NodeValue::LineBreak => {
-                self.open.iter_mut().rev().take_while(|start| **start > 0).for_each(|start| *start = 0);
+                self.open
+                    .iter_mut()
+                    .rev()
+                    .take_while(|start| **start > 0)
+                    .for_each(|start| *start = 0);
                 self.start_line(Block::Prose, node.sourcepos.start.line + 1, true);
             }
             NodeValue::Strong(_) | NodeValue::Strikethrough(_) => self.open_style(),
@@ -234,10 +289,16 @@ impl Flattener {
                 self.push(&code.literal);
                 self.close_style(Style::Code);
             }
-            NodeValue::Link(link) => {
-                self.lines.last_mut().into_iter().for_each(|line| line.links.push(link.url.clone()))
-            }
-            NodeValue::CodeBlock(code) => self.verbatim(Block::Code, &code.literal, number + usize::from(code.fenced)),
+            NodeValue::Link(link) => self
+                .lines
+                .last_mut()
+                .into_iter()
+                .for_each(|line| line.links.push(link.url.clone())),
+            NodeValue::CodeBlock(code) => self.verbatim(
+                Block::Code,
+                &code.literal,
+                number + usize::from(code.fenced),
+            ),
             NodeValue::HtmlBlock(html) if html.block_type != HTML_COMMENT => {
                 self.note_anchors(&html.literal);
                 self.verbatim(Block::Quote, &without_tags(&html.literal), number);
@@ -272,8 +333,15 @@ impl Flattener {
     }
 
     fn note_anchors(&mut self, html: &str) {
-        let values = [" id=", " name="].into_iter().filter_map(|attribute| html.split_once(attribute));
-        self.anchors.extend(values.filter_map(|(_, value)| value.split(['"', '\'']).nth(1)).take(1).map(str::to_owned));
+        let values = [" id=", " name="]
+            .into_iter()
+            .filter_map(|attribute| html.split_once(attribute));
+        self.anchors.extend(
+            values
+                .filter_map(|(_, value)| value.split(['"', '\'']).nth(1))
+                .take(1)
+                .map(str::to_owned),
+        );
     }
 }
 

@@ -70,7 +70,9 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     fn repository(&self, root: &Path) -> Option<Arc<Repository>> {
-        (self.git != GitMode::No).then(|| self.repositories.holding(root)).flatten()
+        (self.git != GitMode::No)
+            .then(|| self.repositories.holding(root))
+            .flatten()
     }
 
     /// The facts that hold before any file is read.
@@ -78,7 +80,11 @@ impl Context<'_> {
         let run = Run {
             span: None,
             now: self.now,
-            profile: if self.profile == Profile::Unattended { "unattended" } else { "interactive" },
+            profile: if self.profile == Profile::Unattended {
+                "unattended"
+            } else {
+                "interactive"
+            },
             stale_after: self.stale_after,
             candidate: self.candidate.is_some(),
             compared: self.compared,
@@ -88,14 +94,23 @@ impl Context<'_> {
         let span = Some(Span::of_path(folder.to_owned()));
         Facts {
             run,
-            plan: Plan { span, name, in_git, settled: Fact::known(true), ..Plan::default() },
+            plan: Plan {
+                span,
+                name,
+                in_git,
+                settled: Fact::known(true),
+                ..Plan::default()
+            },
             ..Facts::default()
         }
     }
 
     /// Facts that consist of problems alone.
     pub fn problem_facts(&self, name: String, folder: &Path, problems: Vec<Problem>) -> Facts {
-        Facts { problems: problems.into_iter().map(Rc::new).collect(), ..self.blank_facts(name, folder, folder) }
+        Facts {
+            problems: problems.into_iter().map(Rc::new).collect(),
+            ..self.blank_facts(name, folder, folder)
+        }
     }
 }
 
@@ -136,8 +151,10 @@ fn read_dwp<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
     let manifest = json::parse(&mut folder, &manifest_source, "manifest.json", "manifest");
     let (state_name, state_source) = match context.candidate {
         Some(path) => {
-            let (name, anywhere): (String, PathBuf) =
-                (paths::shown(path), path.ancestors().last().unwrap_or(path).into());
+            let (name, anywhere): (String, PathBuf) = (
+                paths::shown(path),
+                path.ancestors().last().unwrap_or(path).into(),
+            );
             let source = folder.load_path(path, &anywhere, &name, "state");
             (name, source)
         }
@@ -146,13 +163,22 @@ fn read_dwp<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
     let state = json::parse(&mut folder, &state_source, &state_name, "state");
 
     let has_contract = folder.has("contract.json") || folder.has("contracts");
-    let is_ledger = match manifest.get().map(|manifest| (manifest.schema_version("plan-manifest"), manifest)) {
+    let is_ledger = match manifest
+        .get()
+        .map(|manifest| (manifest.schema_version("plan-manifest"), manifest))
+    {
         Some((Some(..=5), _)) => false,
         Some((_, manifest)) => has_contract || manifest.value.get("contract").is_some(),
         None => has_contract,
     };
     let reader = if is_ledger { ledger::read } else { dwp::read };
-    if let Err(Newer(problem)) = reader(context, location, &mut folder, Pair { manifest, state }, facts) {
+    if let Err(Newer(problem)) = reader(
+        context,
+        location,
+        &mut folder,
+        Pair { manifest, state },
+        facts,
+    ) {
         folder.report(*problem);
         *facts = context.blank_facts(location.name(), &location.folder, &location.root);
     }
@@ -169,18 +195,44 @@ struct Pair<'s> {
 struct Newer(Box<Problem>);
 
 impl Newer {
-    fn check(version: Option<i64>, newest: i64, what: &str, span: Option<Span>) -> Result<(), Self> {
-        let Some(version) = version.filter(|version| *version > newest) else { return Ok(()) };
-        let without = if newest < ledger::NEWEST { " for a plan with no contract" } else { "" };
-        let detail =
-            format!("{what} is of version {version}, and the newest that plancheck knows{without} is {newest}");
-        Err(Self(Box::new(Problem { span, ..Problem::new("newer", detail) })))
+    fn check(
+        version: Option<i64>,
+        newest: i64,
+        what: &str,
+        span: Option<Span>,
+    ) -> Result<(), Self> {
+        let Some(version) = version.filter(|version| *version > newest) else {
+            return Ok(());
+        };
+        let without = if newest < ledger::NEWEST {
+            " for a plan with no contract"
+        } else {
+            ""
+        };
+        let detail = format!(
+            "{what} is of version {version}, and the newest that plancheck knows{without} is {newest}"
+        );
+        Err(Self(Box::new(Problem {
+            span,
+            ..Problem::new("newer", detail)
+        })))
     }
 
-    fn check_schema(document: &Fact<json::Document<'_>>, kinds: &[&str], newest: i64) -> Result<(), Self> {
-        let Some(document) = document.get() else { return Ok(()) };
+    fn check_schema(
+        document: &Fact<json::Document<'_>>,
+        kinds: &[&str],
+        newest: i64,
+    ) -> Result<(), Self> {
+        let Some(document) = document.get() else {
+            return Ok(());
+        };
         let version = kinds.iter().find_map(|kind| document.schema_version(kind));
-        Self::check(version, newest, &format!("the schema of {}", document.path), document.root().get("schema").span())
+        Self::check(
+            version,
+            newest,
+            &format!("the schema of {}", document.path),
+            document.root().get("schema").span(),
+        )
     }
 }
 
@@ -191,13 +243,21 @@ fn note_writer(folder: &mut Folder<'_>, lock: &str, facts: &mut Facts) -> Cause 
     } else {
         String::new()
     };
-    let cause = folder.report_on(lock, "writer", "lock", format!("the lock {lock} exists{beside}"));
+    let cause = folder.report_on(
+        lock,
+        "writer",
+        "lock",
+        format!("the lock {lock} exists{beside}"),
+    );
     facts.plan.settled = Fact::unknown(&cause);
     cause
 }
 
 /// A plan's status from those of its tasks.
-fn derived_status<'a>(statuses: impl Iterator<Item = &'a str> + Clone, has_blocker: bool) -> &'static str {
+fn derived_status<'a>(
+    statuses: impl Iterator<Item = &'a str> + Clone,
+    has_blocker: bool,
+) -> &'static str {
     let any = |wanted: fn(&str) -> bool| statuses.clone().any(wanted);
     if has_blocker || any(|it| it == "blocked") {
         "blocked"

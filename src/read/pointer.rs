@@ -19,7 +19,11 @@ pub struct Pointers<'a> {
 
 impl<'a> Pointers<'a> {
     pub fn new(location: &'a Location, journal_style: bool) -> Self {
-        Self { location, journal_style, missing: Vec::new() }
+        Self {
+            location,
+            journal_style,
+            missing: Vec::new(),
+        }
     }
 
     /// The name inside the plan folder that a path leads to.
@@ -28,22 +32,41 @@ impl<'a> Pointers<'a> {
             return Some(path.to_owned());
         }
         let from = |base: &Path| {
-            Some(paths::relative(paths::tidy(&base.join(path)).strip_prefix(&folder.path).ok()?, Path::new("")))
+            Some(paths::relative(
+                paths::tidy(&base.join(path))
+                    .strip_prefix(&folder.path)
+                    .ok()?,
+                Path::new(""),
+            ))
         };
-        from(&self.location.root).filter(|name| folder.has(name)).or_else(|| from(&folder.path))
+        from(&self.location.root)
+            .filter(|name| folder.has(name))
+            .or_else(|| from(&folder.path))
     }
 
     fn places(&self, path: &str) -> impl Iterator<Item = PathBuf> + use<> {
-        let bases = [Some(&self.location.folder), self.journal_style.then_some(&self.location.root)];
-        bases.map(|base| Some(paths::tidy(&base?.join(path)))).into_iter().flatten()
+        let bases = [
+            Some(&self.location.folder),
+            self.journal_style.then_some(&self.location.root),
+        ];
+        bases
+            .map(|base| Some(paths::tidy(&base?.join(path))))
+            .into_iter()
+            .flatten()
     }
 
     /// The bytes of the file that a path names, if it lies in the plan or its project.
     pub fn bytes(&self, folder: &Folder<'_>, path: &str) -> Option<Vec<u8>> {
         let tree = folder.tree;
-        let file =
-            self.places(path).find_map(|place| tree.resolve(&place).ok().filter(|file| tree.kind(file).is_some()))?;
-        let holds_it = |folder: &Path| tree.resolve(folder).is_ok_and(|folder| file.starts_with(folder));
+        let file = self.places(path).find_map(|place| {
+            tree.resolve(&place)
+                .ok()
+                .filter(|file| tree.kind(file).is_some())
+        })?;
+        let holds_it = |folder: &Path| {
+            tree.resolve(folder)
+                .is_ok_and(|folder| file.starts_with(folder))
+        };
         if !holds_it(&self.location.folder) && !holds_it(&self.location.root) {
             return None;
         }
@@ -52,11 +75,18 @@ impl<'a> Pointers<'a> {
     }
 
     pub fn resolve(&mut self, folder: &Folder<'_>, path: &str, declared: bool) -> Rc<Pointer> {
-        let name = self.name_in_plan(folder, path).filter(|_| !path.contains("://"));
-        let listed =
-            name.as_ref().is_some_and(|name| folder.has(name) && !(self.journal_style && folder.has_folder(name)));
-        let is_there =
-            |place: PathBuf| folder.tree.kind(&place).is_some_and(|kind| kind == Kind::File || !self.journal_style);
+        let name = self
+            .name_in_plan(folder, path)
+            .filter(|_| !path.contains("://"));
+        let listed = name.as_ref().is_some_and(|name| {
+            folder.has(name) && !(self.journal_style && folder.has_folder(name))
+        });
+        let is_there = |place: PathBuf| {
+            folder
+                .tree
+                .kind(&place)
+                .is_some_and(|kind| kind == Kind::File || !self.journal_style)
+        };
         let exists = listed || self.places(path).any(is_there);
         let absolute = Path::new(path).has_root() || path.get(1..3) == Some(":\\");
         let pointer = Rc::new(Pointer {
@@ -76,18 +106,29 @@ impl<'a> Pointers<'a> {
         if self.missing.is_empty() || folder.tree.is_revision() {
             return;
         }
-        let Some(repository) = context.repository(&self.location.root) else { return };
+        let Some(repository) = context.repository(&self.location.root) else {
+            return;
+        };
         // A plan that git ignores came by no clone, so what it lacks is really missing.
-        let main_file = folder.path.join(if folder.has("README.md") { "README.md" } else { "manifest.json" });
-        let asked: Vec<PathBuf> =
-            self.missing.iter().flat_map(|it| self.places(&it.path)).chain([main_file.clone()]).collect();
+        let main_file = folder.path.join(if folder.has("README.md") {
+            "README.md"
+        } else {
+            "manifest.json"
+        });
+        let asked: Vec<PathBuf> = self
+            .missing
+            .iter()
+            .flat_map(|it| self.places(&it.path))
+            .chain([main_file.clone()])
+            .collect();
         let ignored = match repository.ignored(&asked) {
             Ok(ignored) => Fact::known(ignored),
             Err(detail) => Fact::unknown(&folder.report(Problem::new("git", detail))),
         };
         for pointer in &self.missing {
             let is_ignored = ignored.map(|ignored| {
-                !ignored.contains(&main_file) && self.places(&pointer.path).any(|it| ignored.contains(&it))
+                !ignored.contains(&main_file)
+                    && self.places(&pointer.path).any(|it| ignored.contains(&it))
             });
             pointer.ignored.get_or_init(|| is_ignored);
         }

@@ -15,13 +15,22 @@ use crate::text::sha256;
 
 pub const MARKER: &str = ".finalizing.json";
 const RECEIPT: &str = "analysis_results/FINALIZATION.json";
-const COVERED: [&str; 6] =
-    ["README.md", "PROGRESS.md", "PROMPTS.md", "manifest.json", review::PATH, "analysis_results/SKILLS_CANDIDATES.md"];
+const COVERED: [&str; 6] = [
+    "README.md",
+    "PROGRESS.md",
+    "PROMPTS.md",
+    "manifest.json",
+    review::PATH,
+    "analysis_results/SKILLS_CANDIDATES.md",
+];
 
 pub fn read_receipt(folder: &mut Folder<'_>) -> Fact<Receipt> {
     let source = folder.load(RECEIPT, "receipt");
     let mut document = json::parse(folder, &source, RECEIPT, "receipt");
-    document.get_mut().into_iter().for_each(|document| document.validate(folder, &schema::RECEIPT));
+    document
+        .get_mut()
+        .into_iter()
+        .for_each(|document| document.validate(folder, &schema::RECEIPT));
     document.map(|document| {
         let root = document.root();
         Receipt {
@@ -33,27 +42,45 @@ pub fn read_receipt(folder: &mut Folder<'_>) -> Fact<Receipt> {
 }
 
 /// Reads the marker and, if it or a receipt is there to compare with, the digests.
-pub fn read_marker_and_digests(folder: &mut Folder<'_>, task_files: &Fact<Vec<String>>, facts: &mut Facts) {
+pub fn read_marker_and_digests(
+    folder: &mut Folder<'_>,
+    task_files: &Fact<Vec<String>>,
+    facts: &mut Facts,
+) {
     if folder.has(MARKER) {
         let source = folder.load_attachment(MARKER);
-        let content = source.get().and_then(|source| serde_json::from_str::<serde_json::Value>(source.text()).ok());
-        let candidate_sha256 = content.and_then(|content| Some(content["candidate_sha256"].as_str()?.to_owned()));
-        facts.marker =
-            Fact::known(Marker { span: source.span.or_else(|| Some(folder.place(MARKER))), candidate_sha256 });
+        let content = source
+            .get()
+            .and_then(|source| serde_json::from_str::<serde_json::Value>(source.text()).ok());
+        let candidate_sha256 =
+            content.and_then(|content| Some(content["candidate_sha256"].as_str()?.to_owned()));
+        facts.marker = Fact::known(Marker {
+            span: source.span.or_else(|| Some(folder.place(MARKER))),
+            candidate_sha256,
+        });
     }
     if facts.marker.is_absent() && facts.receipt.is_absent() {
         return;
     }
     let state = folder.load("state.json", "state");
-    let state = state.map(|source| distinct([sha256(source.bytes()), sha256(without_crlf(source.bytes()))]));
-    facts.digests =
-        Fact::known(Digests { span: None, state, artifacts: task_files.then(|files| artifacts(folder, files)) });
+    let state = state
+        .map(|source| distinct([sha256(source.bytes()), sha256(without_crlf(source.bytes()))]));
+    facts.digests = Fact::known(Digests {
+        span: None,
+        state,
+        artifacts: task_files.then(|files| artifacts(folder, files)),
+    });
 }
 
 fn artifacts(folder: &mut Folder<'_>, task_files: &[String]) -> Fact<Vec<String>> {
-    let names: BTreeSet<&str> = COVERED.into_iter().chain(task_files.iter().map(String::as_str)).collect();
-    let files: Vec<(&str, Fact<Rc<Source>>)> =
-        names.into_iter().map(|name| (name, folder.load(name, "document"))).collect();
+    let names: BTreeSet<&str> = COVERED
+        .into_iter()
+        .chain(task_files.iter().map(String::as_str))
+        .collect();
+    let files: Vec<(&str, Fact<Rc<Source>>)> = names
+        .into_iter()
+        .map(|name| (name, folder.load(name, "document")))
+        .collect();
     if let Some(cause) = files.iter().find_map(|(_, file)| file.cause()) {
         return Fact::unknown(cause);
     }
@@ -62,12 +89,21 @@ fn artifacts(folder: &mut Folder<'_>, task_files: &[String]) -> Fact<Vec<String>
         for (name, file) in &files {
             hasher.update(name);
             hasher.update([0]);
-            hasher.update(file.get().map_or(b"<absent>".into(), |source| convert(source.bytes())));
+            hasher.update(
+                file.get()
+                    .map_or(b"<absent>".into(), |source| convert(source.bytes())),
+            );
         }
         hex::encode(hasher.finalize())
     };
-    let converted = files.iter().any(|(_, file)| file.get().is_some_and(|source| source.raw.is_some()));
-    Fact::known(distinct([digest(|bytes| bytes.into())].into_iter().chain(converted.then(|| digest(without_crlf)))))
+    let converted = files
+        .iter()
+        .any(|(_, file)| file.get().is_some_and(|source| source.raw.is_some()));
+    Fact::known(distinct(
+        [digest(|bytes| bytes.into())]
+            .into_iter()
+            .chain(converted.then(|| digest(without_crlf))),
+    ))
 }
 
 fn distinct(digests: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -51,19 +51,43 @@ struct Group {
 pub fn read(folder: &mut Folder<'_>) -> Fact<Review> {
     folder.load(PATH, "review").map(|source| {
         let markdown = Markdown::parse(source);
-        let text = plain_text(markdown.lines.iter().filter(|line| line.block != Block::Code));
-        let is_title = |(index, line): &(usize, &Line)| *index == 0 && line.heading_level().is_some();
-        let filled =
-            markdown.lines.iter().enumerate().filter(|it| !is_title(it)).any(|(_, line)| !line.text.trim().is_empty());
-        Review { span: Some(source.whole()), text, filled, passages: passages(&markdown) }
+        let text = plain_text(
+            markdown
+                .lines
+                .iter()
+                .filter(|line| line.block != Block::Code),
+        );
+        let is_title =
+            |(index, line): &(usize, &Line)| *index == 0 && line.heading_level().is_some();
+        let filled = markdown
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|it| !is_title(it))
+            .any(|(_, line)| !line.text.trim().is_empty());
+        Review {
+            span: Some(source.whole()),
+            text,
+            filled,
+            passages: passages(&markdown),
+        }
     })
 }
 
 fn passages(markdown: &Markdown) -> Vec<Passage> {
     let mut passages: Vec<Passage> = Vec::new();
-    let mut groups = vec![Group { rank: 0, title: Rc::default(), passages: 0 }];
+    let mut groups = vec![Group {
+        rank: 0,
+        title: Rc::default(),
+        passages: 0,
+    }];
     let (mut columns, mut fields_seen, mut depth) = (Vec::new(), Vec::new(), 0);
-    for (index, line) in markdown.lines.iter().enumerate().filter(|(_, line)| !line.is_example()) {
+    for (index, line) in markdown
+        .lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| !line.is_example())
+    {
         let text = match line.block {
             Block::Row { header: true } => {
                 columns = line.styled_text(Style::Cell).collect();
@@ -76,16 +100,26 @@ fn passages(markdown: &Markdown) -> Vec<Passage> {
             .leading_label()
             .map(|(label, _)| label)
             .filter(|_| columns.len() <= 2 || !matches!(line.block, Block::Row { .. }));
-        let field = label.as_deref().and_then(|label| FIELDS.iter().find(|field| **field == label));
+        let field = label
+            .as_deref()
+            .and_then(|label| FIELDS.iter().find(|field| **field == label));
         let open = passages.last_mut().filter(|open| {
             let is_new_field = field.is_some_and(|field| !fields_seen.contains(field));
             let wrapped = line.continues && label.is_none();
             let nested = line.depth > depth && open.kind == "item" && !is_group_label(&open.text);
             let second_paragraph = line.depth > 0 && line.depth == depth && line.item.is_none();
-            line.heading_level().is_none() && (is_new_field || wrapped || nested || second_paragraph)
+            line.heading_level().is_none()
+                && (is_new_field || wrapped || nested || second_paragraph)
         });
         if let Some(open) = open {
-            open.text.extend([if line.continues && label.is_none() { " " } else { "\n" }, &text]);
+            open.text.extend([
+                if line.continues && label.is_none() {
+                    " "
+                } else {
+                    "\n"
+                },
+                &text,
+            ]);
         } else {
             let kind = match line.block {
                 Block::Heading(_) => "heading",
@@ -94,15 +128,35 @@ fn passages(markdown: &Markdown) -> Vec<Passage> {
                 _ => "paragraph",
             };
             let under = || {
-                plain_text(markdown.lines[index..markdown.section_end(index)].iter().filter(|line| !line.is_example()))
+                plain_text(
+                    markdown.lines[index..markdown.section_end(index)]
+                        .iter()
+                        .filter(|line| !line.is_example()),
+                )
             };
-            let body = if kind == "heading" { under() } else { String::new() };
-            let text = if line.ticked() == Some(true) { format!("{text} [x]") } else { text };
+            let body = if kind == "heading" {
+                under()
+            } else {
+                String::new()
+            };
+            let text = if line.ticked() == Some(true) {
+                format!("{text} [x]")
+            } else {
+                text
+            };
             let opens_group = kind == "heading"
-                || (is_group_label(&text) && markdown.lines.get(index + 1).is_some_and(|next| next.depth > line.depth));
-            let rank = line.heading_level().map_or(DEEPEST_HEADING + 1 + line.depth, usize::from);
+                || (is_group_label(&text)
+                    && markdown
+                        .lines
+                        .get(index + 1)
+                        .is_some_and(|next| next.depth > line.depth));
+            let rank = line
+                .heading_level()
+                .map_or(DEEPEST_HEADING + 1 + line.depth, usize::from);
             groups.retain(|group| group.rank < rank);
-            let Some(group) = groups.last_mut() else { continue };
+            let Some(group) = groups.last_mut() else {
+                continue;
+            };
             passages.push(Passage {
                 span: Some(markdown.span(line)),
                 kind,
@@ -112,7 +166,11 @@ fn passages(markdown: &Markdown) -> Vec<Passage> {
                 position: group.passages,
             });
             group.passages += 1;
-            groups.extend(opens_group.then(|| Group { rank, title: line.text.trim().into(), passages: 0 }));
+            groups.extend(opens_group.then(|| Group {
+                rank,
+                title: line.text.trim().into(),
+                passages: 0,
+            }));
             (depth, fields_seen) = (line.depth, Vec::new());
         }
         fields_seen.extend(field.filter(|field| !fields_seen.contains(field)));
@@ -137,6 +195,12 @@ fn row_text(row: &Line, columns: &[&str]) -> String {
     {
         return format!("{label}: {value}");
     }
-    let named = columns.iter().zip(cells).filter(|(_, cell)| !cell.trim_matches(['-', '—', '–']).is_empty());
-    named.map(|(column, cell)| format!("{column}: {cell}")).collect::<Vec<_>>().join("; ")
+    let named = columns
+        .iter()
+        .zip(cells)
+        .filter(|(_, cell)| !cell.trim_matches(['-', '—', '–']).is_empty());
+    named
+        .map(|(column, cell)| format!("{column}: {cell}"))
+        .collect::<Vec<_>>()
+        .join("; ")
 }

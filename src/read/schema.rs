@@ -54,14 +54,19 @@ schemas! {
 
 /// From v6, `1.0` is not an integer.
 fn has_no_fraction(number: &serde_json::Number) -> bool {
-    !number.is_f64() || number.as_f64().is_some_and(|float| float.abs() >= i64::MAX as f64)
+    !number.is_f64()
+        || number
+            .as_f64()
+            .is_some_and(|float| float.abs() >= i64::MAX as f64)
 }
 
 impl Schema {
     /// The `description` of the subschema that an error came from.
     fn description(&self, error: &ValidationError<'_>) -> Option<&str> {
         let (subschema, _) = error.schema_path().as_str().rsplit_once('/')?;
-        let parsed = self.parsed.get_or_init(|| serde_json::from_str(self.text).unwrap_or_default());
+        let parsed = self
+            .parsed
+            .get_or_init(|| serde_json::from_str(self.text).unwrap_or_default());
         parsed.pointer(subschema)?.get("description")?.as_str()
     }
 }
@@ -98,22 +103,36 @@ impl Faults {
         for error in (schema.errors)(&document.value) {
             let pointer = error.instance_path().as_str().to_owned();
             let index = *by_pointer.entry(pointer.clone()).or_insert_with(|| {
-                faults.push((follow(document.root(), &pointer), Fault { pointer, ..Fault::default() }));
+                faults.push((
+                    follow(document.root(), &pointer),
+                    Fault {
+                        pointer,
+                        ..Fault::default()
+                    },
+                ));
                 faults.len() - 1
             });
             faults[index].1.note(&error, schema);
         }
         faults.sort_by_key(|(node, _)| node.span().map(|span| span.range().start));
-        let spoiling: Vec<usize> =
-            faults.iter().filter_map(|(node, fault)| self.group(document, *node, fault)).collect();
+        let spoiling: Vec<usize> = faults
+            .iter()
+            .filter_map(|(node, fault)| self.group(document, *node, fault))
+            .collect();
         spoiling.first().copied()
     }
 
     fn group(&mut self, document: &Document<'_>, node: Node<'_>, fault: &Fault) -> Option<usize> {
         let (name, complaint) = (readable(&fault.pointer), fault.complaint());
         let unexpected = fault.unexpected.first().and_then(|key| node.member(key));
-        let span = unexpected.map(|member| document.span(member.range)).or(node.span());
-        let wording = format!("{}: {}: {complaint}", document.path, name.replace(|it: char| it.is_ascii_digit(), ""));
+        let span = unexpected
+            .map(|member| document.span(member.range))
+            .or(node.span());
+        let wording = format!(
+            "{}: {}: {complaint}",
+            document.path,
+            name.replace(|it: char| it.is_ascii_digit(), "")
+        );
         let index = *self.by_wording.entry(wording).or_insert(self.groups.len());
         match self.groups.get_mut(index) {
             Some((problem, _)) => problem.repeats.push(Fact::known(name).at(span)),
@@ -133,22 +152,33 @@ impl Faults {
         let start = node.value.map_or(0, jsonc_parser::common::Ranged::start);
         let spots = &mut self.groups[index].1;
         spots.extend(
-            fault.missing.iter().map(|key| (start, Some(key.clone()))).chain(fault.spoils.then_some((start, None))),
+            fault
+                .missing
+                .iter()
+                .map(|key| (start, Some(key.clone())))
+                .chain(fault.spoils.then_some((start, None))),
         );
         (fault.spoils || !fault.missing.is_empty()).then_some(index)
     }
 
     /// Reports each problem, and gives it back with the values that it spoils.
     pub fn report(self, folder: &mut Folder<'_>) -> Vec<(Cause, Vec<Spot>)> {
-        self.groups.into_iter().map(|(problem, spots)| (folder.report(problem), spots)).collect()
+        self.groups
+            .into_iter()
+            .map(|(problem, spots)| (folder.report(problem), spots))
+            .collect()
     }
 }
 
 impl Fault {
     fn note(&mut self, error: &ValidationError<'_>, schema: &Schema) {
         let wanted = match error.kind() {
-            Kind::Required { property } => return self.missing.extend(property.as_str().map(str::to_owned)),
-            Kind::AdditionalProperties { unexpected } => return self.unexpected.extend(unexpected.iter().cloned()),
+            Kind::Required { property } => {
+                return self.missing.extend(property.as_str().map(str::to_owned));
+            }
+            Kind::AdditionalProperties { unexpected } => {
+                return self.unexpected.extend(unexpected.iter().cloned());
+            }
             Kind::MaxLength { limit } => {
                 self.too_long = true;
                 format!("must have at most {limit} characters")
@@ -156,22 +186,38 @@ impl Fault {
             Kind::MaxItems { limit } => format!("must have at most {limit} items"),
             Kind::UniqueItems => "must not repeat an item".to_owned(),
             kind => {
-                let wanted =
-                    schema.description(error).map(|it| format!("must be {it}")).unwrap_or_else(|| match kind {
+                let wanted = schema
+                    .description(error)
+                    .map(|it| format!("must be {it}"))
+                    .unwrap_or_else(|| match kind {
                         Kind::Enum { options } => format!(
                             "must be one of {}",
-                            listed(options.as_array().into_iter().flatten().map(Value::to_string), 20)
+                            listed(
+                                options
+                                    .as_array()
+                                    .into_iter()
+                                    .flatten()
+                                    .map(Value::to_string),
+                                20
+                            )
                         ),
                         Kind::Constant { expected_value } => format!("must be {expected_value}"),
                         Kind::Minimum { limit } => format!("must be at least {limit}"),
                         Kind::Maximum { limit } => format!("must be at most {limit}"),
-                        Kind::MinItems { .. } | Kind::MinLength { .. } | Kind::MinProperties { .. } => {
-                            "must not be empty".to_owned()
-                        }
-                        _ => error.masked_with("").to_string().trim().replacen("is not of", "must be of", 1),
+                        Kind::MinItems { .. }
+                        | Kind::MinLength { .. }
+                        | Kind::MinProperties { .. } => "must not be empty".to_owned(),
+                        _ => error.masked_with("").to_string().trim().replacen(
+                            "is not of",
+                            "must be of",
+                            1,
+                        ),
                     });
                 if !std::mem::replace(&mut self.spoils, true) {
-                    (self.wanted, self.found) = (Some(wanted), format!(", and is {}", sample(error.instance())));
+                    (self.wanted, self.found) = (
+                        Some(wanted),
+                        format!(", and is {}", sample(error.instance())),
+                    );
                 }
                 return;
             }
@@ -180,10 +226,16 @@ impl Fault {
     }
 
     fn complaint(&self) -> String {
-        let keys = |keys: &[String]| listed(keys.iter().map(|key| format!("`{}`", clip(key, 40))), 6);
+        let keys =
+            |keys: &[String]| listed(keys.iter().map(|key| format!("`{}`", clip(key, 40))), 6);
         let missing = (!self.missing.is_empty()).then(|| format!("lacks {}", keys(&self.missing)));
-        let unexpected = (!self.unexpected.is_empty()).then(|| format!("may not have {}", keys(&self.unexpected)));
-        [missing, unexpected, self.wanted.clone()].into_iter().flatten().collect::<Vec<_>>().join(" and ")
+        let unexpected = (!self.unexpected.is_empty())
+            .then(|| format!("may not have {}", keys(&self.unexpected)));
+        [missing, unexpected, self.wanted.clone()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" and ")
     }
 }
 
@@ -196,19 +248,35 @@ fn sample(value: &Value) -> String {
 }
 
 fn steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
 }
 
 fn follow<'d>(root: Node<'d>, pointer: &str) -> Node<'d> {
     steps(pointer).fold(root, |node, step| {
-        step.parse().ok().and_then(|index| node.element(index)).unwrap_or_else(|| node.get(&step))
+        step.parse()
+            .ok()
+            .and_then(|index| node.element(index))
+            .unwrap_or_else(|| node.get(&step))
     })
 }
 
 /// `/tasks/0/status` as `` `tasks[0].status` ``.
 fn readable(pointer: &str) -> String {
     let path: String = steps(pointer)
-        .map(|step| if step.parse::<usize>().is_ok() { format!("[{step}]") } else { format!(".{}", clip(&step, 40)) })
+        .map(|step| {
+            if step.parse::<usize>().is_ok() {
+                format!("[{step}]")
+            } else {
+                format!(".{}", clip(&step, 40))
+            }
+        })
         .collect();
-    if path.is_empty() { "the object".to_owned() } else { format!("`{}`", path.trim_start_matches('.')) }
+    if path.is_empty() {
+        "the object".to_owned()
+    } else {
+        format!("`{}`", path.trim_start_matches('.'))
+    }
 }

@@ -14,22 +14,41 @@ const MESSAGE_CHARACTERS: usize = 1300;
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (mut errors, mut warnings, mut left_out) = (0, 0, 0);
     for (subject, finding) in report.gravest_first() {
-        let (command, count) =
-            if finding.severity == Severity::Error { ("error", &mut errors) } else { ("warning", &mut warnings) };
-        let Anchored { path, line, column, end_column } = Anchored::of(report, subject, &finding.place);
+        let (command, count) = if finding.severity == Severity::Error {
+            ("error", &mut errors)
+        } else {
+            ("warning", &mut warnings)
+        };
+        let Anchored {
+            path,
+            line,
+            column,
+            end_column,
+        } = Anchored::of(report, subject, &finding.place);
         *count += 1;
         if *count > SHOWN {
             left_out += 1;
             writeln!(
                 out,
                 "{}",
-                plain(&format!("{}[{}] {path}:{line}: {}", finding.level(), finding.rule.id, finding.headline()))
+                plain(&format!(
+                    "{}[{}] {path}:{line}: {}",
+                    finding.level(),
+                    finding.rule.id,
+                    finding.headline()
+                ))
             )?;
             continue;
         }
-        let (file, title) = (property(&path), property(&format!("plancheck {}", finding.rule.id)));
+        let (file, title) = (
+            property(&path),
+            property(&format!("plancheck {}", finding.rule.id)),
+        );
         let text = message(&format!("{}. {}", finding.headline(), finding.help));
-        writeln!(out, "::{command} file={file},line={line},col={column},endColumn={end_column},title={title}::{text}")?;
+        writeln!(
+            out,
+            "::{command} file={file},line={line},col={column},endColumn={end_column},title={title}::{text}"
+        )?;
     }
     let cut = (left_out > 0).then(|| {
         format!(

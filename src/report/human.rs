@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use miette::{
-    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
-    SourceSpan, SpanContents,
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
+    MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
 
 use super::safe::{inert, plain, without_commands};
@@ -16,15 +16,32 @@ const REPEATS_SHOWN: usize = 20;
 const RELATED_SHOWN: usize = 2;
 
 pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
-    let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let theme = if colour {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
     // A wrapped line could start with any of a plan's words.
-    let handler =
-        GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false).with_context_lines(0);
-    let repository = report.repository.iter().map(|subject| (subject, Some("Repository".to_owned())));
+    let handler = GraphicalReportHandler::new_themed(theme)
+        .with_wrap_lines(false)
+        .with_links(false)
+        .with_context_lines(0);
+    let repository = report
+        .repository
+        .iter()
+        .map(|subject| (subject, Some("Repository".to_owned())));
     let plans = report.plans.iter().map(|plan| (plan, Some(title(plan))));
-    for (subject, title) in repository.chain(plans).chain(report.run.iter().map(|subject| (subject, None))) {
+    for (subject, title) in repository
+        .chain(plans)
+        .chain(report.run.iter().map(|subject| (subject, None)))
+    {
         if let Some(title) = title {
-            writeln!(out, "{}: {}", plain(&title), paint(subject.verdict().name(), subject.verdict(), colour))?;
+            writeln!(
+                out,
+                "{}: {}",
+                plain(&title),
+                paint(subject.verdict().name(), subject.verdict(), colour)
+            )?;
         }
         let groups = groups(&subject.findings);
         for group in &groups {
@@ -38,45 +55,81 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         writeln!(out, "Note: {}", plain(note))?;
     }
     if let Some((_, first)) = report.gravest_first().first() {
-        writeln!(out, "Run `plancheck explain {}` for the reason behind a rule.", plain(&first.rule.id))?;
+        writeln!(
+            out,
+            "Run `plancheck explain {}` for the reason behind a rule.",
+            plain(&first.rule.id)
+        )?;
     }
-    writeln!(out, "{} ({})", paint(report.verdict().name(), report.verdict(), colour), tally(report))
+    writeln!(
+        out,
+        "{} ({})",
+        paint(report.verdict().name(), report.verdict(), colour),
+        tally(report)
+    )
 }
 
 fn title(plan: &Subject) -> String {
     match plan.progress {
         _ if plan.removed => format!("{} (deleted)", plan.name),
-        Some(_) => format!("{} ({}, {} done)", plan.name, plan.generation.name(), plan.progress_text()),
+        Some(_) => format!(
+            "{} ({}, {} done)",
+            plan.name,
+            plan.generation.name(),
+            plan.progress_text()
+        ),
         None => format!("{} ({})", plan.name, plan.generation.name()),
     }
 }
 
 /// Findings of one rule with one remedy are shown together.
 fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
-    let (mut groups, mut by_key) = (Vec::<Vec<&Finding>>::new(), std::collections::HashMap::new());
+    let (mut groups, mut by_key) = (
+        Vec::<Vec<&Finding>>::new(),
+        std::collections::HashMap::new(),
+    );
     for finding in findings {
-        let index = *by_key.entry((&finding.rule.id, finding.verdict(), &finding.help)).or_insert(groups.len());
+        let index = *by_key
+            .entry((&finding.rule.id, finding.verdict(), &finding.help))
+            .or_insert(groups.len());
         groups.resize_with(groups.len().max(index + 1), Vec::new);
         groups[index].push(finding);
     }
     groups
 }
 
-fn write_group(group: &[&Finding], handler: &GraphicalReportHandler, out: &mut dyn Write) -> io::Result<()> {
-    let [first, repeats @ ..] = group else { return Ok(()) };
+fn write_group(
+    group: &[&Finding],
+    handler: &GraphicalReportHandler,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let [first, repeats @ ..] = group else {
+        return Ok(());
+    };
     let mut drawn = String::from("\n");
-    handler.render_report(&mut drawn, &Drawn::new(first)).map_err(io::Error::other)?;
-    for line in
-        without_commands(&drawn).lines().enumerate().filter(|(index, line)| *index == 0 || !line.trim().is_empty())
+    handler
+        .render_report(&mut drawn, &Drawn::new(first))
+        .map_err(io::Error::other)?;
+    for line in without_commands(&drawn)
+        .lines()
+        .enumerate()
+        .filter(|(index, line)| *index == 0 || !line.trim().is_empty())
     {
         writeln!(out, "{}", line.1.trim_end())?;
     }
     for repeat in repeats.iter().take(REPEATS_SHOWN) {
-        writeln!(out, "  also: {}", plain(&format!("{}: {}", repeat.place.shown(), repeat.headline())))?;
+        writeln!(
+            out,
+            "  also: {}",
+            plain(&format!("{}: {}", repeat.place.shown(), repeat.headline()))
+        )?;
     }
     match repeats.len().saturating_sub(REPEATS_SHOWN) {
         0 => Ok(()),
-        more => writeln!(out, "  and {more} more; `--format checklist` lists them all"),
+        more => writeln!(
+            out,
+            "  and {more} more; `--format checklist` lists them all"
+        ),
     }
 }
 
@@ -117,8 +170,11 @@ impl Drawn {
         };
         drawn.add(&finding.place, finding.label.as_deref());
         // A place with nothing to say is a repeat, which the message counts.
-        for related in
-            finding.related.iter().filter(|it| !it.message.is_empty() || it.place.at_base).take(RELATED_SHOWN)
+        for related in finding
+            .related
+            .iter()
+            .filter(|it| !it.message.is_empty() || it.place.at_base)
+            .take(RELATED_SHOWN)
         {
             drawn.add(&related.place, Some(&related.message));
         }
@@ -126,11 +182,19 @@ impl Drawn {
     }
 
     fn add(&mut self, place: &Place, label: Option<&str>) {
-        let Some(position) = place.position.as_ref().filter(|position| !position.excerpt.trim().is_empty()) else {
+        let Some(position) = place
+            .position
+            .as_ref()
+            .filter(|position| !position.excerpt.trim().is_empty())
+        else {
             return;
         };
-        let offset = self.snippets.last().map_or(0, |last| last.offset + last.text.len() + 1);
-        let [start, end] = [position.marked.start, position.marked.end].map(|at| inert(&position.excerpt[..at]).len());
+        let offset = self
+            .snippets
+            .last()
+            .map_or(0, |last| last.offset + last.text.len() + 1);
+        let [start, end] = [position.marked.start, position.marked.end]
+            .map(|at| inert(&position.excerpt[..at]).len());
         let at_base = if place.at_base { "at the base: " } else { "" };
         self.snippets.push(Snippet {
             name: plain(&format!("{at_base}{}", paths::shown(&place.path))),
@@ -138,7 +202,11 @@ impl Drawn {
             offset,
             line: position.line - 1,
             column: position.column - 1,
-            label: LabeledSpan::new(label.filter(|label| !label.is_empty()).map(plain), offset + start, end - start),
+            label: LabeledSpan::new(
+                label.filter(|label| !label.is_empty()).map(plain),
+                offset + start,
+                end - start,
+            ),
         });
     }
 }
@@ -173,7 +241,9 @@ impl Diagnostic for Drawn {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.snippets.iter().map(|snippet| snippet.label.clone())))
+        Some(Box::new(
+            self.snippets.iter().map(|snippet| snippet.label.clone()),
+        ))
     }
 }
 
@@ -185,10 +255,22 @@ impl SourceCode for Drawn {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let holds =
-            |it: &&Snippet| it.offset <= span.offset() && span.offset() + span.len() <= it.offset + it.text.len();
-        let it = self.snippets.iter().find(holds).ok_or(MietteError::OutOfBounds)?;
+        let holds = |it: &&Snippet| {
+            it.offset <= span.offset() && span.offset() + span.len() <= it.offset + it.text.len()
+        };
+        let it = self
+            .snippets
+            .iter()
+            .find(holds)
+            .ok_or(MietteError::OutOfBounds)?;
         let span = (it.offset, it.text.len()).into();
-        Ok(Box::new(MietteSpanContents::new_named(it.name.clone(), it.text.as_bytes(), span, it.line, it.column, 1)))
+        Ok(Box::new(MietteSpanContents::new_named(
+            it.name.clone(),
+            it.text.as_bytes(),
+            span,
+            it.line,
+            it.column,
+            1,
+        )))
     }
 }

@@ -87,7 +87,12 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         verdict: report.verdict(),
         repository: report.repository.as_ref().map(results),
         plans: report.plans.iter().map(plan).collect(),
-        findings: report.run.iter().flat_map(|subject| &subject.findings).map(entry).collect(),
+        findings: report
+            .run
+            .iter()
+            .flat_map(|subject| &subject.findings)
+            .map(entry)
+            .collect(),
         notes: &report.notes,
         summary: Summary {
             errors: report.count(Verdict::NotConformant),
@@ -101,7 +106,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn plan(subject: &Subject) -> Plan<'_> {
-    let (path, generation) = (paths::shown(&subject.location.folder), subject.generation.name());
+    let (path, generation) = (
+        paths::shown(&subject.location.folder),
+        subject.generation.name(),
+    );
     Plan {
         name: &subject.name,
         path,

@@ -13,11 +13,20 @@ const FINDING_BYTES: usize = 40_000;
 const NOTE_BYTES: usize = 4000;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "## plancheck: {}\n\nChecked {}.", report.verdict().name(), tally(report))?;
+    writeln!(
+        out,
+        "## plancheck: {}\n\nChecked {}.",
+        report.verdict().name(),
+        tally(report)
+    )?;
     write_within(
         NOTE_BYTES,
         "",
-        report.notes.iter().map(|note| format!("- Note: {}", escaped(note))).collect(),
+        report
+            .notes
+            .iter()
+            .map(|note| format!("- Note: {}", escaped(note)))
+            .collect(),
         "notes",
         out,
     )?;
@@ -33,7 +42,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let progress = if subject.removed {
             "deleted".to_owned()
         } else {
-            format!("{} {}", progress_bar(subject.progress), subject.progress_text())
+            format!(
+                "{} {}",
+                progress_bar(subject.progress),
+                subject.progress_text()
+            )
         };
         let (name, verdict) = (escaped(&subject.name), subject.verdict().name());
         format!(
@@ -52,10 +65,17 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     )?;
 
     let rows = report.gravest_first().into_iter().map(|(_, finding)| {
-        let [rule, place, message, help] =
-            [&finding.rule.id, &finding.place.under(&report.top), &finding.headline(), &finding.help]
-                .map(|it| escaped(it));
-        format!("| {} | {rule} | {place} | {message} | {help} |", finding.level())
+        let [rule, place, message, help] = [
+            &finding.rule.id,
+            &finding.place.under(&report.top),
+            &finding.headline(),
+            &finding.help,
+        ]
+        .map(|it| escaped(it));
+        format!(
+            "| {} | {rule} | {place} | {message} | {help} |",
+            finding.level()
+        )
     });
     write_within(
         FINDING_BYTES,
@@ -66,7 +86,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     )
 }
 
-fn write_within(mut budget: usize, header: &str, rows: Vec<String>, noun: &str, out: &mut dyn Write) -> io::Result<()> {
+fn write_within(
+    mut budget: usize,
+    header: &str,
+    rows: Vec<String>,
+    noun: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     if !rows.is_empty() {
         write!(out, "\n{header}")?;
     }

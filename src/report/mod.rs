@@ -48,11 +48,21 @@ pub fn write(report: &Report, format: Format, colour: bool, out: &mut dyn Write)
 fn tally(report: &Report) -> String {
     let mut checked = counted(report.plans.len(), "plan");
     if report.repository.is_some() {
-        checked =
-            if report.plans.is_empty() { "the repository".to_owned() } else { format!("the repository and {checked}") };
+        checked = if report.plans.is_empty() {
+            "the repository".to_owned()
+        } else {
+            format!("the repository and {checked}")
+        };
     }
-    let (errors, warnings) = (report.count(Verdict::NotConformant), report.count(Verdict::Conformant));
-    let (undecided, waived, old) = (report.count(Verdict::Unverified), report.waived(), report.old());
+    let (errors, warnings) = (
+        report.count(Verdict::NotConformant),
+        report.count(Verdict::Conformant),
+    );
+    let (undecided, waived, old) = (
+        report.count(Verdict::Unverified),
+        report.waived(),
+        report.old(),
+    );
     let counts = [
         (errors, counted(errors, "error")),
         (undecided, format!("{undecided} undecided")),
@@ -60,8 +70,19 @@ fn tally(report: &Report) -> String {
         (waived, format!("{waived} waived")),
         (old, format!("{old} already at the base")),
     ];
-    let counts: Vec<String> = counts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
-    format!("{checked}: {}", if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") })
+    let counts: Vec<String> = counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(_, words)| words)
+        .collect();
+    format!(
+        "{checked}: {}",
+        if counts.is_empty() {
+            "no findings".to_owned()
+        } else {
+            counts.join(", ")
+        }
+    )
 }
 
 /// A finding's place as a host wants it: in a file that exists, from the top of the repository.
@@ -75,14 +96,20 @@ struct Anchored {
 impl Anchored {
     fn of(report: &Report, subject: &Subject, place: &Place) -> Self {
         let Some(position) = place.position.as_ref().filter(|_| !place.at_base) else {
-            let at_top = ["plancheck.toml", "README.md", "AGENTS.md", ".gitignore"].map(|name| report.top.join(name));
+            let at_top = ["plancheck.toml", "README.md", "AGENTS.md", ".gitignore"]
+                .map(|name| report.top.join(name));
             let path = [&place.path]
                 .into_iter()
                 .chain(&subject.anchor)
                 .chain(&at_top)
                 .find(|path| path.is_file())
                 .unwrap_or(&place.path);
-            return Self { path: paths::relative(path, &report.top), line: 1, column: 1, end_column: 2 };
+            return Self {
+                path: paths::relative(path, &report.top),
+                line: 1,
+                column: 1,
+                end_column: 2,
+            };
         };
         let (line, column) = (position.line, position.column);
         Self {
@@ -100,5 +127,9 @@ fn paint(text: &str, verdict: Verdict, colour: bool) -> String {
         Verdict::Unverified => 35,
         Verdict::NotConformant => 31,
     };
-    if colour { format!("\x1b[1;{code}m{text}\x1b[0m") } else { text.to_owned() }
+    if colour {
+        format!("\x1b[1;{code}m{text}\x1b[0m")
+    } else {
+        text.to_owned()
+    }
 }

@@ -17,7 +17,19 @@ const EXCERPT_MARGIN: usize = 60;
 const EXCERPT_MARK: usize = 140;
 
 /// In order from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
 pub enum Verdict {
@@ -85,7 +97,11 @@ pub struct Position {
 
 impl Place {
     pub fn of_path(path: &Path) -> Self {
-        Self { path: path.to_owned(), position: None, at_base: false }
+        Self {
+            path: path.to_owned(),
+            position: None,
+            at_base: false,
+        }
     }
 
     pub fn of(span: &Span) -> Self {
@@ -96,12 +112,19 @@ impl Place {
             let bounds = source.line_range(line);
             let end = end.min(bounds.end).max(start);
             let marked_end = text.floor_char_boundary(end.min(start + EXCERPT_MARK));
-            let from = text.floor_char_boundary(start.saturating_sub(EXCERPT_MARGIN).max(bounds.start));
+            let from =
+                text.floor_char_boundary(start.saturating_sub(EXCERPT_MARGIN).max(bounds.start));
             let to = text
-                .floor_char_boundary(if marked_end < end { marked_end } else { bounds.end.min(end + EXCERPT_MARGIN) })
+                .floor_char_boundary(if marked_end < end {
+                    marked_end
+                } else {
+                    bounds.end.min(end + EXCERPT_MARGIN)
+                })
                 .max(marked_end);
-            let (opening, closing) =
-                (if from > bounds.start { "…" } else { "" }, if to < bounds.end { "…" } else { "" });
+            let (opening, closing) = (
+                if from > bounds.start { "…" } else { "" },
+                if to < bounds.end { "…" } else { "" },
+            );
             let column = source.characters(bounds.start..start) + 1;
             Position {
                 line,
@@ -111,7 +134,11 @@ impl Place {
                 marked: opening.len() + start - from..opening.len() + marked_end - from,
             }
         });
-        Self { path: source.path.clone(), position, at_base: source.at_base }
+        Self {
+            path: source.path.clone(),
+            position,
+            at_base: source.at_base,
+        }
     }
 
     pub fn line(&self) -> Option<usize> {
@@ -121,7 +148,8 @@ impl Place {
     /// `path:line`, relative to `base`.
     pub fn under(&self, base: &Path) -> String {
         let path = crate::paths::relative(&self.path, base);
-        self.line().map_or_else(|| path.clone(), |line| format!("{path}:{line}"))
+        self.line()
+            .map_or_else(|| path.clone(), |line| format!("{path}:{line}"))
     }
 
     pub fn shown(&self) -> String {
@@ -151,7 +179,13 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(rule: &Arc<Rule>, severity: Severity, message: String, help: String, place: Place) -> Self {
+    pub fn new(
+        rule: &Arc<Rule>,
+        severity: Severity,
+        message: String,
+        help: String,
+        place: Place,
+    ) -> Self {
         let (task, label, related, undecided) = Default::default();
         Self {
             rule: rule.clone(),
@@ -187,7 +221,11 @@ impl Finding {
 
     /// The message, marked if it reports no decision.
     pub fn headline(&self) -> String {
-        if self.outcome == Outcome::Unverified { format!("UNVERIFIED: {}", self.message) } else { self.message.clone() }
+        if self.outcome == Outcome::Unverified {
+            format!("UNVERIFIED: {}", self.message)
+        } else {
+            self.message.clone()
+        }
     }
 
     /// The gravest first, then by rule. A rule's findings keep the order of the plan.
@@ -240,15 +278,24 @@ pub struct Subject {
 
 impl Subject {
     pub fn verdict(&self) -> Verdict {
-        self.findings.iter().map(Finding::verdict).max().unwrap_or(Verdict::Conformant)
+        self.findings
+            .iter()
+            .map(Finding::verdict)
+            .max()
+            .unwrap_or(Verdict::Conformant)
     }
 
     pub fn rules_at<'a>(&'a self, positions: &'a [u32]) -> impl Iterator<Item = &'a Rule> {
-        positions.iter().filter_map(|position| Some(&**self.rules.rules.get(*position as usize)?))
+        positions
+            .iter()
+            .filter_map(|position| Some(&**self.rules.rules.get(*position as usize)?))
     }
 
     pub fn progress_text(&self) -> String {
-        self.progress.map_or_else(|| "-".to_owned(), |it| format!("{}/{}", it.completed, it.total))
+        self.progress.map_or_else(
+            || "-".to_owned(),
+            |it| format!("{}/{}", it.completed, it.total),
+        )
     }
 }
 
@@ -276,18 +323,28 @@ impl Report {
     pub fn gravest_first(&self) -> Vec<(&Subject, &Finding)> {
         let mut all: Vec<_> = self
             .subjects()
-            .flat_map(|subject| subject.findings.iter().map(move |finding| (subject, finding)))
+            .flat_map(|subject| {
+                subject
+                    .findings
+                    .iter()
+                    .map(move |finding| (subject, finding))
+            })
             .collect();
         all.sort_by_key(|(_, finding)| Reverse(finding.verdict()));
         all
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.findings().map(Finding::verdict).max().unwrap_or(Verdict::Conformant)
+        self.findings()
+            .map(Finding::verdict)
+            .max()
+            .unwrap_or(Verdict::Conformant)
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.findings().filter(|finding| finding.verdict() == verdict).count()
+        self.findings()
+            .filter(|finding| finding.verdict() == verdict)
+            .count()
     }
 
     pub fn waived(&self) -> usize {

@@ -28,7 +28,11 @@ pub fn inert(text: &str) -> String {
 /// Text for a terminal or a log, which may start a line.
 pub fn plain(text: &str) -> String {
     let text = without_commands(&inert(&secrets::masked(text)));
-    if text.trim_start().starts_with("::") { text.replacen("::", ": :", 1) } else { text }
+    if text.trim_start().starts_with("::") {
+        text.replacen("::", ": :", 1)
+    } else {
+        text
+    }
 }
 
 /// For lines that were put together from inert pieces.
@@ -37,14 +41,20 @@ pub fn without_commands(text: &str) -> String {
 }
 
 pub fn xml(text: &str) -> String {
-    plain(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    plain(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 pub fn markdown(text: &str) -> String {
     let mut escaped = String::new();
     for character in plain(text).chars() {
         let after_www = character == '.'
-            && escaped.get(escaped.len().saturating_sub(3)..).is_some_and(|it| it.eq_ignore_ascii_case("www"));
+            && escaped
+                .get(escaped.len().saturating_sub(3)..)
+                .is_some_and(|it| it.eq_ignore_ascii_case("www"));
         if after_www || "\\`*_{}[]<>#|~&$!:".contains(character) {
             escaped.push('\\');
         }
@@ -57,7 +67,10 @@ pub fn markdown(text: &str) -> String {
 
 /// Pretty JSON that parses to the same value, with nothing active in its strings and no credential.
 pub fn json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Escaping(Default::default())))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut *out,
+        Escaping(Default::default()),
+    ))?;
     writeln!(out)
 }
 
@@ -77,12 +90,22 @@ impl serde_json::ser::Formatter for Escaping<'_> {
         begin_object(); end_object(); begin_object_key(first: bool); begin_object_value(); end_object_value();
     }
 
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         let fragment = secrets::masked(fragment);
         let mut written = 0;
         for (at, character) in fragment.char_indices() {
-            if is_active(character) || (character == '[' && fragment[..=at].ends_with(OLD_COMMAND)) {
-                write!(out, "{}\\u{:04x}", &fragment[written..at], u32::from(character))?;
+            if is_active(character) || (character == '[' && fragment[..=at].ends_with(OLD_COMMAND))
+            {
+                write!(
+                    out,
+                    "{}\\u{:04x}",
+                    &fragment[written..at],
+                    u32::from(character)
+                )?;
                 written = at + character.len_utf8();
             }
         }

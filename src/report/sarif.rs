@@ -15,7 +15,12 @@ const RESULTS: usize = 25_000;
 const RESULT_BYTES: usize = 9_000_000;
 const DESCRIPTION_CHARACTERS: usize = 1024;
 const RELATED_LOCATIONS: usize = 10;
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'-')
+    .remove(b'~');
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let findings = report.gravest_first();
@@ -27,7 +32,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             break;
         }
         results.push(result);
-        rules.entry(&finding.rule.id).or_insert_with(|| rule(&finding.rule));
+        rules
+            .entry(&finding.rule.id)
+            .or_insert_with(|| rule(&finding.rule));
     }
     let left_out = findings.len() - results.len();
     let cut = (left_out > 0).then(|| {
@@ -64,8 +71,11 @@ fn text(words: &str) -> String {
 }
 
 fn rule(rule: &Rule) -> Value {
-    let explanation =
-        squeeze(if rule.file.explanation.is_empty() { &rule.file.summary } else { &rule.file.explanation });
+    let explanation = squeeze(if rule.file.explanation.is_empty() {
+        &rule.file.summary
+    } else {
+        &rule.file.explanation
+    });
     json!({
         "id": rule.id,
         "shortDescription": { "text": clip(&rule.file.summary, DESCRIPTION_CHARACTERS) },
@@ -83,15 +93,26 @@ fn result(report: &Report, subject: &Subject, finding: &Finding) -> Value {
         (Outcome::Violated, Severity::Warning) => ("fail", "warning"),
     };
     let location = |place: &Place| {
-        let Anchored { path, line, column, end_column } = Anchored::of(report, subject, place);
+        let Anchored {
+            path,
+            line,
+            column,
+            end_column,
+        } = Anchored::of(report, subject, place);
         json!({
             "artifactLocation": { "uri": utf8_percent_encode(&crate::read::secrets::masked(&path), ESCAPED).to_string() },
             "region": { "startLine": line, "startColumn": column, "endLine": line, "endColumn": end_column },
         })
     };
-    let related = finding.related.iter().filter(|related| !related.place.at_base).take(RELATED_LOCATIONS).enumerate();
-    let related: Vec<Value> =
-        related.map(|(id, related)| json!({ "id": id, "physicalLocation": location(&related.place) })).collect();
+    let related = finding
+        .related
+        .iter()
+        .filter(|related| !related.place.at_base)
+        .take(RELATED_LOCATIONS)
+        .enumerate();
+    let related: Vec<Value> = related
+        .map(|(id, related)| json!({ "id": id, "physicalLocation": location(&related.place) }))
+        .collect();
     json!({
         "ruleId": finding.rule.id,
         "kind": kind,

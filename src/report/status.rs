@@ -23,7 +23,10 @@ pub struct Row<'a> {
 
 pub fn progress_bar(progress: Option<Progress>) -> String {
     progress.map_or_else(String::new, |Progress { completed, total }| {
-        let filled = (completed * BAR_CELLS).checked_div(total).unwrap_or(0).min(BAR_CELLS);
+        let filled = (completed * BAR_CELLS)
+            .checked_div(total)
+            .unwrap_or(0)
+            .min(BAR_CELLS);
         "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled)
     })
 }
@@ -36,19 +39,42 @@ pub fn write_table(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let header = ["PLAN", "PROGRESS", "GENERATION", "CURRENT", "LAST ACTIVITY"].map(str::to_owned);
-    let names_repeat = rows.iter().map(|row| &row.plan.name).collect::<HashSet<_>>().len() < rows.len();
-    let cells: Vec<[String; 5]> = rows.iter().map(|row| cells(row, names_repeat, now)).collect();
+    let names_repeat = rows
+        .iter()
+        .map(|row| &row.plan.name)
+        .collect::<HashSet<_>>()
+        .len()
+        < rows.len();
+    let cells: Vec<[String; 5]> = rows
+        .iter()
+        .map(|row| cells(row, names_repeat, now))
+        .collect();
     let widths: Vec<usize> = (0..header.len())
-        .map(|column| cells.iter().chain([&header]).map(|row| row[column].width()).max().unwrap_or(0))
+        .map(|column| {
+            cells
+                .iter()
+                .chain([&header])
+                .map(|row| row[column].width())
+                .max()
+                .unwrap_or(0)
+        })
         .collect();
     let padded = |row: &[String; 5]| -> String {
-        row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2)).collect()
+        row.iter()
+            .zip(&widths)
+            .map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2))
+            .collect()
     };
     if !rows.is_empty() {
         writeln!(out, "{}VERDICT", padded(&header))?;
     }
     for (row, cells) in rows.iter().zip(&cells) {
-        writeln!(out, "{}{}", padded(cells), paint(row.plan.verdict().name(), row.plan.verdict(), colour))?;
+        writeln!(
+            out,
+            "{}{}",
+            padded(cells),
+            paint(row.plan.verdict().name(), row.plan.verdict(), colour)
+        )?;
     }
     if rows.iter().any(|row| row.active) {
         writeln!(out, "* the active planning-with-files plan")?;
@@ -62,8 +88,11 @@ pub fn write_table(
 
 fn cells(row: &Row<'_>, by_path: bool, now: Timestamp) -> [String; 5] {
     let (plan, activity) = (row.plan, &row.plan.activity);
-    let current =
-        activity.blocker.as_ref().map(|reason| format!("blocked: {reason}")).or_else(|| activity.current.clone());
+    let current = activity
+        .blocker
+        .as_ref()
+        .map(|reason| format!("blocked: {reason}"))
+        .or_else(|| activity.current.clone());
     let since = |last: Timestamp| match now.duration_since(last) {
         age if age.is_negative() => format!("in {}", rough_duration(age)),
         age => format!("{} ago", rough_duration(age)),
@@ -71,18 +100,33 @@ fn cells(row: &Row<'_>, by_path: bool, now: Timestamp) -> [String; 5] {
     [
         plain(&format!(
             "{}{}",
-            if by_path { paths::shown(&plan.location.folder) } else { plan.name.clone() },
+            if by_path {
+                paths::shown(&plan.location.folder)
+            } else {
+                plan.name.clone()
+            },
             if row.active { " *" } else { "" }
         )),
-        format!("{} {}", progress_bar(plan.progress), plan.progress_text()).trim().to_owned(),
+        format!("{} {}", progress_bar(plan.progress), plan.progress_text())
+            .trim()
+            .to_owned(),
         plan.generation.name().to_owned(),
         plain(&clip(current.as_deref().unwrap_or("-"), 44)),
         row.last_activity.map_or_else(|| "-".to_owned(), since),
     ]
 }
 
-pub fn write_json(report: &Report, rows: &[Row<'_>], now: Timestamp, out: &mut dyn Write) -> io::Result<()> {
-    let plan = |Row { plan, active, last_activity }: &Row<'_>| {
+pub fn write_json(
+    report: &Report,
+    rows: &[Row<'_>],
+    now: Timestamp,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let plan = |Row {
+                    plan,
+                    active,
+                    last_activity,
+                }: &Row<'_>| {
         json!({
             "name": plan.name,
             "path": paths::shown(&plan.location.folder),

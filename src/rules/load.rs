@@ -27,14 +27,19 @@ pub struct RuleSet {
 impl RuleSet {
     /// Loads the built-in rules, then those in each folder, which are refused here if anything is wrong with them.
     pub fn load(folders: &[(&dyn Tree, PathBuf)]) -> Result<Self> {
-        let mut phrases: BTreeMap<String, PhraseList> =
-            bundle::PHRASES.iter().map(|(name, parts)| ((*name).to_owned(), PhraseList::bundled(parts))).collect();
+        let mut phrases: BTreeMap<String, PhraseList> = bundle::PHRASES
+            .iter()
+            .map(|(name, parts)| ((*name).to_owned(), PhraseList::bundled(parts)))
+            .collect();
         let mut own = Vec::new();
         for (tree, folder) in folders {
             let mut files = Vec::new();
             toml_files(*tree, folder, "", &mut files)?;
             if files.is_empty() {
-                bail!("{} holds no rule: a rule is a .toml file", paths::shown(folder));
+                bail!(
+                    "{} holds no rule: a rule is a .toml file",
+                    paths::shown(folder)
+                );
             }
             for (id, path) in files {
                 let stored = StoredFile::read(*tree, &path)?;
@@ -45,18 +50,32 @@ impl RuleSet {
                 }
             }
         }
-        let phrases = phrases.into_iter().map(|(name, list)| (name, Arc::new(list))).collect();
-        let library = Arc::new(Library { terms: serde_json::from_str(bundle::TERMS)?, phrases });
-        let mut set = Self { rules: Vec::with_capacity(bundle::RULES.len()), library };
+        let phrases = phrases
+            .into_iter()
+            .map(|(name, list)| (name, Arc::new(list)))
+            .collect();
+        let library = Arc::new(Library {
+            terms: serde_json::from_str(bundle::TERMS)?,
+            phrases,
+        });
+        let mut set = Self {
+            rules: Vec::with_capacity(bundle::RULES.len()),
+            library,
+        };
         for (id, json) in bundle::RULES {
-            set.push(id, serde_json::from_str(json).with_context(|| format!("the built-in rule {id}"))?, true);
+            set.push(
+                id,
+                serde_json::from_str(json).with_context(|| format!("the built-in rule {id}"))?,
+                true,
+            );
         }
         for (id, stored) in &own {
             set.add(id, stored)?;
         }
         for (id, stored) in &own {
             for other in set.find(id)?.file.yields_to.iter() {
-                set.check_selector(other).map_err(|error| stored.error_near(other, error))?;
+                set.check_selector(other)
+                    .map_err(|error| stored.error_near(other, error))?;
             }
         }
         set.rules.sort_by(|one, other| one.id.cmp(&other.id));
@@ -65,16 +84,25 @@ impl RuleSet {
 
     pub fn add(&mut self, id: &str, stored: &StoredFile) -> Result<()> {
         if self.rules.iter().any(|rule| rule.id == id) {
-            bail!("{}: there is already a rule `{id}`; give this file another name", paths::shown(&stored.path));
+            bail!(
+                "{}: there is already a rule `{id}`; give this file another name",
+                paths::shown(&stored.path)
+            );
         }
         let rule = self.push(id, stored.parse()?, false);
-        rule.program()
-            .map(drop)
-            .map_err(|refusal| stored.error_at(locate(&stored.text, refusal), &refusal.mistake.message))
+        rule.program().map(drop).map_err(|refusal| {
+            stored.error_at(locate(&stored.text, refusal), &refusal.mistake.message)
+        })
     }
 
     fn push(&mut self, id: &str, file: RuleFile, built_in: bool) -> Arc<Rule> {
-        let rule = Rule { id: id.to_owned(), file, built_in, library: self.library.clone(), program: OnceLock::new() };
+        let rule = Rule {
+            id: id.to_owned(),
+            file,
+            built_in,
+            library: self.library.clone(),
+            program: OnceLock::new(),
+        };
         let rule = Arc::new(rule);
         self.rules.push(rule.clone());
         rule
@@ -93,18 +121,34 @@ impl RuleSet {
         if self.rules.iter().any(|rule| covers(selector, &rule.id)) {
             return Ok(());
         }
-        let names = self.rules.iter().flat_map(|rule| [rule.id.as_str(), rule.family()]);
-        bail!("there is no rule or family `{selector}`{}", did_you_mean(selector, names))
+        let names = self
+            .rules
+            .iter()
+            .flat_map(|rule| [rule.id.as_str(), rule.family()]);
+        bail!(
+            "there is no rule or family `{selector}`{}",
+            did_you_mean(selector, names)
+        )
     }
 }
 
 /// Collects each file's id, which is its path under the folder, and its full path.
-fn toml_files(tree: &dyn Tree, folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> Result<()> {
+fn toml_files(
+    tree: &dyn Tree,
+    folder: &Path,
+    prefix: &str,
+    files: &mut Vec<(String, PathBuf)>,
+) -> Result<()> {
     if prefix.matches('/').count() > limits::FOLDER_DEPTH {
-        bail!("{} is nested past the limit of {} folders", paths::shown(folder), limits::FOLDER_DEPTH);
+        bail!(
+            "{} is nested past the limit of {} folders",
+            paths::shown(folder),
+            limits::FOLDER_DEPTH
+        );
     }
-    let mut entries =
-        tree.list(folder).with_context(|| format!("cannot read the rules in {}", paths::shown(folder)))?;
+    let mut entries = tree
+        .list(folder)
+        .with_context(|| format!("cannot read the rules in {}", paths::shown(folder)))?;
     entries.sort();
     for (name, _) in entries {
         let (path, name) = (folder.join(&name), name.to_string_lossy());
@@ -132,19 +176,36 @@ fn add_phrases(stored: &StoredFile, lists: &mut BTreeMap<String, PhraseList>) ->
 
 /// The offset in the rule's text that a refusal is about.
 fn locate(text: &str, refusal: &Refusal) -> usize {
-    let Ok(root) = DeTable::parse(text) else { return 0 };
+    let Ok(root) = DeTable::parse(text) else {
+        return 0;
+    };
     let root = DeValue::Table(root.into_inner());
-    let check = refusal.check.and_then(|index| root.get("check")?.get_ref().get(index));
+    let check = refusal
+        .check
+        .and_then(|index| root.get("check")?.get_ref().get(index));
     let value = match (&refusal.mistake.definition, check) {
-        (Some(name), _) => root.get("let").and_then(|table| table.get_ref().get(name.as_str())),
+        (Some(name), _) => root
+            .get("let")
+            .and_then(|table| table.get_ref().get(name.as_str())),
         (None, Some(check)) => check.get_ref().get(refusal.key).or(Some(check)),
         (None, None) => root.get(refusal.key),
     };
-    let Some(span) = value.map(toml::Spanned::span) else { return 0 };
-    let (written, near) = (&text[span.clone()], refusal.mistake.near.as_deref().unwrap_or_default());
+    let Some(span) = value.map(toml::Spanned::span) else {
+        return 0;
+    };
+    let (written, near) = (
+        &text[span.clone()],
+        refusal.mistake.near.as_deref().unwrap_or_default(),
+    );
     let is_word = |it: char| it.is_alphanumeric() || it == '_';
-    let whole = |at: &usize| !written[..*at].ends_with(is_word) && !written[at + near.len()..].starts_with(is_word);
-    let found = written.match_indices(near).map(|(at, _)| at).find(whole).or_else(|| written.find(near));
+    let whole = |at: &usize| {
+        !written[..*at].ends_with(is_word) && !written[at + near.len()..].starts_with(is_word)
+    };
+    let found = written
+        .match_indices(near)
+        .map(|(at, _)| at)
+        .find(whole)
+        .or_else(|| written.find(near));
     span.start + found.unwrap_or(0)
 }
 
@@ -162,9 +223,17 @@ mod tests {
                 faults.push(format!("{}: {refusal:?}", rule.id));
             }
             if rule.file.spec.is_empty() || rule.file.explanation.is_empty() {
-                faults.push(format!("{} lacks a spec reference or an explanation", rule.id));
+                faults.push(format!(
+                    "{} lacks a spec reference or an explanation",
+                    rule.id
+                ));
             }
-            faults.extend(rule.file.yields_to.iter().filter_map(|it| Some(set.check_selector(it).err()?.to_string())));
+            faults.extend(
+                rule.file
+                    .yields_to
+                    .iter()
+                    .filter_map(|it| Some(set.check_selector(it).err()?.to_string())),
+            );
         }
         assert!(faults.is_empty(), "{}", faults.join("\n"));
     }
@@ -173,7 +242,10 @@ mod tests {
     fn every_built_in_phrase_list_is_whole() {
         for (name, json) in bundle::PHRASES {
             let parts: Vec<ListPart> = serde_json::from_str(json).unwrap();
-            assert!(parts.iter().any(|part| !part.doc.is_empty()), "{name} has no doc");
+            assert!(
+                parts.iter().any(|part| !part.doc.is_empty()),
+                "{name} has no doc"
+            );
             assert_eq!(parts.iter().find_map(ListPart::fault), None, "{name}");
         }
     }

@@ -27,16 +27,27 @@ pub struct Rule {
 impl Rule {
     /// Built-in rules are compiled when a plan first needs them; the tests have shown that each compiles.
     pub fn program(&self) -> Result<&Program, &program::Refusal> {
-        self.program.get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in)).as_ref()
+        self.program
+            .get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in))
+            .as_ref()
     }
 
     pub fn applies_to(&self, format: Format, generation: Generation) -> bool {
-        self.file.applies.iter().any(|name| name == format.name() || name == generation.name())
+        self.file
+            .applies
+            .iter()
+            .any(|name| name == format.name() || name == generation.name())
     }
 
     fn own_levels(&self) -> BTreeSet<Level> {
-        let of_checks = self.file.check.iter().filter_map(|check| check.level.or(self.file.level));
-        of_checks.chain(self.file.level.filter(|_| self.file.check.is_empty())).collect()
+        let of_checks = self
+            .file
+            .check
+            .iter()
+            .filter_map(|check| check.level.or(self.file.level));
+        of_checks
+            .chain(self.file.level.filter(|_| self.file.check.is_empty()))
+            .collect()
     }
 
     /// The highest level that any of its checks has.
@@ -46,7 +57,11 @@ impl Rule {
 
     /// The names of its checks' levels, the highest first.
     pub fn levels(&self) -> Vec<&'static str> {
-        self.own_levels().into_iter().rev().map(Level::name).collect()
+        self.own_levels()
+            .into_iter()
+            .rev()
+            .map(Level::name)
+            .collect()
     }
 
     pub fn family(&self) -> &str {

@@ -2,7 +2,8 @@
 
 /// A selector is a rule's id, or a folder above it.
 pub fn covers(selector: &str, id: &str) -> bool {
-    id.strip_prefix(selector.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    id.strip_prefix(selector.trim_end_matches('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 #[derive(Default)]
@@ -14,8 +15,18 @@ pub struct Selection {
 impl Selection {
     /// The more specific selector wins, and `ignore` wins a tie.
     pub fn includes(&self, id: &str) -> bool {
-        let specificity = |selectors: &[String]| selectors.iter().filter(|it| covers(it, id)).map(String::len).max();
-        let selected = if self.select.is_empty() { Some(0) } else { specificity(&self.select) };
+        let specificity = |selectors: &[String]| {
+            selectors
+                .iter()
+                .filter(|it| covers(it, id))
+                .map(String::len)
+                .max()
+        };
+        let selected = if self.select.is_empty() {
+            Some(0)
+        } else {
+            specificity(&self.select)
+        };
         selected > specificity(&self.ignore)
     }
 }
@@ -26,8 +37,10 @@ mod tests {
 
     #[test]
     fn the_more_specific_selector_wins() {
-        let selection =
-            Selection { select: vec!["gate/missing".into(), "log".into()], ignore: vec!["gate".into(), "log".into()] };
+        let selection = Selection {
+            select: vec!["gate/missing".into(), "log".into()],
+            ignore: vec!["gate".into(), "log".into()],
+        };
         assert!(selection.includes("gate/missing"));
         assert!(!selection.includes("gate/failing"));
         assert!(!selection.includes("log/unfilled"));

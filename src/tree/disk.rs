@@ -17,7 +17,9 @@ impl Tree for Disk {
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
-        fs::metadata(path).ok().map(|metadata| kind(metadata.file_type()))
+        fs::metadata(path)
+            .ok()
+            .map(|metadata| kind(metadata.file_type()))
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
@@ -34,7 +36,11 @@ impl Tree for Disk {
         let wanted = if whole { metadata.len() } else { SAMPLE_BYTES };
         let mut bytes = Vec::with_capacity(usize::try_from(wanted).unwrap_or(0));
         file.take(wanted).read_to_end(&mut bytes)?;
-        Ok(Contents { bytes, whole, stamp: Some(stamp(&metadata)) })
+        Ok(Contents {
+            bytes,
+            whole,
+            stamp: Some(stamp(&metadata)),
+        })
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
@@ -60,14 +66,23 @@ fn stamp(metadata: &Metadata) -> Stamp {
     let inode = std::os::unix::fs::MetadataExt::ino(metadata);
     #[cfg(not(unix))]
     let inode = 0;
-    Stamp { modified: metadata.modified().ok(), size: metadata.len(), inode }
+    Stamp {
+        modified: metadata.modified().ok(),
+        size: metadata.len(),
+        inode,
+    }
 }
 
 /// A FIFO can take a file's place after it was listed, and a plain open would wait for its writer.
 #[cfg(unix)]
 fn open_without_waiting(path: &Path) -> io::Result<File> {
     use rustix::fs::{Mode, OFlags, open};
-    Ok(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?.into())
+    Ok(open(
+        path,
+        OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC,
+        Mode::empty(),
+    )?
+    .into())
 }
 
 #[cfg(not(unix))]

@@ -24,15 +24,28 @@ impl Revision {
         let mut folders: HashMap<_, BTreeSet<_>> = HashMap::new();
         for (path, blob) in &blobs {
             let mut kind = if blob.is_link { Kind::Link } else { Kind::File };
-            for child in path.ancestors().take_while(|child| *child != repository.top) {
-                let (Some(parent), Some(name)) = (child.parent(), child.file_name()) else { break };
-                if !folders.entry(parent.to_owned()).or_default().insert((name.to_owned(), kind)) {
+            for child in path
+                .ancestors()
+                .take_while(|child| *child != repository.top)
+            {
+                let (Some(parent), Some(name)) = (child.parent(), child.file_name()) else {
+                    break;
+                };
+                if !folders
+                    .entry(parent.to_owned())
+                    .or_default()
+                    .insert((name.to_owned(), kind))
+                {
                     break;
                 }
                 kind = Kind::Folder;
             }
         }
-        Ok(Self { repository, blobs, folders })
+        Ok(Self {
+            repository,
+            blobs,
+            folders,
+        })
     }
 
     /// Every file at or under a path.
@@ -46,13 +59,23 @@ impl Revision {
     /// Where a link points; `None` for anything else.
     pub fn link_target(&self, path: &Path) -> Option<PathBuf> {
         let blob = self.blobs.get(path).filter(|blob| blob.is_link)?;
-        Some(String::from_utf8(self.repository.contents(blob).ok()?).ok()?.into())
+        Some(
+            String::from_utf8(self.repository.contents(blob).ok()?)
+                .ok()?
+                .into(),
+        )
     }
 }
 
 impl Tree for Revision {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        Ok(self.folders.get(&self.resolve(folder)?).ok_or(ErrorKind::NotFound)?.iter().cloned().collect())
+        Ok(self
+            .folders
+            .get(&self.resolve(folder)?)
+            .ok_or(ErrorKind::NotFound)?
+            .iter()
+            .cloned()
+            .collect())
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -66,11 +89,19 @@ impl Tree for Revision {
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         let mut path = paths::tidy(path);
         for _ in 0..LINK_HOPS {
-            let Some((link, target)) = path.ancestors().find_map(|link| Some((link, self.link_target(link)?))) else {
+            let Some((link, target)) = path
+                .ancestors()
+                .find_map(|link| Some((link, self.link_target(link)?)))
+            else {
                 return Ok(path);
             };
-            path =
-                paths::tidy(&link.parent().unwrap_or(link).join(target).join(path.strip_prefix(link).unwrap_or(&path)));
+            path = paths::tidy(
+                &link
+                    .parent()
+                    .unwrap_or(link)
+                    .join(target)
+                    .join(path.strip_prefix(link).unwrap_or(&path)),
+            );
         }
         Err(io::Error::other("too many levels of symbolic links"))
     }
@@ -78,8 +109,16 @@ impl Tree for Revision {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Contents> {
         let path = self.resolve(path)?;
         match self.blobs.get(&path) {
-            Some(blob) if blob.size > limit => Ok(Contents { bytes: Vec::new(), whole: false, stamp: None }),
-            Some(blob) => Ok(Contents { bytes: self.repository.contents(blob)?, whole: true, stamp: None }),
+            Some(blob) if blob.size > limit => Ok(Contents {
+                bytes: Vec::new(),
+                whole: false,
+                stamp: None,
+            }),
+            Some(blob) => Ok(Contents {
+                bytes: self.repository.contents(blob)?,
+                whole: true,
+                stamp: None,
+            }),
             None if self.folders.contains_key(&path) => Err(not_a_file()),
             None => Err(ErrorKind::NotFound.into()),
         }

@@ -1,7 +1,6 @@
 use crate::support::{PLAN, Project, each};
 
-const WAIVER: &str =
-    "[[waiver]]\nrule = \"gate/failing\"\nplan = \"PLAN_add_export\"\nreason = \"Flaky.\"\nauthority = \"developer\"\n";
+const WAIVER: &str = "[[waiver]]\nrule = \"gate/failing\"\nplan = \"PLAN_add_export\"\nreason = \"Flaky.\"\nauthority = \"developer\"\n";
 
 fn failing() -> Project {
     let project = Project::with("v5-lite");
@@ -13,7 +12,10 @@ fn failing() -> Project {
 fn mistakes_are_refused_with_the_nearest_name() {
     let project = failing();
     for (text, complaint) in [
-        ("strickt = true", "plancheck.toml:1:1: unknown key `strickt`; did you mean `strict`?"),
+        (
+            "strickt = true",
+            "plancheck.toml:1:1: unknown key `strickt`; did you mean `strict`?",
+        ),
         (
             "\nignore = [\"gate/failling\"]",
             "plancheck.toml:2:11: there is no rule or family `gate/failling`; did you mean `gate/failing`",
@@ -22,8 +24,14 @@ fn mistakes_are_refused_with_the_nearest_name() {
         ("select = []", "leaves no rule"),
         ("stale-after = \"soon\"", "not a duration"),
         (&WAIVER.replace("Flaky.", " "), "may not be blank"),
-        (&WAIVER.replace("authority = \"developer\"", ""), "missing field `authority`"),
-        (&WAIVER.replace("gate/failing", "input/unreadable"), "cannot be waived"),
+        (
+            &WAIVER.replace("authority = \"developer\"", ""),
+            "missing field `authority`",
+        ),
+        (
+            &WAIVER.replace("gate/failing", "input/unreadable"),
+            "cannot be waived",
+        ),
     ] {
         project.write("plancheck.toml", text);
         project.check(&[]).expect(2, complaint);
@@ -46,9 +54,14 @@ fn waived_findings_are_counted_and_listed() {
 #[test]
 fn a_waiver_is_unused_only_if_its_plan_was_in_reach() {
     let project = Project::with("v5-lite");
-    project.write("plancheck.toml", WAIVER.replace("PLAN_add_export", "PLAN_long_gone"));
+    project.write(
+        "plancheck.toml",
+        WAIVER.replace("PLAN_add_export", "PLAN_long_gone"),
+    );
     project.check(&[]).expect(0, "waiver/unused");
-    project.check(&["--plan=add_export"]).expect(0, "no findings");
+    project
+        .check(&["--plan=add_export"])
+        .expect(0, "no findings");
 }
 
 #[test]
@@ -58,15 +71,21 @@ fn flags_win() {
     project.check(&[]).expect(1, "receipt-missing");
     project.check(&["--no-strict"]).expect(0, "receipt-missing");
     project.edit("state.json", "\"approval\": \"approved\",", "");
-    project.check(&["--no-strict"]).expect(1, "unattended/not-approved");
-    project.check(&["--no-strict", "--profile=interactive"]).expect(0, "");
+    project
+        .check(&["--no-strict"])
+        .expect(1, "unattended/not-approved");
+    project
+        .check(&["--no-strict", "--profile=interactive"])
+        .expect(0, "");
 }
 
 #[test]
 fn each_project_has_its_own_configuration_wherever_the_command_runs() {
     let (project, elsewhere) = (failing(), Project::empty());
     project.write("plancheck.toml", "ignore = [\"gate/failing\"]");
-    elsewhere.check(&[project.root.parent().unwrap().to_str().unwrap()]).expect(0, "1 plan");
+    elsewhere
+        .check(&[project.root.parent().unwrap().to_str().unwrap()])
+        .expect(0, "1 plan");
 }
 
 #[test]
@@ -75,7 +94,9 @@ fn exclude_narrows_a_search_and_never_makes_a_pass_of_nothing() {
     project.write("plancheck.toml", "exclude = [\"PLAN_add_*\"]");
     project.check(&[]).expect(2, "does not exclude");
     project.check(&[PLAN]).expect(1, "gate/failing");
-    project.check(&[PLAN, "--force-exclude"]).expect(0, "excludes the plans that were named");
+    project
+        .check(&[PLAN, "--force-exclude"])
+        .expect(0, "excludes the plans that were named");
     assert_eq!(project.run(&["gate"]).out, "");
     project.add_named("v5-lite", "PLAN_other_work");
     project.check(&[]).expect(0, "1 plan");

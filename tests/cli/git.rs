@@ -8,7 +8,11 @@ const TASK: &str = "1.task_add_csv_export.md";
 fn on_a_branch() -> Project {
     let project = Project::with("v5-full");
     project.add_named("v5-lite", "PLAN_old_and_broken");
-    project.replace(".dwp/plans/PLAN_old_and_broken/README.md", "Status: completed", "Status: pending");
+    project.replace(
+        ".dwp/plans/PLAN_old_and_broken/README.md",
+        "Status: completed",
+        "Status: pending",
+    );
     project.commit();
     project.git(&["switch", "--quiet", "--create", "work"]);
     project
@@ -28,7 +32,9 @@ fn script(project: &Project, path: &str, body: &str) {
 
 #[test]
 fn a_branch_is_compared_with_its_merge_base_and_nothing_is_written() {
-    on_a_branch().check(&["--base=main"]).expect(0, "No plan has changed");
+    on_a_branch()
+        .check(&["--base=main"])
+        .expect(0, "No plan has changed");
     let project = weakened();
     project.git(&["switch", "--quiet", "main"]);
     project.add_named("v5-lite", "PLAN_later_on_main");
@@ -37,8 +43,14 @@ fn a_branch_is_compared_with_its_merge_base_and_nothing_is_written() {
     project.add_named("v5-lite", "PLAN_not_yet_tracked");
     let before = project.contents();
     let report = project.report(&["--base=main"]);
-    assert_eq!(each(&report["plans"], "name"), ["PLAN_add_export", "PLAN_not_yet_tracked"]);
-    assert_eq!(each(&report["plans"][0]["findings"], "rule"), ["history/criteria-changed"]);
+    assert_eq!(
+        each(&report["plans"], "name"),
+        ["PLAN_add_export", "PLAN_not_yet_tracked"]
+    );
+    assert_eq!(
+        each(&report["plans"][0]["findings"], "rule"),
+        ["history/criteria-changed"]
+    );
     assert_eq!(project.contents(), before);
 }
 
@@ -47,13 +59,17 @@ fn a_merge_commit_is_compared_with_its_first_parent() {
     let project = weakened();
     project.git(&["switch", "--quiet", "main"]);
     project.git(&["merge", "--quiet", "--no-ff", "--message=merge", "work"]);
-    project.check(&["--base=HEAD^1"]).expect(1, "history/criteria-changed");
+    project
+        .check(&["--base=HEAD^1"])
+        .expect(1, "history/criteria-changed");
 }
 
 #[test]
 fn no_merge_base_is_unverified() {
     let (project, clone) = (weakened(), Project::empty());
-    clone.check(&["--base=main"]).expect(2, "is in no git repository");
+    clone
+        .check(&["--base=main"])
+        .expect(2, "is in no git repository");
     clone.git(&[
         "clone",
         "--quiet",
@@ -66,8 +82,14 @@ fn no_merge_base_is_unverified() {
         .check(&["--base=origin/main"])
         .expect(2, "no common commit in this shallow clone")
         .expect(2, "fetch-depth: 0");
-    clone.check(&["--base=origin/gone"]).expect(2, "git knows no revision");
-    Run::of(project.command(BINARY).arg("--base=main").env("PATH", ""), "").expect(2, "git is not installed");
+    clone
+        .check(&["--base=origin/gone"])
+        .expect(2, "git knows no revision");
+    Run::of(
+        project.command(BINARY).arg("--base=main").env("PATH", ""),
+        "",
+    )
+    .expect(2, "git is not installed");
 }
 
 #[test]
@@ -75,17 +97,34 @@ fn a_renamed_plan_keeps_its_history_in_a_path_with_spaces() {
     let project = Project::empty();
     project.add("md-finished", &format!("my app/{PLAN}"));
     project.commit();
-    project.git(&["mv", &format!("my app/{PLAN}"), "my app/.dwp/plans/PLAN_csv_export"]);
-    project.replace(&format!("my app/.dwp/plans/PLAN_csv_export/{TASK}"), "behaves as described", "compiles");
+    project.git(&[
+        "mv",
+        &format!("my app/{PLAN}"),
+        "my app/.dwp/plans/PLAN_csv_export",
+    ]);
+    project.replace(
+        &format!("my app/.dwp/plans/PLAN_csv_export/{TASK}"),
+        "behaves as described",
+        "compiles",
+    );
     let report = project.report(&["--base=HEAD"]);
     assert_eq!(each(&report["plans"], "name"), ["PLAN_csv_export"]);
-    assert!(each(&report["plans"][0]["findings"], "rule").contains(&"history/criteria-changed".to_owned()));
+    assert!(
+        each(&report["plans"][0]["findings"], "rule")
+            .contains(&"history/criteria-changed".to_owned())
+    );
     // Hosts want paths from the top of the repository, wherever the command runs.
     let run = Run::of(
-        project.command(BINARY).current_dir(project.path("my app")).args(["--base=HEAD", "--format=sarif"]),
+        project
+            .command(BINARY)
+            .current_dir(project.path("my app"))
+            .args(["--base=HEAD", "--format=sarif"]),
         "",
     );
-    run.expect(0, "\"my%20app/.dwp/plans/PLAN_csv_export/1.task_add_csv_export.md\"");
+    run.expect(
+        0,
+        "\"my%20app/.dwp/plans/PLAN_csv_export/1.task_add_csv_export.md\"",
+    );
 }
 
 #[test]
@@ -101,9 +140,14 @@ fn a_branch_cannot_weaken_its_own_gate() {
         .check(&["--base=HEAD"])
         .expect(1, "from the base")
         .expect(1, "changes the gate's configuration or rules (checks)");
-    project.check(&["--base=HEAD", "--no-config", "--rules=checks"]).expect(1, "from the base");
+    project
+        .check(&["--base=HEAD", "--no-config", "--rules=checks"])
+        .expect(1, "from the base");
     project.write("plancheck.toml", "exclude = [\".dwp\"]");
-    project.check(&["--base=HEAD"]).expect(1, "from the base").expect(1, "plancheck.toml");
+    project
+        .check(&["--base=HEAD"])
+        .expect(1, "from the base")
+        .expect(1, "plancheck.toml");
 }
 
 #[test]
@@ -113,42 +157,89 @@ fn changes_behind_links_and_variables_are_seen() {
     project.add("pwf-named", ".planning/work");
     std::os::unix::fs::symlink("store", project.path(".dwp")).unwrap();
     project.commit();
-    project.check(&["--base=HEAD"]).expect(0, "No plan has changed");
+    project
+        .check(&["--base=HEAD"])
+        .expect(0, "No plan has changed");
     project.edit(TASK, "behaves as described", "compiles");
-    project.check(&["--base=HEAD"]).expect(1, "history/criteria-changed");
+    project
+        .check(&["--base=HEAD"])
+        .expect(1, "history/criteria-changed");
     std::fs::remove_dir_all(project.path("store/plans")).unwrap();
-    Run::of(project.command(BINARY).arg("--base=HEAD").env("PLAN_ID", "work"), "").expect(0, "history/plan-removed");
-    project.check(&["--base=HEAD", "--candidate=.planning/work/task_plan.md"]).expect(2, "exactly one Deep Work Plan");
+    Run::of(
+        project
+            .command(BINARY)
+            .arg("--base=HEAD")
+            .env("PLAN_ID", "work"),
+        "",
+    )
+    .expect(0, "history/plan-removed");
+    project
+        .check(&["--base=HEAD", "--candidate=.planning/work/task_plan.md"])
+        .expect(2, "exactly one Deep Work Plan");
 }
 
 #[test]
 fn new_only_lets_a_team_start_with_broken_plans() {
     let project = on_a_branch();
-    project.replace(".dwp/plans/PLAN_old_and_broken/README.md", "## Goal", "More words.\n\n## Goal");
-    project.check(&["--base=main"]).expect(1, "log/status-pending");
-    project.check(&["--base=main", "--new-only"]).expect(0, "1 already at the base");
+    project.replace(
+        ".dwp/plans/PLAN_old_and_broken/README.md",
+        "## Goal",
+        "More words.\n\n## Goal",
+    );
+    project
+        .check(&["--base=main"])
+        .expect(1, "log/status-pending");
+    project
+        .check(&["--base=main", "--new-only"])
+        .expect(0, "1 already at the base");
 }
 
 #[test]
 fn commits_are_looked_up_by_one_process_and_only_when_recorded() {
     let project = on_a_branch();
     let git = Run::of(project.command("sh").args(["-c", "command -v git"]), "").out;
-    script(&project, "bin/git", &format!("echo \"$*\" >> \"$HOME/calls\"\nexec {} \"$@\"", git.trim()));
-    let check =
-        || Run::of(project.command(BINARY).args([NOW, "--select=integrity"]).env("PATH", project.path("bin")), "");
+    script(
+        &project,
+        "bin/git",
+        &format!("echo \"$*\" >> \"$HOME/calls\"\nexec {} \"$@\"", git.trim()),
+    );
+    let check = || {
+        Run::of(
+            project
+                .command(BINARY)
+                .args([NOW, "--select=integrity"])
+                .env("PATH", project.path("bin")),
+            "",
+        )
+    };
     check().expect(0, "no findings");
     assert!(!project.path("calls").exists());
-    let recorded = format!("\"commit\": \"{}\", \"started_at\"", project.git(&["rev-parse", "--short", "HEAD"]));
+    let recorded = format!(
+        "\"commit\": \"{}\", \"started_at\"",
+        project.git(&["rev-parse", "--short", "HEAD"])
+    );
     for plan in ["PLAN_add_export", "PLAN_old_and_broken"] {
-        project.replace(&format!(".dwp/plans/{plan}/state.json"), "\"started_at\"", &recorded);
+        project.replace(
+            &format!(".dwp/plans/{plan}/state.json"),
+            "\"started_at\"",
+            &recorded,
+        );
     }
     check().expect(0, "no findings");
     assert_eq!(project.read("calls").lines().count(), 1);
 
     project.commit();
     let clone = Project::empty();
-    clone.git(&["clone", "--quiet", "--depth=1", &format!("file://{}", project.root.display()), "."]);
-    clone.check(&[PLAN]).expect(0, "UNVERIFIED: this is a shallow clone");
+    clone.git(&[
+        "clone",
+        "--quiet",
+        "--depth=1",
+        &format!("file://{}", project.root.display()),
+        ".",
+    ]);
+    clone
+        .check(&[PLAN])
+        .expect(0, "UNVERIFIED: this is a shallow clone");
 }
 
 #[test]
@@ -167,12 +258,21 @@ fn nothing_that_the_repository_configures_is_run() {
         project.git(&["config", key, ".git/trap"]);
     }
     project.write(".gitattributes", "* filter=x diff=x\n");
-    project.edit("state.json", "\"started_at\"", "\"commit\": \"abcdef1\", \"started_at\"");
+    project.edit(
+        "state.json",
+        "\"started_at\"",
+        "\"commit\": \"abcdef1\", \"started_at\"",
+    );
     project.edit("state.json", "42 passed", "log=gone.log 42 passed");
-    project.check(&["--base=main", "--repo"]).expect(1, "integrity/commit-unknown");
+    project
+        .check(&["--base=main", "--repo"])
+        .expect(1, "integrity/commit-unknown");
     assert!(!project.path("sprung").exists());
     project.git(&["status"]);
-    assert!(project.path("sprung").exists(), "the trap works on git itself");
+    assert!(
+        project.path("sprung").exists(),
+        "the trap works on git itself"
+    );
 }
 
 #[test]
@@ -180,8 +280,14 @@ fn the_actions_script_annotates_summarizes_and_reports() {
     let project = weakened();
     project.git(&["update-ref", "refs/remotes/origin/main", "main"]);
     let mut command = project.command("bash");
-    command.arg(format!("{CHECKOUT}/scripts/action.sh")).env("PLANCHECK_BIN", BINARY);
-    command.envs([("GITHUB_BASE_REF", "main"), ("GITHUB_STEP_SUMMARY", "summary"), ("GITHUB_OUTPUT", "output")]);
+    command
+        .arg(format!("{CHECKOUT}/scripts/action.sh"))
+        .env("PLANCHECK_BIN", BINARY);
+    command.envs([
+        ("GITHUB_BASE_REF", "main"),
+        ("GITHUB_STEP_SUMMARY", "summary"),
+        ("GITHUB_OUTPUT", "output"),
+    ]);
     command.envs([
         ("INPUT_NEW_ONLY", "true"),
         ("INPUT_SARIF", "my plans.sarif"),
@@ -191,7 +297,9 @@ fn the_actions_script_annotates_summarizes_and_reports() {
     assert_eq!(project.read("output"), "verdict=not_conformant\n");
     assert!(
         project.read("summary").contains("NOT CONFORMANT")
-            && project.read("my plans.sarif").contains("history/criteria-changed")
+            && project
+                .read("my plans.sarif")
+                .contains("history/criteria-changed")
     );
     Run::of(command.env("GITHUB_BASE_REF", "gone"), "").expect(2, "UNVERIFIED");
     assert!(project.read("output").ends_with("verdict=unverified\n"));

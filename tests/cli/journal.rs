@@ -8,8 +8,15 @@ use crate::support::{BINARY, CHECKOUT, PLAN, Project, Run, copy};
 fn an_edited_exit_code_is_shown_beside_the_end_of_its_log() {
     let project = Project::with("v8-running");
     project.edit("gates/T-build/run.txt", "exit 0", "exit 1");
-    project.check(&[]).expect(1, "journal.ndjson:3").expect(1, "run.txt:8").expect(1, "│ --- exit 1 ---");
-    project.run(&["conformance", "--plan", PLAN]).expect(1, "journal.ndjson:3").expect(1, "run.txt:8: --- exit 1 ---");
+    project
+        .check(&[])
+        .expect(1, "journal.ndjson:3")
+        .expect(1, "run.txt:8")
+        .expect(1, "│ --- exit 1 ---");
+    project
+        .run(&["conformance", "--plan", PLAN])
+        .expect(1, "journal.ndjson:3")
+        .expect(1, "run.txt:8: --- exit 1 ---");
 }
 
 #[test]
@@ -17,8 +24,16 @@ fn plancheck_can_be_a_gate_of_its_own_plan() {
     let project = Project::with("v8-running");
     let now = jiff::Timestamp::now().as_second();
     let owner = serde_json::json!({ "identity": "dwp-ledger/8.0", "pid": std::process::id(), "epoch_ts": now });
-    project.write(&format!("{PLAN}/.ledger.lock/owner.json"), owner.to_string());
-    let run = Run::of(project.command(BINARY).args(["--stale-after=36500d", "--strict"]), "");
+    project.write(
+        &format!("{PLAN}/.ledger.lock/owner.json"),
+        owner.to_string(),
+    );
+    let run = Run::of(
+        project
+            .command(BINARY)
+            .args(["--stale-after=36500d", "--strict"]),
+        "",
+    );
     run.expect(0, "no findings");
 }
 
@@ -27,8 +42,18 @@ fn plancheck_can_be_a_gate_of_its_own_plan() {
 fn a_migration_from_v5_may_rewrite_the_manifest() {
     let project = Project::with("v5-lite");
     project.commit();
-    copy(&Path::new(CHECKOUT).join("corpus/compliant/v6-running/plan"), &project.path(PLAN));
-    project.check(&["--base=HEAD"]).expect(1, "history/manifest-changed");
-    project.write(&format!("{PLAN}/migration_v5/PHASE.json"), r#"{"type": "dwp-migration-phase"}"#);
-    project.check(&["--base=HEAD"]).expect(0, "(1 plan: no findings)");
+    copy(
+        &Path::new(CHECKOUT).join("corpus/compliant/v6-running/plan"),
+        &project.path(PLAN),
+    );
+    project
+        .check(&["--base=HEAD"])
+        .expect(1, "history/manifest-changed");
+    project.write(
+        &format!("{PLAN}/migration_v5/PHASE.json"),
+        r#"{"type": "dwp-migration-phase"}"#,
+    );
+    project
+        .check(&["--base=HEAD"])
+        .expect(0, "(1 plan: no findings)");
 }

@@ -4,7 +4,9 @@ use crate::support::{BINARY, CHECKOUT, NOW, PLAN, Project, Run};
 
 fn conformance(project: &Project) -> std::process::Command {
     let mut command = project.command("bash");
-    command.arg(format!("{CHECKOUT}/conformance.sh")).env("PLANCHECK_BIN", BINARY);
+    command
+        .arg(format!("{CHECKOUT}/conformance.sh"))
+        .env("PLANCHECK_BIN", BINARY);
     command
 }
 
@@ -17,8 +19,15 @@ fn it_has_the_three_last_lines() {
     let project = Project::with("v5-lite");
     let check = |name| Run::of(conformance(&project).args(["--plan", name, NOW]), "");
     let passed = check("PLAN_add_export");
-    let count = passed.expect(0, "Plan: PLAN_add_export\n").out.matches("  [x] ").count();
-    assert_eq!(last_line(&passed), format!("Verdict: CONFORMANT ({count} passed, 0 advisory)"));
+    let count = passed
+        .expect(0, "Plan: PLAN_add_export\n")
+        .out
+        .matches("  [x] ")
+        .count();
+    assert_eq!(
+        last_line(&passed),
+        format!("Verdict: CONFORMANT ({count} passed, 0 advisory)")
+    );
     assert_eq!(
         last_line(check("PLAN_gone").expect(1, "  [ ] ")),
         "Verdict: NOT CONFORMANT — 1 issue(s) (0 passed, 0 advisory)"
@@ -36,15 +45,31 @@ fn it_checks_the_repository_from_its_top_and_then_every_plan() {
     project.write("src/lib.rs", "");
     project.commit();
     let run = Run::of(conformance(&project).arg("src"), "");
-    assert!(run.expect(1, "Plan: PLAN_add_export").out.starts_with("Repository\n"));
-    assert!(!Run::of(conformance(&project).arg("--repo-only"), "").expect(1, "repo/agents-md").out.contains("Plan:"));
     assert!(
-        !Run::of(conformance(&project).args(["--plan", "PLAN_add_export", "src"]), "")
-            .expect(0, "")
+        run.expect(1, "Plan: PLAN_add_export")
             .out
-            .contains("Repository")
+            .starts_with("Repository\n")
     );
-    Run::of(conformance(&project).args(["--repo-only", "--plan", "x"]), "").expect(2, "cannot be used with");
+    assert!(
+        !Run::of(conformance(&project).arg("--repo-only"), "")
+            .expect(1, "repo/agents-md")
+            .out
+            .contains("Plan:")
+    );
+    assert!(
+        !Run::of(
+            conformance(&project).args(["--plan", "PLAN_add_export", "src"]),
+            ""
+        )
+        .expect(0, "")
+        .out
+        .contains("Repository")
+    );
+    Run::of(
+        conformance(&project).args(["--repo-only", "--plan", "x"]),
+        "",
+    )
+    .expect(2, "cannot be used with");
     Run::of(conformance(&project).arg("-h"), "").expect(0, "--repo-only");
 }
 
@@ -53,11 +78,23 @@ fn dwp_dir_replaces_the_dwp_folder() {
     let project = Project::with("v5-lite");
     project.add_named("v5-lite", "PLAN_kept_apart");
     std::fs::create_dir_all(project.path("store/plans")).unwrap();
-    std::fs::rename(project.path(".dwp/plans/PLAN_kept_apart"), project.path("store/plans/PLAN_kept_apart")).unwrap();
+    std::fs::rename(
+        project.path(".dwp/plans/PLAN_kept_apart"),
+        project.path("store/plans/PLAN_kept_apart"),
+    )
+    .unwrap();
     let with = |dir: &std::path::Path, arguments: &[&str]| {
-        Run::of(conformance(&project).env("DWP_DIR", dir).args(arguments), "")
+        Run::of(
+            conformance(&project).env("DWP_DIR", dir).args(arguments),
+            "",
+        )
     };
-    assert!(!with(&project.path("store"), &[]).expect(1, "Plan: PLAN_kept_apart").out.contains("PLAN_add_export"));
+    assert!(
+        !with(&project.path("store"), &[])
+            .expect(1, "Plan: PLAN_kept_apart")
+            .out
+            .contains("PLAN_add_export")
+    );
     with(&project.path("store"), &["--plan", "PLAN_add_export"]).expect(1, "no plan is named");
     with("store".as_ref(), &[]).expect(2, "must be an absolute path");
 }
@@ -65,14 +102,31 @@ fn dwp_dir_replaces_the_dwp_folder() {
 #[test]
 fn copied_alone_it_uses_the_path_and_never_builds_another_project() {
     let project = Project::with("v5-lite");
-    std::fs::copy(format!("{CHECKOUT}/conformance.sh"), project.path("conformance.sh")).unwrap();
-    project.write("Cargo.toml", "[package]\nname = \"other\"\n\n[[bin]]\nname = \"plancheck\"\n");
+    std::fs::copy(
+        format!("{CHECKOUT}/conformance.sh"),
+        project.path("conformance.sh"),
+    )
+    .unwrap();
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = \"other\"\n\n[[bin]]\nname = \"plancheck\"\n",
+    );
     project.write("rules/x", "");
     project.write("bin/cargo", "#!/bin/sh\ntouch built\n");
-    std::fs::set_permissions(project.path("bin/cargo"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    std::fs::set_permissions(
+        project.path("bin/cargo"),
+        std::fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     let path = format!("{}:/usr/bin:/bin", project.path("bin").display());
     let check = || {
-        Run::of(project.command("bash").args(["conformance.sh", "--plan", "PLAN_add_export"]).env("PATH", &path), "")
+        Run::of(
+            project
+                .command("bash")
+                .args(["conformance.sh", "--plan", "PLAN_add_export"])
+                .env("PATH", &path),
+            "",
+        )
     };
     assert!(last_line(check().expect(2, "was not found")).starts_with("Verdict: UNVERIFIED"));
     symlink(BINARY, project.path("bin/plancheck")).unwrap();

@@ -1,7 +1,9 @@
 use crate::support::{PLAN, Project};
 
 fn rule(lines: &str) -> String {
-    format!("summary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nmessage = \"m\"\nhelp = \"h\"\n{lines}\n")
+    format!(
+        "summary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nmessage = \"m\"\nhelp = \"h\"\n{lines}\n"
+    )
 }
 
 #[test]
@@ -12,18 +14,42 @@ fn a_bad_rule_is_refused_with_its_place() {
             "each = \"task\"\nrequire = \"task.index.tiked\"",
             "bad.toml:7:23: Entry has no fact `tiked`; did you mean `ticked`?",
         ),
-        ("require = \"task.id == 1\"", "bad.toml:6:12: `task` is not a fact; add `each = \"task\"`"),
-        ("require = \"plan.name == 1\"", "bad.toml:6:22: `==` does not work on a string and a int"),
+        (
+            "require = \"task.id == 1\"",
+            "bad.toml:6:12: `task` is not a fact; add `each = \"task\"`",
+        ),
+        (
+            "require = \"plan.name == 1\"",
+            "bad.toml:6:22: `==` does not work on a string and a int",
+        ),
         ("require = \"plan.name ==\"", "this is not a CEL expression"),
-        ("require = \"plan.name\"", "a condition must be true or false"),
+        (
+            "require = \"plan.name\"",
+            "a condition must be true or false",
+        ),
         ("require = \"plan.name.matches('(')\"", "bad pattern"),
-        ("require = \"plan.name.mentions('never-run')\"", "did you mean `never-ran`?"),
+        (
+            "require = \"plan.name.mentions('never-run')\"",
+            "did you mean `never-ran`?",
+        ),
         ("require = \"pwf.named\"", "`pwf` is a fact of `pwf`"),
-        ("requires = \"true\"", "bad.toml:6:1: unknown key `requires`; did you mean `require`?"),
+        (
+            "requires = \"true\"",
+            "bad.toml:6:1: unknown key `requires`; did you mean `require`?",
+        ),
         ("version = 2\nrequire = \"true\"", "reads version 1"),
-        ("require = \"a\"\n[let]\na = \"b\"\nb = \"a\"", "defines itself"),
-        ("[[check]]\nwhen = \"true\"\n[[check]]\nwhen = \"stat.status == ''\"", "bad.toml:9:9: `stat` is not a fact"),
-        (&format!("require = \"{}true\"", "true && ".repeat(300)), "limit of 2048 bytes"),
+        (
+            "require = \"a\"\n[let]\na = \"b\"\nb = \"a\"",
+            "defines itself",
+        ),
+        (
+            "[[check]]\nwhen = \"true\"\n[[check]]\nwhen = \"stat.status == ''\"",
+            "bad.toml:9:9: `stat` is not a fact",
+        ),
+        (
+            &format!("require = \"{}true\"", "true && ".repeat(300)),
+            "limit of 2048 bytes",
+        ),
         (&format!("require = \"{}1 > 0\"", "1 + ".repeat(200)), "64"),
         ("", "would fire on every plan"),
     ] {
@@ -36,7 +62,9 @@ fn a_bad_rule_is_refused_with_its_place() {
 fn a_rule_cannot_take_a_built_in_id() {
     let project = Project::with("v5-lite");
     project.write("checks/gate/missing.toml", rule("require = \"true\""));
-    project.check(&["--rules=checks"]).expect(2, "there is already a rule `gate/missing`");
+    project
+        .check(&["--rules=checks"])
+        .expect(2, "there is already a rule `gate/missing`");
 }
 
 #[test]
@@ -49,12 +77,22 @@ fn conditions_are_three_valued() {
         ("true && state.status == 'x'", 2),
         ("!has(state.status)", 2),
         ("state.tasks.all(task, false)", 2),
-        ("receipt.state_sha256 == null && !has(receipt.state_sha256)", 0),
+        (
+            "receipt.state_sha256 == null && !has(receipt.state_sha256)",
+            0,
+        ),
         ("1 / 0 == 1", 2),
     ] {
         project.write("checks/own.toml", rule(&format!("require = \"{require}\"")));
         // The second rule is decided, so the verdict is the first one's doing.
         let run = project.check(&["--rules=checks", "--select=own,structure/task-index"]);
-        run.expect(code, if code == 2 && !require.contains('/') { "state.json: it is cut short" } else { "" });
+        run.expect(
+            code,
+            if code == 2 && !require.contains('/') {
+                "state.json: it is cut short"
+            } else {
+                ""
+            },
+        );
     }
 }

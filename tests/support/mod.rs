@@ -13,7 +13,16 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_plancheck");
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PLAN: &str = ".dwp/plans/PLAN_add_export";
 pub const NOW: &str = "--now=2026-09-13T15:00:00Z";
-pub const FORMATS: [&str; 8] = ["human", "checklist", "json", "sarif", "github", "gitlab", "junit", "markdown"];
+pub const FORMATS: [&str; 8] = [
+    "human",
+    "checklist",
+    "json",
+    "sarif",
+    "github",
+    "gitlab",
+    "junit",
+    "markdown",
+];
 
 pub struct Project {
     _temporary: tempfile::TempDir,
@@ -29,14 +38,25 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command, input: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // A command that reads no input may already have ended.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
-        let (out, err) =
-            (String::from_utf8(output.stdout).unwrap(), String::from_utf8_lossy(&output.stderr).into_owned());
+        let (out, err) = (
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8_lossy(&output.stderr).into_owned(),
+        );
         assert!(!err.contains("panicked"), "{err}");
-        Self { code: output.status.code().expect("it was not killed"), out, err }
+        Self {
+            code: output.status.code().expect("it was not killed"),
+            out,
+            err,
+        }
     }
 
     pub fn json(&self) -> Value {
@@ -58,7 +78,10 @@ impl Project {
         let temporary = tempfile::tempdir().unwrap();
         let root = temporary.path().canonicalize().unwrap().join("my project");
         fs::create_dir(&root).unwrap();
-        Self { _temporary: temporary, root }
+        Self {
+            _temporary: temporary,
+            root,
+        }
     }
 
     /// A project with the plan of a compliant corpus case that extends no other.
@@ -69,7 +92,13 @@ impl Project {
     }
 
     pub fn add(&self, case: &str, path: &str) {
-        copy(&Path::new(CHECKOUT).join("corpus/compliant").join(case).join("plan"), &self.path(path));
+        copy(
+            &Path::new(CHECKOUT)
+                .join("corpus/compliant")
+                .join(case)
+                .join("plan"),
+            &self.path(path),
+        );
     }
 
     /// Adds a copy of a plan under another name.
@@ -110,8 +139,13 @@ impl Project {
     /// A command that nothing in the tester's own environment can steer.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HOME", &self.root).env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+            .env("HOME", &self.root)
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
@@ -129,7 +163,14 @@ impl Project {
 
     pub fn git(&self, arguments: &[&str]) -> String {
         let run = Run::of(
-            self.command("git").args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]).args(arguments),
+            self.command("git")
+                .args([
+                    "-c",
+                    "user.name=test",
+                    "-c",
+                    "user.email=test@example.invalid",
+                ])
+                .args(arguments),
             "",
         );
         run.expect(0, "").out.trim().to_owned()
@@ -174,18 +215,27 @@ pub fn copy(from: &Path, to: &Path) {
 
 /// One field of each item of a JSON array.
 pub fn each(items: &Value, key: &str) -> Vec<String> {
-    items.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
+    items
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap().to_owned())
+        .collect()
 }
 
 /// The code blocks of one language in a page of the checkout, without their indentation.
 pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
-    let (text, arena) = (fs::read_to_string(Path::new(CHECKOUT).join(page)).unwrap(), comrak::Arena::new());
-    let blocks =
-        comrak::parse_document(&arena, &text, &Default::default()).descendants().filter_map(|node| {
-            match &node.data().value {
-                comrak::nodes::NodeValue::CodeBlock(block) if block.info == language => Some(block.literal.clone()),
-                _ => None,
+    let (text, arena) = (
+        fs::read_to_string(Path::new(CHECKOUT).join(page)).unwrap(),
+        comrak::Arena::new(),
+    );
+    let blocks = comrak::parse_document(&arena, &text, &Default::default())
+        .descendants()
+        .filter_map(|node| match &node.data().value {
+            comrak::nodes::NodeValue::CodeBlock(block) if block.info == language => {
+                Some(block.literal.clone())
             }
+            _ => None,
         });
     blocks.collect()
 }

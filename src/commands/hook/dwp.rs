@@ -9,7 +9,8 @@ use crate::discover::{Found, Location};
 use crate::git;
 use crate::report::Verdict;
 
-const ADVICE: &str = "Correct the records or the work; never tick a box for work that was not verified.";
+const ADVICE: &str =
+    "Correct the records or the work; never tick a box for work that was not verified.";
 
 /// The plans of the nearest project that were touched within `stale-after`.
 pub fn recent_plans(request: &Request) -> Result<Vec<Location>> {
@@ -34,19 +35,28 @@ pub fn recent_plans(request: &Request) -> Result<Vec<Location>> {
     };
     let stale_after = check::stale_after(request, &first.root)?;
     plans.retain(|plan| {
-        let touched = plan.modified().and_then(|time| Timestamp::try_from(time).ok());
+        let touched = plan
+            .modified()
+            .and_then(|time| Timestamp::try_from(time).ok());
         touched.is_none_or(|touched| now.duration_since(touched) <= stale_after)
     });
     Ok(plans)
 }
 
-pub fn decide(request: &Request, _: &Location, has_blocked: bool, decision: &mut Decision) -> Result<()> {
+pub fn decide(
+    request: &Request,
+    _: &Location,
+    has_blocked: bool,
+    decision: &mut Decision,
+) -> Result<()> {
     let Some(plan) = check_one(request)? else {
         return Ok(());
     };
     match plan.verdict() {
         Verdict::Conformant => {}
-        Verdict::NotConformant if !has_blocked => decision.reasons.push(format!("{} {ADVICE}", summary(&plan))),
+        Verdict::NotConformant if !has_blocked => decision
+            .reasons
+            .push(format!("{} {ADVICE}", summary(&plan))),
         _ => decision.notices.push(summary(&plan)),
     }
     Ok(())

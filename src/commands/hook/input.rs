@@ -24,7 +24,9 @@ impl Input {
     pub fn read() -> Result<Self> {
         let mut bytes = Vec::new();
         if !std::io::stdin().is_terminal() {
-            std::io::stdin().take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
+            std::io::stdin()
+                .take(limits::FILE_BYTES)
+                .read_to_end(&mut bytes)?;
         }
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let text = text.trim();

@@ -50,7 +50,9 @@ impl Decision {
 
     fn note_failure(&mut self, error: &anyhow::Error) {
         complain(error);
-        self.notices.push(format!("UNVERIFIED, since the hook could not check: {error:#}."));
+        self.notices.push(format!(
+            "UNVERIFIED, since the hook could not check: {error:#}."
+        ));
     }
 }
 
@@ -71,12 +73,21 @@ pub fn run(Arguments { options }: Arguments) -> u8 {
 fn decide(options: Options, decision: &mut Decision) -> Result<()> {
     let input = Input::read()?;
     let mut request = Request::new(options, Vec::new());
-    if let Some(cwd) = input.cwd().map(|cwd| request.absolute(&cwd)).filter(|cwd| cwd.is_dir()) {
+    if let Some(cwd) = input
+        .cwd()
+        .map(|cwd| request.absolute(&cwd))
+        .filter(|cwd| cwd.is_dir())
+    {
         request.directory = cwd;
     }
     let mut plans = Vec::new();
     for selector in &request.options.plan {
-        match select::resolve(selector, &request.directory, &request.targets(), &request.environment) {
+        match select::resolve(
+            selector,
+            &request.directory,
+            &request.targets(),
+            &request.environment,
+        ) {
             Ok(plan) => plans.push(plan),
             Err(reason) => decision.notices.push(format!("{reason}.")),
         }
@@ -86,7 +97,11 @@ fn decide(options: Options, decision: &mut Decision) -> Result<()> {
         plans.extend(dwp::recent_plans(&request)?);
     }
     for plan in plans {
-        let decide = if plan.layout == Layout::Dwp { dwp::decide } else { pwf::decide };
+        let decide = if plan.layout == Layout::Dwp {
+            dwp::decide
+        } else {
+            pwf::decide
+        };
         if let Err(error) = decide(&only(&request, &plan), &plan, input.has_blocked(), decision) {
             decision.note_failure(&error);
         }
@@ -96,7 +111,11 @@ fn decide(options: Options, decision: &mut Decision) -> Result<()> {
 
 /// A request for one plan, whatever the environment would select.
 fn only(request: &Request, plan: &Location) -> Request {
-    let options = Options { plan: Vec::new(), force_exclude: true, ..request.options.clone() };
+    let options = Options {
+        plan: Vec::new(),
+        force_exclude: true,
+        ..request.options.clone()
+    };
     Request {
         directory: request.directory.clone(),
         plans: vec![plan.clone()],
@@ -113,9 +132,17 @@ fn check_one(request: &Request) -> Result<Option<Subject>> {
 /// The verdict, with the rules and places that decide it. It holds no body text of the plan.
 fn summary(plan: &Subject) -> String {
     let verdict = plan.verdict();
-    let deciding = plan.findings.iter().filter(|finding| finding.verdict() == verdict);
-    let places = deciding
-        .map(|finding| format!("{} at {}", finding.rule.id, as_name(&finding.place.under(&plan.location.folder))));
+    let deciding = plan
+        .findings
+        .iter()
+        .filter(|finding| finding.verdict() == verdict);
+    let places = deciding.map(|finding| {
+        format!(
+            "{} at {}",
+            finding.rule.id,
+            as_name(&finding.place.under(&plan.location.folder))
+        )
+    });
     let name = as_name(&plan.name);
     format!(
         "{name} is {}: {}. Run `plancheck --plan {name}` for what to do.",
@@ -126,5 +153,8 @@ fn summary(plan: &Subject) -> String {
 
 /// A reason enters the model's context, where a file's name must not read as a sentence.
 fn as_name(name: &str) -> String {
-    clip(name, 100).replace(|character: char| !character.is_alphanumeric() && !"._-/:".contains(character), "_")
+    clip(name, 100).replace(
+        |character: char| !character.is_alphanumeric() && !"._-/:".contains(character),
+        "_",
+    )
 }

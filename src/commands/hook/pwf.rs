@@ -41,11 +41,18 @@ pub fn active_plan(request: &Request, decision: &mut Decision) -> Option<Locatio
             }
         }
     }
-    decision.notices.extend(unresolved.map(|reason| format!("{reason}.")));
+    decision
+        .notices
+        .extend(unresolved.map(|reason| format!("{reason}.")));
     None
 }
 
-pub fn decide(request: &Request, plan: &Location, has_blocked: bool, decision: &mut Decision) -> Result<()> {
+pub fn decide(
+    request: &Request,
+    plan: &Location,
+    has_blocked: bool,
+    decision: &mut Decision,
+) -> Result<()> {
     if is_disabled() {
         return Ok(());
     }
@@ -64,24 +71,42 @@ pub fn decide(request: &Request, plan: &Location, has_blocked: bool, decision: &
         return Ok(());
     }
     let progress = format!("{}/{} phases complete", progress.completed, progress.total);
-    let is_gated = pwf.own_modes.items().iter().chain(pwf.root_modes.items()).any(|token| token.is("gate"));
-    let active =
-        pwf.outline.get().and_then(|outline| outline.phases.iter().find(|phase| phase.status == Some("in_progress")));
+    let is_gated = pwf
+        .own_modes
+        .items()
+        .iter()
+        .chain(pwf.root_modes.items())
+        .any(|token| token.is("gate"));
+    let active = pwf.outline.get().and_then(|outline| {
+        outline
+            .phases
+            .iter()
+            .find(|phase| phase.status == Some("in_progress"))
+    });
     let Some(active) = active.filter(|_| is_gated && !has_blocked) else {
         decision.notices.push(format!("{progress}."));
         return Ok(());
     };
 
-    let cap = std::env::var("PWF_GATE_CAP").ok().and_then(|cap| number(&cap)).unwrap_or(DEFAULT_CAP);
+    let cap = std::env::var("PWF_GATE_CAP")
+        .ok()
+        .and_then(|cap| number(&cap))
+        .unwrap_or(DEFAULT_CAP);
     let blocks = counter(pwf, BLOCKS)?;
     let saved_lines = counter(pwf, LAST_LEDGER)?;
-    let lines = pwf.ledgers.iter().filter_map(|ledger| ledger.lines.get()).sum::<usize>() as u64;
+    let lines = pwf
+        .ledgers
+        .iter()
+        .filter_map(|ledger| ledger.lines.get())
+        .sum::<usize>() as u64;
     if blocks >= cap {
-        decision.notices.push(format!("{progress}; the hook has reached its cap of {cap} blocks."));
+        decision.notices.push(format!(
+            "{progress}; the hook has reached its cap of {cap} blocks."
+        ));
     } else if blocks > 0 && lines == saved_lines {
-        decision
-            .notices
-            .push(format!("{progress}; the work has stalled: the ledger has not grown since the last block."));
+        decision.notices.push(format!(
+            "{progress}; the work has stalled: the ledger has not grown since the last block."
+        ));
     } else {
         // Without its count the hook could block for ever, so a failure to write it allows the stop.
         replace(plan, LAST_LEDGER, lines)?;
@@ -96,13 +121,19 @@ pub fn decide(request: &Request, plan: &Location, has_blocked: bool, decision: &
 }
 
 fn number(text: &str) -> Option<u64> {
-    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().unwrap_or(u64::MAX))
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| text.parse().unwrap_or(u64::MAX))
 }
 
 /// Any line end is read. Anything but a number counts as 0.
 fn counter(pwf: &Pwf, name: &str) -> Result<u64> {
-    let Some(counter) = pwf.counters.iter().find(|counter| counter.path == name) else { return Ok(0) };
-    let text = counter.text.text().with_context(|| format!("{name} cannot be read"))?;
+    let Some(counter) = pwf.counters.iter().find(|counter| counter.path == name) else {
+        return Ok(0);
+    };
+    let text = counter
+        .text
+        .text()
+        .with_context(|| format!("{name} cannot be read"))?;
     Ok(number(text.trim_start_matches('\u{feff}').trim()).unwrap_or(0))
 }
 
@@ -113,7 +144,9 @@ fn replace(plan: &Location, name: &str, value: u64) -> Result<()> {
             .suffix(".tmp")
             .make_in(&plan.folder, |path| std::fs::File::create_new(path))?;
         writeln!(file, "{value}")?;
-        file.persist(plan.folder.join(name)).map(drop).map_err(std::io::Error::from)
+        file.persist(plan.folder.join(name))
+            .map(drop)
+            .map_err(std::io::Error::from)
     };
     write().with_context(|| format!("cannot write {name}"))
 }

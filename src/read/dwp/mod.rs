@@ -57,24 +57,43 @@ pub(super) fn read(
     facts.readme = readme;
     let records = record::read_all(folder, &markdown, &inline, &files, facts);
     let ends_with_final_review = tasks::ends_with_final_review(&facts.readme, &records);
-    facts.standard = declared.standard(facts.plan.generation, ends_with_final_review, &facts.readme, &facts.manifest);
+    facts.standard = declared.standard(
+        facts.plan.generation,
+        ends_with_final_review,
+        &facts.readme,
+        &facts.manifest,
+    );
     facts.tasks = tasks::join(folder, facts, records, &declared);
 
     if context.candidate.is_none() {
         facts.receipt = publication::read_receipt(folder);
-        let task_files = facts.state.then(|state| state.tasks.clone()).then(|tasks| state::task_files(tasks));
-        publication::read_marker_and_digests(folder, &task_files.or(|| Fact::known(Vec::new())), facts);
+        let task_files = facts
+            .state
+            .then(|state| state.tasks.clone())
+            .then(|tasks| state::task_files(tasks));
+        publication::read_marker_and_digests(
+            folder,
+            &task_files.or(|| Fact::known(Vec::new())),
+            facts,
+        );
     }
     summarize(facts);
     Ok(())
 }
 
 /// The task records that could be read, each with its number, for a plan whose state is not of this family.
-pub(super) fn task_records(folder: &mut Folder<'_>, readme: &Fact<Markdown>) -> Vec<(i64, Rc<TaskRecord>)> {
+pub(super) fn task_records(
+    folder: &mut Folder<'_>,
+    readme: &Fact<Markdown>,
+) -> Vec<(i64, Rc<TaskRecord>)> {
     let files = record::task_files(folder);
     let inline = readme.get().map(readme::inline_records).unwrap_or_default();
     let records = record::read_all(folder, readme, &inline, &files, &Facts::default());
-    records.all.into_iter().filter_map(|(id, _, record)| Some((id, record.into_known()?))).collect()
+    records
+        .all
+        .into_iter()
+        .filter_map(|(id, _, record)| Some((id, record.into_known()?)))
+        .collect()
 }
 
 fn summarize(facts: &mut Facts) {
@@ -94,19 +113,35 @@ fn summarize(facts: &mut Facts) {
     }
     .map(|()| derived_status(facts.tasks.items().iter().map(status), blocker.is_some()));
 
-    let with_status = |wanted| facts.tasks.items().iter().find(|task| status(task) == wanted);
+    let with_status = |wanted| {
+        facts
+            .tasks
+            .items()
+            .iter()
+            .find(|task| status(task) == wanted)
+    };
     let current = with_status("blocked").or_else(|| with_status("in_progress"));
     facts.plan.current = current.map(|task| task.id.to_string());
-    facts.plan.current_title =
-        current.or_else(|| with_status("pending")).map(|task| format!("{}. {}", task.id, task.title));
-    facts.plan.last_activity = facts.state.then(|state| match state.times.iter().max_by_key(|moment| moment.at) {
-        Some(latest) if state.updated_at.cause().is_none() => Fact::known(latest.at).at(latest.span.clone()),
-        _ => state.updated_at.clone(),
-    });
+    facts.plan.current_title = current
+        .or_else(|| with_status("pending"))
+        .map(|task| format!("{}. {}", task.id, task.title));
+    facts.plan.last_activity =
+        facts.state.then(
+            |state| match state.times.iter().max_by_key(|moment| moment.at) {
+                Some(latest) if state.updated_at.cause().is_none() => {
+                    Fact::known(latest.at).at(latest.span.clone())
+                }
+                _ => state.updated_at.clone(),
+            },
+        );
 }
 
 /// A ticked box wins over the state.
 fn status(task: &Rc<Task>) -> &str {
     let recorded = task.state.get().and_then(|state| state.status.text());
-    if task.index.get().is_some_and(|entry| entry.ticked) { "completed" } else { recorded.unwrap_or("pending") }
+    if task.index.get().is_some_and(|entry| entry.ticked) {
+        "completed"
+    } else {
+        recorded.unwrap_or("pending")
+    }
 }

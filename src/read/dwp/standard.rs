@@ -23,15 +23,25 @@ pub struct Declared {
 impl Declared {
     pub fn read(readme: &Fact<Markdown>, manifest: &Fact<Document<'_>>) -> Self {
         let line = readme.get().and_then(standard_line);
-        let migration = line
-            .as_ref()
-            .and_then(|(value, span)| Some((&value[value.to_ascii_lowercase().find("migrated from")?..], span)));
-        let spec_version =
-            manifest.get().map(|manifest| manifest.root().get("spec_version").text()).unwrap_or_default();
+        let migration = line.as_ref().and_then(|(value, span)| {
+            Some((
+                &value[value.to_ascii_lowercase().find("migrated from")?..],
+                span,
+            ))
+        });
+        let spec_version = manifest
+            .get()
+            .map(|manifest| manifest.root().get("spec_version").text())
+            .unwrap_or_default();
         Self {
-            readme: line.as_ref().and_then(|(value, span)| find_version(value, Some(span.clone()))),
-            manifest: spec_version.text().and_then(|text| find_version(text, spec_version.span.clone())),
-            migrated_from: migration.and_then(|(words, span)| find_version(words, Some(span.clone()))),
+            readme: line
+                .as_ref()
+                .and_then(|(value, span)| find_version(value, Some(span.clone()))),
+            manifest: spec_version
+                .text()
+                .and_then(|text| find_version(text, spec_version.span.clone())),
+            migrated_from: migration
+                .and_then(|(words, span)| find_version(words, Some(span.clone()))),
             migrated_on: migration.and_then(|(words, _)| find_date(words)),
         }
     }
@@ -39,7 +49,12 @@ impl Declared {
     pub fn check_not_newer(&self, newest: i64) -> Result<(), Newer> {
         let mut versions = [&self.readme, &self.manifest].into_iter().flatten();
         versions.try_for_each(|version| {
-            Newer::check(Some(version.series), newest, "the declared standard", version.span.clone())
+            Newer::check(
+                Some(version.series),
+                newest,
+                "the declared standard",
+                version.span.clone(),
+            )
         })
     }
 
@@ -50,9 +65,19 @@ impl Declared {
         readme: &Fact<Readme>,
         manifest: &Fact<Manifest>,
     ) -> Fact<Standard> {
-        let declared = self.readme.as_ref().and_then(number).or_else(|| number(self.manifest.as_ref()?));
-        let doubt = readme.cause().or(manifest.cause()).filter(|_| declared.is_none());
-        let names_a_package = [&self.readme, &self.manifest].into_iter().flatten().any(|version| version.series == 2);
+        let declared = self
+            .readme
+            .as_ref()
+            .and_then(number)
+            .or_else(|| number(self.manifest.as_ref()?));
+        let doubt = readme
+            .cause()
+            .or(manifest.cause())
+            .filter(|_| declared.is_none());
+        let names_a_package = [&self.readme, &self.manifest]
+            .into_iter()
+            .flatten()
+            .any(|version| version.series == 2);
         let oldest = match generation {
             Generation::V5 => 5.0,
             Generation::V2 => 2.4,
@@ -61,7 +86,11 @@ impl Declared {
             _ => 2.0,
         };
         let standard = Standard {
-            span: self.readme.as_ref().or(self.manifest.as_ref()).and_then(|version| version.span.clone()),
+            span: self
+                .readme
+                .as_ref()
+                .or(self.manifest.as_ref())
+                .and_then(|version| version.span.clone()),
             version: declared.unwrap_or(oldest),
             declared: declared.is_some(),
             readme: readme.then(|_| self.readme.as_ref().map(copy).into()),
@@ -73,7 +102,9 @@ impl Declared {
 
     /// The version that work from before the migration is held to.
     pub fn before_migration(&self) -> Option<f64> {
-        self.migrated_from.as_ref().map(|version| number(version).unwrap_or(2.0))
+        self.migrated_from
+            .as_ref()
+            .map(|version| number(version).unwrap_or(2.0))
     }
 }
 
@@ -84,8 +115,10 @@ pub fn declared_in(readme: &Markdown) -> Option<Version> {
 
 fn standard_line(readme: &Markdown) -> Option<(String, Span)> {
     readme.lines.iter().enumerate().find_map(|(index, line)| {
-        let found =
-            line.labels(|key| matches!(key, "standard" | "dwp standard").then(|| key.len())).into_iter().next()?;
+        let found = line
+            .labels(|key| matches!(key, "standard" | "dwp standard").then(|| key.len()))
+            .into_iter()
+            .next()?;
         let mut value = line.text[found.value].to_owned();
         // A plan can name other standards, such as `Standard: WCAG 2.1`.
         let lower = value.to_ascii_lowercase();
@@ -106,19 +139,35 @@ fn standard_line(readme: &Markdown) -> Option<(String, Span)> {
 
 /// The first `X.Y` or `X.Y.Z` in a text.
 pub fn find_version(text: &str, span: Option<Span>) -> Option<Version> {
-    let (text, series, minor) = text.split(|it: char| !it.is_ascii_digit() && it != '.').find_map(|word| {
-        let (series, rest) = leading_number(word)?;
-        Some((word.trim_end_matches('.'), series, leading_number(rest.strip_prefix('.')?)?.0))
-    })?;
-    Some(Version { span, text: text.to_owned(), series, minor })
+    let (text, series, minor) = text
+        .split(|it: char| !it.is_ascii_digit() && it != '.')
+        .find_map(|word| {
+            let (series, rest) = leading_number(word)?;
+            Some((
+                word.trim_end_matches('.'),
+                series,
+                leading_number(rest.strip_prefix('.')?)?.0,
+            ))
+        })?;
+    Some(Version {
+        span,
+        text: text.to_owned(),
+        series,
+        minor,
+    })
 }
 
 /// `2.4` for 2.4.0, and `None` for a version that the standard never had.
 fn number(version: &Version) -> Option<f64> {
-    let exists = matches!(version.series, 4 | 5) || (version.series == 2 && version.minor <= LAST_OF_SERIES_TWO);
+    let exists = matches!(version.series, 4 | 5)
+        || (version.series == 2 && version.minor <= LAST_OF_SERIES_TWO);
     exists.then(|| (version.series * 10 + version.minor.min(9)) as f64 / 10.0)
 }
 
 fn copy(version: &Version) -> Version {
-    Version { span: version.span.clone(), text: version.text.clone(), ..*version }
+    Version {
+        span: version.span.clone(),
+        text: version.text.clone(),
+        ..*version
+    }
 }

@@ -23,25 +23,35 @@ pub fn generation(pair: &Pair<'_>) -> Generation {
 }
 
 fn version(document: &Document<'_>, kind: &str) -> Option<i64> {
-    document.schema_version(kind).filter(|version| matches!(version, 1 | 2 | 5))
+    document
+        .schema_version(kind)
+        .filter(|version| matches!(version, 1 | 2 | 5))
 }
 
 /// A document with no usable URL is validated against the schema that its shape suggests.
 fn is_v1(document: &Document<'_>, kind: &str, later_key: &str) -> bool {
-    version(document, kind).map_or(document.value.get(later_key).is_none(), |version| version == 1)
+    version(document, kind).map_or(document.value.get(later_key).is_none(), |version| {
+        version == 1
+    })
 }
 
 pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) -> Fact<Manifest> {
     if let Some(document) = document.get_mut() {
-        let schema =
-            if is_v1(document, "plan-manifest", "plan_format") { &schema::MANIFEST_V1 } else { &schema::MANIFEST_V2 };
+        let schema = if is_v1(document, "plan-manifest", "plan_format") {
+            &schema::MANIFEST_V1
+        } else {
+            &schema::MANIFEST_V2
+        };
         document.validate(folder, schema);
     }
     document.map(|document| {
         let root = document.root();
         Manifest {
             span: root.span(),
-            generation: root.get("schema").text().then(|_| version(document, "plan-manifest").into()),
+            generation: root
+                .get("schema")
+                .text()
+                .then(|_| version(document, "plan-manifest").into()),
             name: root.get("name").text(),
             archetype: root.get("archetype").text(),
             rigor: root.get("rigor").text(),
@@ -60,19 +70,33 @@ pub fn read_state(
     mut document: Fact<Document<'_>>,
 ) -> Fact<State> {
     if let Some(document) = document.get_mut() {
-        let schema = if is_v1(document, "plan-state", "format") { &schema::STATE_V1 } else { &schema::STATE_V2 };
+        let schema = if is_v1(document, "plan-state", "format") {
+            &schema::STATE_V1
+        } else {
+            &schema::STATE_V2
+        };
         document.validate(folder, schema);
     }
     document.map(|document| {
         let root = document.root();
         let pointers = Pointers::new(location, false);
-        let mut reader = TaskReader { context, location, folder, pointers, no_git: None, times: Vec::new() };
+        let mut reader = TaskReader {
+            context,
+            location,
+            folder,
+            pointers,
+            no_git: None,
+            times: Vec::new(),
+        };
         let tasks = root.get("tasks").list(|task| Rc::new(reader.task(task)));
         reader.pointers.ask_git(context, reader.folder);
         let (checkpoint, blocked) = (root.get("checkpoint"), root.get("blocked"));
         State {
             span: root.span(),
-            generation: root.get("schema").text().then(|_| version(document, "plan-state").into()),
+            generation: root
+                .get("schema")
+                .text()
+                .then(|_| version(document, "plan-state").into()),
             plan: root.get("plan").text(),
             updated_at: reader.time(root, "updated_at", None),
             status: root.get("status").text(),
@@ -104,8 +128,16 @@ pub fn read_state(
 
 /// The task files that the state names.
 pub fn task_files(tasks: &[Rc<StateTask>]) -> Fact<Vec<String>> {
-    let files = tasks.iter().filter(|task| task.locator_kind.is("file")).filter_map(|task| task.locator.get().cloned());
-    Fact::unless(tasks.iter().find_map(|task| task.locator.cause().or(task.locator_kind.cause())), files.collect())
+    let files = tasks
+        .iter()
+        .filter(|task| task.locator_kind.is("file"))
+        .filter_map(|task| task.locator.get().cloned());
+    Fact::unless(
+        tasks
+            .iter()
+            .find_map(|task| task.locator.cause().or(task.locator_kind.cause())),
+        files.collect(),
+    )
 }
 
 struct TaskReader<'a, 't> {
@@ -119,14 +151,28 @@ struct TaskReader<'a, 't> {
 }
 
 impl TaskReader<'_, '_> {
-    fn time(&mut self, parent: Node<'_>, field: &'static str, task: Option<i64>) -> Fact<jiff::Timestamp> {
+    fn time(
+        &mut self,
+        parent: Node<'_>,
+        field: &'static str,
+        task: Option<i64>,
+    ) -> Fact<jiff::Timestamp> {
         let time = parent.get(field).time();
-        self.times.extend(time.get().map(|at| Moment { span: time.span.clone(), field, task, at: *at }));
+        self.times.extend(time.get().map(|at| Moment {
+            span: time.span.clone(),
+            field,
+            task,
+            at: *at,
+        }));
         time
     }
 
     fn task(&mut self, task: Node<'_>) -> StateTask {
-        let (id, commit, locator) = (task.get("id").int(), task.get("commit").text(), task.get("locator"));
+        let (id, commit, locator) = (
+            task.get("id").int(),
+            task.get("commit").text(),
+            task.get("locator"),
+        );
         let (number, file) = (id.get().copied(), task.get("file").text());
         let outcome = task.get("outcome").record(|outcome| {
             let texts = outcome
@@ -139,7 +185,10 @@ impl TaskReader<'_, '_> {
             span: task.span(),
             title: task.get("title").text(),
             status: task.get("status").text(),
-            locator_kind: locator.get("kind").text().or(|| file.map(|_| "file".to_owned())),
+            locator_kind: locator
+                .get("kind")
+                .text()
+                .or(|| file.map(|_| "file".to_owned())),
             locator: locator.get("value").text().or(|| file),
             started_at: self.time(task, "started_at", number),
             completed_at: self.time(task, "completed_at", number),
@@ -159,15 +208,22 @@ impl TaskReader<'_, '_> {
             None => Err("the plan is in no git repository".to_owned()),
         };
         answer.map(Fact::known).unwrap_or_else(|detail| {
-            Fact::unknown(self.no_git.get_or_insert_with(|| self.folder.report(Problem::new("git", detail))))
+            Fact::unknown(
+                self.no_git
+                    .get_or_insert_with(|| self.folder.report(Problem::new("git", detail))),
+            )
         })
     }
 
     fn gates(&mut self, list: Node<'_>, task: Option<i64>) -> Fact<Vec<Rc<Gate>>> {
-        let mut gates: Vec<Gate> =
-            list.elements().enumerate().map(|(position, gate)| self.gate(gate, position, task)).collect();
+        let mut gates: Vec<Gate> = list
+            .elements()
+            .enumerate()
+            .map(|(position, gate)| self.gate(gate, position, task))
+            .collect();
         mark_superseded(&mut gates);
-        list.list(|_| ()).map(|_| gates.into_iter().map(Rc::new).collect())
+        list.list(|_| ())
+            .map(|_| gates.into_iter().map(Rc::new).collect())
     }
 
     fn gate(&mut self, gate: Node<'_>, position: usize, task: Option<i64>) -> Gate {
@@ -190,10 +246,22 @@ impl TaskReader<'_, '_> {
 
 fn mark_superseded(gates: &mut [Gate]) {
     let mut by_command: HashMap<Option<String>, Vec<usize>> = HashMap::new();
-    gates.iter().for_each(|gate| by_command.entry(gate.command.get().cloned()).or_default().push(gate.position));
-    for runs in by_command.iter().filter(|(command, _)| command.is_some()).map(|(_, runs)| runs) {
+    gates.iter().for_each(|gate| {
+        by_command
+            .entry(gate.command.get().cloned())
+            .or_default()
+            .push(gate.position)
+    });
+    for runs in by_command
+        .iter()
+        .filter(|(command, _)| command.is_some())
+        .map(|(_, runs)| runs)
+    {
         let newest = runs.iter().max_by_key(|run| gates[**run].last_run.get());
-        let doubt = runs.iter().find_map(|run| gates[*run].last_run.cause()).cloned();
+        let doubt = runs
+            .iter()
+            .find_map(|run| gates[*run].last_run.cause())
+            .cloned();
         for run in runs.iter().filter(|run| Some(*run) != runs.last()) {
             gates[*run].superseded = Fact::unless(doubt.as_ref(), Some(run) != newest);
         }
@@ -202,19 +270,31 @@ fn mark_superseded(gates: &mut [Gate]) {
 
 /// The paths in a gate's evidence, and whether each is written as `log=…`.
 fn paths_in(evidence: &str) -> impl Iterator<Item = (&str, bool)> {
-    evidence.split(|it: char| it.is_whitespace() || it == ';').filter_map(|word| {
-        let word = word.trim_start_matches(['(', '[', '`', '"', '\'']);
-        let keyed = word.strip_prefix("log=").or_else(|| Some(word.split_once(",log=")?.1));
-        let bare =
-            || Some(word.rsplit('=').next()?.trim_start_matches("./")).filter(|it| it.starts_with("analysis_results/"));
-        let path = keyed
-            .or_else(bare)?
-            .trim_start_matches(['`', '"', '\''])
-            .trim_end_matches(['`', '"', '\'', ')', ']', ',', '.', ':']);
-        // `file.log:12` and `file.log#L12` point into the file.
-        let into_file =
-            |(_, place): &(&str, &str)| place.trim_start_matches('L').starts_with(|it: char| it.is_ascii_digit());
-        let path = path.rsplit_once([':', '#']).filter(into_file).map_or(path, |(file, _)| file);
-        (!path.is_empty() && !path.contains(['*', '{', '<'])).then_some((path, keyed.is_some()))
-    })
+    evidence
+        .split(|it: char| it.is_whitespace() || it == ';')
+        .filter_map(|word| {
+            let word = word.trim_start_matches(['(', '[', '`', '"', '\'']);
+            let keyed = word
+                .strip_prefix("log=")
+                .or_else(|| Some(word.split_once(",log=")?.1));
+            let bare = || {
+                Some(word.rsplit('=').next()?.trim_start_matches("./"))
+                    .filter(|it| it.starts_with("analysis_results/"))
+            };
+            let path = keyed
+                .or_else(bare)?
+                .trim_start_matches(['`', '"', '\''])
+                .trim_end_matches(['`', '"', '\'', ')', ']', ',', '.', ':']);
+            // `file.log:12` and `file.log#L12` point into the file.
+            let into_file = |(_, place): &(&str, &str)| {
+                place
+                    .trim_start_matches('L')
+                    .starts_with(|it: char| it.is_ascii_digit())
+            };
+            let path = path
+                .rsplit_once([':', '#'])
+                .filter(into_file)
+                .map_or(path, |(file, _)| file);
+            (!path.is_empty() && !path.contains(['*', '{', '<'])).then_some((path, keyed.is_some()))
+        })
 }

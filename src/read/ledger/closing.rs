@@ -47,7 +47,9 @@ impl<'a> Timeline<'a> {
                 "gate_run" => timeline.add_run(live, event),
                 "task_start" => timeline.add_start(event),
                 "view_render" => timeline.closing_marks.push(event.seq),
-                "observation" if &*event.actor == "helper" => timeline.closing_marks.push(event.seq),
+                "observation" if &*event.actor == "helper" => {
+                    timeline.closing_marks.push(event.seq)
+                }
                 _ => {}
             }
         }
@@ -58,12 +60,27 @@ impl<'a> Timeline<'a> {
         let (Some(task), Some(run)) = (&event.task, &event.run) else {
             return;
         };
-        let Some(criterion) = live.intent(task, &run.criterion).and_then(|intent| intent.criterion.get()) else {
+        let Some(criterion) = live
+            .intent(task, &run.criterion)
+            .and_then(|intent| intent.criterion.get())
+        else {
             return;
         };
-        let is_accepted = criterion.accepts.items().iter().any(|trust| trust.text() == event.trust.as_deref());
-        if run.exit_code == 0 && is_accepted && self.replay.completion.is_fresh(task, &run.criterion, event.seq) {
-            self.first_passes.entry((task, &run.criterion)).or_insert(event);
+        let is_accepted = criterion
+            .accepts
+            .items()
+            .iter()
+            .any(|trust| trust.text() == event.trust.as_deref());
+        if run.exit_code == 0
+            && is_accepted
+            && self
+                .replay
+                .completion
+                .is_fresh(task, &run.criterion, event.seq)
+        {
+            self.first_passes
+                .entry((task, &run.criterion))
+                .or_insert(event);
         }
     }
 
@@ -72,7 +89,10 @@ impl<'a> Timeline<'a> {
             return;
         };
         for prerequisite in task.prerequisites.items().iter().filter_map(Fact::text) {
-            self.dependent_starts.entry(prerequisite).or_default().push(event);
+            self.dependent_starts
+                .entry(prerequisite)
+                .or_default()
+                .push(event);
         }
         if !is_parallel(task) {
             self.serial_starts.push(event.seq);
@@ -91,13 +111,24 @@ impl<'a> Timeline<'a> {
                 passed = pass;
             }
         }
-        let dependents = self.dependent_starts.get(id).map(Vec::as_slice).unwrap_or_default();
-        let dependent_start = dependents.get(dependents.partition_point(|start| start.seq <= passed.seq)).copied();
+        let dependents = self
+            .dependent_starts
+            .get(id)
+            .map(Vec::as_slice)
+            .unwrap_or_default();
+        let dependent_start = dependents
+            .get(dependents.partition_point(|start| start.seq <= passed.seq))
+            .copied();
         let mut moved_on = dependent_start.map_or(i64::MAX, |start| start.seq);
         if !is_parallel(task) {
             moved_on = moved_on.min(first_after(&self.serial_starts, passed.seq));
         }
-        Some(Closing { started, passed, dependent_start, moved_on })
+        Some(Closing {
+            started,
+            passed,
+            dependent_start,
+            moved_on,
+        })
     }
 
     /// An invariant that an amendment added or dropped between the last gate and the closing may not have been
@@ -106,8 +137,14 @@ impl<'a> Timeline<'a> {
         let contract_of = |event: &Event| event.envelope.contract.get().cloned();
         let at_pass = contract_of(closing.passed);
         let at_closing = closing.dependent_start.and_then(|start| contract_of(start));
-        let still_in_force: HashSet<&str> =
-            at_closing.as_deref().unwrap_or(live).invariants.items().iter().filter_map(Fact::text).collect();
+        let still_in_force: HashSet<&str> = at_closing
+            .as_deref()
+            .unwrap_or(live)
+            .invariants
+            .items()
+            .iter()
+            .filter_map(Fact::text)
+            .collect();
         let ids = at_pass.as_deref().unwrap_or(live).invariants.items().iter();
         ids.filter(|id| id.text().is_some_and(|id| still_in_force.contains(id)))
             .map(|id| self.invariant(id, closing))
@@ -117,34 +154,54 @@ impl<'a> Timeline<'a> {
     fn invariant(&self, id: &Fact<String>, closing: &Closing<'_>) -> Invariant {
         let all = self.evaluations(id);
         let first = all.partition_point(|(_, event)| event.seq < closing.started);
-        let end = all.partition_point(|(_, event)| event.seq < closing.moved_on).max(first);
+        let end = all
+            .partition_point(|(_, event)| event.seq < closing.moved_on)
+            .max(first);
         let in_time = &all[first..end];
         let is_pass = |(passed, _): &&(bool, Rc<Event>)| *passed;
         // A failure does not fault a pass if the task may have been closed between the two.
-        let standing_pass = in_time.iter().rposition(|(passed, _)| *passed).filter(|position| {
-            let closable_from = in_time[*position].1.seq.max(closing.passed.seq);
-            let failure = in_time.get(position + 1);
-            failure.is_none_or(|(_, failure)| first_after(&self.closing_marks, closable_from) < failure.seq)
-        });
-        let chosen =
-            standing_pass.map(|position| &in_time[position]).or(all[end..].iter().find(is_pass)).or(all.last());
-        Invariant { late: chosen.is_some_and(|(_, event)| event.seq > closing.moved_on), ..self.evaluated(id, chosen) }
+        let standing_pass = in_time
+            .iter()
+            .rposition(|(passed, _)| *passed)
+            .filter(|position| {
+                let closable_from = in_time[*position].1.seq.max(closing.passed.seq);
+                let failure = in_time.get(position + 1);
+                failure.is_none_or(|(_, failure)| {
+                    first_after(&self.closing_marks, closable_from) < failure.seq
+                })
+            });
+        let chosen = standing_pass
+            .map(|position| &in_time[position])
+            .or(all[end..].iter().find(is_pass))
+            .or(all.last());
+        Invariant {
+            late: chosen.is_some_and(|(_, event)| event.seq > closing.moved_on),
+            ..self.evaluated(id, chosen)
+        }
     }
 
     /// The invariants whose latest evaluation is a failure.
     pub fn failed_invariants(&self, live: &Contract) -> Vec<Invariant> {
         let ids = live.invariants.items().iter();
         let latest = ids.map(|id| self.evaluated(id, self.evaluations(id).last()));
-        latest.filter(|invariant| invariant.passed == Some(false)).collect()
+        latest
+            .filter(|invariant| invariant.passed == Some(false))
+            .collect()
     }
 
     fn evaluations(&self, id: &Fact<String>) -> &'a [(bool, Rc<Event>)] {
-        id.text().and_then(|id| self.replay.invariants.get(id)).map(Vec::as_slice).unwrap_or_default()
+        id.text()
+            .and_then(|id| self.replay.invariants.get(id))
+            .map(Vec::as_slice)
+            .unwrap_or_default()
     }
 
     fn evaluated(&self, id: &Fact<String>, evaluation: Option<&(bool, Rc<Event>)>) -> Invariant {
-        let mut invariant =
-            Invariant { span: id.span.clone(), id: id.text().unwrap_or_default().to_owned(), ..Invariant::default() };
+        let mut invariant = Invariant {
+            span: id.span.clone(),
+            id: id.text().unwrap_or_default().to_owned(),
+            ..Invariant::default()
+        };
         if let Some((passed, event)) = evaluation {
             let starts = &self.replay.starts;
             let last_start = starts[..starts.partition_point(|start| start.seq < event.seq)].last();
@@ -163,5 +220,7 @@ fn is_parallel(task: &ContractTask) -> bool {
 
 /// The first of the sorted `seqs` that is greater than `seq`; the end of time if there is none.
 fn first_after(seqs: &[i64], seq: i64) -> i64 {
-    seqs.get(seqs.partition_point(|other| *other <= seq)).copied().unwrap_or(i64::MAX)
+    seqs.get(seqs.partition_point(|other| *other <= seq))
+        .copied()
+        .unwrap_or(i64::MAX)
 }

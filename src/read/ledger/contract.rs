@@ -35,13 +35,17 @@ pub struct Indexed {
 }
 
 pub fn is_revision_file(name: &str) -> bool {
-    name.strip_prefix("contracts/")
-        .is_some_and(|name| name.ends_with(".json") && !name.starts_with('.') && !name.contains('/'))
+    name.strip_prefix("contracts/").is_some_and(|name| {
+        name.ends_with(".json") && !name.starts_with('.') && !name.contains('/')
+    })
 }
 
 pub fn read_all(folder: &mut Folder<'_>) -> Result<Contracts, Newer> {
-    let names: Vec<String> =
-        folder.file_names().filter(|name| name.starts_with("contracts/")).map(str::to_owned).collect();
+    let names: Vec<String> = folder
+        .file_names()
+        .filter(|name| name.starts_with("contracts/"))
+        .map(str::to_owned)
+        .collect();
     let mut files = names
         .iter()
         .filter(|name| is_revision_file(name))
@@ -55,11 +59,21 @@ pub fn read_all(folder: &mut Folder<'_>) -> Result<Contracts, Newer> {
     };
     let original = original.into_map(Rc::new);
 
-    let doubt = files.iter().find_map(|file| file.cause().or_else(|| file.get()?.revision.cause())).cloned();
+    let doubt = files
+        .iter()
+        .find_map(|file| file.cause().or_else(|| file.get()?.revision.cause()))
+        .cloned();
     let mut chain: Vec<Contract> = files.drain(..).filter_map(Fact::into_known).collect();
     chain.sort_by_key(|contract| contract.revision.get().copied());
     for index in 1..chain.len() {
-        let Contract { span, path, revision, id, fingerprint, .. } = &chain[index - 1];
+        let Contract {
+            span,
+            path,
+            revision,
+            id,
+            fingerprint,
+            ..
+        } = &chain[index - 1];
         let previous = PreviousRevision {
             span: span.clone(),
             path: path.clone(),
@@ -72,11 +86,21 @@ pub fn read_all(folder: &mut Folder<'_>) -> Result<Contracts, Newer> {
     }
     let chain: Vec<Rc<Contract>> = chain.into_iter().map(Rc::new).collect();
     // Of two files with the highest revision, the first by name is live.
-    let highest = chain.iter().rev().max_by_key(|contract| contract.revision.get().copied()).cloned();
-    let live = Fact::unless(doubt.as_ref(), ()).then(|()| Fact::from(highest).or(|| original.clone()));
+    let highest = chain
+        .iter()
+        .rev()
+        .max_by_key(|contract| contract.revision.get().copied())
+        .cloned();
+    let live =
+        Fact::unless(doubt.as_ref(), ()).then(|()| Fact::from(highest).or(|| original.clone()));
 
-    let all = chain.iter().chain(original.get().filter(|_| chain.is_empty()));
-    let by_id: HashMap<_, _> = all.rev().map(|contract| (contract.id.clone(), Rc::new(index(contract)))).collect();
+    let all = chain
+        .iter()
+        .chain(original.get().filter(|_| chain.is_empty()));
+    let by_id: HashMap<_, _> = all
+        .rev()
+        .map(|contract| (contract.id.clone(), Rc::new(index(contract))))
+        .collect();
     let is_pending = |name: &&String| name.ends_with(".json.pending");
     Ok(Contracts {
         live: live.then(|contract| by_id.get(&contract.id).cloned().into()),
@@ -96,11 +120,17 @@ pub fn read_all(folder: &mut Folder<'_>) -> Result<Contracts, Newer> {
 }
 
 fn link_criteria(previous: &Contract, next: &Contract) {
-    let before: HashMap<Option<&str>, &Rc<Criterion>> =
-        previous.criteria.items().iter().map(|criterion| (criterion.id.text(), criterion)).collect();
+    let before: HashMap<Option<&str>, &Rc<Criterion>> = previous
+        .criteria
+        .items()
+        .iter()
+        .map(|criterion| (criterion.id.text(), criterion))
+        .collect();
     for criterion in next.criteria.items() {
         if let Some(earlier) = before.get(&criterion.id.text()) {
-            criterion.accepted_before.get_or_init(|| earlier.accepts.clone());
+            criterion
+                .accepted_before
+                .get_or_init(|| earlier.accepts.clone());
         }
     }
 }
@@ -109,7 +139,9 @@ fn link_criteria(previous: &Contract, next: &Contract) {
 fn id_of(bytes: &[u8]) -> Option<String> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     serde_json::from_str::<serde_json::Value>(&text).ok()?;
-    let tree = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default()).ok()?.value?;
+    let tree = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
+        .ok()?
+        .value?;
     Some(sha256(canonical::encode(&tree, &["contract_id"])))
 }
 
@@ -119,11 +151,26 @@ fn read(folder: &mut Folder<'_>, path: &str) -> Result<Fact<Contract>, Newer> {
     Newer::check_schema(&document, &["plan-contract"], NEWEST)?;
     if let Some(document) = document.get_mut() {
         let declared = document.root().get("spec_version").text();
-        let version = declared.text().and_then(|text| dwp::find_version(text, None));
-        Newer::check(version.map(|it| it.series), NEWEST, "the declared standard", declared.span)?;
-        if document.value["tasks"].as_array().is_some_and(|tasks| tasks.len() > limits::TASKS) {
+        let version = declared
+            .text()
+            .and_then(|text| dwp::find_version(text, None));
+        Newer::check(
+            version.map(|it| it.series),
+            NEWEST,
+            "the declared standard",
+            declared.span,
+        )?;
+        if document.value["tasks"]
+            .as_array()
+            .is_some_and(|tasks| tasks.len() > limits::TASKS)
+        {
             let detail = format!("it has more tasks than the limit of {}", limits::TASKS);
-            return Ok(Fact::unknown(&folder.report_on(path, "unreadable", "contract", detail)));
+            return Ok(Fact::unknown(&folder.report_on(
+                path,
+                "unreadable",
+                "contract",
+                detail,
+            )));
         }
         document.validate(folder, &schema::CONTRACT);
     }
@@ -132,17 +179,22 @@ fn read(folder: &mut Folder<'_>, path: &str) -> Result<Fact<Contract>, Newer> {
 
 fn contract(document: &Document<'_>) -> Contract {
     let root = document.root();
-    let (criteria, limits, tasks) =
-        (root.get("acceptance").get("criteria"), root.get("resource_envelope").get("limits"), root.get("tasks"));
+    let (criteria, limits, tasks) = (
+        root.get("acceptance").get("criteria"),
+        root.get("resource_envelope").get("limits"),
+        root.get("tasks"),
+    );
     let ids = |list: Node<'_>| list.list(|item| item.get("id").text());
-    let repeated_ids = [criteria, root.get("invariants"), limits, tasks].into_iter().flat_map(|list| {
-        let mut seen = HashSet::new();
-        ids(list)
-            .into_known()
-            .into_iter()
-            .flatten()
-            .filter(move |id| id.get().is_some_and(|id| !seen.insert(id.clone())))
-    });
+    let repeated_ids = [criteria, root.get("invariants"), limits, tasks]
+        .into_iter()
+        .flat_map(|list| {
+            let mut seen = HashSet::new();
+            ids(list)
+                .into_known()
+                .into_iter()
+                .flatten()
+                .filter(move |id| id.get().is_some_and(|id| !seen.insert(id.clone())))
+        });
     let criteria = criteria.list(|it| {
         let control = it.get("control").get("kind").text();
         Rc::new(Criterion {
@@ -160,7 +212,10 @@ fn contract(document: &Document<'_>) -> Contract {
     Contract {
         span: root.span(),
         path: document.path.clone(),
-        generation: root.get("schema").text().then(|_| document.schema_version("plan-contract").into()),
+        generation: root
+            .get("schema")
+            .text()
+            .then(|_| document.schema_version("plan-contract").into()),
         plan: root.get("plan").text(),
         revision: root.get("revision").int(),
         id: id.into(),
@@ -170,7 +225,10 @@ fn contract(document: &Document<'_>) -> Contract {
         previous: None,
         repeated_ids: repeated_ids.collect(),
         invariants: ids(root.get("invariants")),
-        allowed_commands: root.get("scope").get("allowed_command_classes").list(Node::text),
+        allowed_commands: root
+            .get("scope")
+            .get("allowed_command_classes")
+            .list(Node::text),
         granted: root.get("permissions").get("granted").list(Node::text),
         not_granted: root.get("permissions").get("not_granted").list(Node::text),
         limits: limits.list(|it| {
@@ -190,14 +248,23 @@ fn contract(document: &Document<'_>) -> Contract {
     }
 }
 
-fn contract_tasks(list: Node<'_>, criteria: &Fact<Vec<Rc<Criterion>>>) -> Fact<Vec<Rc<ContractTask>>> {
-    let by_id: HashMap<&str, &Rc<Criterion>> =
-        criteria.items().iter().filter_map(|it| Some((it.id.text()?, it))).collect();
-    let doubt = criteria.cause().or_else(|| criteria.items().iter().find_map(|it| it.id.cause()));
+fn contract_tasks(
+    list: Node<'_>,
+    criteria: &Fact<Vec<Rc<Criterion>>>,
+) -> Fact<Vec<Rc<ContractTask>>> {
+    let by_id: HashMap<&str, &Rc<Criterion>> = criteria
+        .items()
+        .iter()
+        .filter_map(|it| Some((it.id.text()?, it)))
+        .collect();
+    let doubt = criteria
+        .cause()
+        .or_else(|| criteria.items().iter().find_map(|it| it.id.cause()));
     let intent = |it: Node<'_>| {
         let (criterion_id, check) = (it.get("criterion").text(), it.get("check").text());
         let criterion = criterion_id.then(|id| {
-            Fact::from(by_id.get(id.as_str()).copied().cloned()).or(|| doubt.map_or_else(Fact::absent, Fact::unknown))
+            Fact::from(by_id.get(id.as_str()).copied().cloned())
+                .or(|| doubt.map_or_else(Fact::absent, Fact::unknown))
         });
         Rc::new(Intent {
             span: it.span(),
@@ -216,27 +283,49 @@ fn contract_tasks(list: Node<'_>, criteria: &Fact<Vec<Rc<Criterion>>>) -> Fact<V
         intents: it.get("gate_intent").list(intent),
         ..ContractTask::default()
     });
-    tasks.get_mut().into_iter().for_each(|tasks| link_prerequisites(tasks));
+    tasks
+        .get_mut()
+        .into_iter()
+        .for_each(|tasks| link_prerequisites(tasks));
     tasks.into_map(|tasks| tasks.into_iter().map(Rc::new).collect())
 }
 
 fn link_prerequisites(tasks: &mut [ContractTask]) {
-    let positions: HashMap<String, usize> =
-        tasks.iter().enumerate().filter_map(|(index, it)| Some((it.id.get()?.clone(), index))).collect();
+    let positions: HashMap<String, usize> = tasks
+        .iter()
+        .enumerate()
+        .filter_map(|(index, it)| Some((it.id.get()?.clone(), index)))
+        .collect();
     let doubt = tasks.iter().find_map(|task| task.id.cause()).cloned();
     let mut edges = Vec::new();
     for (index, task) in tasks.iter_mut().enumerate() {
         let position = |id: &Fact<String>| positions.get(id.text()?).copied();
-        edges.extend(task.prerequisites.items().iter().filter_map(position).map(|prerequisite| (index, prerequisite)));
+        edges.extend(
+            task.prerequisites
+                .items()
+                .iter()
+                .filter_map(position)
+                .map(|prerequisite| (index, prerequisite)),
+        );
         let unknown = |ids: &Vec<Fact<String>>| {
-            ids.iter().filter(|id| id.get().is_some() && position(id).is_none()).cloned().collect()
+            ids.iter()
+                .filter(|id| id.get().is_some() && position(id).is_none())
+                .cloned()
+                .collect()
         };
-        task.unknown_prerequisites = task.prerequisites.then(|ids| Fact::unless(doubt.as_ref(), unknown(ids)));
+        task.unknown_prerequisites = task
+            .prerequisites
+            .then(|ids| Fact::unless(doubt.as_ref(), unknown(ids)));
     }
     // What is left once tasks that wait on nothing, and tasks that nothing waits on, are peeled away.
-    let (waiting, awaited) =
-        (unpeeled(tasks.len(), edges.iter().copied()), unpeeled(tasks.len(), edges.iter().map(|(a, b)| (*b, *a))));
-    tasks.iter_mut().enumerate().for_each(|(index, task)| task.in_cycle = waiting[index] && awaited[index]);
+    let (waiting, awaited) = (
+        unpeeled(tasks.len(), edges.iter().copied()),
+        unpeeled(tasks.len(), edges.iter().map(|(a, b)| (*b, *a))),
+    );
+    tasks
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, task)| task.in_cycle = waiting[index] && awaited[index]);
 }
 
 fn unpeeled(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<bool> {
@@ -272,7 +361,10 @@ fn index(contract: &Rc<Contract>) -> Indexed {
     for task in contract.tasks.items() {
         let of_intent = |intent: &Rc<Intent>| {
             let accepts = intent.criterion.then(|criterion| criterion.accepts.clone());
-            accepts.cause().or_else(|| accepts.items().iter().find_map(Fact::cause)).cloned()
+            accepts
+                .cause()
+                .or_else(|| accepts.items().iter().find_map(Fact::cause))
+                .cloned()
         };
         let doubt = || {
             task.id
@@ -283,12 +375,26 @@ fn index(contract: &Rc<Contract>) -> Indexed {
         };
         indexed.doubt = indexed.doubt.take().or_else(doubt);
         let Some(id) = task.id.get() else { continue };
-        indexed.tasks.entry(id.clone()).or_insert_with(|| task.clone());
-        for (criterion, intent) in
-            task.intents.items().iter().filter_map(|intent| Some((intent.criterion_id.get()?, intent)))
+        indexed
+            .tasks
+            .entry(id.clone())
+            .or_insert_with(|| task.clone());
+        for (criterion, intent) in task
+            .intents
+            .items()
+            .iter()
+            .filter_map(|intent| Some((intent.criterion_id.get()?, intent)))
         {
-            indexed.intents.entry(id.clone()).or_default().insert(criterion.clone(), intent.clone());
-            indexed.owners.entry(criterion.clone()).or_default().push(id.as_str().into());
+            indexed
+                .intents
+                .entry(id.clone())
+                .or_default()
+                .insert(criterion.clone(), intent.clone());
+            indexed
+                .owners
+                .entry(criterion.clone())
+                .or_default()
+                .push(id.as_str().into());
         }
     }
     indexed

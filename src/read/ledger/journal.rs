@@ -30,12 +30,24 @@ pub struct History<'a> {
 /// The archives, oldest first, then the live journal. An archive's name ends with its last `seq`.
 pub fn journal_files<'n>(names: impl Iterator<Item = &'n str>) -> Vec<String> {
     let last_seq = |name: &str| {
-        leading_number(name.strip_prefix("journal-archive-")?.strip_suffix(".ndjson")?.split_once('-')?.1)
-            .map(|it| it.0)
+        leading_number(
+            name.strip_prefix("journal-archive-")?
+                .strip_suffix(".ndjson")?
+                .split_once('-')?
+                .1,
+        )
+        .map(|it| it.0)
     };
-    let mut archives: Vec<(i64, &str)> = names.filter_map(|name| Some((last_seq(name)?, name))).collect();
+    let mut archives: Vec<(i64, &str)> = names
+        .filter_map(|name| Some((last_seq(name)?, name)))
+        .collect();
     archives.sort_unstable();
-    archives.into_iter().map(|(_, name)| name).chain([LIVE]).map(str::to_owned).collect()
+    archives
+        .into_iter()
+        .map(|(_, name)| name)
+        .chain([LIVE])
+        .map(str::to_owned)
+        .collect()
 }
 
 pub fn read<'a>(
@@ -47,15 +59,26 @@ pub fn read<'a>(
     writer: Option<&Cause>,
 ) -> Result<History<'a>, Newer> {
     let mut reader = EventReader::new(contracts, Pointers::new(location, true), Logs::new(folder));
-    let (mut journal, mut replay, mut bad_line, mut at_snapshot) = (Journal::default(), Replay::default(), None, None);
-    let (horizon, position) = (horizon.clone().unwrap_or_default(), horizon.and_then(Fact::into_known));
+    let (mut journal, mut replay, mut bad_line, mut at_snapshot) =
+        (Journal::default(), Replay::default(), None, None);
+    let (horizon, position) = (
+        horizon.clone().unwrap_or_default(),
+        horizon.and_then(Fact::into_known),
+    );
     for path in journal_files(folder.file_names()) {
         let source = folder.load(&path, "journal");
         journal.span.clone_from(&source.span);
         bad_line = bad_line.or(source.cause().cloned());
-        let Some(source) = source.get().filter(|_| bad_line.is_none()) else { continue };
+        let Some(source) = source.get().filter(|_| bad_line.is_none()) else {
+            continue;
+        };
         check_not_newer(source)?;
-        let lines = JsonLines { source, path: &path, role: "journal", schema: &schema::EVENT };
+        let lines = JsonLines {
+            source,
+            path: &path,
+            role: "journal",
+            schema: &schema::EVENT,
+        };
         bad_line = lines.read(folder, ControlFlow::Break(()), |folder, line, span| {
             let event = Rc::new(reader.read(folder, &replay, line, span));
             if at_snapshot.is_none() && position.is_some_and(|position| event.seq > position) {
@@ -71,16 +94,29 @@ pub fn read<'a>(
         });
     }
     // Under a live lock, a last line that is cut short is only being written.
-    let bad_line =
-        bad_line.map(|cause| writer.filter(|_| cause.kind == "syntax" && cause.last_line).cloned().unwrap_or(cause));
+    let bad_line = bad_line.map(|cause| {
+        writer
+            .filter(|_| cause.kind == "syntax" && cause.last_line)
+            .cloned()
+            .unwrap_or(cause)
+    });
     reader.pointers.ask_git(context, folder);
     journal.envelopes = reader.envelopes;
     journal.complete = Fact::unless(bad_line.as_ref(), true);
     let reached = journal.events.last().map_or(0, |last| last.seq) >= position.unwrap_or(0);
     let at_snapshot = horizon.then(|_| {
-        Fact::unless(bad_line.as_ref().filter(|_| !reached), at_snapshot.unwrap_or_else(|| replay.completion.clone()))
+        Fact::unless(
+            bad_line.as_ref().filter(|_| !reached),
+            at_snapshot.unwrap_or_else(|| replay.completion.clone()),
+        )
     });
-    Ok(History { journal, replay, at_snapshot, pointers: reader.pointers, logs: reader.logs })
+    Ok(History {
+        journal,
+        replay,
+        at_snapshot,
+        pointers: reader.pointers,
+        logs: reader.logs,
+    })
 }
 
 /// A newer event would otherwise be reported as a malformed one.
@@ -89,7 +125,11 @@ fn check_not_newer(source: &Rc<Source>) -> Result<(), Newer> {
     let text = source.text();
     for start in memchr::memmem::find_iter(text.as_bytes(), URL) {
         let version = leading_number(&text[start + URL.len()..]).map(|(version, _)| version);
-        if version > Some(NEWEST) && text[..start].trim_end_matches([' ', ':']).ends_with("\"schema\"") {
+        if version > Some(NEWEST)
+            && text[..start]
+                .trim_end_matches([' ', ':'])
+                .ends_with("\"schema\"")
+        {
             return Newer::check(
                 version,
                 NEWEST,

@@ -23,12 +23,19 @@ pub fn read(context: &Context<'_>, folder: &mut Folder<'_>, facts: &mut Facts) -
         return Fact::absent();
     }
     let source = folder.load_attachment(OWNER);
-    let reason = match source.get().and_then(|source| serde_json::from_str::<Owner>(source.text()).ok()) {
+    let reason = match source
+        .get()
+        .and_then(|source| serde_json::from_str::<Owner>(source.text()).ok())
+    {
         None => "its owner.json cannot be read".to_owned(),
         Some(owner) if context.now.as_second() as f64 - owner.epoch_ts > LIFETIME_SECONDS => {
             format!("it is over {LIFETIME_SECONDS} seconds old")
         }
-        Some(Owner { pid: Some(pid), host, .. }) if has_ended(pid, host.as_deref()) => {
+        Some(Owner {
+            pid: Some(pid),
+            host,
+            ..
+        }) if has_ended(pid, host.as_deref()) => {
             format!("its process {pid} has ended")
         }
         Some(_) => {
@@ -43,8 +50,11 @@ pub fn read(context: &Context<'_>, folder: &mut Folder<'_>, facts: &mut Facts) -
 #[cfg(unix)]
 fn has_ended(pid: i32, host: Option<&str>) -> bool {
     use rustix::process::{Pid, test_kill_process};
-    let is_here = host.is_none_or(|host| rustix::system::uname().nodename().to_bytes() == host.as_bytes());
-    is_here && Pid::from_raw(pid.max(0)).is_none_or(|pid| test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
+    let is_here =
+        host.is_none_or(|host| rustix::system::uname().nodename().to_bytes() == host.as_bytes());
+    is_here
+        && Pid::from_raw(pid.max(0))
+            .is_none_or(|pid| test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
 }
 
 #[cfg(not(unix))]

@@ -41,11 +41,21 @@ impl Logs {
             for (line, span) in source.lines() {
                 // It is only a cache, so the writer too passes over a line that it cannot read.
                 if let Ok(run) = serde_json::from_str::<CachedRun>(line) {
-                    cached.insert(run.seq, CachedRun { span: Some(span), ..run });
+                    cached.insert(
+                        run.seq,
+                        CachedRun {
+                            span: Some(span),
+                            ..run
+                        },
+                    );
                 }
             }
         }
-        Self { cached, loaded: HashMap::new(), cited: HashSet::new() }
+        Self {
+            cached,
+            loaded: HashMap::new(),
+            cited: HashSet::new(),
+        }
     }
 
     pub fn note_cited(&mut self, folder: &Folder<'_>, pointers: &Pointers<'_>, path: &str) {
@@ -55,18 +65,30 @@ impl Logs {
         }
     }
 
-    pub fn load(&mut self, folder: &mut Folder<'_>, pointers: &Pointers<'_>, path: &str) -> Fact<Rc<RunLog>> {
+    pub fn load(
+        &mut self,
+        folder: &mut Folder<'_>,
+        pointers: &Pointers<'_>,
+        path: &str,
+    ) -> Fact<Rc<RunLog>> {
         self.note_cited(folder, pointers, path);
         let Some(name) = pointers.name_in_plan(folder, path) else {
             return Fact::absent();
         };
-        let read = |name: &String| folder.load_log(name).map(|source| Rc::new(read_log(name, source))).at(None);
+        let read = |name: &String| {
+            folder
+                .load_log(name)
+                .map(|source| Rc::new(read_log(name, source)))
+                .at(None)
+        };
         self.loaded.entry(name).or_insert_with_key(read).clone()
     }
 
     pub fn cached_exit_code(&self, seq: i64, log: Option<&str>) -> Fact<i64> {
         match self.cached.get(&seq) {
-            Some(run) if Some(run.log.as_str()) == log => Fact::known(run.exit_code).at(run.span.clone()),
+            Some(run) if Some(run.log.as_str()) == log => {
+                Fact::known(run.exit_code).at(run.span.clone())
+            }
             _ => Fact::absent(),
         }
     }
@@ -75,7 +97,11 @@ impl Logs {
     pub fn stray_runs(&self, folder: &mut Folder<'_>, events: &[Rc<Event>]) -> Vec<StrayRun> {
         let mut strays: BTreeMap<String, StrayRun> = BTreeMap::new();
         let uncited = |name: &&str| is_run_log(name) && !self.cited.contains(*name);
-        let names: Vec<String> = folder.file_names().filter(uncited).map(str::to_owned).collect();
+        let names: Vec<String> = folder
+            .file_names()
+            .filter(uncited)
+            .map(str::to_owned)
+            .collect();
         for name in names {
             let log = folder.load_log(&name).map(|source| read_log(&name, source));
             let exit_code = log.then(|log| log.exit_code.clone());
@@ -89,7 +115,11 @@ impl Logs {
             };
             strays.insert(name, stray);
         }
-        for run in self.cached.values().filter(|run| !self.cited.contains(&run.log)) {
+        for run in self
+            .cached
+            .values()
+            .filter(|run| !self.cited.contains(&run.log))
+        {
             strays.entry(run.log.clone()).or_insert_with(|| StrayRun {
                 span: run.span.clone(),
                 path: run.log.clone(),
@@ -100,7 +130,9 @@ impl Logs {
             });
         }
         for stray in strays.values_mut() {
-            let position = stray.seq.and_then(|seq| events.binary_search_by_key(&seq, |event| event.seq).ok());
+            let position = stray
+                .seq
+                .and_then(|seq| events.binary_search_by_key(&seq, |event| event.seq).ok());
             stray.event_kind = position.map(|position| events[position].kind.clone());
         }
         strays.into_values().collect()
@@ -121,18 +153,25 @@ fn read_log(name: &str, source: &Rc<Source>) -> RunLog {
     let text = source.text().trim_end();
     let last_start = text.rfind('\n').map_or(0, |end| end + 1);
     let last_line = source.span(last_start..text.len());
-    let command = text.strip_prefix("$ ").and_then(|rest| rest.split_once(OUTPUT_MARK));
+    let command = text
+        .strip_prefix("$ ")
+        .and_then(|rest| rest.split_once(OUTPUT_MARK));
     RunLog {
         path: name.to_owned(),
         seq: seq_in_name(name),
-        command: Fact::from(command.map(|(command, _)| command.trim().to_owned())).at(source.whole()),
+        command: Fact::from(command.map(|(command, _)| command.trim().to_owned()))
+            .at(source.whole()),
         exit_code: Fact::from(exit_code_in(last_line.text())).at(last_line.clone()),
         span: Some(last_line),
     }
 }
 
 fn exit_code_in(line: &str) -> Option<i64> {
-    line.trim().strip_prefix("--- exit ")?.strip_suffix(" ---")?.parse().ok()
+    line.trim()
+        .strip_prefix("--- exit ")?
+        .strip_suffix(" ---")?
+        .parse()
+        .ok()
 }
 
 /// Whether a log opens with this command. A list of words is a Python list in the log and is joined by spaces in the
@@ -154,7 +193,10 @@ mod tests {
     #[test]
     fn a_list_of_words_is_the_command_that_they_make() {
         assert!(is_same_command("['make', 'test', '-j2']", "make test -j2"));
-        assert!(is_same_command(r"['sh', '-c', 'cd app\nmake']", "sh -c cd app\nmake"));
+        assert!(is_same_command(
+            r"['sh', '-c', 'cd app\nmake']",
+            "sh -c cd app\nmake"
+        ));
         assert!(!is_same_command("['make', 'lint']", "make test"));
         assert!(!is_same_command("make test-unit", "make test"));
     }

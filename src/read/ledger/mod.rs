@@ -29,17 +29,31 @@ pub(super) fn read(
     pair: Pair<'_>,
     facts: &mut Facts,
 ) -> Result<(), Newer> {
-    let Pair { mut manifest, state: mut snapshot } = pair;
+    let Pair {
+        mut manifest,
+        state: mut snapshot,
+    } = pair;
     Newer::check_schema(&manifest, &["plan-manifest"], NEWEST)?;
     Newer::check_schema(&snapshot, &["plan-snapshot", "plan-state"], NEWEST)?;
     let readme = folder.load("README.md", "readme").map(Markdown::parse);
     if let Some(version) = readme.get().and_then(dwp::declared_in) {
-        Newer::check(Some(version.series), NEWEST, "the declared standard", version.span)?;
+        Newer::check(
+            Some(version.series),
+            NEWEST,
+            "the declared standard",
+            version.span,
+        )?;
     }
     let stale_lock = lock::read(context, folder, facts);
     let contracts = contract::read_all(folder)?;
-    manifest.get_mut().into_iter().for_each(|manifest| manifest.validate(folder, &schema::MANIFEST_V6));
-    snapshot.get_mut().into_iter().for_each(|snapshot| snapshot.validate(folder, &schema::SNAPSHOT));
+    manifest
+        .get_mut()
+        .into_iter()
+        .for_each(|manifest| manifest.validate(folder, &schema::MANIFEST_V6));
+    snapshot
+        .get_mut()
+        .into_iter()
+        .for_each(|snapshot| snapshot.validate(folder, &schema::SNAPSHOT));
 
     let history = journal::read(
         context,
@@ -50,11 +64,19 @@ pub(super) fn read(
         facts.plan.settled.cause(),
     )?;
     let complete = &history.journal.complete;
-    let timeline = contracts.live.map(|live| Timeline::new(live, &history.journal.events, &history.replay));
+    let timeline = contracts
+        .live
+        .map(|live| Timeline::new(live, &history.journal.events, &history.replay));
     let tasks = outcome::tasks(folder, &contracts, &history, &readme, &timeline);
-    let header = folder.load("PROGRESS.md", "progress").map(prose::opening_lines);
+    let header = folder
+        .load("PROGRESS.md", "progress")
+        .map(prose::opening_lines);
     let current_task = |lines: &Vec<(String, Fact<String>)>| {
-        lines.iter().find(|(label, _)| label == "current task").map(|(_, value)| value.clone()).unwrap_or_default()
+        lines
+            .iter()
+            .find(|(label, _)| label == "current task")
+            .map(|(_, value)| value.clone())
+            .unwrap_or_default()
     };
     let ledger = Ledger {
         span: None,
@@ -62,15 +84,22 @@ pub(super) fn read(
             let root = document.root();
             LedgerManifest {
                 span: root.span(),
-                generation: root.get("schema").text().then(|_| document.schema_version("plan-manifest").into()),
+                generation: root
+                    .get("schema")
+                    .text()
+                    .then(|_| document.schema_version("plan-manifest").into()),
                 plan: root.get("plan").text(),
                 contract_id: root.get("contract").get("id").text(),
             }
         }),
         criteria: outcome::criteria(&contracts, &history, &tasks),
         tasks,
-        blocker: history.journal.complete.then(|_| history.replay.blocker.clone().into()),
-        review_verdict: complete.then(|_| history.replay.reviews.last().cloned().unwrap_or_default()),
+        blocker: history
+            .journal
+            .complete
+            .then(|_| history.replay.blocker.clone().into()),
+        review_verdict: complete
+            .then(|_| history.replay.reviews.last().cloned().unwrap_or_default()),
         review_verdicts: complete.map(|_| history.replay.reviews.clone()),
         failed_invariants: complete.then(|_| outcome::failed_invariants(&contracts, &timeline)),
         stray_runs: complete.map(|_| history.logs.stray_runs(folder, &history.journal.events)),
@@ -104,10 +133,14 @@ pub(super) fn read(
 
 fn summarize(ledger: &Ledger, plan: &mut Plan) {
     let statuses = ledger.tasks.then(|tasks| {
-        let known = tasks.iter().filter_map(|task| task.status.get().copied()).collect::<Vec<_>>();
+        let known = tasks
+            .iter()
+            .filter_map(|task| task.status.get().copied())
+            .collect::<Vec<_>>();
         Fact::unless(tasks.iter().find_map(|task| task.status.cause()), known)
     });
-    plan.status = statuses.map(|statuses| derived_status(statuses.iter().copied(), ledger.blocker.get().is_some()));
+    plan.status = statuses
+        .map(|statuses| derived_status(statuses.iter().copied(), ledger.blocker.get().is_some()));
     plan.progress = statuses.map(|all| Progress {
         span: None,
         completed: all.iter().filter(|it| **it == "completed").count(),
@@ -115,17 +148,33 @@ fn summarize(ledger: &Ledger, plan: &mut Plan) {
     });
     plan.blocker = ledger.blocker.get().map(|blocker| blocker.reason.clone());
 
-    let with_status = |wanted| ledger.tasks.items().iter().filter(move |task| task.status.get() == Some(&wanted));
-    let current =
-        with_status("blocked").next().or_else(|| with_status("in_progress").max_by_key(|task| task.started_seq));
+    let with_status = |wanted| {
+        ledger
+            .tasks
+            .items()
+            .iter()
+            .filter(move |task| task.status.get() == Some(&wanted))
+    };
+    let current = with_status("blocked")
+        .next()
+        .or_else(|| with_status("in_progress").max_by_key(|task| task.started_seq));
     plan.current = current.map(|task| task.id.clone());
     let named = current.or_else(|| with_status("pending").next());
-    plan.current_title = named.map(|task| format!("{}: {}", task.id, task.declared.title.text().unwrap_or_default()));
+    plan.current_title = named.map(|task| {
+        format!(
+            "{}: {}",
+            task.id,
+            task.declared.title.text().unwrap_or_default()
+        )
+    });
 
-    let latest =
-        ledger.journal.events.iter().filter(|event| &*event.kind != "view_render").max_by_key(|event| event.ts);
-    plan.last_activity = ledger
+    let latest = ledger
         .journal
-        .complete
-        .then(|_| Fact::from(latest.and_then(|it| it.ts)).at(latest.and_then(|it| it.span.clone())));
+        .events
+        .iter()
+        .filter(|event| &*event.kind != "view_render")
+        .max_by_key(|event| event.ts);
+    plan.last_activity = ledger.journal.complete.then(|_| {
+        Fact::from(latest.and_then(|it| it.ts)).at(latest.and_then(|it| it.span.clone()))
+    });
 }

@@ -32,13 +32,20 @@ pub fn tasks(
         let mut edited_rows = views::edited_rows(folder, replay);
         let mut delegations: HashMap<&str, BTreeMap<&String, &Delegated>> = HashMap::new();
         for (id, delegated) in &replay.delegations {
-            delegations.entry(&delegated.task).or_default().insert(id, delegated);
+            delegations
+                .entry(&delegated.task)
+                .or_default()
+                .insert(id, delegated);
         }
         let mut tasks = Vec::new();
         for (position, declared) in declared_tasks.iter().enumerate() {
             let id = declared.id.text().unwrap_or_default();
             let status = replay.completion.status(declared);
-            let intents = declared.intents.items().iter().map(|intent| intent_state(folder, history, id, intent));
+            let intents = declared
+                .intents
+                .items()
+                .iter()
+                .map(|intent| intent_state(folder, history, id, intent));
             let intents: Vec<IntentState> = intents.collect();
             let mut task = LedgerTask {
                 span: declared.span.clone(),
@@ -64,7 +71,11 @@ pub fn tasks(
                 let event = &delegated.event;
                 if delegated.state == "launched" {
                     launched.push(Fact::known(id.clone()).at(event.span.clone()));
-                } else if task.dependent_start.as_ref().is_some_and(|start| start.seq < event.seq) {
+                } else if task
+                    .dependent_start
+                    .as_ref()
+                    .is_some_and(|start| start.seq < event.seq)
+                {
                     task.late_delegations.push(event.clone());
                 }
             }
@@ -75,30 +86,54 @@ pub fn tasks(
     })
 }
 
-pub fn failed_invariants(contracts: &Contracts, timeline: &Fact<Timeline<'_>>) -> Fact<Vec<Invariant>> {
-    contracts.live.then(|live| timeline.map(|timeline| timeline.failed_invariants(&live.contract)))
+pub fn failed_invariants(
+    contracts: &Contracts,
+    timeline: &Fact<Timeline<'_>>,
+) -> Fact<Vec<Invariant>> {
+    contracts
+        .live
+        .then(|live| timeline.map(|timeline| timeline.failed_invariants(&live.contract)))
 }
 
-fn intent_state(folder: &mut Folder<'_>, history: &History<'_>, task: &str, intent: &Intent) -> IntentState {
-    let (completion, criterion) = (&history.replay.completion, intent.criterion_id.text().unwrap_or_default());
+fn intent_state(
+    folder: &mut Folder<'_>,
+    history: &History<'_>,
+    task: &str,
+    intent: &Intent,
+) -> IntentState {
+    let (completion, criterion) = (
+        &history.replay.completion,
+        intent.criterion_id.text().unwrap_or_default(),
+    );
     let satisfied_by = completion.satisfying_run(task, intent);
     IntentState {
         span: intent.span.clone(),
         criterion: criterion.to_owned(),
-        log_end: satisfied_by.map(|run| log_end(folder, history, run)).unwrap_or_default(),
+        log_end: satisfied_by
+            .map(|run| log_end(folder, history, run))
+            .unwrap_or_default(),
         satisfied_by: satisfied_by.cloned(),
         last_run: completion.last_run(task, criterion).cloned(),
     }
 }
 
 fn log_end(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<String> {
-    let Some(name) = run.evidence.as_ref().and_then(|it| history.pointers.name_in_plan(folder, &it.path)) else {
+    let Some(name) = run
+        .evidence
+        .as_ref()
+        .and_then(|it| history.pointers.name_in_plan(folder, &it.path))
+    else {
         return Fact::absent();
     };
     folder.load_log(&name).then(|source| {
         let text = source.text().trim_end();
-        let line_start = |lines_back| text.rmatch_indices('\n').nth(lines_back).map_or(0, |(end, _)| end + 1);
-        Fact::known(text[line_start(LOG_END_LINES - 1)..].to_owned()).at(source.span(line_start(0)..text.len()))
+        let line_start = |lines_back| {
+            text.rmatch_indices('\n')
+                .nth(lines_back)
+                .map_or(0, |(end, _)| end + 1)
+        };
+        Fact::known(text[line_start(LOG_END_LINES - 1)..].to_owned())
+            .at(source.span(line_start(0)..text.len()))
     })
 }
 
@@ -108,26 +143,50 @@ pub fn criteria(
     tasks: &Fact<Vec<Rc<LedgerTask>>>,
 ) -> Fact<Vec<CriterionState>> {
     let (replay, complete) = (&history.replay, &history.journal.complete);
-    let by_id = tasks.map(|tasks| tasks.iter().map(|task| (task.id.as_str(), task)).collect::<HashMap<_, _>>());
-    let amended: HashSet<(&str, Option<&str>)> =
-        replay.amendments.iter().flat_map(named_criteria).map(|(id, event)| (id, event.authority.as_deref())).collect();
-    let last_reconciled: HashMap<&str, &Rc<Event>> = replay.reconciliations.iter().flat_map(named_criteria).collect();
+    let by_id = tasks.map(|tasks| {
+        tasks
+            .iter()
+            .map(|task| (task.id.as_str(), task))
+            .collect::<HashMap<_, _>>()
+    });
+    let amended: HashSet<(&str, Option<&str>)> = replay
+        .amendments
+        .iter()
+        .flat_map(named_criteria)
+        .map(|(id, event)| (id, event.authority.as_deref()))
+        .collect();
+    let last_reconciled: HashMap<&str, &Rc<Event>> = replay
+        .reconciliations
+        .iter()
+        .flat_map(named_criteria)
+        .collect();
     contracts.live.then(|live| {
         live.contract.criteria.map(|criteria| {
             let states = criteria.iter().map(|declared| {
                 let id = declared.id.text().unwrap_or_default();
                 let owner = live.owner(id);
-                let is_fresh =
-                    |pair: &&Rc<Event>| owner.is_some_and(|task| replay.completion.is_fresh(task, id, pair.seq));
-                let pairs: Vec<&Rc<Event>> = replay.pairs.get(id).into_iter().flatten().filter(is_fresh).collect();
+                let is_fresh = |pair: &&Rc<Event>| {
+                    owner.is_some_and(|task| replay.completion.is_fresh(task, id, pair.seq))
+                };
+                let pairs: Vec<&Rc<Event>> = replay
+                    .pairs
+                    .get(id)
+                    .into_iter()
+                    .flatten()
+                    .filter(is_fresh)
+                    .collect();
                 let discriminated_by = pairs.iter().copied().find(|pair| discriminates(pair));
                 let reconciliation = last_reconciled.get(id).copied();
-                let reconciled =
-                    reconciliation.is_some_and(|event| amended.contains(&(id, event.authority.as_deref())));
+                let reconciled = reconciliation
+                    .is_some_and(|event| amended.contains(&(id, event.authority.as_deref())));
                 CriterionState {
                     span: declared.span.clone(),
                     declared: declared.clone(),
-                    task: by_id.then(|tasks| owner.and_then(|owner| tasks.get(&**owner).copied().cloned()).into()),
+                    task: by_id.then(|tasks| {
+                        owner
+                            .and_then(|owner| tasks.get(&**owner).copied().cloned())
+                            .into()
+                    }),
                     discriminated: complete.map(|_| discriminated_by.is_some()),
                     reconciled: complete.map(|_| reconciled),
                     reconciliation: reconciliation.cloned(),
@@ -142,7 +201,10 @@ pub fn criteria(
 
 fn discriminates(event: &Event) -> bool {
     event.trust.as_deref() == Some("observed")
-        && event.pair.as_ref().is_some_and(|pair| pair.verdict == "discriminating")
+        && event
+            .pair
+            .as_ref()
+            .is_some_and(|pair| pair.verdict == "discriminating")
 }
 
 /// Each criterion that an event names, with the event.

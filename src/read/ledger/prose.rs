@@ -14,7 +14,9 @@ use crate::read::markdown::Markdown;
 /// The ids with a prefix, such as `T-build`, among a text's words.
 pub fn ids_in<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
     let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '-');
-    words.filter(move |word| word.starts_with(prefix)).map(|word| word.trim_end_matches('-'))
+    words
+        .filter(move |word| word.starts_with(prefix))
+        .map(|word| word.trim_end_matches('-'))
 }
 
 /// How a checkbox or a task record names its task.
@@ -32,21 +34,32 @@ fn positions(namings: &[Naming<'_>], tasks: &[Rc<ContractTask>]) -> Vec<Option<u
         by_id.insert(task.id.text(), position);
         // A title that two tasks share names neither.
         let title = key(task.title.text().unwrap_or_default());
-        by_title.entry(title).and_modify(|shared| *shared = None).or_insert(Some(position));
+        by_title
+            .entry(title)
+            .and_modify(|shared| *shared = None)
+            .or_insert(Some(position));
     }
     let named = |naming: &Naming<'_>| {
         let titled = |title: &str| by_title.get(&key(title)).copied().flatten();
         let before_link = naming.title.split(['—', '·']).next()?;
-        titled(naming.title).or_else(|| titled(before_link)).or_else(|| by_id.get(&Some(naming.id?)).copied())
+        titled(naming.title)
+            .or_else(|| titled(before_link))
+            .or_else(|| by_id.get(&Some(naming.id?)).copied())
     };
     let numbered = |naming: &Naming<'_>| usize::try_from(naming.number?).ok()?.checked_sub(1);
 
     // Numbers are trusted only if they are those of the contract's order wherever that can be seen.
     let numbers: HashSet<usize> = namings.iter().filter_map(numbered).collect();
-    let agrees =
-        |naming: &Naming<'_>| named(naming).zip(numbered(naming)).is_none_or(|(named, numbered)| named == numbered);
+    let agrees = |naming: &Naming<'_>| {
+        named(naming)
+            .zip(numbered(naming))
+            .is_none_or(|(named, numbered)| named == numbered)
+    };
     let in_order = numbers == (0..tasks.len()).collect() && namings.iter().all(agrees);
-    namings.iter().map(|naming| named(naming).or(if in_order { numbered(naming) } else { None })).collect()
+    namings
+        .iter()
+        .map(|naming| named(naming).or(if in_order { numbered(naming) } else { None }))
+        .collect()
 }
 
 /// The checkbox of each task, by the task's position.
@@ -60,7 +73,8 @@ pub fn boxes(readme: &Markdown, tasks: &[Rc<ContractTask>]) -> HashMap<usize, Fa
         let words = from_first_word(&line.text);
         let numbered = split_task_title(words, |_| false);
         // Further on in a line, an id is only a mention, unless the line is plainly a task's entry.
-        let is_entry = |id: &&str| numbered.is_some() || words.starts_with(id) || words.starts_with("Task T-");
+        let is_entry =
+            |id: &&str| numbered.is_some() || words.starts_with(id) || words.starts_with("Task T-");
         namings.push(Naming {
             number: numbered.map(|(number, _)| number),
             title: numbered.map_or(words, |(_, title)| from_first_word(title)),
@@ -80,12 +94,22 @@ pub fn records(
     let numbered = dwp::task_records(folder, readme);
     let mut namings = Vec::new();
     for (number, record) in &numbered {
-        namings.push(Naming { number: Some(*number), title: &record.title, id: ids_in(&record.title, "T-").next() });
+        namings.push(Naming {
+            number: Some(*number),
+            title: &record.title,
+            id: ids_in(&record.title, "T-").next(),
+        });
     }
-    first_for_each(positions(&namings, tasks), numbered.iter().map(|(_, record)| record.clone()))
+    first_for_each(
+        positions(&namings, tasks),
+        numbered.iter().map(|(_, record)| record.clone()),
+    )
 }
 
-fn first_for_each<T>(positions: Vec<Option<usize>>, items: impl IntoIterator<Item = T>) -> HashMap<usize, T> {
+fn first_for_each<T>(
+    positions: Vec<Option<usize>>,
+    items: impl IntoIterator<Item = T>,
+) -> HashMap<usize, T> {
     let mut first = HashMap::new();
     for (position, item) in positions.into_iter().zip(items) {
         if let Some(position) = position {

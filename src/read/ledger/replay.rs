@@ -38,18 +38,34 @@ impl Completion {
 
     /// Evidence counts from the task's last start and the criterion's last invalidation.
     pub fn is_fresh(&self, task: &str, criterion: &str, seq: i64) -> bool {
-        self.start(task).is_some_and(|start| seq >= start) && self.cuts.get(criterion).is_none_or(|cut| seq >= *cut)
+        self.start(task).is_some_and(|start| seq >= start)
+            && self.cuts.get(criterion).is_none_or(|cut| seq >= *cut)
     }
 
     pub fn last_run(&self, task: &str, criterion: &str) -> Option<&Rc<Event>> {
-        Some(&self.tasks.get(task)?.runs.get(criterion)?.last).filter(|run| self.is_fresh(task, criterion, run.seq))
+        Some(&self.tasks.get(task)?.runs.get(criterion)?.last)
+            .filter(|run| self.is_fresh(task, criterion, run.seq))
     }
 
     pub fn satisfying_run(&self, task: &str, intent: &Intent) -> Option<&Rc<Event>> {
-        let (criterion, accepts) = (intent.criterion_id.text()?, intent.criterion.get()?.accepts.items());
-        let accepted = |run: &&Rc<Event>| accepts.iter().any(|trust| trust.text() == run.trust.as_deref());
-        let latest =
-            self.tasks.get(task)?.runs.get(criterion)?.passing.iter().filter(accepted).max_by_key(|run| run.seq);
+        let (criterion, accepts) = (
+            intent.criterion_id.text()?,
+            intent.criterion.get()?.accepts.items(),
+        );
+        let accepted = |run: &&Rc<Event>| {
+            accepts
+                .iter()
+                .any(|trust| trust.text() == run.trust.as_deref())
+        };
+        let latest = self
+            .tasks
+            .get(task)?
+            .runs
+            .get(criterion)?
+            .passing
+            .iter()
+            .filter(accepted)
+            .max_by_key(|run| run.seq);
         latest.filter(|run| self.is_fresh(task, criterion, run.seq))
     }
 
@@ -59,7 +75,12 @@ impl Completion {
             "blocked"
         } else if self.start(id).is_none() {
             "pending"
-        } else if task.intents.items().iter().all(|intent| self.satisfying_run(id, intent).is_some()) {
+        } else if task
+            .intents
+            .items()
+            .iter()
+            .all(|intent| self.satisfying_run(id, intent).is_some())
+        {
             "completed"
         } else {
             "in_progress"
@@ -68,8 +89,13 @@ impl Completion {
 
     /// Absent for a task that the contract lacks.
     pub fn status_in(&self, contract: &Indexed, task: &str) -> Fact<&'static str> {
-        Fact::unless(contract.doubt.as_ref(), ())
-            .then(|()| contract.tasks.get(task).map(|task| self.status(task)).into())
+        Fact::unless(contract.doubt.as_ref(), ()).then(|()| {
+            contract
+                .tasks
+                .get(task)
+                .map(|task| self.status(task))
+                .into()
+        })
     }
 
     fn cut(&mut self, criterion: &str, seq: i64) {
@@ -123,7 +149,11 @@ pub fn text<'v>(value: &'v Value, key: &str) -> &'v str {
 }
 
 pub fn texts<'v>(value: &'v Value, key: &str) -> impl Iterator<Item = &'v str> {
-    value[key].as_array().into_iter().flatten().filter_map(Value::as_str)
+    value[key]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 impl Replay {
@@ -152,7 +182,8 @@ impl Replay {
                 }
             }
             "amendment" => {
-                let unapproved = amended_to(text(line, "note")).filter(|id| !self.approved.contains(*id));
+                let unapproved =
+                    amended_to(text(line, "note")).filter(|id| !self.approved.contains(*id));
                 for criterion in texts(line, "evidence_invalidated") {
                     match unapproved {
                         Some(id) => self
@@ -163,32 +194,58 @@ impl Replay {
                         None => self.completion.cut(criterion, event.seq),
                     }
                 }
-                self.amendments.push(authorized("original_criterion", "revised_criterion"));
+                self.amendments
+                    .push(authorized("original_criterion", "revised_criterion"));
             }
             "reconciliation" => self.reconciliations.push(authorized("trigger", "editor")),
             "observation" => self.observe(text(line, "statement"), event),
-            "control_pair" => self.pairs.entry(text(line, "criterion").to_owned()).or_default().push(event.clone()),
+            "control_pair" => self
+                .pairs
+                .entry(text(line, "criterion").to_owned())
+                .or_default()
+                .push(event.clone()),
             "resource_sample" if text(line, "trust") == "observed" => {
-                self.samples.insert(text(line, "limit_id").to_owned(), line["value"].as_f64().unwrap_or_default());
+                self.samples.insert(
+                    text(line, "limit_id").to_owned(),
+                    line["value"].as_f64().unwrap_or_default(),
+                );
             }
             "adaptation" if text(line, "decision") == "authorized" => {
                 let impact = &line["resource_impact"];
                 if let Some(declared) = impact["declared"].as_f64() {
-                    *self.impacts.entry(text(impact, "unit").to_owned()).or_default() += declared;
+                    *self
+                        .impacts
+                        .entry(text(impact, "unit").to_owned())
+                        .or_default() += declared;
                 }
             }
             "view_render" => {
-                let digests = line["digests"].as_object().into_iter().flat_map(|digests| digests.values());
-                self.view_digests.extend(digests.filter_map(Value::as_str).map(str::to_owned));
+                let digests = line["digests"]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|digests| digests.values());
+                self.view_digests
+                    .extend(digests.filter_map(Value::as_str).map(str::to_owned));
             }
             "delegation" => {
-                let delegated = Delegated { task: task(), state: text(line, "state").to_owned(), event: event.clone() };
-                self.delegations.insert(text(line, "delegation_id").to_owned(), delegated);
+                let delegated = Delegated {
+                    task: task(),
+                    state: text(line, "state").to_owned(),
+                    event: event.clone(),
+                };
+                self.delegations
+                    .insert(text(line, "delegation_id").to_owned(), delegated);
             }
             "blocker" if text(line, "action") == "raised" => {
                 let [task, class, reason, needs] =
                     ["task", "class", "reason", "needs"].map(|key| text(line, key).to_owned());
-                self.blocker = Some(Rc::new(Blocker { span: event.span.clone(), task, class, reason, needs }));
+                self.blocker = Some(Rc::new(Blocker {
+                    span: event.span.clone(),
+                    task,
+                    class,
+                    reason,
+                    needs,
+                }));
                 self.completion.blocked_task.clone_from(&event.task);
             }
             "blocker" if self.completion.blocked_task == event.task => {
@@ -202,7 +259,12 @@ impl Replay {
         let Some(run) = &event.run else { return };
         let log = self.completion.tasks.entry(task).or_default();
         let Runs { last, passing } =
-            log.runs.entry(run.criterion.clone()).or_insert_with(|| Runs { last: event.clone(), passing: Vec::new() });
+            log.runs
+                .entry(run.criterion.clone())
+                .or_insert_with(|| Runs {
+                    last: event.clone(),
+                    passing: Vec::new(),
+                });
         *last = event.clone();
         if run.exit_code == 0 {
             passing.retain(|earlier| earlier.trust != event.trust);
@@ -211,18 +273,32 @@ impl Replay {
     }
 
     fn observe(&mut self, statement: &str, event: &Rc<Event>) {
-        let Some((subject, rest)) = statement.trim().split_once(": ") else { return };
+        let Some((subject, rest)) = statement.trim().split_once(": ") else {
+            return;
+        };
         let verdict = rest.split(':').next().unwrap_or_default().trim();
-        if subject == "REVIEW" && matches!(verdict, "clean" | "critical" | "missing" | "error" | "incomplete") {
-            self.reviews.push(Fact::known(verdict.to_owned()).at(event.span.clone()));
+        if subject == "REVIEW"
+            && matches!(
+                verdict,
+                "clean" | "critical" | "missing" | "error" | "incomplete"
+            )
+        {
+            self.reviews
+                .push(Fact::known(verdict.to_owned()).at(event.span.clone()));
         } else if subject.starts_with("INV-") && (rest == "pass" || verdict == "fail") {
-            self.invariants.entry(subject.to_owned()).or_default().push((rest == "pass", event.clone()));
+            self.invariants
+                .entry(subject.to_owned())
+                .or_default()
+                .push((rest == "pass", event.clone()));
         }
     }
 }
 
 /// The id in `amendment to revision N contract <id>`.
 fn amended_to(note: &str) -> Option<&str> {
-    let (_, rest) = crate::read::labels::leading_number(note.split_once("amendment to revision ")?.1)?;
-    rest.strip_prefix(" contract ")?.get(..64).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    let (_, rest) =
+        crate::read::labels::leading_number(note.split_once("amendment to revision ")?.1)?;
+    rest.strip_prefix(" contract ")?
+        .get(..64)
+        .filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }

@@ -26,29 +26,64 @@ const ATTESTATIONS: [&str; 2] = [".attestation", ".plan-attestation"];
 
 /// A root plan shares its folder with the whole project, so its files are known by name.
 pub fn belongs_to_root_plan(name: &str) -> bool {
-    [PLAN_FILE, "findings.md", "progress.md", ".mode", ".nonce", BLOCKS, LAST_LEDGER].contains(&name)
+    [
+        PLAN_FILE,
+        "findings.md",
+        "progress.md",
+        ".mode",
+        ".nonce",
+        BLOCKS,
+        LAST_LEDGER,
+    ]
+    .contains(&name)
         || ATTESTATIONS.contains(&name)
         || ledger_agent(name).is_some()
 }
 
-pub(super) fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -> Folder<'t> {
+pub(super) fn read<'t>(
+    context: &Context<'t>,
+    location: &Location,
+    facts: &mut Facts,
+) -> Folder<'t> {
     let named = location.layout == Layout::PwfNamed;
     (facts.plan.format, facts.plan.generation) = (Format::Pwf, Generation::Pwf);
     if named && !project::stays_inside(context.tree, location) {
         let mut folder = Folder::unlisted(context.tree, &location.folder);
-        facts.pwf =
-            Fact::unknown(&folder.report_on("", "escaping", "plan", "it is a link that leads out of the project"));
+        facts.pwf = Fact::unknown(&folder.report_on(
+            "",
+            "escaping",
+            "plan",
+            "it is a link that leads out of the project",
+        ));
         return folder;
     }
-    let mut folder = Folder::list(context.tree, &location.folder, if named { |_| true } else { belongs_to_root_plan });
+    let mut folder = Folder::list(
+        context.tree,
+        &location.folder,
+        if named {
+            |_| true
+        } else {
+            belongs_to_root_plan
+        },
+    );
     if let Some(cause) = folder.refusal() {
         facts.pwf = Fact::unknown(cause);
         return folder;
     }
     let source = folder.require(PLAN_FILE, "plan");
-    let [attestation_name, other_name] = if named { ATTESTATIONS } else { [ATTESTATIONS[1], ATTESTATIONS[0]] };
-    let root_mode =
-        named.then(|| folder.load_path(&location.root.join(".mode"), &location.root, "../../.mode", "mode"));
+    let [attestation_name, other_name] = if named {
+        ATTESTATIONS
+    } else {
+        [ATTESTATIONS[1], ATTESTATIONS[0]]
+    };
+    let root_mode = named.then(|| {
+        folder.load_path(
+            &location.root.join(".mode"),
+            &location.root,
+            "../../.mode",
+            "mode",
+        )
+    });
     let mut pwf = Pwf {
         named,
         outline: source.map(outline::read),
@@ -56,29 +91,51 @@ pub(super) fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut F
         root_modes: root_mode.unwrap_or_default().map(tokens),
         attestation_name,
         attestation: attestation(&mut folder, attestation_name),
-        misplaced_attestation: folder.load_attachment(other_name).map(|_| other_name.to_owned()),
-        nonce: folder.load(".nonce", "nonce").map(|source| source.text().trim().to_owned()),
-        counters: [BLOCKS, LAST_LEDGER].into_iter().filter_map(|name| counter(&mut folder, name)).collect(),
+        misplaced_attestation: folder
+            .load_attachment(other_name)
+            .map(|_| other_name.to_owned()),
+        nonce: folder
+            .load(".nonce", "nonce")
+            .map(|source| source.text().trim().to_owned()),
+        counters: [BLOCKS, LAST_LEDGER]
+            .into_iter()
+            .filter_map(|name| counter(&mut folder, name))
+            .collect(),
         ledgers: agent_ledgers::read(&mut folder),
         digest: source.map(|source| sha256(source.bytes())),
         converted_digests: source.map(|source| {
             let with_lf = without_crlf(source.bytes());
-            vec![sha256(&with_lf), sha256(with_lf.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]))]
+            vec![
+                sha256(&with_lf),
+                sha256(
+                    with_lf
+                        .split(|byte| *byte == b'\n')
+                        .collect::<Vec<_>>()
+                        .join(&b"\r\n"[..]),
+                ),
+            ]
         }),
         ..Pwf::default()
     };
     project::read(&mut folder, location, &mut pwf);
     facts.plan.span = source.span;
     summarize(&pwf.outline, &mut facts.plan);
-    facts.plan.last_activity =
-        pwf.ledgers.iter().flat_map(|ledger| &ledger.entries).filter_map(|entry| entry.ts).max().into();
+    facts.plan.last_activity = pwf
+        .ledgers
+        .iter()
+        .flat_map(|ledger| &ledger.entries)
+        .filter_map(|entry| entry.ts)
+        .max()
+        .into();
     facts.pwf = Fact::known(pwf);
     folder
 }
 
 fn tokens(source: &Rc<Source>) -> Vec<Fact<String>> {
     let of_line = |(line, span): (&str, crate::facts::Span)| -> Vec<_> {
-        line.split_whitespace().map(|token| Fact::known(token.to_owned()).at(span.clone())).collect()
+        line.split_whitespace()
+            .map(|token| Fact::known(token.to_owned()).at(span.clone()))
+            .collect()
     };
     source.lines().flat_map(of_line).collect()
 }
@@ -86,14 +143,22 @@ fn tokens(source: &Rc<Source>) -> Vec<Fact<String>> {
 /// Upstream compares the bytes, so a byte-order mark is kept.
 fn attestation(folder: &mut Folder<'_>, name: &str) -> Fact<String> {
     folder.load(name, "attestation").then(|source| {
-        let digest: String = String::from_utf8_lossy(source.bytes()).split_whitespace().collect();
+        let digest: String = String::from_utf8_lossy(source.bytes())
+            .split_whitespace()
+            .collect();
         Some(digest).filter(|digest| !digest.is_empty()).into()
     })
 }
 
 fn counter(folder: &mut Folder<'_>, name: &str) -> Option<Counter> {
-    let text = folder.load(name, "counter").map(|source| String::from_utf8_lossy(source.bytes()).into_owned());
-    (!text.is_absent()).then(|| Counter { span: text.span.clone(), path: name.to_owned(), text })
+    let text = folder
+        .load(name, "counter")
+        .map(|source| String::from_utf8_lossy(source.bytes()).into_owned());
+    (!text.is_absent()).then(|| Counter {
+        span: text.span.clone(),
+        path: name.to_owned(),
+        text,
+    })
 }
 
 fn summarize(outline: &Fact<Outline>, plan: &mut Plan) {
@@ -106,13 +171,25 @@ fn summarize(outline: &Fact<Outline>, plan: &mut Plan) {
     });
     plan.status = phases.map(|all| {
         derived_status(
-            all.iter().map(|it| if is_complete(it.status) { "completed" } else { it.status.unwrap_or("pending") }),
+            all.iter().map(|it| {
+                if is_complete(it.status) {
+                    "completed"
+                } else {
+                    it.status.unwrap_or("pending")
+                }
+            }),
             false,
         )
     });
-    let phases = phases.get().map(|phases| phases.as_slice()).unwrap_or_default();
-    let active = phases.iter().find(|phase| phase.status == Some("in_progress"));
+    let phases = phases
+        .get()
+        .map(|phases| phases.as_slice())
+        .unwrap_or_default();
+    let active = phases
+        .iter()
+        .find(|phase| phase.status == Some("in_progress"));
     plan.current = active.map(|phase| phase.id.clone());
-    plan.current_title =
-        active.or_else(|| phases.iter().find(|phase| !is_complete(phase.status))).map(|phase| phase.heading.clone());
+    plan.current_title = active
+        .or_else(|| phases.iter().find(|phase| !is_complete(phase.status)))
+        .map(|phase| phase.heading.clone());
 }

@@ -14,7 +14,9 @@ const POINTER: &str = ".planning/.active_plan";
 pub fn is_valid_id(id: &str) -> bool {
     !id.is_empty()
         && !id.starts_with(['.', '-'])
-        && id.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
+        && id
+            .chars()
+            .all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
 }
 
 /// The folders of `.planning` that upstream counts as plans, in order of name.
@@ -22,14 +24,18 @@ pub fn named_plans<'a>(tree: &'a dyn Tree, root: &Path) -> impl Iterator<Item = 
     let planning = root.join(PLANNING);
     let mut entries = tree.list(&planning).unwrap_or_default();
     entries.sort();
-    let ids =
-        entries.into_iter().filter(|(_, kind)| *kind == Kind::Folder).filter_map(|(name, _)| name.into_string().ok());
+    let ids = entries
+        .into_iter()
+        .filter(|(_, kind)| *kind == Kind::Folder)
+        .filter_map(|(name, _)| name.into_string().ok());
     ids.filter(move |id| is_valid_id(id) && tree.kind(&planning.join(id).join(PLAN_FILE)).is_some())
 }
 
 /// The id in `.planning/.active_plan`.
 pub fn pointer_id(tree: &dyn Tree, root: &Path) -> Option<String> {
-    pointer(&mut Folder::unlisted(tree, root), root).into_known().map(|pointer| pointer.id)
+    pointer(&mut Folder::unlisted(tree, root), root)
+        .into_known()
+        .map(|pointer| pointer.id)
 }
 
 pub(super) fn stays_inside(tree: &dyn Tree, location: &Location) -> bool {
@@ -49,9 +55,14 @@ pub(super) fn read(folder: &mut Folder<'_>, location: &Location, pwf: &mut Pwf) 
         location.layout == Layout::PwfNamed && first == location.name()
     }) {
         pwf.pointer = pointer(folder, root);
-        let children = tree.list(root).unwrap_or_default().into_iter().filter(|(_, kind)| *kind == Kind::Folder);
-        let visible =
-            children.map(|(name, _)| root.join(name)).filter(|child| !paths::file_name(child).starts_with('.'));
+        let children = tree
+            .list(root)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|(_, kind)| *kind == Kind::Folder);
+        let visible = children
+            .map(|(name, _)| root.join(name))
+            .filter(|child| !paths::file_name(child).starts_with('.'));
         pwf.nested_projects = visible
             .filter(|child| named_plans(tree, child).next().is_some())
             .map(|child| paths::file_name(&child))
@@ -62,15 +73,17 @@ pub(super) fn read(folder: &mut Folder<'_>, location: &Location, pwf: &mut Pwf) 
 
 fn pointer(folder: &mut Folder<'_>, root: &Path) -> crate::facts::Fact<ActivePointer> {
     let tree = folder.tree;
-    folder.load_path(&root.join(POINTER), root, POINTER, "pointer").map(|source| {
-        let id: String = source.text().split_whitespace().collect();
-        let target = root.join(PLANNING).join(&id);
-        let has_folder = is_valid_id(&id) && tree.kind(&target) == Some(Kind::Folder);
-        ActivePointer {
-            span: Some(source.whole()),
-            has_plan: has_folder && tree.kind(&target.join(PLAN_FILE)).is_some(),
-            has_folder,
-            id,
-        }
-    })
+    folder
+        .load_path(&root.join(POINTER), root, POINTER, "pointer")
+        .map(|source| {
+            let id: String = source.text().split_whitespace().collect();
+            let target = root.join(PLANNING).join(&id);
+            let has_folder = is_valid_id(&id) && tree.kind(&target) == Some(Kind::Folder);
+            ActivePointer {
+                span: Some(source.whole()),
+                has_plan: has_folder && tree.kind(&target.join(PLAN_FILE)).is_some(),
+                has_folder,
+                id,
+            }
+        })
 }
