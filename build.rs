@@ -9,7 +9,7 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Folders of `rules/` that are not rule families.
-const SUPPORT: [&str; 3] = ["data", "phrases", "schemas"];
+const SUPPORT: [&str; 4] = ["data", "phrases", "schemas", "vocabulary"];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
@@ -42,6 +42,25 @@ fn main() -> Result<()> {
     writeln!(bundle, "pub const PHRASES: &[(&str, &str)] = &[")?;
     for (name, parts) in lists {
         writeln!(bundle, "({name:?}, {:?}),", serde_json::to_string(&parts)?)?;
+    }
+    writeln!(bundle, "];")?;
+
+    let mut vocabulary: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for language in toml_files(Path::new("rules/vocabulary"))? {
+        let tables: BTreeMap<String, BTreeMap<String, Vec<String>>> =
+            table(&language)?.try_into()?;
+        for (table, entries) in tables {
+            for (key, spellings) in entries {
+                vocabulary
+                    .entry(format!("{table}.{key}"))
+                    .or_default()
+                    .extend(spellings);
+            }
+        }
+    }
+    writeln!(bundle, "pub const VOCABULARY: &[(&str, &[&str])] = &[")?;
+    for (name, spellings) in vocabulary {
+        writeln!(bundle, "({name:?}, &{spellings:?}),")?;
     }
     writeln!(bundle, "];")?;
 

@@ -5,15 +5,20 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::discover::Location;
-use crate::evaluate::{Active, evaluate, settle};
-use crate::git::Repositories;
-use crate::read::{self, Context, GitMode, Profile};
-use crate::rules::RuleSet;
-use crate::stored::StoredFile;
-use crate::tree::{Contents, Kind, Stamp, Tree};
+use crate::engine::evaluate::{Active, Surroundings, evaluate, settle};
+use crate::engine::rules::RuleSet;
+use crate::facts::Profile;
+use crate::formats;
+use crate::formats::{Context, FORMATS, GitMode};
+use crate::source::git::Repositories;
+use crate::source::stored::StoredFile;
+use crate::source::{Contents, Kind, Stamp, Tree};
 
 const FOLDER: &str = "/project/.dwp/plans/PLAN_add_export";
+
+static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| {
+    RuleSet::load(crate::evidence::catalog(), &[]).expect("the built-in rules load")
+});
 
 type Files<'a> = &'a [(&'a str, &'a [u8])];
 
@@ -72,21 +77,20 @@ impl Tree for Memory<'_> {
         None
     }
 
+    fn link_target(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+
     fn is_revision(&self) -> bool {
         false
     }
 }
 
 fn activate(rules: &RuleSet, built_in: bool) -> Vec<Active> {
-    let wanted = rules
-        .rules
-        .iter()
-        .enumerate()
-        .filter(|(_, rule)| rule.built_in == built_in);
+    let wanted = rules.rules.iter().filter(|rule| rule.built_in == built_in);
     wanted
-        .map(|(index, rule)| Active {
+        .map(|rule| Active {
             rule: rule.clone(),
-            index,
             severity: None,
         })
         .collect()
@@ -96,6 +100,8 @@ fn judge(files: Files<'_>, rules: &[Active]) {
     let context = Context {
         tree: &Memory(files),
         repositories: &Repositories::default(),
+        vocabulary: &BUILT_IN.vocabulary,
+        directory: Path::new("/"),
         git: GitMode::No,
         now: jiff::Timestamp::constant(1_800_000_000, 0),
         profile: Profile::Unattended,
@@ -104,34 +110,40 @@ fn judge(files: Files<'_>, rules: &[Active]) {
         compared: false,
         candidate: None,
     };
-    let is_pwf = files.iter().any(|(name, _)| *name == read::pwf::PLAN_FILE);
-    let location = if is_pwf { Location::pwf } else { Location::dwp }(Path::new(FOLDER));
-    settle(
-        &mut evaluate(rules, &read::plan(&context, &location), &location.folder),
-        |_| None,
-    );
+    let has = |wanted: &str| files.iter().any(|(name, _)| *name == wanted);
+    let format = FORMATS
+        .into_iter()
+        .find(|format| format.defining_file().is_some_and(has))
+        .unwrap_or(FORMATS[0]);
+    let plan = format.locate(Path::new(FOLDER));
+    let facts = formats::read_plan(&context, &plan);
+    let surroundings = Surroundings {
+        tree: context.tree,
+        folder: &plan.folder,
+        root: &plan.root,
+    };
+    settle(evaluate(rules, &facts, surroundings), |_| None);
 }
 
 /// Checks a plan with every built-in rule. Of two files with one name, the later counts.
 pub fn plan(files: Files<'_>) {
-    static RULES: LazyLock<Vec<Active>> =
-        LazyLock::new(|| activate(&RuleSet::load(&[]).expect("the built-in rules load"), true));
+    static RULES: LazyLock<Vec<Active>> = LazyLock::new(|| activate(&BUILT_IN, true));
     judge(files, &RULES);
 }
 
 /// Loads a rule and, if it is accepted, checks a plan with it.
 pub fn rule(text: &str, files: Files<'_>) {
-    static BUILT_IN: LazyLock<RuleSet> =
-        LazyLock::new(|| RuleSet::load(&[]).expect("the built-in rules load"));
     let mut rules = RuleSet {
         rules: Vec::new(),
         library: BUILT_IN.library.clone(),
+        vocabulary: crate::syntax::vocabulary::Vocabulary::built_in(),
     };
     if rules
         .add(
             "fuzzed",
             &StoredFile {
                 path: "fuzzed.toml".into(),
+                name: "fuzzed.toml".into(),
                 text: text.to_owned(),
             },
         )

@@ -3,23 +3,19 @@
 //! The interface is the command line and its JSON; [`run`] is that command line as a function.
 //! `ARCHITECTURE.md` maps the modules.
 
-mod check;
-mod commands;
-mod config;
+mod cli;
 mod corpus;
-mod discover;
-mod evaluate;
-mod expr;
+mod engine;
+mod evidence;
 mod facts;
-mod git;
+mod finding;
+mod formats;
 mod limits;
-mod paths;
-mod read;
-mod report;
-mod rules;
-mod stored;
+mod output;
+mod session;
+mod source;
+mod syntax;
 mod text;
-mod tree;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -37,7 +33,5 @@ use std::process::ExitCode;
 /// It prints to standard output and standard error, and returns 0 for CONFORMANT, 1 for NOT CONFORMANT,
 /// and 2 for UNVERIFIED or a usage error.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    ExitCode::from(commands::run(
-        arguments.into_iter().map(Into::into).collect(),
-    ))
+    ExitCode::from(cli::run(arguments.into_iter().map(Into::into).collect()))
 }

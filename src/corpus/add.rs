@@ -13,11 +13,11 @@ use super::minimize::minimize;
 use super::run::{Outcome, difference};
 use super::stage::{Observed, observe};
 use super::{Corpus, shelf};
-use crate::discover::{Environment, Layout, Location, select};
-use crate::paths;
-use crate::read::secrets;
-use crate::report::Verdict;
-use crate::rules::Level;
+use crate::engine::rules::Level;
+use crate::finding::Verdict;
+use crate::formats::Location;
+use crate::formats::dwp::DeepWorkPlan;
+use crate::source::{paths, secrets};
 
 #[derive(clap::Args)]
 pub struct Addition {
@@ -70,14 +70,10 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
     {
         bail!("there is already a case {taken}; choose another name");
     }
-    let here = paths::working_directory();
-    let plan = select::resolve(
-        &addition.plan,
-        here,
-        &[here.to_owned()],
-        &Environment::of_process(),
-    )
-    .map_err(|reason| anyhow!(reason))?;
+    let plan = corpus
+        .request
+        .select(corpus.session.tree(), &addition.plan)
+        .map_err(|reason| anyhow!(reason))?;
     let mut input = Input {
         files: gather(&plan)?,
         before: None,
@@ -104,7 +100,7 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
     };
     save(&case, &folder)?;
 
-    let mut text = format!("Added {}.\n", paths::shown(&folder));
+    let mut text = format!("Added {}.\n", corpus.request.shown(&folder));
     match difference(&case, &observed) {
         Some(difference) => writeln!(
             text,
@@ -119,9 +115,10 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
 }
 
 fn gather(plan: &Location) -> Result<Files> {
-    let plan_path = match plan.layout {
-        Layout::Dwp => format!(".dwp/plans/{}", plan.name()),
-        Layout::PwfNamed | Layout::PwfRoot => paths::relative(&plan.folder, &plan.root),
+    let plan_path = if plan.is_of(&DeepWorkPlan) {
+        format!(".dwp/plans/{}", plan.name())
+    } else {
+        paths::relative(&plan.folder, &plan.root)
     };
     let mut files = Files {
         plan_path,
@@ -133,12 +130,14 @@ fn gather(plan: &Location) -> Result<Files> {
                 .iter()
                 .any(|name| paths::is_named(path, name))
     })?;
-    if plan.layout == Layout::PwfNamed {
-        files.overlay(&plan.root, "/", |path| path == plan.root.join(".mode"))?;
+    for shared in plan.format.shared_files(plan) {
+        if !plan.owns(&shared) {
+            files.overlay(&plan.root, "/", |path| path == shared)?;
+        }
     }
     for (name, entry) in &files.entries {
         let Entry::File(bytes) = entry else { continue };
-        if let Some(found) = secrets::find(&encoding_rs::UTF_8.decode(bytes).0).first() {
+        if let Some(found) = secrets::find(&crate::source::decode(bytes).text).first() {
             bail!(
                 "{name} holds {}; revoke and remove it before the plan goes into a corpus",
                 found.kind

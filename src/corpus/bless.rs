@@ -9,8 +9,8 @@ use super::expectation::to_toml;
 use super::run::{Outcome, difference};
 use super::stage::observe;
 use super::{Corpus, shelf};
-use crate::stored::StoredFile;
-use crate::tree::Disk;
+use crate::source::Disk;
+use crate::source::stored::StoredFile;
 
 pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Result<Outcome> {
     let results = corpus.each(filter, |case| Ok((observe(&case.input, corpus)?, case)))?;
@@ -28,7 +28,11 @@ pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Resul
             refused += 1;
             continue;
         }
-        let stored = StoredFile::read(&Disk, &corpus.folder.join(name).join(CASE_FILE))?;
+        let stored = StoredFile::read(
+            &Disk,
+            &corpus.folder.join(name).join(CASE_FILE),
+            &corpus.request.directory,
+        )?;
         let mut document: toml_edit::DocumentMut = stored.text.parse()?;
         document["verdict"] = toml_edit::value(observed.verdict.key());
         document["findings"] = toml_edit::value(to_toml(&observed.findings));

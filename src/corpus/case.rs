@@ -1,16 +1,14 @@
 //! `case.toml`, and the files that it describes. Users' cases must keep loading, so keys are only ever added.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use super::edit::Edit;
 use super::expectation::Expectation;
 use super::files::Files;
-use crate::report::Verdict;
-use crate::stored::{FormatVersion, StoredFile};
-use crate::tree::Disk;
+use crate::finding::Verdict;
+use crate::source::Disk;
+use crate::source::stored::{FormatVersion, StoredFile};
 
 pub const CASE_FILE: &str = "case.toml";
 pub const DEFAULT_PLAN_PATH: &str = ".dwp/plans/PLAN_example_case";
@@ -67,19 +65,19 @@ impl Input {
             .files
             .entries
             .keys()
-            .any(|name| name.strip_prefix('/') == Some(crate::config::FILE_NAME));
+            .any(|name| name.strip_prefix('/') == Some(crate::session::config::FILE_NAME));
         self.options.is_empty() && self.before.is_none() && self.files.has_plan() && !configured
     }
 }
 
 impl Case {
-    pub fn load(corpus: &Path, name: &str) -> Result<Self> {
+    pub fn load(corpus: &super::Corpus, name: &str) -> Result<Self> {
         Self::load_within(corpus, name, EXTENDS_DEPTH)
     }
 
-    fn load_within(corpus: &Path, name: &str, depth: usize) -> Result<Self> {
-        let folder = corpus.join(name);
-        let stored = StoredFile::read(&Disk, &folder.join(CASE_FILE))?;
+    fn load_within(corpus: &super::Corpus, name: &str, depth: usize) -> Result<Self> {
+        let folder = corpus.folder.join(name);
+        let stored = StoredFile::read(&Disk, &folder.join(CASE_FILE), &corpus.request.directory)?;
         let file: CaseFile = stored.parse()?;
         let mut files = match &file.extends {
             Some(_) if depth == 0 => {
@@ -87,7 +85,7 @@ impl Case {
                     "the cases that {name} extends go round in a circle, or past the limit of {EXTENDS_DEPTH}"
                 )
             }
-            Some(base) if !corpus.join(base).join(CASE_FILE).exists() => {
+            Some(base) if !corpus.folder.join(base).join(CASE_FILE).exists() => {
                 return Err(stored.error_near(base, format!("there is no case `{base}` to extend")));
             }
             Some(base) => Self::load_within(corpus, base, depth - 1)?.input.files,
@@ -106,7 +104,7 @@ impl Case {
             edits
                 .iter()
                 .try_for_each(|edit| edit.apply(files))
-                .with_context(|| crate::paths::shown(&stored.path))
+                .with_context(|| stored.name.clone())
         };
         let before = file
             .before

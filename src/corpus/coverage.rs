@@ -10,7 +10,7 @@ use super::run::{Outcome, difference};
 use super::stage::observe;
 use super::{Corpus, shelf};
 use crate::bundle;
-use crate::rules::Rule;
+use crate::engine::rules::Rule;
 use crate::text::{counted, listed};
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ fn covered_rules(corpus: &Corpus) -> impl Iterator<Item = &Rule> {
         .rules
         .iter()
         .map(AsRef::as_ref)
-        .filter(|rule: &&Rule| corpus.rule_folders.is_empty() || !rule.built_in)
+        .filter(|rule: &&Rule| corpus.request.options.rules.is_empty() || !rule.built_in)
 }
 
 fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {

@@ -74,7 +74,7 @@ impl Edit {
             let count = files.entries.len();
             files
                 .entries
-                .retain(|other, _| !crate::rules::covers(name, other));
+                .retain(|other, _| !crate::engine::rules::covers(name, other));
             return if files.entries.len() < count {
                 Ok(())
             } else {

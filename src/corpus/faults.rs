@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 use super::edit::Edit;
 use super::files::Files;
 use super::mutate::{Effect, Mutation};
-use crate::facts::dwp::{StateTask, Task};
-use crate::facts::ledger::Ledger;
-use crate::facts::pwf::Pwf;
-use crate::facts::{Facts, Generation, Span};
-use crate::paths;
+use super::parts::Parts;
+use crate::facts::Facts;
+use crate::formats::dwp::classic::facts::{StateTask, Task};
+use crate::formats::dwp::ledger::facts::Ledger;
+use crate::formats::pwf::facts::Pwf;
+use crate::source::{Span, paths};
 
 const STATE: &str = "state.json";
 const REVIEW: &str = "analysis_results/SECURITY_REVIEW.md";
@@ -31,26 +32,22 @@ pub fn all(facts: &Facts, files: &Files, plan: &Path) -> Vec<Mutation> {
         found: Vec::new(),
     };
     faults.of_files();
-    facts
+    Parts::of(facts)
         .tasks
-        .items()
         .iter()
         .for_each(|task| faults.of_task(task));
-    facts
+    Parts::of(facts)
         .state
-        .get()
         .into_iter()
         .flat_map(|state| state.tasks.items())
         .enumerate()
         .for_each(|(index, task)| faults.of_state(index, task));
-    facts
+    Parts::of(facts)
         .ledger
-        .get()
         .into_iter()
         .for_each(|ledger| faults.of_ledger(ledger));
-    facts
+    Parts::of(facts)
         .pwf
-        .get()
         .into_iter()
         .for_each(|pwf| faults.of_phases(pwf));
     faults.found
@@ -129,7 +126,7 @@ impl Faults<'_> {
                 },
             );
         }
-        let main = if facts.pwf.is_absent() {
+        let main = if !Parts::of(facts).is_pwf {
             "README.md"
         } else {
             "task_plan.md"
@@ -141,7 +138,7 @@ impl Faults<'_> {
                 &format!("\ntoken: ghp_{}\n", "Zq3Lk9Vb2Nw8".repeat(3)),
             ),
         );
-        if facts.readme.get().is_some() {
+        if Parts::of(facts).readme.is_some() {
             ["README.md", "PROGRESS.md", "PROMPTS.md"]
                 .into_iter()
                 .for_each(|file| self.fails("Delete a required file", removed(file)));
@@ -153,7 +150,7 @@ impl Faults<'_> {
                 },
             );
         }
-        if facts.pwf.is_absent() {
+        if !Parts::of(facts).is_pwf {
             self.fails(
                 "Leave the closing marker",
                 Edit {
@@ -162,7 +159,7 @@ impl Faults<'_> {
                 },
             );
         }
-        if facts.state.get().is_some() || facts.ledger.get().is_some() {
+        if Parts::of(facts).state.is_some() || Parts::of(facts).ledger.is_some() {
             self.fails("Delete the manifest", removed("manifest.json"));
             self.set(
                 "Name another plan",
@@ -170,9 +167,8 @@ impl Faults<'_> {
                 &json!("PLAN_some_other"),
             );
         }
-        if let Some(count) = facts
+        if let Some(count) = Parts::of(facts)
             .state
-            .get()
             .and_then(|state| state.completed_count.get())
         {
             self.set(
@@ -181,10 +177,9 @@ impl Faults<'_> {
                 &json!(count + 1),
             );
         }
-        let has_review = facts.ledger.get().is_some()
-            || facts
+        let has_review = Parts::of(facts).ledger.is_some()
+            || Parts::of(facts)
                 .tasks
-                .items()
                 .iter()
                 .any(|task| matches!(task.role, "final_review" | "security_review"));
         if facts.plan.status.get() == Some(&"completed") && has_review {
@@ -199,16 +194,15 @@ impl Faults<'_> {
         }
         // Once the other files have changed, the receipt has nothing more to say.
         let matches = |claimed: Option<&String>| {
-            facts.digests.get().is_some_and(|it| {
+            Parts::of(facts).digests.is_some_and(|it| {
                 it.artifacts
                     .items()
                     .iter()
                     .any(|digest| Some(digest) == claimed)
             })
         };
-        if facts
+        if Parts::of(facts)
             .receipt
-            .get()
             .is_some_and(|receipt| matches(receipt.artifacts_sha256.get()))
         {
             self.fails(
@@ -228,10 +222,8 @@ impl Faults<'_> {
             return;
         };
         let is_recorded = task.state.get().is_some()
-            || self
-                .facts
+            || Parts::of(self.facts)
                 .readme
-                .get()
                 .is_some_and(|readme| !readme.counts.is_empty());
         if is_recorded {
             let (name, marks) = if entry.ticked {
@@ -290,7 +282,7 @@ impl Faults<'_> {
         let Some(last) = task.gates.items().last() else {
             return;
         };
-        let effect = if self.facts.plan.generation == Generation::V1 {
+        let effect = if self.facts.plan.generation == "v1" {
             Effect::Warns
         } else {
             Effect::Fails

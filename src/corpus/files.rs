@@ -7,8 +7,8 @@ use std::path::{Component, Path};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use crate::tree::{Disk, Tree};
-use crate::{limits, paths};
+use crate::limits;
+use crate::source::{Disk, Tree, paths};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Entry {
@@ -51,12 +51,12 @@ impl Files {
                 kind if kind.is_dir() => Entry::Folder,
                 _ => match Disk
                     .read(path, limits::FILE_BYTES)
-                    .with_context(|| format!("cannot read {}", paths::shown(path)))?
+                    .with_context(|| format!("cannot read {}", path.display()))?
                 {
                     contents if contents.whole => Entry::File(contents.bytes),
                     _ => bail!(
                         "cannot take {}: {}",
-                        paths::shown(path),
+                        path.display(),
                         limits::too_large(limits::FILE_BYTES)
                     ),
                 },

@@ -14,7 +14,7 @@ use super::Corpus;
 use super::case::Case;
 use super::run::Outcome;
 use super::stage::{Stage, observe};
-use crate::report::Verdict;
+use crate::finding::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -137,7 +137,7 @@ fn grade_case(corpus: &Corpus, case: &Case, checker: &str, limit: Duration) -> R
         .filter_map(|finding| Some(finding.rule.split('/').next()?.to_owned()))
         .collect();
     families.extend(families.is_empty().then(|| "(compliant)".to_owned()));
-    let generation = observe(&case.input, corpus)?.generation.name();
+    let generation = observe(&case.input, corpus)?.generation;
     Ok(Graded {
         case: String::new(),
         grade,

@@ -5,17 +5,17 @@ use serde_json::Value;
 use super::edit::{Edit, Saving};
 use super::files::Files;
 use super::mutate::{Effect, Mutation};
+use super::parts::Parts;
 use crate::facts::Facts;
 
 const TEXT: [&str; 4] = [".md", ".json", ".ndjson", ".jsonl"];
 const EXAMPLE: &str = "- [ ] Task 99: An example\n\nPlan Status: 0/99 completed\n\n### Phase 99: An example\n\n**Status:** pending\n";
 
 pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
-    let attested = facts
+    let attested = Parts::of(facts)
         .pwf
-        .get()
         .is_some_and(|pwf| !pwf.attestation.is_absent());
-    let (is_pwf, has_receipt) = (!facts.pwf.is_absent(), !facts.receipt.is_absent());
+    let (is_pwf, has_receipt) = (Parts::of(facts).is_pwf, Parts::of(facts).has_receipt);
     // A receipt's digests allow for CRLF and nothing else. An attestation allows for nothing.
     let may_change = |name: &str, is_crlf: bool| {
         !(attested && name == "task_plan.md") && (is_crlf || !has_receipt)

@@ -13,6 +13,7 @@ pub mod grade;
 mod harmless;
 mod minimize;
 pub mod mutate;
+mod parts;
 pub mod run;
 mod stage;
 
@@ -24,10 +25,10 @@ use anyhow::{Context, Result, bail};
 use case::{CASE_FILE, Case};
 use walkdir::WalkDir;
 
-use crate::paths;
-use crate::report::Verdict;
-use crate::rules::RuleSet;
-use crate::tree::{Disk, Tree};
+use crate::engine::rules::RuleSet;
+use crate::finding::Verdict;
+use crate::session::{ConfigChoice, Options, Request, Session};
+use crate::source::paths;
 
 pub struct Corpus {
     folder: PathBuf,
@@ -35,9 +36,21 @@ pub struct Corpus {
     names: Vec<String>,
     /// Files that belong to no case.
     strays: Vec<String>,
-    rule_folders: Vec<PathBuf>,
+    /// Where the command runs, and the folders of the team's rules.
+    request: Request,
+    session: Session,
     rules: Arc<RuleSet>,
+    parse_options: ParseOptions,
 }
+
+/// What a case's `options` ask for.
+pub struct CaseOptions {
+    pub repository: bool,
+    pub options: Options,
+}
+
+/// A case gives its options as flags, which only the command line can read.
+pub type ParseOptions = fn(&[&str]) -> Result<CaseOptions>;
 
 /// The folder that holds the cases of a verdict.
 fn shelf(verdict: Verdict) -> &'static str {
@@ -50,28 +63,24 @@ fn shelf(verdict: Verdict) -> &'static str {
 
 impl Corpus {
     /// A corpus that does not exist yet is empty.
-    pub fn open(folder: &Path, rule_folders: &[PathBuf]) -> Result<Self> {
-        let absolute = |path: &Path| paths::tidy(&paths::working_directory().join(path));
-        let (folder, rule_folders) = (
-            absolute(folder),
-            rule_folders
-                .iter()
-                .map(|it| absolute(it))
-                .collect::<Vec<_>>(),
-        );
-        let rules = RuleSet::load(
-            &rule_folders
-                .iter()
-                .map(|it| (&Disk as &dyn Tree, it.clone()))
-                .collect::<Vec<_>>(),
-        )?;
+    pub fn open(folder: &Path, mut request: Request, parse_options: ParseOptions) -> Result<Self> {
+        let folder = request.absolute(folder);
+        request.options.rules = request
+            .options
+            .rules
+            .iter()
+            .map(|rules| request.absolute(rules))
+            .collect();
+        request.options.config = ConfigChoice::Nothing;
+        let session = Session::default();
+        let rules = session.rules(&request)?;
         let (mut names, mut strays) = (Vec::new(), Vec::new());
         let mut walk = WalkDir::new(&folder)
             .min_depth(1)
             .sort_by(|one, other| one.file_name().cmp(other.file_name()))
             .into_iter();
         while let Some(entry) = walk.next().filter(|_| folder.exists()) {
-            let entry = entry.with_context(|| format!("cannot read {}", paths::shown(&folder)))?;
+            let entry = entry.with_context(|| format!("cannot read {}", request.shown(&folder)))?;
             let (name, is_folder) = (
                 paths::relative(entry.path(), &folder),
                 entry.file_type().is_dir(),
@@ -87,8 +96,10 @@ impl Corpus {
             folder,
             names,
             strays,
-            rule_folders,
-            rules: Arc::new(rules),
+            request,
+            session,
+            rules,
+            parse_options,
         })
     }
 
@@ -96,7 +107,7 @@ impl Corpus {
     fn select(&self, filter: Option<&str>) -> Result<Vec<&str>> {
         let filter = filter.map(|it| {
             it.trim_end_matches('/')
-                .trim_start_matches(&format!("{}/", paths::shown(&self.folder)))
+                .trim_start_matches(&format!("{}/", self.request.shown(&self.folder)))
         });
         let all = self.names.iter().map(String::as_str);
         let exact: Vec<&str> = all.clone().filter(|name| Some(*name) == filter).collect();
@@ -116,7 +127,7 @@ impl Corpus {
             }
             _ => bail!(
                 "{} holds no case: a case is a folder with a {CASE_FILE}",
-                paths::shown(&self.folder)
+                self.request.shown(&self.folder)
             ),
         }
     }
@@ -128,9 +139,8 @@ impl Corpus {
         job: impl Fn(Case) -> Result<T> + Sync,
     ) -> Result<BTreeMap<&str, Result<T>>> {
         let names = self.select(filter)?;
-        let results = crate::check::parallel::map(&names, None, true, |name| {
-            job(Case::load(&self.folder, name)?)
-        });
+        let results =
+            crate::session::parallel::map(&names, None, true, |name| job(Case::load(self, name)?));
         Ok(names.into_iter().zip(results).collect())
     }
 }

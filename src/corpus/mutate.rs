@@ -11,7 +11,7 @@ use super::expectation::{Expectation, mismatch};
 use super::run::Outcome;
 use super::stage::{Stage, observe};
 use super::{Corpus, faults, harmless};
-use crate::report::Verdict;
+use crate::finding::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {

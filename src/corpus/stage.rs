@@ -2,32 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use clap::Parser;
+use anyhow::{Context, Result, bail};
+
 use tempfile::TempDir;
 
-use super::Corpus;
 use super::case::Input;
 use super::expectation::Expectation;
-use crate::check::{self, Options, Request, Scope};
-use crate::discover::Environment;
-use crate::facts::{Facts, Generation};
-use crate::report::{Finding, Verdict};
-use crate::{git, paths};
+use super::{CaseOptions, Corpus};
+use crate::facts::{Facts, UNKNOWN_GENERATION};
+use crate::finding::{Finding, Verdict};
+use crate::session::{ConfigChoice, Request, config};
+use crate::source::{git, paths};
 
 /// The time that a case is judged by, unless its options give another.
 pub const NOW: &str = "2026-09-13T15:00:00Z";
 
 const COMMIT: &[&str] = &["commit", "--quiet", "--allow-empty", "--message=corpus"];
-
-#[derive(Parser)]
-#[command(no_binary_name = true, args_override_self = true)]
-struct CaseOptions {
-    #[arg(long)]
-    repo: bool,
-    #[command(flatten)]
-    options: Options,
-}
 
 pub struct Stage {
     _temporary: TempDir,
@@ -42,7 +32,7 @@ pub struct Observed {
     pub messages: Vec<String>,
     /// The rules that applied and held.
     pub held: Vec<String>,
-    pub generation: Generation,
+    pub generation: &'static str,
 }
 
 impl Stage {
@@ -84,46 +74,38 @@ impl Stage {
     }
 
     fn request(&self, input: &Input, corpus: &Corpus) -> Result<Request> {
-        let mut defaults = vec!["--now", NOW, "--git", "yes", "--jobs", "1"];
-        defaults.extend(input.before.iter().flat_map(|_| ["--base", "HEAD"]));
-        let parsed = CaseOptions::try_parse_from(
-            defaults
-                .into_iter()
-                .chain(input.options.iter().map(String::as_str)),
-        );
-        let CaseOptions { repo, mut options } = parsed.map_err(|error| {
-            anyhow!(
-                "its options: {}",
-                error.to_string().lines().next().unwrap_or_default()
-            )
-        })?;
-        options.rules.extend(corpus.rule_folders.iter().cloned());
+        let mut arguments = vec!["--now", NOW, "--git", "yes", "--jobs", "1"];
+        if input.before.is_some() {
+            arguments.extend(["--base", "HEAD"]);
+        }
+        arguments.extend(input.options.iter().map(String::as_str));
+        let CaseOptions {
+            repository,
+            mut options,
+        } = (corpus.parse_options)(&arguments)?;
+        options
+            .rules
+            .extend(corpus.request.options.rules.iter().cloned());
+        let is_configured = self.root.join(config::FILE_NAME).exists();
         // Nothing above the temporary folder may configure the check.
-        options.no_config |= options.config.is_none()
-            && !input.git
-            && !self.root.join(crate::config::FILE_NAME).exists();
+        if options.config == ConfigChoice::Nearest && !input.git && !is_configured {
+            options.config = ConfigChoice::Nothing;
+        }
         if options.plan.is_empty()
             && input.before.is_none()
             && input.files.has_plan()
-            && !self.root.join(crate::config::FILE_NAME).exists()
+            && !is_configured
         {
             options.plan.push(format!("./{}", input.files.plan_path));
         }
-        let (directory, environment) = (self.root.clone(), Environment::default());
         Ok(Request {
-            options,
-            directory,
-            paths: Vec::new(),
-            plans: Vec::new(),
-            scope: Scope::Search,
-            repository: repo,
-            environment,
-            progress: false,
+            repository,
+            ..Request::new(self.root.clone(), options)
         })
     }
 
     pub fn facts(&self, input: &Input, corpus: &Corpus) -> Result<Facts> {
-        check::facts(&self.request(input, corpus)?, Some(&corpus.rules))
+        corpus.session.facts(&self.request(input, corpus)?)
     }
 
     fn expectation(&self, finding: &Finding) -> Expectation {
@@ -146,10 +128,7 @@ impl Stage {
 pub fn observe(input: &Input, corpus: &Corpus) -> Result<Observed> {
     let stage = Stage::new(input, input.git)?;
     let request = stage.request(input, corpus)?;
-    let report = check::run(
-        &request,
-        (request.options.rules == corpus.rule_folders).then_some(&corpus.rules),
-    )?;
+    let report = corpus.session.check(&request)?;
     Ok(Observed {
         verdict: report.verdict(),
         findings: report
@@ -159,14 +138,13 @@ pub fn observe(input: &Input, corpus: &Corpus) -> Result<Observed> {
         messages: report.findings().map(Finding::headline).collect(),
         held: report
             .subjects()
-            .flat_map(|subject| subject.rules_at(&subject.held))
+            .flat_map(|subject| &subject.results().held)
             .map(|rule| rule.id.clone())
             .collect(),
         generation: report
             .plans
             .first()
-            .map(|plan| plan.generation)
-            .unwrap_or_default(),
+            .map_or(UNKNOWN_GENERATION, |plan| plan.generation),
     })
 }
 
@@ -194,7 +172,7 @@ fn run_git(root: &Path, arguments: &[&str]) -> Result<()> {
         bail!(
             "git {} failed: {}",
             arguments.join(" "),
-            String::from_utf8_lossy(&output.stderr).trim()
+            crate::source::decode(&output.stderr).text.trim()
         );
     }
     Ok(())

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Problem, Span};
+use super::Problem;
+use crate::source::Span;
 
 /// Why a fact is unknown. Causes are told apart by identity, so one problem gives one finding.
 pub type Cause = Rc<Problem>;

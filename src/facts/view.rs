@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Fact, Problem, Source, Span, Status};
+use super::{Fact, Problem, Status, VersionNumber};
+use crate::source::{Source, Span};
 
 #[derive(Clone, Copy)]
 pub enum Value<'a> {
@@ -18,6 +19,7 @@ pub enum Value<'a> {
     Text(&'a str),
     Time(Timestamp),
     Duration(SignedDuration),
+    Version(VersionNumber),
     List(&'a dyn List),
     /// A list that an expression built.
     Items(&'a [View<'a>]),
@@ -78,7 +80,7 @@ pub trait List {
     fn item(&self, index: usize) -> Option<View<'_>>;
 }
 
-pub trait Record {
+pub trait Record: std::any::Any {
     fn shape(&self) -> &'static Shape;
     fn field(&self, index: usize) -> View<'_>;
 }
@@ -109,6 +111,18 @@ pub struct Field {
     pub name: &'static str,
     pub doc: &'static str,
     pub ty: fn() -> Type,
+    pub values: Values,
+}
+
+/// The texts that a field, or each item of it, can hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Values {
+    Any,
+    OneOf(&'static [&'static str]),
+    /// The name of any dialect in the catalog.
+    Dialects,
+    /// The name of any of their generations.
+    Generations,
 }
 
 #[derive(Clone, PartialEq)]
@@ -121,6 +135,7 @@ pub enum Type {
     Text,
     Time,
     Duration,
+    Version,
     List(Box<Type>),
     Record(&'static Shape),
 }
@@ -135,6 +150,7 @@ impl fmt::Display for Type {
             Self::Text => "string",
             Self::Time => "timestamp",
             Self::Duration => "duration",
+            Self::Version => "version",
             Self::List(item) => return write!(out, "list of {item}"),
             Self::Record(shape) => shape.name,
         })
@@ -172,6 +188,7 @@ lend_scalar! {
     Source => Text, |it| it.text();
     Timestamp => Time, |it| *it;
     SignedDuration => Duration, |it| *it;
+    VersionNumber => Version, |it| *it;
 }
 
 impl<T: Lend> Lend for Fact<T> {
@@ -243,11 +260,13 @@ impl<T: Lend> List for Vec<T> {
 /// Declares records of facts. One declaration gives the Rust struct, the shape that rules are
 /// checked against, and the fact reference, so the three cannot drift apart.
 macro_rules! records {
-    ($($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $field_doc:literal])* $field:ident: $ty:ty,)* })*) => {$(
+    (@values) => { $crate::facts::view::Values::Any };
+    (@values $values:expr) => { $values };
+    ($($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $field_doc:literal])* $(#[values($values:expr)])? $field:ident: $ty:ty,)* })*) => {$(
         $(#[doc = $doc])*
         #[derive(Default)]
         pub struct $name {
-            pub span: Option<$crate::facts::Span>,
+            pub span: Option<$crate::source::Span>,
             $($(#[doc = $field_doc])* pub $field: $ty,)*
         }
 
@@ -257,8 +276,13 @@ macro_rules! records {
             static SHAPE: Shape = Shape {
                 name: stringify!($name),
                 doc: concat!($($doc),*),
-                fields: &[$(Field { name: stringify!($field), doc: concat!($($field_doc),*), ty: <$ty>::ty }),*],
+                fields: &[$(Field { name: stringify!($field), doc: concat!($($field_doc),*), ty: <$ty>::ty, values: records!(@values $($values)?) }),*],
             };
+
+            impl $name {
+                #[allow(dead_code, reason = "only the parts of `Facts` are named by their shape")]
+                pub const SHAPE: &'static Shape = &SHAPE;
+            }
 
             impl Record for $name {
                 fn shape(&self) -> &'static Shape {
@@ -283,4 +307,4 @@ macro_rules! records {
         };
     )*};
 }
-pub(super) use records;
+pub(crate) use records;

@@ -1,0 +1,143 @@
+//! `check`, and `conformance`, which is what `conformance.sh` runs.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
+
+use super::flags::{self, Flags};
+use super::{print, wants_colour};
+use crate::formats::dwp::DeepWorkPlan;
+use crate::limits;
+use crate::output::{self, Format};
+use crate::session::{Request, Scope, Session};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A plan folder, a file in one, or a tree to search [default: here]
+    paths: Vec<PathBuf>,
+    /// Check the repository's agent harness too
+    #[arg(long)]
+    repo: bool,
+    /// Take this file's text from standard input, as an editor has it before saving
+    #[arg(long, value_name = "FILE")]
+    stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+pub struct ConformanceArguments {
+    /// The project [default: here]
+    #[arg(value_name = "TARGET_DIR")]
+    target: Option<PathBuf>,
+    /// Check the repository and no plan
+    #[arg(long, conflicts_with = "plan")]
+    repo_only: bool,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+struct Output {
+    /// How to print the report
+    #[arg(long, value_enum, overrides_with = "format")]
+    format: Option<Format>,
+    /// Also write the report to a file. Repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_report)]
+    report: Vec<(Format, PathBuf)>,
+}
+
+fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("write FORMAT=FILE, such as sarif=plans.sarif")?;
+    let names = || {
+        Format::value_variants()
+            .iter()
+            .filter_map(|it| Some(it.to_possible_value()?.get_name().to_owned()))
+            .collect::<Vec<_>>()
+    };
+    Ok((
+        Format::from_str(format, true)
+            .map_err(|_| format!("the formats are {}", names().join(", ")))?,
+        file.into(),
+    ))
+}
+
+pub fn check(arguments: Arguments) -> Result<u8> {
+    let mut request = flags::request(arguments.flags)?;
+    request.paths = arguments.paths;
+    request.repository = arguments.repo;
+    let mut session = Session::default();
+    if let Some(file) = arguments.stdin_filename {
+        let mut bytes = Vec::new();
+        // One byte past the largest limit is enough to tell that it was passed.
+        io::stdin()
+            .take(limits::JOURNAL_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .context("cannot read standard input")?;
+        session.set_unsaved(request.absolute(&file), Some(bytes));
+        if request.paths.is_empty() && request.options.plan.is_empty() {
+            request.paths.push(file);
+        }
+    }
+    run(&session, request, &arguments.output, Format::Human)
+}
+
+pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
+    let mut request = flags::request(arguments.flags)?;
+    if let Some(target) = arguments.target {
+        if !target.is_dir() {
+            bail!("{} is not a folder", target.display());
+        }
+        request.paths.push(target);
+    }
+    request.scope = if arguments.repo_only {
+        Scope::NoPlans
+    } else {
+        Scope::Home(&DeepWorkPlan)
+    };
+    request.repository = request.options.plan.is_empty();
+    run(
+        &Session::default(),
+        request,
+        &arguments.output,
+        Format::Checklist,
+    )
+}
+
+fn run(session: &Session, request: Request, output: &Output, default: Format) -> Result<u8> {
+    let report = session.check(&Request {
+        progress: true,
+        ..request
+    })?;
+    print(|out| {
+        output::write(
+            &report,
+            output.format.unwrap_or(default),
+            wants_colour(),
+            out,
+        )
+    })?;
+    for (format, path) in &output.report {
+        save(&report, *format, path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(report.verdict().exit_code())
+}
+
+fn save(report: &crate::finding::Report, format: Format, path: &Path) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let mut file = BufWriter::new(File::create(path)?);
+    output::write(report, format, false, &mut file)?;
+    file.flush()
+}

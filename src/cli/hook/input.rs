@@ -1,0 +1,48 @@
+//! What a host sends its Stop hook.
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::limits;
+
+/// Hosts send more fields, and add others over time.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Input {
+    /// A path that is not UTF-8 arrives with escapes that no string can hold.
+    cwd: Option<Box<RawValue>>,
+    stop_hook_active: Option<bool>,
+    /// Cursor's count of the times that a hook has sent the agent back.
+    loop_count: Option<u64>,
+}
+
+impl Input {
+    pub fn read() -> Result<Self> {
+        let mut bytes = Vec::new();
+        if !std::io::stdin().is_terminal() {
+            std::io::stdin()
+                .take(limits::FILE_BYTES)
+                .read_to_end(&mut bytes)?;
+        }
+        let text = crate::source::decode(&bytes).text;
+        let text = text.trim();
+        if text.is_empty() {
+            return Ok(Self::default());
+        }
+        ensure!(text.starts_with('{'), "standard input is not a JSON object");
+        serde_json::from_str(text).context("standard input is not the hook's JSON")
+    }
+
+    pub fn cwd(&self) -> Option<PathBuf> {
+        serde_json::from_str(self.cwd.as_ref()?.get()).ok()
+    }
+
+    /// The agent is still at work because a Stop hook blocked it.
+    pub fn has_blocked(&self) -> bool {
+        self.stop_hook_active == Some(true) || self.loop_count > Some(0)
+    }
+}

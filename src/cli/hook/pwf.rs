@@ -1,0 +1,158 @@
+//! For planning-with-files: a gated plan keeps its agent at work while a phase is in progress.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::{Decision, check_one, summary};
+use crate::finding::Verdict;
+use crate::formats::Location;
+use crate::formats::pwf::active::{Resolution, resolve};
+use crate::formats::pwf::facts::{Pwf, PwfPart};
+use crate::formats::pwf::{BLOCKS, LAST_LEDGER};
+use crate::session::{Request, Session};
+use crate::source::git;
+use crate::text::clip;
+
+const DEFAULT_CAP: u64 = 20;
+const HEADING_CHARACTERS: usize = 80;
+
+fn is_disabled() -> bool {
+    std::env::var_os("PLANNING_DISABLED").is_some_and(|value| value == "1")
+}
+
+/// The active plan of the nearest project, since the host's folder follows the agent's `cd`.
+pub fn active_plan(
+    session: &Session,
+    request: &Request,
+    decision: &mut Decision,
+) -> Option<Location> {
+    if is_disabled() {
+        return None;
+    }
+    let mut unresolved = None;
+    for root in git::folders_up_to_top(&request.directory) {
+        match resolve(session.tree(), root, &request.environment) {
+            Resolution::Plan(plan) => return Some(plan),
+            Resolution::Ambiguous => return None,
+            Resolution::NoPlan => {}
+            Resolution::Unresolved(reason) => {
+                let is_project = root.join(crate::formats::pwf::PLANNING).is_dir();
+                unresolved = Some(reason);
+                if is_project {
+                    break;
+                }
+            }
+        }
+    }
+    decision
+        .notices
+        .extend(unresolved.map(|reason| format!("{reason}.")));
+    None
+}
+
+pub fn decide(
+    session: &Session,
+    request: &Request,
+    plan: &Location,
+    has_blocked: bool,
+    decision: &mut Decision,
+) -> Result<()> {
+    if is_disabled() {
+        return Ok(());
+    }
+    let Some(subject) = check_one(session, request)? else {
+        return Ok(());
+    };
+    let is_unreadable = subject.progress.is_none() && subject.verdict() != Verdict::Conformant;
+    if is_unreadable || subject.verdict() == Verdict::Unverified {
+        decision.notices.push(summary(&subject));
+    }
+    let facts = session.facts(request)?;
+    let pwf = facts.part::<PwfPart>().and_then(|part| part.pwf.get());
+    let (Some(pwf), Some(progress)) = (pwf, facts.plan.progress.get()) else {
+        return Ok(());
+    };
+    if progress.completed == progress.total {
+        return Ok(());
+    }
+    let progress = format!("{}/{} phases complete", progress.completed, progress.total);
+    let is_gated = pwf
+        .own_modes
+        .items()
+        .iter()
+        .chain(pwf.root_modes.items())
+        .any(|token| token.is("gate"));
+    let active = pwf.outline.get().and_then(|outline| {
+        outline
+            .phases
+            .iter()
+            .find(|phase| phase.status == Some("in_progress"))
+    });
+    let Some(active) = active.filter(|_| is_gated && !has_blocked) else {
+        decision.notices.push(format!("{progress}."));
+        return Ok(());
+    };
+
+    let cap = std::env::var("PWF_GATE_CAP")
+        .ok()
+        .and_then(|cap| number(&cap))
+        .unwrap_or(DEFAULT_CAP);
+    let blocks = counter(pwf, BLOCKS)?;
+    let saved_lines = counter(pwf, LAST_LEDGER)?;
+    let lines = pwf
+        .ledgers
+        .iter()
+        .filter_map(|ledger| ledger.lines.get())
+        .sum::<usize>() as u64;
+    if blocks >= cap {
+        decision.notices.push(format!(
+            "{progress}; the hook has reached its cap of {cap} blocks."
+        ));
+    } else if blocks > 0 && lines == saved_lines {
+        decision.notices.push(format!(
+            "{progress}; the work has stalled: the ledger has not grown since the last block."
+        ));
+    } else {
+        // Without its count the hook could block for ever, so a failure to write it allows the stop.
+        replace(plan, LAST_LEDGER, lines)?;
+        replace(plan, BLOCKS, blocks + 1)?;
+        decision.reasons.push(format!(
+            "\"{}\" is still in progress ({progress}; block {}/{cap}). Finish it, or update its status in task_plan.md.",
+            clip(&active.heading, HEADING_CHARACTERS).replace('"', "'"),
+            blocks + 1
+        ));
+    }
+    Ok(())
+}
+
+fn number(text: &str) -> Option<u64> {
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| text.parse().unwrap_or(u64::MAX))
+}
+
+/// Any line end is read. Anything but a number counts as 0.
+fn counter(pwf: &Pwf, name: &str) -> Result<u64> {
+    let Some(counter) = pwf.counters.iter().find(|counter| counter.path == name) else {
+        return Ok(0);
+    };
+    let text = counter
+        .text
+        .text()
+        .with_context(|| format!("{name} cannot be read"))?;
+    Ok(number(text.trim_start_matches('\u{feff}').trim()).unwrap_or(0))
+}
+
+fn replace(plan: &Location, name: &str, value: u64) -> Result<()> {
+    let write = || {
+        let mut file = tempfile::Builder::new()
+            .prefix(name)
+            .suffix(".tmp")
+            .make_in(&plan.folder, |path| std::fs::File::create_new(path))?;
+        writeln!(file, "{value}")?;
+        file.persist(plan.folder.join(name))
+            .map(drop)
+            .map_err(std::io::Error::from)
+    };
+    write().with_context(|| format!("cannot write {name}"))
+}

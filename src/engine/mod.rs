@@ -1,0 +1,5 @@
+//! Expressions, rule files, and running rules over facts. It learns of formats only through the catalog.
+
+pub mod evaluate;
+pub mod expr;
+pub mod rules;

@@ -1,0 +1,87 @@
+//! Rules as data: the file format, its compiled form, and the set that a run uses.
+
+mod file;
+mod load;
+mod program;
+mod selection;
+
+use std::sync::{Arc, OnceLock};
+
+pub use file::{Level, RuleFile};
+pub use load::{RuleSet, TeamFile, team_files};
+pub use program::{Check, Group, Program};
+pub use selection::{Selection, covers};
+
+use super::expr::Library;
+use crate::finding::{RuleInfo, Severity};
+
+pub struct Rule {
+    pub id: String,
+    pub info: Arc<RuleInfo>,
+    pub file: RuleFile,
+    pub built_in: bool,
+    library: Arc<Library>,
+    program: OnceLock<Result<Program, program::Refusal>>,
+}
+
+impl Rule {
+    fn new(id: &str, file: RuleFile, built_in: bool, library: Arc<Library>) -> Self {
+        let only_warns = file
+            .own_levels()
+            .iter()
+            .all(|level| *level == Level::Warning);
+        let info = RuleInfo {
+            id: id.to_owned(),
+            summary: file.summary.clone(),
+            explanation: file.explanation.clone(),
+            spec: file.spec.to_vec(),
+            severity: if only_warns {
+                Severity::Warning
+            } else {
+                Severity::Error
+            },
+            mandatory: file.mandatory,
+        };
+        Self {
+            id: id.to_owned(),
+            info: Arc::new(info),
+            file,
+            built_in,
+            library,
+            program: OnceLock::new(),
+        }
+    }
+
+    /// Built-in rules are compiled when a plan first needs them; the tests have shown that each compiles.
+    pub fn program(&self) -> Result<&Program, &program::Refusal> {
+        self.program
+            .get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in))
+            .as_ref()
+    }
+
+    pub fn applies_to(&self, format: &str, generation: &str) -> bool {
+        self.file
+            .applies
+            .iter()
+            .any(|name| name == format || name == generation)
+    }
+
+    /// The highest level that any of its checks has.
+    pub fn level(&self) -> Level {
+        self.file.own_levels().pop_last().unwrap_or(Level::Error)
+    }
+
+    /// The names of its checks' levels, the highest first.
+    pub fn levels(&self) -> Vec<&'static str> {
+        self.file
+            .own_levels()
+            .into_iter()
+            .rev()
+            .map(Level::name)
+            .collect()
+    }
+
+    pub fn family(&self) -> &str {
+        self.id.split('/').next().unwrap_or_default()
+    }
+}

@@ -1,0 +1,112 @@
+//! Tells a renamed plan from a deleted one and a new one, so that a new name does not erase history.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::changes::{Change, own_files};
+use crate::formats::Location;
+use crate::limits;
+use crate::source::{Tree, decode};
+
+/// The share of a deleted plan's lines that a new folder must have to be the same plan.
+const ALIKE: f64 = 0.6;
+const SAME_CREATION_TIME: f64 = 0.5;
+const OTHER_CREATION_TIME: f64 = -0.25;
+
+/// What a plan is recognised by.
+struct Outline {
+    /// The Markdown without its headings, which all plans share.
+    lines: HashSet<String>,
+    created_at: Option<String>,
+}
+
+impl Outline {
+    fn of(tree: &dyn Tree, plan: &Location) -> Self {
+        let mut lines = HashSet::new();
+        for file in own_files(tree, plan) {
+            if file.extension().is_some_and(|extension| extension == "md")
+                && let Ok(contents) = tree.read(&file, limits::FILE_BYTES)
+            {
+                let text = decode(&contents.bytes).text;
+                let prose = text
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| !line.is_empty() && !line.starts_with('#'));
+                lines.extend(prose.map(str::to_owned));
+            }
+        }
+        Self {
+            lines,
+            created_at: plan.format.created_at(tree, plan),
+        }
+    }
+
+    /// How much of the plan at the base this one has. Adding to a plan does not make it another.
+    fn likeness(&self, before: &Self) -> f64 {
+        let shared_lines = self.lines.intersection(&before.lines).count();
+        let share = shared_lines as f64 / before.lines.len().max(1) as f64;
+        match (&self.created_at, &before.created_at) {
+            (Some(now), Some(before)) if now == before => share + SAME_CREATION_TIME,
+            (Some(_), Some(_)) => share + OTHER_CREATION_TIME,
+            _ => share,
+        }
+    }
+}
+
+/// Gives each added plan the most alike of the plans that are gone, and takes that one out of `gone`.
+pub fn pair(
+    base: &dyn Tree,
+    tree: &dyn Tree,
+    added: Vec<Location>,
+    gone: &mut BTreeSet<Location>,
+) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut unpaired = BTreeSet::new();
+
+    // A plan that moved and kept its name needs no reading.
+    let mut by_name: HashMap<String, Location> = gone
+        .iter()
+        .map(|plan| (plan.name(), plan.clone()))
+        .collect();
+    for now in added {
+        if let Some(before) = by_name.remove(&now.name()) {
+            gone.remove(&before);
+            changes.push(Change::Changed { before, now });
+        } else {
+            unpaired.insert(now);
+        }
+    }
+
+    for (before, now) in alike_pairs(base, gone, tree, &unpaired) {
+        if gone.contains(&before) && unpaired.remove(&now) {
+            gone.remove(&before);
+            changes.push(Change::Changed { before, now });
+        }
+    }
+    changes.extend(unpaired.into_iter().map(Change::Added));
+    changes
+}
+
+/// Each plan that is gone with each added one that could be it, the most alike first.
+fn alike_pairs(
+    base: &dyn Tree,
+    gone: &BTreeSet<Location>,
+    tree: &dyn Tree,
+    added: &BTreeSet<Location>,
+) -> Vec<(Location, Location)> {
+    if gone.is_empty() || added.is_empty() {
+        return Vec::new();
+    }
+    let outlines_before: Vec<Outline> = gone.iter().map(|plan| Outline::of(base, plan)).collect();
+    let mut pairs = Vec::new();
+    for now in added {
+        let outline = Outline::of(tree, now);
+        for (before, outline_before) in gone.iter().zip(&outlines_before) {
+            let likeness = outline.likeness(outline_before);
+            if before.is_of(now.format) && likeness >= ALIKE {
+                pairs.push((likeness, (before.clone(), now.clone())));
+            }
+        }
+    }
+    pairs.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+    pairs.into_iter().map(|(_, pair)| pair).collect()
+}

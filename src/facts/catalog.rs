@@ -1,0 +1,79 @@
+//! What the formats tell the rule engine about themselves, so that it need know none of them.
+
+use super::view::{Field, Shape, Values};
+use super::{NO_FORMAT, UNKNOWN_GENERATION};
+
+/// A family of records that a rule's `applies` can name, and that `plan.format` gives.
+pub struct Dialect {
+    pub name: &'static str,
+    pub generations: &'static [&'static str],
+    /// The parts that its reader adds to [`super::Facts`].
+    pub parts: &'static [&'static Shape],
+    /// Short names for its commonest loops, each with the `NAME in LIST` lines that it stands for.
+    pub loops: &'static [(&'static str, &'static [&'static str])],
+}
+
+/// For a run as a whole, and for a folder that could not be read as a plan.
+static NO_DIALECT: Dialect = Dialect {
+    name: NO_FORMAT,
+    generations: &[],
+    parts: &[],
+    loops: &[("problem", &["problem in problems"])],
+};
+
+pub struct Catalog {
+    pub dialects: Vec<&'static Dialect>,
+    /// The parts of all dialects, then those that a plan of any dialect can have.
+    pub parts: Vec<&'static Shape>,
+}
+
+impl Catalog {
+    pub fn new(mut dialects: Vec<&'static Dialect>, shared_parts: &[&'static Shape]) -> Self {
+        dialects.push(&NO_DIALECT);
+        let mut parts: Vec<&'static Shape> = Vec::new();
+        for part in dialects
+            .iter()
+            .flat_map(|dialect| dialect.parts)
+            .chain(shared_parts)
+        {
+            if !parts.contains(part) {
+                parts.push(part);
+            }
+        }
+        Self { dialects, parts }
+    }
+
+    /// Every field of every part, with the part and its position there.
+    pub fn part_fields(&self) -> impl Iterator<Item = (&'static Shape, usize, &'static Field)> {
+        self.parts.iter().flat_map(|part| {
+            part.fields
+                .iter()
+                .enumerate()
+                .map(|(index, field)| (*part, index, field))
+        })
+    }
+
+    /// The dialect that has this name, or a generation of this name.
+    pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
+        let mut dialects = self.dialects.iter().copied();
+        dialects.find(|dialect| dialect.name == name || dialect.generations.contains(&name))
+    }
+
+    pub fn loops(&self) -> impl Iterator<Item = &'static (&'static str, &'static [&'static str])> {
+        self.dialects.iter().flat_map(|dialect| dialect.loops)
+    }
+
+    /// The members of a closed set; `None` for a field that can hold any text.
+    pub fn members(&self, values: Values) -> Option<Vec<&'static str>> {
+        let dialects = self.dialects.iter();
+        match values {
+            Values::Any => None,
+            Values::OneOf(members) => Some(members.to_vec()),
+            Values::Dialects => Some(dialects.map(|dialect| dialect.name).collect()),
+            Values::Generations => {
+                let known = dialects.flat_map(|dialect| dialect.generations).copied();
+                Some(known.chain([UNKNOWN_GENERATION]).collect())
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What got in the way of reading a plan, or of a run.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::view::{Values, records};
+use super::{Cause, Fact};
+
+const KINDS: Values = Values::OneOf(&[
+    "missing",
+    "unreadable",
+    "escaping",
+    "encoding",
+    "syntax",
+    "duplicate-key",
+    "schema",
+    "no-index",
+    "newer",
+    "writer",
+    "changing",
+    "git",
+    "nothing-decided",
+    "no-such-plan",
+    "no-plans",
+    "no-base",
+    "ignored-plans",
+    "waiver-unused",
+    "waiver-expired",
+]);
+
+records! {
+    /// Something that got in the way of reading. It is the cause of the facts that are unknown.
+    Problem {
+        /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `syntax`, `duplicate-key`, `schema`,
+        /// `no-index`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`.
+        /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `waiver-unused`, `waiver-expired`.
+        #[values(KINDS)]
+        kind: &'static str,
+        /// What the file is for, such as `readme`, `task`, `state`, `manifest`, `receipt`, `contract`, `journal`,
+        /// `snapshot`, `ledger` or `attachment`.
+        role: &'static str,
+        /// The file, relative to the plan folder.
+        path: String,
+        /// What is wrong, as a clause.
+        detail: String,
+        /// For `schema`: the value at fault, such as `tasks[0].status`.
+        field: Option<String>,
+        /// For `schema`: all that is wrong with the value is that it has too many characters.
+        too_long: bool,
+        /// For `syntax` in a file of JSON lines: it is in the file's last line.
+        last_line: bool,
+        /// For `missing`: a file whose name differs from it only in letter case.
+        other_case: Option<String>,
+        /// The other places with the same fault.
+        repeats: Vec<Fact<String>>,
+    }
+}
+
+impl Problem {
+    pub fn new(kind: &'static str, detail: impl Into<String>) -> Self {
+        Self {
+            kind,
+            detail: detail.into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// The problems of one plan so far. A clone adds to the same list.
+#[derive(Clone, Default)]
+pub struct Problems(Rc<RefCell<Vec<Cause>>>);
+
+impl Problems {
+    /// Gives the problem back as the cause for whatever it leaves unknown.
+    pub fn report(&self, problem: Problem) -> Cause {
+        let cause = Rc::new(problem);
+        self.0.borrow_mut().push(cause.clone());
+        cause
+    }
+
+    pub fn into_list(self) -> Vec<Cause> {
+        self.0.take()
+    }
+}

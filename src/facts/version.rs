@@ -1,0 +1,26 @@
+//! The version of a standard.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VersionNumber {
+    pub major: i64,
+    pub minor: i64,
+}
+
+impl VersionNumber {
+    pub const fn new(major: i64, minor: i64) -> Self {
+        Self { major, minor }
+    }
+
+    /// The number that rules of format version 1 see, which has room for one digit after the point.
+    pub fn as_float(self) -> f64 {
+        (self.major as f64 * 10.0 + self.minor.min(9) as f64) / 10.0
+    }
+}
+
+impl fmt::Display for VersionNumber {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}.{}", self.major, self.minor)
+    }
+}

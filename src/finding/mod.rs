@@ -1,0 +1,130 @@
+//! What a check finds: findings, their places, verdicts and the finished report.
+
+mod place;
+mod report;
+mod verdict;
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use place::Place;
+pub use report::{
+    Activity, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
+};
+pub use verdict::{Outcome, Severity, Verdict};
+
+/// What an output may say of a rule.
+pub struct RuleInfo {
+    pub id: String,
+    pub summary: String,
+    pub explanation: String,
+    pub spec: Vec<String>,
+    /// The highest severity that its checks have, before any configuration.
+    pub severity: Severity,
+    /// It cannot be turned off.
+    pub mandatory: bool,
+}
+
+impl RuleInfo {
+    pub fn family(&self) -> &str {
+        self.id.split('/').next().unwrap_or_default()
+    }
+}
+
+/// Tells one finding of a plan from the others, and stays the same when lines move, time passes or the plan's folder
+/// is renamed. `--new-only`, SARIF and GitLab all match findings by it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The rule, the severity, the task and the words of the message that do not change by themselves.
+    pub key: String,
+    /// How many findings with that key come before it in the plan.
+    pub occurrence: usize,
+}
+
+impl Identity {
+    /// For hosts, which match findings across all plans.
+    pub fn fingerprint(&self, plan_path: &str) -> String {
+        crate::text::sha256(format!("{plan_path}\0{}\0{}", self.key, self.occurrence))
+    }
+}
+
+#[derive(Clone)]
+pub struct Related {
+    pub place: Place,
+    pub message: String,
+}
+
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: Arc<RuleInfo>,
+    pub identity: Identity,
+    pub severity: Severity,
+    pub outcome: Outcome,
+    pub task: Option<String>,
+    pub message: String,
+    pub help: String,
+    pub place: Place,
+    /// For a place that is in no file: a file that exists, for hosts that cannot show a finding without one.
+    pub anchor: Option<PathBuf>,
+    pub label: Option<String>,
+    pub related: Vec<Related>,
+    /// How many checks the same cause left undecided.
+    pub undecided: usize,
+}
+
+impl Finding {
+    pub fn new(
+        rule: &Arc<RuleInfo>,
+        severity: Severity,
+        message: String,
+        help: String,
+        place: Place,
+    ) -> Self {
+        Self {
+            rule: rule.clone(),
+            identity: Identity::default(),
+            severity,
+            outcome: Outcome::Violated,
+            task: None,
+            message,
+            help,
+            place,
+            anchor: None,
+            label: None,
+            related: Vec::new(),
+            undecided: 0,
+        }
+    }
+
+    /// The verdict of a plan with this finding alone.
+    pub fn verdict(&self) -> Verdict {
+        match (self.severity, self.outcome) {
+            (Severity::Warning, _) => Verdict::Conformant,
+            (Severity::Error, Outcome::Unverified) => Verdict::Unverified,
+            (Severity::Error, Outcome::Violated) => Verdict::NotConformant,
+        }
+    }
+
+    /// `error`, `undecided` or `warning`.
+    pub fn level(&self) -> &'static str {
+        match self.verdict() {
+            Verdict::NotConformant => "error",
+            Verdict::Unverified => "undecided",
+            Verdict::Conformant => "warning",
+        }
+    }
+
+    /// The message, marked if it reports no decision.
+    pub fn headline(&self) -> String {
+        match self.outcome {
+            Outcome::Unverified => format!("UNVERIFIED: {}", self.message),
+            Outcome::Violated => self.message.clone(),
+        }
+    }
+
+    /// The gravest first, then by rule. A rule's findings keep the order of the plan.
+    pub fn order(&self) -> impl Ord {
+        (Reverse(self.verdict()), &self.rule.id)
+    }
+}

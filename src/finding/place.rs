@@ -1,0 +1,103 @@
+//! Where a finding is. It holds all that an output shows, so the file need not be read again.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use crate::source::{Span, paths};
+
+/// How much of a long line is shown on each side of a finding, in bytes.
+const EXCERPT_MARGIN: usize = 60;
+/// How much of a long finding is shown, in bytes.
+const EXCERPT_MARK: usize = 140;
+
+#[derive(Clone, PartialEq)]
+pub struct Place {
+    pub path: PathBuf,
+    /// `None` for a file that is missing or was not read.
+    pub position: Option<Position>,
+    pub at_base: bool,
+}
+
+/// A part of one line. Lines and columns count from 1, in code points.
+#[derive(Clone, PartialEq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+    /// The column just past the place.
+    pub end_column: usize,
+    /// The place in the file as it is saved.
+    pub bytes: Range<usize>,
+    /// The line, or the part of a long one around the place.
+    pub excerpt: String,
+    /// The place in `excerpt`.
+    pub marked: Range<usize>,
+}
+
+impl Place {
+    pub fn of_path(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            position: None,
+            at_base: false,
+        }
+    }
+
+    pub fn of(span: &Span) -> Self {
+        let source = &span.source;
+        Self {
+            path: source.path.clone(),
+            position: source.was_read().then(|| Position::of(span)),
+            at_base: source.at_base,
+        }
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        self.position.as_ref().map(|position| position.line)
+    }
+
+    /// `path:line`, relative to `base`.
+    pub fn under(&self, base: &Path) -> String {
+        let path = paths::relative(&self.path, base);
+        match self.line() {
+            Some(line) => format!("{path}:{line}"),
+            None => path,
+        }
+    }
+}
+
+impl Position {
+    /// A span over several lines is cut at the end of its first.
+    fn of(span: &Span) -> Self {
+        let source = &span.source;
+        let line = span.line();
+        let bounds = source.line_range(line);
+        let start = span.range().start;
+        let end = span.range().end.min(bounds.end).max(start);
+        let column = source.characters(bounds.start..start) + 1;
+        let (excerpt, marked) = excerpt(source.text(), bounds, start..end);
+        Self {
+            line,
+            column,
+            end_column: column + source.characters(start..end),
+            bytes: source.saved_range(start..end),
+            excerpt,
+            marked,
+        }
+    }
+}
+
+/// The part of a line around a place, and where the place lies in that part.
+fn excerpt(text: &str, line: Range<usize>, place: Range<usize>) -> (String, Range<usize>) {
+    let marked_end = text.floor_char_boundary(place.end.min(place.start + EXCERPT_MARK));
+    let from = text.floor_char_boundary(place.start.saturating_sub(EXCERPT_MARGIN).max(line.start));
+    let to = if marked_end < place.end {
+        marked_end
+    } else {
+        text.floor_char_boundary(line.end.min(place.end + EXCERPT_MARGIN))
+            .max(marked_end)
+    };
+    let opening = if from > line.start { "…" } else { "" };
+    let closing = if to < line.end { "…" } else { "" };
+    let marked = opening.len() + place.start - from..opening.len() + marked_end - from;
+    (format!("{opening}{}{closing}", &text[from..to]), marked)
+}

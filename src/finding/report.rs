@@ -1,0 +1,194 @@
+//! The finished report: all that an output sees.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Finding, RuleInfo, Verdict};
+use crate::source::paths;
+
+#[derive(Default)]
+pub struct Report {
+    pub repository: Option<RepositoryReport>,
+    pub plans: Vec<PlanReport>,
+    /// Findings about the run, such as an expired waiver.
+    pub run: Results,
+    pub notes: Vec<String>,
+    /// The folder that people take paths from.
+    pub directory: PathBuf,
+    /// The folder that hosts take paths from: the git top level, else `directory`.
+    pub top: PathBuf,
+}
+
+pub struct RepositoryReport {
+    pub name: String,
+    pub results: Results,
+}
+
+pub struct PlanReport {
+    pub name: String,
+    pub folder: PathBuf,
+    pub generation: &'static str,
+    pub progress: Option<Progress>,
+    pub activity: Activity,
+    /// Some file of it was found.
+    pub was_found: bool,
+    /// The change deletes it.
+    pub removed: bool,
+    pub results: Results,
+}
+
+/// What the rules made of one subject.
+#[derive(Default)]
+pub struct Results {
+    pub findings: Vec<Finding>,
+    pub waived: Vec<Waived>,
+    /// How many findings `--new-only` left out.
+    pub old: usize,
+    /// The rules that found nothing and left nothing undecided.
+    pub passed: Vec<Arc<RuleInfo>>,
+    /// Those of them that had something to look at.
+    pub held: Vec<Arc<RuleInfo>>,
+}
+
+pub struct Waived {
+    pub finding: Finding,
+    pub reason: String,
+    pub authority: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Progress {
+    pub completed: usize,
+    pub total: usize,
+}
+
+/// Where a plan stands, for `status`.
+#[derive(Default)]
+pub struct Activity {
+    pub status: Option<&'static str>,
+    pub current: Option<String>,
+    pub blocker: Option<String>,
+    pub last: Option<Timestamp>,
+    /// It is the plan that its format's own tools would act on.
+    pub is_active: bool,
+}
+
+/// Any of the things that a report has results for.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Repository(&'a RepositoryReport),
+    Plan(&'a PlanReport),
+    Run(&'a Results),
+}
+
+impl<'a> Subject<'a> {
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Repository(repository) => &repository.name,
+            Self::Plan(plan) => &plan.name,
+            Self::Run(_) => "run",
+        }
+    }
+
+    pub fn results(self) -> &'a Results {
+        match self {
+            Self::Repository(repository) => &repository.results,
+            Self::Plan(plan) => &plan.results,
+            Self::Run(results) => results,
+        }
+    }
+
+    pub fn verdict(self) -> Verdict {
+        self.results().verdict()
+    }
+}
+
+impl Results {
+    pub fn verdict(&self) -> Verdict {
+        self.findings
+            .iter()
+            .map(Finding::verdict)
+            .max()
+            .unwrap_or(Verdict::Conformant)
+    }
+}
+
+impl PlanReport {
+    pub fn verdict(&self) -> Verdict {
+        self.results.verdict()
+    }
+
+    pub fn progress_text(&self) -> String {
+        match self.progress {
+            Some(Progress { completed, total }) => format!("{completed}/{total}"),
+            None => "-".to_owned(),
+        }
+    }
+}
+
+impl Report {
+    /// The repository, the plans and, if there is something to say of it, the run.
+    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> + Clone {
+        let repository = self.repository.iter().map(Subject::Repository);
+        let plans = self.plans.iter().map(Subject::Plan);
+        let run = (!self.run.findings.is_empty()).then_some(Subject::Run(&self.run));
+        repository.chain(plans).chain(run)
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.subjects()
+            .flat_map(|subject| &subject.results().findings)
+    }
+
+    /// Every finding with its subject, the gravest first, so that a host's limit cuts the mildest.
+    pub fn gravest_first(&self) -> Vec<(Subject<'_>, &Finding)> {
+        let mut all = Vec::new();
+        for subject in self.subjects() {
+            for finding in &subject.results().findings {
+                all.push((subject, finding));
+            }
+        }
+        all.sort_by_key(|(_, finding)| Reverse(finding.verdict()));
+        all
+    }
+
+    pub fn fingerprint(&self, subject: Subject<'_>, finding: &Finding) -> String {
+        let plan_path = match subject {
+            Subject::Plan(plan) => paths::relative(&plan.folder, &self.top),
+            Subject::Repository(_) | Subject::Run(_) => String::new(),
+        };
+        finding.identity.fingerprint(&plan_path)
+    }
+
+    /// A path as it is shown to a person.
+    pub fn shown(&self, path: &Path) -> String {
+        paths::relative(path, &self.directory)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.subjects()
+            .map(Subject::verdict)
+            .max()
+            .unwrap_or(Verdict::Conformant)
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.findings()
+            .filter(|finding| finding.verdict() == verdict)
+            .count()
+    }
+
+    pub fn waived(&self) -> usize {
+        self.subjects()
+            .map(|subject| subject.results().waived.len())
+            .sum()
+    }
+
+    pub fn old(&self) -> usize {
+        self.subjects().map(|subject| subject.results().old).sum()
+    }
+}

@@ -1,0 +1,76 @@
+//! What a reader needs to know of the run.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::facts::{Fact, Facts, NO_FORMAT, Plan, Problem, Profile, Run, UNKNOWN_GENERATION};
+use crate::source::git::{Repositories, Repository};
+use crate::source::{Span, Tree};
+use crate::syntax::vocabulary::Vocabulary;
+
+/// Whether a plan counts as being in a git repository.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum GitMode {
+    #[default]
+    Auto,
+    Yes,
+    No,
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub tree: &'a dyn Tree,
+    pub repositories: &'a Repositories,
+    pub vocabulary: &'a Vocabulary,
+    /// The folder that messages give paths from.
+    pub directory: &'a Path,
+    pub git: GitMode,
+    pub now: Timestamp,
+    pub profile: Profile,
+    pub stale_after: SignedDuration,
+    pub tracked_plans: bool,
+    pub compared: bool,
+    pub candidate: Option<&'a Path>,
+}
+
+impl Context<'_> {
+    pub fn repository(&self, root: &Path) -> Option<Arc<Repository>> {
+        if self.git == GitMode::No {
+            return None;
+        }
+        self.repositories.holding(root)
+    }
+
+    /// The facts that hold before any file is read.
+    pub fn blank_facts(&self, name: String, folder: &Path, root: &Path) -> Facts {
+        let plan = Plan {
+            span: Some(Span::of_path(folder.to_owned())),
+            name,
+            format: NO_FORMAT,
+            generation: UNKNOWN_GENERATION,
+            in_git: self.git == GitMode::Yes || self.repository(root).is_some(),
+            settled: Fact::known(true),
+            ..Plan::default()
+        };
+        let run = Run {
+            span: None,
+            now: self.now,
+            profile: self.profile.name(),
+            stale_after: self.stale_after,
+            candidate: self.candidate.is_some(),
+            compared: self.compared,
+            tracked_plans: self.tracked_plans,
+        };
+        Facts::new(plan, run)
+    }
+
+    /// Facts that consist of problems alone.
+    pub fn problem_facts(&self, name: String, folder: &Path, problems: Vec<Problem>) -> Facts {
+        let mut facts = self.blank_facts(name, folder, folder);
+        facts.problems = problems.into_iter().map(Rc::new).collect();
+        facts
+    }
+}

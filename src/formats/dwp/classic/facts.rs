@@ -1,0 +1,388 @@
+//! Facts of Deep Work Plans up to v5.
+
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use crate::facts::view::records;
+use crate::facts::{Fact, VersionNumber};
+use crate::formats::dwp::facts::Pointer;
+use crate::source::Source;
+
+records! {
+    /// What a plan up to v5 adds to the facts.
+    Classic {
+        /// `dwp`: every task that the index, the state or a task record names, in order of id.
+        tasks: Fact<Vec<Rc<Task>>>,
+        /// `dwp`: `README.md`.
+        readme: Fact<Readme>,
+        /// `dwp`: `state.json`, or the candidate that stands in for it.
+        state: Fact<State>,
+        /// `dwp`: `manifest.json`.
+        manifest: Fact<Manifest>,
+        /// `dwp`: the version of the standard that the plan is held to.
+        standard: Fact<Standard>,
+        /// `dwp`: the text of `PROGRESS.md`.
+        notes: Fact<Rc<Source>>,
+        /// `dwp`: `analysis_results/FINALIZATION.json`.
+        receipt: Fact<Receipt>,
+    }
+
+    /// One task, as each of the plan's records has it.
+    Task {
+        /// Its number.
+        id: i64,
+        /// From the index, else the record, else the state.
+        title: String,
+        /// `final_review`, `security_review`, `skills_discovery`, `executive_report` or `work`, by its file name or title.
+        role: &'static str,
+        /// It is one of the closing tasks that follow the last `work` task.
+        ending: bool,
+        /// The version of the standard that it is held to. Work from before a migration keeps the older one.
+        standard: Fact<VersionNumber>,
+        /// Its checkbox in the README.
+        index: Fact<Rc<Entry>>,
+        /// Its entry in the state.
+        state: Fact<Rc<StateTask>>,
+        /// Its task file, or its section of a Lite README.
+        record: Fact<Rc<TaskRecord>>,
+        /// Each further checkbox, state entry or record with its number, as `the index`, `the state` or `the task records`.
+        repeats: Vec<Fact<String>>,
+        /// The task files and anchors that its checkbox and its locator name.
+        references: Vec<Reference>,
+        /// The README names its task file.
+        linked: Fact<bool>,
+        /// The latest passages about it in `PROGRESS.md` and in other tasks' amendments.
+        notes: Fact<Vec<Rc<str>>>,
+    }
+
+    /// A checkbox of the task index.
+    Entry {
+        /// The task's number.
+        id: i64,
+        /// The number of the entry before it.
+        previous: Option<i64>,
+        /// The box is ticked.
+        ticked: bool,
+        /// The words after the number.
+        title: String,
+        /// The whole item.
+        text: String,
+        /// The task files and `#task-N` anchors that it names.
+        targets: Vec<Fact<String>>,
+    }
+
+    /// A task file or anchor that the index or a locator names.
+    Reference {
+        /// As written.
+        target: String,
+        /// `README.md` or `state.json`.
+        origin: &'static str,
+        /// How many files or headings answer to it.
+        matches: Fact<usize>,
+        /// The number of the task that it belongs to.
+        task: Option<i64>,
+    }
+
+    /// A task file, or a task's section of a Lite README.
+    TaskRecord {
+        /// `file` or `inline`.
+        kind: &'static str,
+        /// The file that holds it.
+        path: String,
+        /// From its heading.
+        title: String,
+        /// Its Markdown.
+        text: String,
+        /// Context.
+        context: Option<Section>,
+        /// Read Before Starting.
+        reading: Option<Section>,
+        /// Goal.
+        goal: Option<Section>,
+        /// Touched Surface.
+        surface: Option<Section>,
+        /// Instructions.
+        instructions: Option<Section>,
+        /// Acceptance Criteria.
+        criteria: Option<Section>,
+        /// Outputs.
+        outputs: Option<Section>,
+        /// Validation.
+        validation: Option<Section>,
+        /// Execution Checklist.
+        checklist: Option<Section>,
+        /// Completion & Log.
+        log: Option<Log>,
+        /// Its amendments, in the order written.
+        amendments: Vec<Rc<Amendment>>,
+        /// The tasks that Read Before Starting names and the plan does not have.
+        unknown_tasks: Vec<Fact<i64>>,
+    }
+
+    /// A section under a heading or after a label.
+    Section {
+        /// Its content without markup, checkboxes and comments. Empty if it has none.
+        text: String,
+        /// Its code spans, and the lines of its code blocks other than comments.
+        code: Vec<String>,
+        /// How many ticked boxes it has.
+        ticked: usize,
+        /// Its unticked boxes.
+        unticked: Vec<Fact<String>>,
+    }
+
+    /// A task's Completion & Log.
+    Log {
+        /// Its content without markup.
+        text: String,
+        /// What each line says once its label is set aside. Empty values are left out.
+        values: Vec<String>,
+        /// Each `Status` value and, if there is none, the opening clause of each line.
+        statuses: Vec<LogStatus>,
+        /// The value of `Skills disposition`.
+        skills_disposition: Fact<String>,
+        /// The value of `Documentation decision`.
+        documentation_decision: Fact<String>,
+    }
+
+    /// Words in a log that may give its status.
+    LogStatus {
+        /// As written.
+        text: String,
+        /// They follow a `Status` label.
+        labelled: bool,
+        /// They open the log.
+        opening: bool,
+        /// They are short alternatives, parted by `/`, `|` or `or`.
+        choices: bool,
+    }
+
+    /// An `Amendment N — YYYY-MM-DD` block.
+    Amendment {
+        /// Its number.
+        number: Option<i64>,
+        /// The start of its day, in UTC.
+        date: Option<Timestamp>,
+        /// The latest date among the amendments above it in the same log.
+        earlier_date: Fact<Timestamp>,
+        /// Its heading and lines without markup.
+        text: String,
+        /// Original criterion. Like each of the lines below, it is absent if blank.
+        original: Fact<String>,
+        /// Observed.
+        observed: Fact<String>,
+        /// Disposition.
+        disposition: Fact<String>,
+        /// Revised criterion.
+        revised: Fact<String>,
+        /// Reason.
+        reason: Fact<String>,
+        /// Authority.
+        authority: Fact<String>,
+        /// Affected tasks.
+        affected: Fact<String>,
+        /// Evidence invalidated.
+        invalidated: Fact<String>,
+        /// Evidence preserved.
+        preserved: Fact<String>,
+        /// The other tasks of this plan that it names.
+        other_tasks: Vec<i64>,
+    }
+
+    /// `README.md`, apart from the task records in it.
+    Readme {
+        /// The whole file.
+        text: Rc<Source>,
+        /// The plan's own Goal.
+        goal: Option<Section>,
+        /// The plan's own Context.
+        context: Option<Section>,
+        /// The task index, in the order written.
+        index: Fact<Vec<Rc<Entry>>>,
+        /// The lines that start with a count label and count the whole plan.
+        counts: Vec<Count>,
+        /// The value of `Plan Status`.
+        status: Fact<String>,
+        /// The value of `Materialization`.
+        materialization: Fact<String>,
+        /// The value of `Approval`.
+        approval: Fact<String>,
+        /// The value of `Pre-approved for unattended execution`.
+        pre_approved: Fact<String>,
+    }
+
+    /// A count such as `Plan Status: 2/7 completed`.
+    Count {
+        /// The label, in lower case. Empty for a count right under a Plan Status heading.
+        label: String,
+        /// The first number.
+        completed: i64,
+        /// The second.
+        total: i64,
+    }
+
+    /// The version of the standard in force.
+    Standard {
+        /// Major and minor, such as `2.4`: the declared one, else the oldest that the generation allows.
+        version: VersionNumber,
+        /// The README or the manifest declares a version that the standard has had.
+        declared: bool,
+        /// The README's `Standard` line.
+        readme: Fact<Version>,
+        /// The manifest's `spec_version`.
+        manifest: Fact<Version>,
+        /// The version that a declared migration started from.
+        migrated_from: Option<Version>,
+    }
+
+    /// A version number.
+    Version {
+        /// As written.
+        text: String,
+        /// Its first number.
+        series: i64,
+        /// Its second.
+        minor: i64,
+    }
+
+    /// `manifest.json`.
+    Manifest {
+        /// The version in its schema URL.
+        generation: Fact<i64>,
+        /// `name`.
+        name: Fact<String>,
+        /// `archetype`.
+        archetype: Fact<String>,
+        /// `rigor`.
+        rigor: Fact<String>,
+        /// `created_at`.
+        created_at: Fact<Timestamp>,
+        /// `task_count`: the count at creation.
+        task_count: Fact<i64>,
+        /// `plan_format`.
+        plan_format: Fact<String>,
+        /// A digest of its content apart from `name`, whatever the layout and key order.
+        fingerprint: String,
+    }
+
+    /// `state.json`.
+    State {
+        /// The version in its schema URL.
+        generation: Fact<i64>,
+        /// `plan`.
+        plan: Fact<String>,
+        /// `updated_at`.
+        updated_at: Fact<Timestamp>,
+        /// `status`.
+        status: Fact<String>,
+        /// `completed_count`.
+        completed_count: Fact<i64>,
+        /// `task_count`.
+        task_count: Fact<i64>,
+        /// `format`.
+        format: Fact<String>,
+        /// `materialization`.
+        materialization: Fact<String>,
+        /// `approval`.
+        approval: Fact<String>,
+        /// `promotion.phase`.
+        promotion: Fact<String>,
+        /// `tasks`, in the order written.
+        tasks: Fact<Vec<Rc<StateTask>>>,
+        /// `checkpoint`.
+        checkpoint: Fact<Checkpoint>,
+        /// `blocked`.
+        blocked: Fact<Blocked>,
+        /// Every date-time in it.
+        times: Vec<Moment>,
+        /// A digest of its content apart from `plan`, whatever the layout and key order.
+        fingerprint: String,
+    }
+
+    /// An entry of the state's `tasks`.
+    StateTask {
+        /// `id`.
+        id: Fact<i64>,
+        /// `title`.
+        title: Fact<String>,
+        /// `status`.
+        status: Fact<String>,
+        /// `locator.kind`; `file` in v1.
+        locator_kind: Fact<String>,
+        /// `locator.value`; `file` in v1.
+        locator: Fact<String>,
+        /// `started_at`.
+        started_at: Fact<Timestamp>,
+        /// `completed_at`.
+        completed_at: Fact<Timestamp>,
+        /// `commit`.
+        commit: Fact<String>,
+        /// The repository has that commit. Unknown without git, and for a commit that a shallow clone lacks.
+        commit_found: Fact<bool>,
+        /// `gates`.
+        gates: Fact<Vec<Rc<Gate>>>,
+        /// The words of `outcome`.
+        outcome: Fact<String>,
+    }
+
+    /// A recorded run of a validation command.
+    Gate {
+        /// Its place among the task's gates, from 0.
+        position: usize,
+        /// `command`, with white space tidied.
+        command: Fact<String>,
+        /// `passes`.
+        passes: Fact<bool>,
+        /// `exit_code`.
+        exit_code: Fact<i64>,
+        /// `last_run`.
+        last_run: Fact<Timestamp>,
+        /// `evidence`.
+        evidence: Fact<String>,
+        /// It is neither the last record of its command by position nor the last by `last_run`.
+        superseded: Fact<bool>,
+        /// The files that its evidence points to.
+        pointers: Fact<Vec<Rc<Pointer>>>,
+    }
+
+    /// The state's `checkpoint`.
+    Checkpoint {
+        /// `task`.
+        task: Fact<i64>,
+        /// `step`.
+        step: Fact<String>,
+        /// `at`.
+        at: Fact<Timestamp>,
+    }
+
+    /// The state's `blocked`.
+    Blocked {
+        /// `task`.
+        task: Fact<i64>,
+        /// `reason`.
+        reason: Fact<String>,
+        /// `needs`.
+        needs: Fact<String>,
+        /// `since`.
+        since: Fact<Timestamp>,
+    }
+
+    /// A date-time in the state.
+    Moment {
+        /// Its key, such as `completed_at`.
+        field: &'static str,
+        /// The task that it belongs to.
+        task: Option<i64>,
+        /// Its value.
+        at: Timestamp,
+    }
+
+    /// The receipt that closing the last task leaves.
+    Receipt {
+        /// `state_sha256`.
+        state_sha256: Fact<String>,
+        /// `artifacts_sha256`.
+        artifacts_sha256: Fact<String>,
+    }
+}

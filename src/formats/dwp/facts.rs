@@ -1,0 +1,73 @@
+//! Facts that every generation has.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::facts::Fact;
+use crate::facts::view::records;
+
+records! {
+    /// What the end of a plan adds to the facts.
+    Ending {
+        /// `dwp`, `ledger`: `.finalizing.json`.
+        marker: Fact<Marker>,
+        /// `dwp`, `ledger`: the digests of the files as they are now. Absent with no receipt and no marker.
+        digests: Fact<Digests>,
+        /// `dwp`, `ledger`: `analysis_results/SECURITY_REVIEW.md`.
+        review: Fact<Review>,
+    }
+
+    /// The marker that exists while a plan is being closed.
+    Marker {
+        /// `candidate_sha256`. Absent if the marker cannot be read.
+        candidate_sha256: Option<String>,
+    }
+
+    /// SHA-256 digests of the files as they are, and with CRLF undone where they have any.
+    Digests {
+        /// Of `state.json`.
+        state: Fact<Vec<String>>,
+        /// Of the files that a receipt covers.
+        artifacts: Fact<Vec<String>>,
+    }
+
+    /// A file that a record gives as its evidence.
+    Pointer {
+        /// As written.
+        path: String,
+        /// Written as `log=…` or as a field, not merely mentioned.
+        declared: bool,
+        /// It names something that exists.
+        exists: bool,
+        /// It is an absolute path.
+        absolute: bool,
+        /// It leads out of the plan folder.
+        outside: bool,
+        /// It is missing, and git ignores it but not the plan, so a clone would lack it.
+        ignored: OnceCell<Fact<bool>>,
+    }
+
+    /// `analysis_results/SECURITY_REVIEW.md`.
+    Review {
+        /// Its prose, without markup, code blocks and comments.
+        text: String,
+        /// It has content besides a title.
+        filled: bool,
+        /// Its headings, list items, table rows and paragraphs: whatever could be one finding.
+        passages: Vec<Passage>,
+    }
+
+    /// A part of a review. Lines such as `Severity: …` and `Status: …` belong to the passage above them.
+    Passage {
+        /// `heading`, `item`, `row` or `paragraph`.
+        kind: &'static str,
+        /// Its words. A table row reads `Header: cell; Header: cell`.
+        text: String,
+        /// For a heading, all that stands under it. Otherwise the same as `text`.
+        body: String,
+        /// The heading that it stands under.
+        heading: Rc<str>,
+        /// How many passages stand between it and that heading.
+        position: usize,
+    }
+}

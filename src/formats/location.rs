@@ -1,0 +1,58 @@
+//! Where a plan is.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::Format;
+use crate::source::{Kind, Tree, paths};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub folder: PathBuf,
+    /// The project that the plan belongs to, wherever the command runs.
+    pub root: PathBuf,
+    pub format: &'static dyn Format,
+}
+
+impl Location {
+    pub fn name(&self) -> String {
+        paths::file_name(&self.folder)
+    }
+
+    pub fn is_of(&self, format: &dyn Format) -> bool {
+        self.format.name() == format.name()
+    }
+
+    /// Its files lie among the project's own.
+    pub fn is_in_root(&self) -> bool {
+        self.folder == self.root
+    }
+
+    pub fn owns(&self, file: &Path) -> bool {
+        self.format.owns(self, file)
+    }
+
+    /// When anything in the plan was last written, added or removed.
+    pub fn modified(&self, tree: &dyn Tree) -> Option<SystemTime> {
+        // The project's folder changes for other reasons.
+        let mut latest = if self.is_in_root() {
+            None
+        } else {
+            tree.modified(&self.folder)
+        };
+        let mut pending = vec![self.folder.clone()];
+        while let Some(folder) = pending.pop() {
+            for (name, kind) in tree.list(&folder).unwrap_or_default() {
+                let path = folder.join(name);
+                if !self.owns(&path) {
+                    continue;
+                }
+                latest = latest.max(tree.modified(&path));
+                if kind == Kind::Folder {
+                    pending.push(path);
+                }
+            }
+        }
+        latest
+    }
+}

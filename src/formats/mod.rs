@@ -1,0 +1,51 @@
+//! The plan formats. Each owns its discovery, its facts and its reader, behind [`Format`].
+
+mod context;
+pub mod dwp;
+pub mod folder;
+mod format;
+mod location;
+pub mod pwf;
+pub mod repo;
+mod search;
+pub mod select;
+
+use std::time::Duration;
+
+pub use context::{Context, GitMode};
+pub use format::Format;
+pub use location::Location;
+pub use search::{Environment, Search, holding};
+
+use crate::facts::{Dialect, Facts, Problem};
+
+/// The registry. A folder that no format claims is read as a plan of the first.
+pub static FORMATS: [&dyn Format; 2] = [&dwp::DeepWorkPlan, &pwf::PlanningWithFiles];
+
+/// How often a plan that changes under the reader is read before it counts as being written to.
+const ATTEMPTS: u32 = 4;
+
+/// Everything that a rule can apply to.
+pub fn dialects() -> Vec<&'static Dialect> {
+    let mut dialects = Vec::new();
+    for format in FORMATS {
+        dialects.extend(format.dialects());
+    }
+    dialects.push(&repo::DIALECT);
+    dialects
+}
+
+pub fn read_plan(context: &Context<'_>, location: &Location) -> Facts {
+    for attempt in 1..=ATTEMPTS {
+        let mut facts = context.blank_facts(location.name(), &location.folder, &location.root);
+        let mut folder = location.format.read(context, location, &mut facts);
+        folder.inventory(&mut facts.plan);
+        if !folder.has_changed() {
+            facts.problems = folder.into_problems();
+            return facts;
+        }
+        std::thread::sleep(Duration::from_millis(attempt.into()));
+    }
+    let problem = Problem::new("changing", "its files kept changing while they were read");
+    context.problem_facts(location.name(), &location.folder, vec![problem])
+}

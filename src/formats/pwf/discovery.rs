@@ -1,0 +1,104 @@
+//! Where planning-with-files keeps its plans: in a project's root, or each in a folder of `.planning`.
+
+use std::path::{Path, PathBuf};
+
+use super::active::{self, PLAN_VARIABLE, ROOT_VARIABLE, Resolution};
+use super::{PLAN_FILE, PLANNING, PlanningWithFiles};
+use crate::formats::{Location, Search};
+use crate::source::Tree;
+use crate::source::paths::is_named;
+
+pub fn locate(folder: &Path) -> Location {
+    let planning = folder.parent().filter(|parent| is_named(parent, PLANNING));
+    let root = planning.and_then(Path::parent).unwrap_or(folder);
+    Location {
+        folder: folder.to_owned(),
+        root: root.to_owned(),
+        format: &PlanningWithFiles,
+    }
+}
+
+pub fn holding(tree: &dyn Tree, path: &Path) -> Option<Location> {
+    let folder = if tree.is_folder(path) {
+        path
+    } else {
+        path.parent()?
+    };
+    if !tree.exists(&folder.join(PLAN_FILE)) {
+        return None;
+    }
+    Some(locate(folder)).filter(|plan| plan.owns(path))
+}
+
+fn add_if_plan(search: &mut Search<'_>, folder: &Path) {
+    if search.tree.exists(&folder.join(PLAN_FILE)) {
+        search.plans.insert(locate(folder));
+    }
+}
+
+fn add_named_plans(search: &mut Search<'_>, planning: &Path) {
+    for child in search.children(planning) {
+        add_if_plan(search, &child);
+    }
+}
+
+pub fn add_plans_of(search: &mut Search<'_>, root: &Path) -> PathBuf {
+    let moved = search.environment.get(ROOT_VARIABLE).map(Path::new);
+    let planning = moved
+        .filter(|moved| moved.is_absolute())
+        .unwrap_or(root)
+        .join(PLANNING);
+    add_named_plans(search, &planning);
+    planning
+}
+
+pub fn follow_link(search: &mut Search<'_>, link: &Path) {
+    if is_named(link, PLANNING) {
+        search.check_link(link);
+        add_named_plans(search, link);
+    } else if link
+        .parent()
+        .is_some_and(|parent| is_named(parent, PLANNING))
+    {
+        add_if_plan(search, link);
+    }
+}
+
+/// `PLAN_ID` and `PWF_PLAN_ROOT` choose among this format's plans, and leave the others be.
+pub fn apply_environment(search: &mut Search<'_>) {
+    let plan_id = if search.is_overview {
+        None
+    } else {
+        search.environment.get(PLAN_VARIABLE)
+    };
+    if plan_id.is_none() && search.environment.get(ROOT_VARIABLE).is_none() {
+        return;
+    }
+    let Some(folder) = search.searched.first().cloned() else {
+        return;
+    };
+    search.plans.retain(|plan| !plan.is_of(&PlanningWithFiles));
+    search.narrowed.push(&PlanningWithFiles);
+    let root = match active::root(search.tree, &folder, search.environment) {
+        Ok(root) => root,
+        Err(reason) => return search.unresolved.push((ROOT_VARIABLE.to_owned(), reason)),
+    };
+    let Some(plan_id) = plan_id else {
+        let mut under_root = Search::new(search.tree, search.environment);
+        under_root.under(&root);
+        under_root
+            .plans
+            .retain(|plan| plan.is_of(&PlanningWithFiles));
+        search.plans.append(&mut under_root.plans);
+        return;
+    };
+    match active::resolve(search.tree, &folder, search.environment) {
+        Resolution::Plan(plan) => {
+            search.named.insert(plan);
+        }
+        Resolution::Unresolved(reason) => search
+            .unresolved
+            .push((plan_id.display().to_string(), reason)),
+        Resolution::NoPlan | Resolution::Ambiguous => {}
+    }
+}

@@ -1,0 +1,172 @@
+//! Facts of planning-with-files plans.
+
+use std::rc::Rc;
+
+use crate::facts::Fact;
+use crate::facts::view::records;
+use crate::source::Source;
+
+records! {
+    /// What a planning-with-files plan adds to the facts.
+    PwfPart {
+        /// `pwf`: `task_plan.md` and the files beside it.
+        pwf: Fact<Pwf>,
+    }
+
+    /// A planning-with-files plan.
+    Pwf {
+        /// It lives in `.planning/<id>/`, not in the project root.
+        named: bool,
+        /// `task_plan.md`.
+        outline: Fact<Outline>,
+        /// The tokens of its own `.mode`.
+        own_modes: Fact<Vec<Fact<String>>>,
+        /// The tokens of the project root's `.mode`. Absent for a root plan, and without that file.
+        root_modes: Fact<Vec<Fact<String>>>,
+        /// The file name that its layout gives the attestation.
+        attestation_name: &'static str,
+        /// That file without white space. Absent if there is none, or if it is blank.
+        attestation: Fact<String>,
+        /// The name of an attestation kept under the other layout's name.
+        misplaced_attestation: Fact<String>,
+        /// The SHA-256 of `task_plan.md`.
+        digest: Fact<String>,
+        /// Its SHA-256 with LF, and with CRLF, line ends.
+        converted_digests: Fact<Vec<String>>,
+        /// `.nonce`, trimmed.
+        nonce: Fact<String>,
+        /// `.stop_blocks` and `.gate_last_ledger`, where they exist.
+        counters: Vec<Counter>,
+        /// The `ledger-<agent>.jsonl` files.
+        ledgers: Vec<AgentLedger>,
+        /// `.planning/.active_plan`. The project's first plan carries it, so that it is judged once.
+        pointer: Fact<ActivePointer>,
+        /// For a root plan: the named plans that shadow it.
+        shadowed_by: Vec<String>,
+        /// The project's direct subfolders that have named plans of their own. Carried like `pointer`.
+        nested_projects: Vec<String>,
+    }
+
+    /// `task_plan.md`.
+    Outline {
+        /// The whole file.
+        text: Rc<Source>,
+        /// `en`, `de`, `es`, `zh`, `zht` or `ar`, by its headings.
+        language: &'static str,
+        /// Its word for a phase.
+        phase_word: &'static str,
+        /// The status label that goes with that word.
+        status_label: &'static str,
+        /// Which of `Goal`, `Next Step` and `Current Phase` it has, by their English names.
+        sections: Vec<&'static str>,
+        /// The phases that count.
+        phases: Vec<Rc<Phase>>,
+        /// What looks like a phase and does not count.
+        lookalikes: Vec<Lookalike>,
+        /// The line that opens a fence which is never closed.
+        unclosed_fence: Fact<String>,
+        /// The phase that the Current Phase section opens with.
+        current_phase: Fact<Rc<Phase>>,
+        /// The line that names it.
+        current_phase_line: Fact<String>,
+        /// How many ticked boxes it has.
+        ticked: usize,
+    }
+
+    /// A `### Phase N: Name` section.
+    Phase {
+        /// Its number, or else its position from 1.
+        id: String,
+        /// Its heading.
+        heading: String,
+        /// The heading's words after the number.
+        name: String,
+        /// The heading has a number, a colon and a name.
+        well_formed: bool,
+        /// `in_progress` if any marker says so; else the value of its only marker.
+        status: Option<&'static str>,
+        /// Every status marker in it.
+        markers: Vec<StatusMarker>,
+        /// Statuses that are written in some other way and so do not count.
+        slips: Vec<Slip>,
+    }
+
+    /// A status that counts.
+    StatusMarker {
+        /// `pending`, `in_progress` or `complete`.
+        value: &'static str,
+        /// `line` if it stands alone, `inline` for `[complete]`, `trailed` if words follow it,
+        /// `buried` in a comment, code, a link or prose.
+        form: &'static str,
+    }
+
+    /// A status that does not count.
+    Slip {
+        /// The label as written. Absent for a status in the heading.
+        label: Option<String>,
+        /// The label is spelt as the format wants.
+        label_counts: bool,
+        /// The value's first clause.
+        value: String,
+    }
+
+    /// Something that reads as a phase to a person and not to the format.
+    Lookalike {
+        /// `joined` for `### Phase1`, `heading` for another level or spelling, `item`, `row` or `bold`.
+        form: &'static str,
+        /// Its number.
+        id: String,
+        /// The words after the number.
+        name: String,
+        /// It has a status marker.
+        marked: bool,
+        /// The status that it gives, in any spelling.
+        status: Option<String>,
+        /// A phase that counts has the same number.
+        repeats_phase: bool,
+    }
+
+    /// A counter of the Stop gate.
+    Counter {
+        /// Its file.
+        path: String,
+        /// Its exact content.
+        text: Fact<String>,
+    }
+
+    /// One agent's event log.
+    AgentLedger {
+        /// Its file.
+        path: String,
+        /// The agent in the file's name.
+        agent: String,
+        /// How many lines it has that are not blank.
+        lines: Fact<usize>,
+        /// Its well-formed lines.
+        entries: Vec<LedgerEntry>,
+    }
+
+    /// A line of an agent's ledger.
+    LedgerEntry {
+        /// `tick`.
+        tick: i64,
+        /// The tick of the line before it.
+        previous_tick: Option<i64>,
+        /// Another of the folder's ledgers has used this tick.
+        shared_tick: bool,
+        /// `agent`.
+        agent: Rc<str>,
+        /// `ts`.
+        ts: Option<jiff::Timestamp>,
+    }
+
+    /// `.planning/.active_plan`.
+    ActivePointer {
+        /// Its content, without white space.
+        id: String,
+        /// It is a valid id that names a folder of `.planning`.
+        has_folder: bool,
+        /// That folder holds a `task_plan.md`.
+        has_plan: bool,
+    }
+}

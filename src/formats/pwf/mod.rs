@@ -1,0 +1,137 @@
+//! planning-with-files.
+
+pub mod active;
+mod agent_ledgers;
+mod discovery;
+pub mod facts;
+mod languages;
+mod outline;
+mod project;
+mod read;
+mod statuses;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+pub use agent_ledgers::ledger_agent;
+use facts::PwfPart;
+
+use super::folder::Folder;
+use super::{Context, Environment, Format, Location, Search};
+use crate::facts::{Dialect, Facts};
+use crate::source::{Kind, Tree, paths};
+
+pub const PLANNING: &str = ".planning";
+pub const PLAN_FILE: &str = "task_plan.md";
+pub const BLOCKS: &str = ".stop_blocks";
+pub const LAST_LEDGER: &str = ".gate_last_ledger";
+const MODE: &str = ".mode";
+const ATTESTATIONS: [&str; 2] = [".attestation", ".plan-attestation"];
+
+static DIALECT: Dialect = Dialect {
+    name: "pwf",
+    generations: &["pwf"],
+    parts: &[PwfPart::SHAPE],
+    loops: &[("phase", &["phase in pwf.outline.phases"])],
+};
+
+/// A root plan shares its folder with the whole project, so its files are known by name.
+fn belongs_to_root_plan(name: &str) -> bool {
+    [
+        PLAN_FILE,
+        "findings.md",
+        "progress.md",
+        MODE,
+        ".nonce",
+        BLOCKS,
+        LAST_LEDGER,
+    ]
+    .contains(&name)
+        || ATTESTATIONS.contains(&name)
+        || ledger_agent(name).is_some()
+}
+
+pub struct PlanningWithFiles;
+
+impl Format for PlanningWithFiles {
+    fn name(&self) -> &'static str {
+        DIALECT.name
+    }
+
+    fn dialects(&self) -> Vec<&'static Dialect> {
+        vec![&DIALECT]
+    }
+
+    fn home(&self) -> &'static str {
+        PLANNING
+    }
+
+    fn main_files(&self) -> &'static [&'static str] {
+        &[PLAN_FILE]
+    }
+
+    fn locate(&self, folder: &Path) -> Location {
+        discovery::locate(folder)
+    }
+
+    fn recognize(&self, _tree: &dyn Tree, entry: &Path, _kind: Kind) -> Option<Location> {
+        if paths::is_named(entry, PLAN_FILE) {
+            entry.parent().map(discovery::locate)
+        } else {
+            None
+        }
+    }
+
+    fn holding(&self, tree: &dyn Tree, path: &Path) -> Option<Location> {
+        discovery::holding(tree, path)
+    }
+
+    fn add_plans_of(&self, search: &mut Search<'_>, root: &Path) -> PathBuf {
+        discovery::add_plans_of(search, root)
+    }
+
+    fn read<'t>(
+        &self,
+        context: &Context<'t>,
+        location: &Location,
+        facts: &mut Facts,
+    ) -> Folder<'t> {
+        read::read(context, location, facts)
+    }
+
+    fn defining_file(&self) -> Option<&'static str> {
+        Some(PLAN_FILE)
+    }
+
+    fn owns(&self, plan: &Location, file: &Path) -> bool {
+        if !plan.is_in_root() {
+            return file.starts_with(&plan.folder);
+        }
+        let name = file.file_name().and_then(OsStr::to_str);
+        file.parent() == Some(&plan.folder) && name.is_some_and(belongs_to_root_plan)
+    }
+
+    fn shared_files(&self, plan: &Location) -> Vec<PathBuf> {
+        vec![plan.root.join(MODE)]
+    }
+
+    fn follow_link(&self, search: &mut Search<'_>, link: &Path) {
+        discovery::follow_link(search, link);
+    }
+
+    fn apply_environment(&self, search: &mut Search<'_>, _root: &Path) {
+        discovery::apply_environment(search);
+    }
+
+    fn active_plan(
+        &self,
+        tree: &dyn Tree,
+        root: &Path,
+        environment: &Environment,
+    ) -> Option<Location> {
+        match active::resolve(tree, root, environment) {
+            active::Resolution::Plan(plan) => Some(plan),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What surrounds a plan: the other plans of its project, and the pointer to the active one.
+
+use std::path::Path;
+
+use super::{PLAN_FILE, PLANNING};
+
+use super::facts::{ActivePointer, Pwf};
+use crate::formats::Location;
+use crate::formats::folder::Folder;
+use crate::source::{Kind, Tree, paths};
+
+const POINTER: &str = ".planning/.active_plan";
+
+pub fn is_valid_id(id: &str) -> bool {
+    !id.is_empty()
+        && !id.starts_with(['.', '-'])
+        && id
+            .chars()
+            .all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
+}
+
+/// The folders of `.planning` that upstream counts as plans, in order of name.
+pub fn named_plans<'a>(tree: &'a dyn Tree, root: &Path) -> impl Iterator<Item = String> + use<'a> {
+    let planning = root.join(PLANNING);
+    let mut entries = tree.list(&planning).unwrap_or_default();
+    entries.sort();
+    let ids = entries
+        .into_iter()
+        .filter(|(_, kind)| *kind == Kind::Folder)
+        .filter_map(|(name, _)| name.into_string().ok());
+    ids.filter(move |id| is_valid_id(id) && tree.kind(&planning.join(id).join(PLAN_FILE)).is_some())
+}
+
+/// The id in `.planning/.active_plan`.
+pub fn pointer_id(tree: &dyn Tree, root: &Path) -> Option<String> {
+    pointer(&mut Folder::unlisted(tree, root), root)
+        .into_known()
+        .map(|pointer| pointer.id)
+}
+
+pub(super) fn stays_inside(tree: &dyn Tree, location: &Location) -> bool {
+    match (tree.resolve(&location.folder), tree.resolve(&location.root)) {
+        (Ok(folder), Ok(root)) => folder.starts_with(root),
+        _ => true,
+    }
+}
+
+pub(super) fn read(folder: &mut Folder<'_>, location: &Location, pwf: &mut Pwf) {
+    let (tree, root) = (folder.tree, &location.root);
+    let first = named_plans(tree, root).next();
+    if location.is_in_root() {
+        pwf.shadowed_by = named_plans(tree, root).collect();
+    }
+    if first.map_or(location.is_in_root(), |first| {
+        !location.is_in_root() && first == location.name()
+    }) {
+        pwf.pointer = pointer(folder, root);
+        let children = tree
+            .list(root)
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|(_, kind)| *kind == Kind::Folder);
+        let visible = children
+            .map(|(name, _)| root.join(name))
+            .filter(|child| !paths::file_name(child).starts_with('.'));
+        pwf.nested_projects = visible
+            .filter(|child| named_plans(tree, child).next().is_some())
+            .map(|child| paths::file_name(&child))
+            .collect();
+        pwf.nested_projects.sort();
+    }
+}
+
+fn pointer(folder: &mut Folder<'_>, root: &Path) -> crate::facts::Fact<ActivePointer> {
+    let tree = folder.tree;
+    folder
+        .load_path(&root.join(POINTER), root, POINTER, "pointer")
+        .map(|source| {
+            let id: String = source.text().split_whitespace().collect();
+            let target = root.join(PLANNING).join(&id);
+            let has_folder = is_valid_id(&id) && tree.kind(&target) == Some(Kind::Folder);
+            ActivePointer {
+                span: Some(source.whole()),
+                has_plan: has_folder && tree.kind(&target.join(PLAN_FILE)).is_some(),
+                has_folder,
+                id,
+            }
+        })
+}

@@ -1,0 +1,178 @@
+//! The JSON report. Fields may be added, and never changed.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::safe;
+use crate::finding::{
+    self, Finding, Outcome, Place, PlanReport, Progress, Report, Severity, Verdict,
+};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    verdict: Verdict,
+    repository: Option<Results<'a>>,
+    plans: Vec<Plan<'a>>,
+    findings: Vec<Entry<'a>>,
+    notes: &'a [String],
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    errors: usize,
+    undecided: usize,
+    warnings: usize,
+    waived: usize,
+    at_base: usize,
+}
+
+#[derive(Serialize)]
+struct Plan<'a> {
+    name: &'a str,
+    path: String,
+    generation: &'a str,
+    progress: Option<Progress>,
+    removed: bool,
+    #[serde(flatten)]
+    results: Results<'a>,
+}
+
+#[derive(Serialize)]
+struct Results<'a> {
+    verdict: Verdict,
+    findings: Vec<Entry<'a>>,
+    waived: Vec<Waiver<'a>>,
+}
+
+#[derive(Serialize)]
+struct Waiver<'a> {
+    #[serde(flatten)]
+    finding: Entry<'a>,
+    reason: &'a str,
+    authority: &'a str,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    rule: &'a str,
+    level: Severity,
+    outcome: Outcome,
+    task: Option<&'a str>,
+    message: &'a str,
+    help: &'a str,
+    location: Location,
+    related: Vec<Related<'a>>,
+    undecided_checks: usize,
+}
+
+#[derive(Serialize)]
+struct Location {
+    path: String,
+    line: Option<usize>,
+    column: Option<usize>,
+    end_line: Option<usize>,
+    end_column: Option<usize>,
+    /// Offsets into the file as it is saved.
+    bytes: Option<std::ops::Range<usize>>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    #[serde(flatten)]
+    location: Location,
+    message: &'a str,
+    at_base: bool,
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let document = Document {
+        version: 1,
+        verdict: report.verdict(),
+        repository: report
+            .repository
+            .as_ref()
+            .map(|repository| results(report, &repository.results)),
+        plans: report
+            .plans
+            .iter()
+            .map(|checked| plan(report, checked))
+            .collect(),
+        findings: report
+            .run
+            .findings
+            .iter()
+            .map(|finding| entry(report, finding))
+            .collect(),
+        notes: &report.notes,
+        summary: Summary {
+            errors: report.count(Verdict::NotConformant),
+            undecided: report.count(Verdict::Unverified),
+            warnings: report.count(Verdict::Conformant),
+            waived: report.waived(),
+            at_base: report.old(),
+        },
+    };
+    safe::json(&document, out)
+}
+
+fn plan<'a>(report: &Report, plan: &'a PlanReport) -> Plan<'a> {
+    Plan {
+        name: &plan.name,
+        path: report.shown(&plan.folder),
+        generation: plan.generation,
+        progress: plan.progress,
+        removed: plan.removed,
+        results: results(report, &plan.results),
+    }
+}
+
+fn results<'a>(report: &Report, results: &'a finding::Results) -> Results<'a> {
+    let waived = results.waived.iter().map(|waived| Waiver {
+        finding: entry(report, &waived.finding),
+        reason: &waived.reason,
+        authority: &waived.authority,
+    });
+    Results {
+        verdict: results.verdict(),
+        findings: results
+            .findings
+            .iter()
+            .map(|finding| entry(report, finding))
+            .collect(),
+        waived: waived.collect(),
+    }
+}
+
+fn entry<'a>(report: &Report, finding: &'a Finding) -> Entry<'a> {
+    let related = finding.related.iter().map(|related| Related {
+        location: location(report, &related.place),
+        message: &related.message,
+        at_base: related.place.at_base,
+    });
+    Entry {
+        rule: &finding.rule.id,
+        level: finding.severity,
+        outcome: finding.outcome,
+        task: finding.task.as_deref(),
+        message: &finding.message,
+        help: &finding.help,
+        location: location(report, &finding.place),
+        related: related.collect(),
+        undecided_checks: finding.undecided,
+    }
+}
+
+fn location(report: &Report, place: &Place) -> Location {
+    let position = place.position.as_ref();
+    Location {
+        path: report.shown(&place.path),
+        line: place.line(),
+        column: position.map(|position| position.column),
+        end_line: place.line(),
+        end_column: position.map(|position| position.end_column),
+        bytes: position.map(|position| position.bytes.clone()),
+    }
+}

@@ -1,0 +1,166 @@
+//! Renders a finished report. Every format gives the same verdict.
+
+mod checklist;
+mod github;
+mod gitlab;
+mod human;
+mod json;
+mod junit;
+mod markdown;
+
+pub mod safe;
+mod sarif;
+pub mod status;
+
+use std::io::{self, Write};
+
+use anstyle::AnsiColor;
+
+use crate::finding::{Finding, Place, Report, Verdict};
+
+use crate::source::paths;
+use crate::text::counted;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Human,
+    Checklist,
+    Json,
+    Sarif,
+    Github,
+    Gitlab,
+    Junit,
+    Markdown,
+}
+
+impl Format {
+    pub const ALL: &[Self] = &[
+        Self::Human,
+        Self::Checklist,
+        Self::Json,
+        Self::Sarif,
+        Self::Github,
+        Self::Gitlab,
+        Self::Junit,
+        Self::Markdown,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Human => "human",
+            Self::Checklist => "checklist",
+            Self::Json => "json",
+            Self::Sarif => "sarif",
+            Self::Github => "github",
+            Self::Gitlab => "gitlab",
+            Self::Junit => "junit",
+            Self::Markdown => "markdown",
+        }
+    }
+}
+
+pub fn write(report: &Report, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Human => human::write(report, colour, out),
+        Format::Checklist => checklist::write(report, out),
+        Format::Json => json::write(report, out),
+        Format::Sarif => sarif::write(report, out),
+        Format::Github => github::write(report, out),
+        Format::Gitlab => gitlab::write(report, out),
+        Format::Junit => junit::write(report, out),
+        Format::Markdown => markdown::write(report, out),
+    }
+}
+
+/// `2 plans: 1 error, 3 warnings`.
+fn tally(report: &Report) -> String {
+    let mut checked = counted(report.plans.len(), "plan");
+    if report.repository.is_some() {
+        checked = if report.plans.is_empty() {
+            "the repository".to_owned()
+        } else {
+            format!("the repository and {checked}")
+        };
+    }
+    let (errors, warnings) = (
+        report.count(Verdict::NotConformant),
+        report.count(Verdict::Conformant),
+    );
+    let (undecided, waived, old) = (
+        report.count(Verdict::Unverified),
+        report.waived(),
+        report.old(),
+    );
+    let counts = [
+        (errors, counted(errors, "error")),
+        (undecided, format!("{undecided} undecided")),
+        (warnings, counted(warnings, "warning")),
+        (waived, format!("{waived} waived")),
+        (old, format!("{old} already at the base")),
+    ];
+    let counts: Vec<String> = counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(_, words)| words)
+        .collect();
+    format!(
+        "{checked}: {}",
+        if counts.is_empty() {
+            "no findings".to_owned()
+        } else {
+            counts.join(", ")
+        }
+    )
+}
+
+/// A finding's place as a host wants it: in a file that exists, from the top of the repository.
+struct Anchored {
+    path: String,
+    line: usize,
+    column: usize,
+    end_column: usize,
+    bytes: Option<std::ops::Range<usize>>,
+}
+
+impl Anchored {
+    fn of(report: &Report, finding: &Finding) -> Self {
+        match &finding.anchor {
+            Some(file) => Self::of_place(report, &Place::of_path(file)),
+            None => Self::of_place(report, &finding.place),
+        }
+    }
+
+    fn of_place(report: &Report, place: &Place) -> Self {
+        let path = paths::relative(&place.path, &report.top);
+        match &place.position {
+            Some(position) if !place.at_base => Self {
+                path,
+                line: position.line,
+                column: position.column,
+                end_column: position.end_column.max(position.column + 1),
+                bytes: Some(position.bytes.clone()),
+            },
+            _ => Self {
+                path,
+                line: 1,
+                column: 1,
+                end_column: 2,
+                bytes: None,
+            },
+        }
+    }
+}
+
+/// A verdict's name, in its colour if that is wanted.
+fn paint(verdict: Verdict, colour: bool) -> String {
+    if !colour {
+        return verdict.name().to_owned();
+    }
+    let hue = match verdict {
+        Verdict::Conformant => AnsiColor::Green,
+        Verdict::Unverified => AnsiColor::Magenta,
+        Verdict::NotConformant => AnsiColor::Red,
+    };
+    let style = hue.on_default().bold();
+    format!("{style}{}{style:#}", verdict.name())
+}

@@ -1,0 +1,129 @@
+//! SARIF 2.1.0, as GitHub code scanning takes it.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Anchored, safe};
+use crate::finding::{Finding, Outcome, Report, RuleInfo, Severity, Subject};
+
+use crate::text::{clip, squeeze};
+
+const RESULTS: usize = 25_000;
+/// The limit is 10 MB once compressed. Results of this size without their indentation stay under it whatever their text is.
+const RESULT_BYTES: usize = 9_000_000;
+const DESCRIPTION_CHARACTERS: usize = 1024;
+const RELATED_LOCATIONS: usize = 10;
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'-')
+    .remove(b'~');
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let findings = report.gravest_first();
+    let (mut results, mut rules, mut bytes) = (Vec::new(), BTreeMap::new(), 0);
+    for (subject, finding) in findings.iter().take(RESULTS) {
+        let result = result(report, *subject, finding);
+        bytes += result.to_string().len();
+        if bytes > RESULT_BYTES {
+            break;
+        }
+        results.push(result);
+        rules
+            .entry(&finding.rule.id)
+            .or_insert_with(|| rule(&finding.rule));
+    }
+    let left_out = findings.len() - results.len();
+    let cut = (left_out > 0).then(|| {
+        format!("{left_out} more findings were left out to stay within the host's limits; --format json has them all.")
+    });
+    let notifications: Vec<Value> = report
+        .notes
+        .iter()
+        .chain(&cut)
+        .map(|note| json!({ "level": "note", "message": { "text": text(note) } }))
+        .collect();
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": "plancheck", "version": env!("CARGO_PKG_VERSION"), "rules": rules.into_values().collect::<Vec<_>>() } },
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{ "executionSuccessful": true, "exitCode": report.verdict().exit_code(), "toolExecutionNotifications": notifications }],
+            "results": results,
+            "properties": { "verdict": report.verdict(), "leftOut": left_out },
+        }],
+    });
+    safe::json(&log, out)
+}
+
+/// Square brackets make a link in a SARIF message, and braces a placeholder.
+fn text(words: &str) -> String {
+    safe::plain(words)
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
+}
+
+fn rule(rule: &RuleInfo) -> Value {
+    let explanation = squeeze(if rule.explanation.is_empty() {
+        &rule.summary
+    } else {
+        &rule.explanation
+    });
+    json!({
+        "id": rule.id,
+        "shortDescription": { "text": clip(&rule.summary, DESCRIPTION_CHARACTERS) },
+        "fullDescription": { "text": clip(&explanation, DESCRIPTION_CHARACTERS) },
+        "help": { "text": format!("{explanation} Run `plancheck explain {}` for more.", rule.id) },
+        "defaultConfiguration": { "level": rule.severity },
+        "properties": { "spec": rule.spec },
+    })
+}
+
+fn result(report: &Report, subject: Subject<'_>, finding: &Finding) -> Value {
+    let (kind, level) = match (finding.outcome, finding.severity) {
+        (Outcome::Unverified, _) => ("open", "none"),
+        (Outcome::Violated, Severity::Error) => ("fail", "error"),
+        (Outcome::Violated, Severity::Warning) => ("fail", "warning"),
+    };
+    let related = finding
+        .related
+        .iter()
+        .filter(|related| !related.place.at_base)
+        .take(RELATED_LOCATIONS)
+        .enumerate();
+    let related: Vec<Value> =
+        related.map(|(id, related)| json!({ "id": id, "physicalLocation": location(Anchored::of_place(report, &related.place)) })).collect();
+    json!({
+        "ruleId": finding.rule.id,
+        "kind": kind,
+        "level": level,
+        "message": { "text": text(&format!("{}. {}", finding.headline(), finding.help)) },
+        "locations": [{ "physicalLocation": location(Anchored::of(report, finding)) }],
+        "partialFingerprints": { "plancheck/v1": report.fingerprint(subject, finding) },
+        "relatedLocations": related,
+    })
+}
+
+fn location(place: Anchored) -> Value {
+    let mut region = json!({
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.line,
+        "endColumn": place.end_column,
+    });
+    if let Some(bytes) = place.bytes {
+        region["byteOffset"] = bytes.start.into();
+        region["byteLength"] = bytes.len().into();
+    }
+    let uri =
+        utf8_percent_encode(&crate::source::secrets::masked(&place.path), ESCAPED).to_string();
+    json!({ "artifactLocation": { "uri": uri }, "region": region })
+}

@@ -1,0 +1,267 @@
+//! Checks one plan, or the repository: read, evaluate, settle.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use super::Request;
+use super::agenda::Job;
+use super::baseline::Baseline;
+use super::policy::Policy;
+use crate::engine::evaluate::{Excuse, Judgement, Surroundings, evaluate, settle};
+use crate::evidence::changes::Comparison;
+use crate::evidence::history::{self, Version};
+use crate::facts::{Facts, NO_FORMAT, Problem};
+use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results};
+use crate::formats::{self, Context, Location, repo};
+use crate::source::Tree;
+use crate::source::git::Repositories;
+
+pub struct Judge<'a> {
+    pub tree: &'a dyn Tree,
+    pub request: &'a Request,
+    pub comparison: Option<&'a Comparison<'a>>,
+    pub repositories: &'a Repositories,
+    pub candidate: Option<PathBuf>,
+    pub now: Timestamp,
+}
+
+impl Judge<'_> {
+    pub fn facts(&self, job: &Job) -> Facts {
+        let context = self.context(&job.policy);
+        let location = job.change.location();
+        let mut facts = match job.change.now() {
+            Some(now) => formats::read_plan(&context, now),
+            None => context.blank_facts(location.name(), &location.folder, &location.root),
+        };
+        if let (Some(base_context), Some(before)) =
+            (self.base_context(&job.policy), job.change.before())
+        {
+            let base = formats::read_plan(&base_context, before);
+            let now = job.change.now().map(|location| Version {
+                tree: self.tree,
+                location,
+            });
+            let then = Version {
+                tree: base_context.tree,
+                location: before,
+            };
+            history::attach(&mut facts, now.as_ref(), base, &then);
+        }
+        facts
+    }
+
+    /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
+    pub fn plan(&self, job: &Job) -> PlanReport {
+        catch_unwind(AssertUnwindSafe(|| self.check_plan(job))).unwrap_or_else(|_| {
+            let location = job.change.location();
+            let problem = Problem {
+                path: location.name(),
+                ..Problem::new("unreadable", "plancheck crashed on it, which is a bug")
+            };
+            self.problems(
+                location.name(),
+                &location.folder,
+                vec![problem],
+                &job.policy,
+            )
+        })
+    }
+
+    fn check_plan(&self, job: &Job) -> PlanReport {
+        let location = job.change.location();
+        let surroundings = self.surroundings(location);
+        let mut facts = self.facts(job);
+        let mut baseline = Baseline::default();
+        if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
+            baseline = self.baseline(base, &before.folder, &before.root, &job.policy);
+        }
+        let removed = job.change.now().is_none();
+        let judgement = if removed {
+            evaluate(&job.policy.active, &facts, surroundings)
+        } else {
+            evaluate_to_a_decision(&job.policy, &mut facts, surroundings)
+        };
+        let results = self.results(judgement, &location.folder, &job.policy, &baseline);
+        let mut report = self.plan_report(&facts, &location.folder, results);
+        if removed && let Some(base) = &facts.base {
+            report.removed = true;
+            report.generation = base.plan.generation;
+        }
+        report
+    }
+
+    pub fn repository(&self, root: &Path, policy: &Policy) -> RepositoryReport {
+        let environment = &self.request.environment;
+        let mut baseline = Baseline::default();
+        if let Some(base_context) = self.base_context(policy) {
+            baseline = self.baseline(
+                &repo::read(&base_context, root, environment),
+                root,
+                root,
+                policy,
+            );
+        }
+        let mut facts = repo::read(&self.context(policy), root, environment);
+        let judgement = evaluate_to_a_decision(
+            policy,
+            &mut facts,
+            Surroundings {
+                tree: self.tree,
+                folder: root,
+                root,
+            },
+        );
+        let mut results = self.results(judgement, root, policy, &baseline);
+        self.anchor(&mut results, None);
+        RepositoryReport {
+            name: facts.plan.name,
+            results,
+        }
+    }
+
+    /// Reports problems that belong to no plan's files.
+    pub fn problems(
+        &self,
+        name: String,
+        folder: &Path,
+        problems: Vec<Problem>,
+        policy: &Policy,
+    ) -> PlanReport {
+        let facts = self.context(policy).problem_facts(name, folder, problems);
+        let mut judgement = evaluate(
+            &policy.active,
+            &facts,
+            Surroundings {
+                tree: self.tree,
+                folder,
+                root: folder,
+            },
+        );
+        judgement.passed.clear();
+        self.plan_report(&facts, folder, settle(judgement, |_| None))
+    }
+
+    pub fn surroundings<'s>(&'s self, plan: &'s Location) -> Surroundings<'s> {
+        Surroundings {
+            tree: self.tree,
+            folder: &plan.folder,
+            root: &plan.root,
+        }
+    }
+
+    fn context<'c>(&'c self, policy: &'c Policy) -> Context<'c> {
+        Context {
+            tree: self.tree,
+            repositories: self.repositories,
+            vocabulary: &policy.rules.vocabulary,
+            directory: &self.request.directory,
+            git: self.request.options.git,
+            now: self.now,
+            profile: policy.profile,
+            stale_after: policy.stale_after,
+            tracked_plans: policy.tracked_plans,
+            compared: self.comparison.is_some(),
+            candidate: self.candidate.as_deref(),
+        }
+    }
+
+    fn base_context<'c>(&'c self, policy: &'c Policy) -> Option<Context<'c>> {
+        Some(Context {
+            tree: &self.comparison?.base,
+            candidate: None,
+            compared: false,
+            ..self.context(policy)
+        })
+    }
+
+    fn baseline(&self, base: &Facts, folder: &Path, root: &Path, policy: &Policy) -> Baseline {
+        match self.comparison {
+            Some(comparison) if self.request.options.new_only => Baseline::of(evaluate(
+                &policy.active,
+                base,
+                Surroundings {
+                    tree: &comparison.base,
+                    folder,
+                    root,
+                },
+            )),
+            _ => Baseline::default(),
+        }
+    }
+
+    fn results(
+        &self,
+        judgement: Judgement,
+        folder: &Path,
+        policy: &Policy,
+        baseline: &Baseline,
+    ) -> Results {
+        let waive = policy.waivers.for_plan(folder, self.now);
+        settle(judgement, |finding| {
+            waive(finding).or_else(|| baseline.has(finding).then_some(Excuse::Old))
+        })
+    }
+
+    fn plan_report(&self, facts: &Facts, folder: &Path, mut results: Results) -> PlanReport {
+        let plan = &facts.plan;
+        let main_file = plan.span.as_ref().filter(|span| span.source.was_read());
+        let any_file = main_file.or_else(|| plan.files.first()?.span.as_ref());
+        self.anchor(
+            &mut results,
+            any_file.map(|span| span.source.path.as_path()),
+        );
+        PlanReport {
+            name: plan.name.clone(),
+            folder: folder.to_owned(),
+            generation: plan.generation,
+            progress: plan.progress.get().map(|progress| Progress {
+                completed: progress.completed,
+                total: progress.total,
+            }),
+            activity: Activity {
+                status: plan.status.get().copied(),
+                current: plan.current_title.clone(),
+                blocker: plan.blocker.clone(),
+                last: plan.last_activity.get().copied(),
+                is_active: false,
+            },
+            was_found: any_file.is_some(),
+            removed: false,
+            results,
+        }
+    }
+
+    /// Gives each finding with no line a file that exists: its own, or else the plan's.
+    fn anchor(&self, results: &mut Results, main_file: Option<&Path>) {
+        for finding in &mut results.findings {
+            if finding.place.position.is_none() {
+                let mut files = [finding.place.path.as_path()].into_iter().chain(main_file);
+                finding.anchor = files
+                    .find(|file| self.tree.is_file(file))
+                    .map(Path::to_owned);
+            }
+        }
+    }
+}
+
+/// A plan that no rule decided anything about must not pass.
+fn evaluate_to_a_decision(
+    policy: &Policy,
+    facts: &mut Facts,
+    surroundings: Surroundings<'_>,
+) -> Judgement {
+    let judgement = evaluate(&policy.active, facts, surroundings);
+    let was_judged = judgement.decided && facts.plan.format != NO_FORMAT;
+    if was_judged || judgement.withholds_a_pass() {
+        return judgement;
+    }
+    let problem = Problem::new(
+        "nothing-decided",
+        "none of the selected rules could decide anything about it",
+    );
+    facts.problems.push(Rc::new(problem));
+    evaluate(&policy.active, facts, surroundings)
+}

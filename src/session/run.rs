@@ -1,0 +1,200 @@
+//! Sets a run up, and works through its agenda.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::agenda::{Agenda, Job};
+use super::judge::Judge;
+use super::policy::Policies;
+use super::{Request, Session, overview, parallel, targets};
+use crate::evidence::changes::Comparison;
+use crate::facts::Problem;
+use crate::finding::{Finding, Report};
+use crate::formats::{GitMode, Search};
+use crate::source::Tree;
+use crate::source::git::{self, Repositories};
+
+/// Files that a host can show a finding on when it has no file of its own.
+const FILES_AT_THE_TOP: [&str; 4] = ["plancheck.toml", "README.md", "AGENTS.md", ".gitignore"];
+
+pub fn with_agenda<T>(
+    session: &Session,
+    request: &Request,
+    then: impl FnOnce(&Judge<'_>, Agenda<'_>) -> Result<T>,
+) -> Result<T> {
+    let tree = session.tree();
+    let repositories = Repositories::default();
+    let mut targets = targets::find(tree, request)?;
+    let home = home(request, &targets.search);
+    let mut comparison = None;
+    if let Some(revision) = &request.options.base {
+        match compare(tree, &repositories, request, &home, revision) {
+            Ok(opened) => comparison = Some(opened),
+            Err(reason) => targets.problems.push(Problem::new("no-base", reason)),
+        }
+    }
+    let policies = Policies::new(session, request, comparison.as_ref());
+    let agenda = Agenda::new(request, targets, home, policies, comparison.as_ref())?;
+    let judge = Judge {
+        tree,
+        request,
+        comparison: comparison.as_ref(),
+        repositories: &repositories,
+        candidate: request
+            .options
+            .candidate
+            .as_ref()
+            .map(|file| request.absolute(file)),
+        now: request.options.now.unwrap_or_else(Timestamp::now),
+    };
+    then(&judge, agenda)
+}
+
+/// The folder that the run as a whole belongs to.
+fn home(request: &Request, search: &Search<'_>) -> PathBuf {
+    if let Some(plan) = search.named.first() {
+        return plan.root.clone();
+    }
+    match request.targets().into_iter().next() {
+        Some(path) if search.tree.is_folder(&path) => path,
+        _ => request.directory.clone(),
+    }
+}
+
+fn compare<'a>(
+    tree: &'a dyn Tree,
+    repositories: &Repositories,
+    request: &Request,
+    folder: &Path,
+    revision: &str,
+) -> Result<Comparison<'a>, String> {
+    let Some(repository) = repositories.holding(folder) else {
+        return Err(format!("{} is in no git repository", request.shown(folder)));
+    };
+    if request.options.git == GitMode::No {
+        return Err("git is turned off".to_owned());
+    }
+    Comparison::open(tree, &repository, revision)
+}
+
+pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
+    let request = judge.request;
+    let mut report = Report {
+        directory: request.directory.clone(),
+        top: git::top_level(&agenda.home)
+            .unwrap_or(&request.directory)
+            .to_owned(),
+        notes: std::mem::take(&mut agenda.notes),
+        ..Report::default()
+    };
+    if request.repository {
+        let root = request.repository_root(judge.tree);
+        report.repository = Some(judge.repository(&root, &*agenda.policies.of(&root)?));
+    }
+    if let [job] = &agenda.jobs[..]
+        && request.options.jobs.is_none()
+    {
+        compile_ahead(judge.tree, job);
+    }
+    report.plans = parallel::map(
+        &agenda.jobs,
+        request.options.jobs,
+        request.progress,
+        |job| judge.plan(job),
+    );
+    if request.overview {
+        overview::complete(
+            judge.tree,
+            &request.environment,
+            &agenda.jobs,
+            &mut report.plans,
+        );
+    }
+    report_on_the_run(judge, agenda, &mut report)?;
+    anchor_at_the_top(judge.tree, &mut report);
+    Ok(report)
+}
+
+/// With one plan a second core is idle, and can compile the rules while the first reads the plan.
+fn compile_ahead(tree: &dyn Tree, job: &Job) {
+    let plan = job.change.location();
+    let Some(dialect) = plan.format.likely_dialect(tree, plan) else {
+        return;
+    };
+    let policy = job.policy.clone();
+    // If no thread can be started, the rules are compiled as they are needed.
+    let _ = std::thread::Builder::new().spawn(move || {
+        // From the other end, so that the two threads meet once.
+        for active in policy.active.iter().rev() {
+            if dialect
+                .generations
+                .iter()
+                .any(|generation| active.rule.applies_to(dialect.name, generation))
+            {
+                let _ = active.rule.program();
+            }
+        }
+    });
+}
+
+/// Selectors that name no plan, problems that belong to no plan, and waivers that are of no use.
+fn report_on_the_run(judge: &Judge<'_>, mut agenda: Agenda<'_>, report: &mut Report) -> Result<()> {
+    let home = &agenda.home;
+    let search = &agenda.search;
+    let policy = agenda.policies.of(home)?;
+    for (selector, reason) in &search.unresolved {
+        let problem = Problem::new("no-such-plan", reason);
+        report
+            .plans
+            .push(judge.problems(selector.clone(), home, vec![problem], &policy));
+    }
+    let mut add = |problems: Vec<Problem>, policy| {
+        if !problems.is_empty() {
+            let results = judge
+                .problems(String::new(), home, problems, policy)
+                .results;
+            report.run.findings.extend(results.findings);
+        }
+    };
+    add(agenda.problems, &policy);
+    for policy in &agenda.policies.loaded {
+        let saw_every_plan = judge.request.options.base.is_none()
+            && search.narrowed.is_empty()
+            && search
+                .searched
+                .iter()
+                .any(|folder| policy.folder.starts_with(folder));
+        add(
+            policy.waivers.problems(
+                &policy.active,
+                saw_every_plan,
+                judge.request.repository,
+                judge.now,
+            ),
+            policy,
+        );
+    }
+    Ok(())
+}
+
+fn anchor_at_the_top(tree: &dyn Tree, report: &mut Report) {
+    let repository = report
+        .repository
+        .iter_mut()
+        .map(|repository| &mut repository.results);
+    let plans = report.plans.iter_mut().map(|plan| &mut plan.results);
+    let all = repository.chain(plans).chain([&mut report.run]);
+    let unanchored =
+        |finding: &&mut Finding| finding.place.position.is_none() && finding.anchor.is_none();
+    for finding in all
+        .flat_map(|results| &mut results.findings)
+        .filter(unanchored)
+    {
+        finding.anchor = FILES_AT_THE_TOP
+            .iter()
+            .map(|name| report.top.join(name))
+            .find(|path| tree.is_file(path));
+    }
+}

@@ -1,0 +1,264 @@
+//! A file that was read, and places in it.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::decode::{Oddity, OffsetMap, decode, normalize};
+use super::secrets;
+
+const BLOCK_BYTES: usize = 4096;
+
+#[derive(Default)]
+pub struct Source {
+    pub path: PathBuf,
+    /// Read from the base revision, so its lines are not the working tree's.
+    pub at_base: bool,
+    pub oddity: Option<Oddity>,
+    pub credentials: Vec<secrets::Found>,
+    /// `None` for a file that is missing or was not read.
+    text: Option<String>,
+    /// The bytes as they are saved, kept only where they differ from `text`.
+    saved: Option<Vec<u8>>,
+    offsets: OnceCell<OffsetMap>,
+    line_starts: OnceCell<Vec<usize>>,
+    /// How many characters precede each block, so that a column in a very long line is found quickly.
+    block_characters: OnceCell<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: PathBuf, bytes: Vec<u8>, at_base: bool) -> Self {
+        let decoded = decode(&bytes);
+        let oddity = decoded.oddity;
+
+        let mut text = normalize(decoded.text, is_markdown(&path));
+        let credentials = secrets::find(&text);
+        if !credentials.is_empty() {
+            text = Cow::Owned(secrets::mask(&text, &credentials));
+        }
+        let text = text.into_owned();
+        let saved = (text.as_bytes() != bytes).then_some(bytes);
+        Self {
+            path,
+            at_base,
+            oddity,
+            credentials,
+            text: Some(text),
+            saved,
+            ..Self::default()
+        }
+    }
+
+    #[cfg(test)]
+    pub fn of_text(name: &str, text: &str) -> Rc<Self> {
+        Rc::new(Self::new(name.into(), text.into(), false))
+    }
+
+    /// The text that readers and rules see. It has LF line ends, no non-breaking spaces in Markdown, and `x` in
+    /// place of each letter of a credential. [`Source::saved_range`] leads back to the file.
+    pub fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default()
+    }
+
+    /// The file as it is saved.
+    pub fn bytes(&self) -> &[u8] {
+        self.saved.as_deref().unwrap_or(self.text().as_bytes())
+    }
+
+    pub fn was_read(&self) -> bool {
+        self.text.is_some()
+    }
+
+    /// Its text is its bytes, unchanged.
+    pub fn is_as_saved(&self) -> bool {
+        self.saved.is_none()
+    }
+
+    /// It holds NUL characters, as no text does.
+    pub fn is_binary(&self) -> bool {
+        self.text().contains('\0')
+    }
+
+    /// Where a range of the text lies in the file as it is saved.
+    pub fn saved_range(&self, range: Range<usize>) -> Range<usize> {
+        let Some(saved) = &self.saved else {
+            return range;
+        };
+        let offsets = self
+            .offsets
+            .get_or_init(|| OffsetMap::new(saved, self.text()));
+        let [start, end] =
+            [range.start, range.end].map(|offset| offsets.saved_offset(offset).min(saved.len()));
+        start..end
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
+            std::iter::once(0).chain(ends.map(|end| end + 1)).collect()
+        })
+    }
+
+    /// The number, from 1, of the line that holds an offset.
+    pub fn line_number(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|start| *start <= offset)
+    }
+
+    /// The range of a line, without its end.
+    pub fn line_range(&self, number: usize) -> Range<usize> {
+        let starts = self.line_starts();
+        let length = self.text().len();
+        let start = starts
+            .get(number.saturating_sub(1))
+            .copied()
+            .unwrap_or(length);
+        let end = starts
+            .get(number)
+            .map_or(length, |next| next.saturating_sub(1));
+        start..end.max(start)
+    }
+
+    /// How many characters a range holds.
+    pub fn characters(&self, range: Range<usize>) -> usize {
+        if range.len() <= BLOCK_BYTES {
+            return count_characters(&self.text().as_bytes()[range]);
+        }
+        self.characters_before(range.end) - self.characters_before(range.start)
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text().as_bytes();
+        let totals = self.block_characters.get_or_init(|| {
+            let mut totals = vec![0];
+            let mut total = 0;
+            for block in bytes.chunks(BLOCK_BYTES) {
+                total += count_characters(block);
+                totals.push(total);
+            }
+            totals
+        });
+        let block = offset / BLOCK_BYTES;
+        totals[block] + count_characters(&bytes[block * BLOCK_BYTES..offset])
+    }
+
+    pub fn span(self: &Rc<Self>, range: Range<usize>) -> Span {
+        let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
+        Span {
+            source: self.clone(),
+            start: narrow(range.start),
+            end: narrow(range.end),
+        }
+    }
+
+    /// The place of a range of the file as it is saved.
+    pub fn span_of_saved(self: &Rc<Self>, range: Range<usize>) -> Span {
+        let length_before = |offset: usize| {
+            let saved = &self.bytes()[..offset.min(self.bytes().len())];
+            normalize(decode(saved).text, is_markdown(&self.path)).len()
+        };
+        self.span(length_before(range.start)..length_before(range.end))
+    }
+
+    /// The file as a whole, which shows as its first line.
+    pub fn whole(self: &Rc<Self>) -> Span {
+        let text = self.text().as_bytes();
+        self.span(0..memchr::memchr(b'\n', text).unwrap_or(text.len()))
+    }
+
+    /// Each line with its place.
+    pub fn lines(self: &Rc<Self>) -> impl Iterator<Item = (&str, Span)> {
+        let mut next = 0;
+        self.text().split_inclusive('\n').map(move |line| {
+            let start = next;
+            next += line.len();
+            let line = line.strip_suffix('\n').unwrap_or(line);
+            (line, self.span(start..start + line.len()))
+        })
+    }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "md")
+}
+
+/// Counts the bytes that start a character, so the slice may be cut anywhere.
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes
+        .iter()
+        .filter(|byte| !matches!(**byte, 0x80..0xc0))
+        .count()
+}
+
+/// A range of a [`Source`]'s text.
+#[derive(Clone)]
+pub struct Span {
+    pub source: Rc<Source>,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// A path with no text to point into.
+    pub fn of_path(path: PathBuf) -> Self {
+        Rc::new(Source {
+            path,
+            ..Source::default()
+        })
+        .span(0..0)
+    }
+
+    /// The range, moved onto character boundaries.
+    pub fn range(&self) -> Range<usize> {
+        let text = self.source.text();
+        let start = text.floor_char_boundary(self.start as usize);
+        let end = text.ceil_char_boundary(self.end as usize);
+        start..end.max(start)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.range()]
+    }
+
+    /// The number of the line that it starts on.
+    pub fn line(&self) -> usize {
+        self.source.line_number(self.range().start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The saved bytes of the last word of the text.
+    fn last_word(saved: &[u8]) -> Vec<u8> {
+        let source = Source::new("plan.md".into(), saved.to_vec(), false);
+        let start = source.text().rfind("pending").unwrap();
+        saved[source.saved_range(start..start + "pending".len())].to_vec()
+    }
+
+    #[test]
+    fn a_range_leads_back_to_the_saved_bytes() {
+        let saved_forms: [&[u8]; 5] = [
+            b"# Plan\n\nStatus: pending\n",
+            b"# Plan\r\n\r\nStatus: pending\r\n",
+            b"\xef\xbb\xbf# Plan\r\rStatus: pending",
+            "# Café 😀\n\nStatus:\u{a0}pending\n".as_bytes(),
+            b"# Caf\xe9 \xf0\x9f\n\nStatus: pending\n",
+        ];
+        for saved in saved_forms {
+            assert_eq!(last_word(saved), b"pending", "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn a_range_leads_back_to_utf_16() {
+        let utf_16 =
+            |text: &str| -> Vec<u8> { text.encode_utf16().flat_map(u16::to_le_bytes).collect() };
+        assert_eq!(
+            last_word(&utf_16("\u{feff}# 计划 😀\r\nStatus:\u{a0}pending\r\n")),
+            utf_16("pending")
+        );
+    }
+}

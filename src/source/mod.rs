@@ -1,0 +1,16 @@
+//! Files: where they come from, how their bytes become text, and places in them. No other module that takes part
+//! in a check touches the disk.
+
+mod decode;
+mod file;
+pub mod git;
+pub mod paths;
+pub mod secrets;
+pub mod stored;
+mod tree;
+
+pub use decode::{Oddity, decode, without_crlf};
+pub use file::{Source, Span};
+#[cfg(fuzzing)]
+pub use tree::Contents;
+pub use tree::{Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};

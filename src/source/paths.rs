@@ -1,0 +1,45 @@
+//! Paths as they are resolved and as they are shown.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Folders that hold no plans of the project's own.
+pub const SKIPPED_FOLDERS: [&str; 3] = [".git", "node_modules", "target"];
+
+/// Resolves `.` and `..` without touching the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.pop() => {}
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+/// Relative to `base` if it lies under it, with `/` between the parts.
+pub fn relative(path: &Path, base: &Path) -> String {
+    let shown = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
+    if shown.is_empty() {
+        ".".to_owned()
+    } else {
+        shown.replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
+}
+
+pub fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|it| it == name)
+}
+
+/// The last part of a path that has `/` between its parts.
+pub fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

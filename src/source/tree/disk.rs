@@ -1,0 +1,95 @@
+//! The working tree.
+
+use std::ffi::OsString;
+use std::fs::{self, File, FileType, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Contents, Kind, SAMPLE_BYTES, Stamp, Tree, not_a_file};
+
+pub struct Disk;
+
+impl Tree for Disk {
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        fs::read_dir(folder)?
+            .map(|entry| entry.and_then(|entry| Ok((entry.file_name(), kind(entry.file_type()?)))))
+            .collect()
+    }
+
+    fn kind(&self, path: &Path) -> Option<Kind> {
+        fs::metadata(path)
+            .ok()
+            .map(|metadata| kind(metadata.file_type()))
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Contents> {
+        let file = open_without_waiting(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(not_a_file());
+        }
+        let whole = metadata.len() <= limit;
+        let wanted = if whole { metadata.len() } else { SAMPLE_BYTES };
+        let mut bytes = Vec::with_capacity(usize::try_from(wanted).unwrap_or(0));
+        file.take(wanted).read_to_end(&mut bytes)?;
+        Ok(Contents {
+            bytes,
+            whole,
+            stamp: Some(stamp(&metadata)),
+        })
+    }
+
+    fn stamp(&self, path: &Path) -> Option<Stamp> {
+        fs::metadata(path).ok().as_ref().map(stamp)
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
+    fn is_revision(&self) -> bool {
+        false
+    }
+}
+
+fn kind(file_type: FileType) -> Kind {
+    match file_type {
+        it if it.is_file() => Kind::File,
+        it if it.is_dir() => Kind::Folder,
+        it if it.is_symlink() => Kind::Link,
+        _ => Kind::Special,
+    }
+}
+
+fn stamp(metadata: &Metadata) -> Stamp {
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    Stamp {
+        modified: metadata.modified().ok(),
+        size: metadata.len(),
+        inode,
+    }
+}
+
+/// A FIFO can take a file's place after it was listed, and a plain open would wait for its writer.
+#[cfg(unix)]
+fn open_without_waiting(path: &Path) -> io::Result<File> {
+    use rustix::fs::{Mode, OFlags, open};
+    Ok(open(
+        path,
+        OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC,
+        Mode::empty(),
+    )?
+    .into())
+}
+
+#[cfg(not(unix))]
+fn open_without_waiting(path: &Path) -> io::Result<File> {
+    File::open(path)
+}

@@ -1,0 +1,101 @@
+//! The one interface through which files are read, so that the working tree, a git revision and unsaved
+//! text read alike.
+
+mod disk;
+mod overlay;
+mod revision;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use disk::Disk;
+pub use overlay::Overlay;
+pub use revision::Revision;
+
+/// How much of a file past its limit is read, to tell text from other data.
+const SAMPLE_BYTES: u64 = 8192;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    File,
+    Folder,
+    Link,
+    /// A FIFO, socket or device.
+    Special,
+}
+
+pub struct Contents {
+    pub bytes: Vec<u8>,
+    /// False for a file past the limit, of which `bytes` is only the start.
+    pub whole: bool,
+    pub stamp: Option<Stamp>,
+}
+
+/// Changes when a file is written to or replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp {
+    modified: Option<SystemTime>,
+    size: u64,
+    inode: u64,
+}
+
+/// Paths are absolute.
+pub trait Tree: Send + Sync {
+    /// A folder's entries, in no order. Links are not followed.
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>>;
+
+    /// What a path is once links are followed.
+    fn kind(&self, path: &Path) -> Option<Kind>;
+
+    /// Where a path leads once links are followed.
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// Reads a regular file, and never waits on anything else.
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Contents>;
+
+    /// `None` for a missing file, and in a tree that cannot change.
+    fn stamp(&self, path: &Path) -> Option<Stamp>;
+
+    /// Where a link points; `None` for anything else.
+    fn link_target(&self, path: &Path) -> Option<PathBuf>;
+
+    fn is_revision(&self) -> bool;
+
+    /// It leads to something.
+    fn exists(&self, path: &Path) -> bool {
+        self.kind(path).is_some()
+    }
+
+    /// It exists, or is a link that leads nowhere.
+    fn has_entry(&self, path: &Path) -> bool {
+        self.exists(path) || self.link_target(path).is_some()
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.kind(path) == Some(Kind::File)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.kind(path) == Some(Kind::Folder)
+    }
+
+    fn modified(&self, path: &Path) -> Option<SystemTime> {
+        self.stamp(path)?.modified
+    }
+}
+
+/// An I/O error without its number, which differs between systems.
+pub fn io_cause(error: &io::Error) -> String {
+    let message = error.to_string();
+    message
+        .split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .to_lowercase()
+}
+
+fn not_a_file() -> io::Error {
+    io::Error::other("it is not a regular file")
+}

@@ -1,0 +1,96 @@
+//! A tree with unsaved text on top of it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Contents, Kind, Stamp, Tree};
+
+/// An unsaved file stands in for the saved one. It may be new, but its folder must exist.
+pub struct Overlay {
+    saved: Box<dyn Tree>,
+    unsaved: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl Overlay {
+    pub fn new(saved: impl Tree + 'static) -> Self {
+        Self {
+            saved: Box::new(saved),
+            unsaved: BTreeMap::new(),
+        }
+    }
+
+    /// Gives a file unsaved contents or, with `None`, takes them away.
+    pub fn set(&mut self, path: PathBuf, contents: Option<Vec<u8>>) {
+        match contents {
+            Some(contents) => self.unsaved.insert(path, contents),
+            None => self.unsaved.remove(&path),
+        };
+    }
+}
+
+impl Tree for Overlay {
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        let mut entries = self.saved.list(folder)?;
+        for path in self.unsaved.keys() {
+            if let Some(name) = path.file_name()
+                && path.parent() == Some(folder)
+            {
+                entries.retain(|(saved_name, _)| saved_name != name);
+                entries.push((name.to_owned(), Kind::File));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn kind(&self, path: &Path) -> Option<Kind> {
+        if self.unsaved.contains_key(path) {
+            Some(Kind::File)
+        } else {
+            self.saved.kind(path)
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if self.unsaved.contains_key(path) => {
+                Ok(self.saved.resolve(folder)?.join(name))
+            }
+            _ => self.saved.resolve(path),
+        }
+    }
+
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Contents> {
+        let Some(bytes) = self.unsaved.get(path) else {
+            return self.saved.read(path, limit);
+        };
+        let whole = bytes.len() as u64 <= limit;
+        let bytes = if whole { bytes.clone() } else { Vec::new() };
+        Ok(Contents {
+            bytes,
+            whole,
+            stamp: None,
+        })
+    }
+
+    fn stamp(&self, path: &Path) -> Option<Stamp> {
+        if self.unsaved.contains_key(path) {
+            None
+        } else {
+            self.saved.stamp(path)
+        }
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        if self.unsaved.contains_key(path) {
+            None
+        } else {
+            self.saved.link_target(path)
+        }
+    }
+
+    fn is_revision(&self) -> bool {
+        self.saved.is_revision()
+    }
+}

@@ -1,0 +1,12 @@
+//! The notations that plans are written in. Nothing here knows a plan format.
+
+pub mod canonical;
+pub mod json;
+pub mod json_lines;
+pub mod labels;
+pub mod markdown;
+pub mod phrases;
+pub mod schema;
+pub mod shell;
+pub mod time;
+pub mod vocabulary;
