@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::facts::Fact;
-use crate::facts::view::records;
+use crate::facts::view::{Values, records};
 
 records! {
     /// What the end of a plan adds to the facts.
@@ -60,6 +60,7 @@ records! {
     /// A part of a review. Lines such as `Severity: …` and `Status: …` belong to the passage above them.
     Passage {
         /// `heading`, `item`, `row` or `paragraph`.
+        #[values(Values::OneOf(&["heading", "item", "row", "paragraph"]))]
         kind: &'static str,
         /// Its words. A table row reads `Header: cell; Header: cell`.
         text: String,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::facts::Fact;
-use crate::facts::view::records;
+use crate::facts::view::{Values, records};
 use crate::formats::dwp::classic::facts::Version;
 use crate::source::Source;
 
@@ -62,6 +62,7 @@ records! {
     /// A folder that onboarding recorded.
     Module {
         /// `module` or `feature-area`.
+        #[values(Values::OneOf(&["module", "feature-area"]))]
         kind: &'static str,
         /// Relative to the repository.
         path: String,

@@ -5,10 +5,46 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use crate::facts::Fact;
-use crate::facts::view::records;
+use crate::facts::view::{Values, records};
+use crate::facts::{Fact, STATUS};
 use crate::formats::dwp::classic::facts::{Count, TaskRecord};
 use crate::formats::dwp::facts::Pointer;
+
+pub(super) const REVIEW_VERDICTS: &[&str] =
+    &["clean", "critical", "missing", "error", "incomplete"];
+
+const TRUST: Values = Values::OneOf(&["observed", "imported", "asserted"]);
+const OUTCOMES: Values = Values::OneOf(&["PASS", "FAIL"]);
+const DELEGATION_STATES: Values = Values::OneOf(&["launched", "completed", "failed", "cancelled"]);
+const CAPABILITIES: Values = Values::OneOf(&[
+    "gate_command_exec",
+    "fs_write_plan_scope",
+    "fs_write_repo_scope",
+    "git_operations",
+    "network_access",
+    "host_adapter_metering",
+    "agent_delegation",
+    "context_export",
+    "model_routing",
+]);
+const EVENT_KINDS: Values = Values::OneOf(&[
+    "task_start",
+    "approval",
+    "gate_run",
+    "observation",
+    "adaptation",
+    "amendment",
+    "intervention",
+    "resource_sample",
+    "control_pair",
+    "selection",
+    "refusal",
+    "view_render",
+    "reconciliation",
+    "journal_repair",
+    "delegation",
+    "blocker",
+]);
 
 records! {
     /// What a plan from v6 adds to the facts.
@@ -38,8 +74,10 @@ records! {
         /// The active blocker.
         blocker: Fact<Rc<Blocker>>,
         /// The latest observation of the form `REVIEW: …`, as its verdict.
+        #[values(Values::OneOf(REVIEW_VERDICTS))]
         review_verdict: Fact<String>,
         /// The verdict of each such observation, in order.
+        #[values(Values::OneOf(REVIEW_VERDICTS))]
         review_verdicts: Fact<Vec<Fact<String>>>,
         /// The live contract's invariants whose latest evaluation is a failure.
         failed_invariants: Fact<Vec<Invariant>>,
@@ -96,8 +134,10 @@ records! {
         /// `scope.allowed_command_classes`.
         allowed_commands: Fact<Vec<Fact<String>>>,
         /// `permissions.granted`.
+        #[values(CAPABILITIES)]
         granted: Fact<Vec<Fact<String>>>,
         /// `permissions.not_granted`.
+        #[values(CAPABILITIES)]
         not_granted: Fact<Vec<Fact<String>>>,
         /// `resource_envelope.limits`.
         limits: Fact<Vec<Rc<Limit>>>,
@@ -126,10 +166,13 @@ records! {
         /// `id`.
         id: Fact<String>,
         /// `accepted_evidence`.
+        #[values(TRUST)]
         accepts: Fact<Vec<Fact<String>>>,
         /// Its `accepted_evidence` in the revision before. Absent if that one lacks it.
+        #[values(TRUST)]
         accepted_before: OnceCell<Fact<Vec<Fact<String>>>>,
         /// `control.kind`.
+        #[values(Values::OneOf(&["regression", "discrimination", "exempt"]))]
         control: Fact<String>,
     }
 
@@ -144,6 +187,7 @@ records! {
         /// `unit`.
         unit: Fact<String>,
         /// `enforcement`.
+        #[values(Values::OneOf(&["enforced", "advisory"]))]
         enforcement: Fact<String>,
     }
 
@@ -214,6 +258,7 @@ records! {
     /// One line of the journal, with the state of things just before it.
     Event {
         /// `type`.
+        #[values(EVENT_KINDS)]
         kind: Rc<str>,
         /// `seq`.
         seq: i64,
@@ -226,6 +271,7 @@ records! {
         /// An approval of its contract came before it.
         approved: bool,
         /// `actor.kind`.
+        #[values(Values::OneOf(&["helper", "agent", "host_adapter", "human"]))]
         actor: Rc<str>,
         /// `actor.identity`.
         identity: Rc<str>,
@@ -234,6 +280,7 @@ records! {
         /// `note`.
         note: Option<Rc<str>>,
         /// `trust`.
+        #[values(TRUST)]
         trust: Option<Rc<str>>,
         /// `evidence_path`.
         evidence: Option<Rc<Pointer>>,
@@ -242,6 +289,7 @@ records! {
         /// That task in the event's contract.
         declared_task: Fact<Rc<ContractTask>>,
         /// For `delegation` and `blocker`: that task's status just before the event.
+        #[values(STATUS)]
         task_status: Fact<&'static str>,
         /// That task had been started.
         task_started: bool,
@@ -312,14 +360,17 @@ records! {
         /// Its exit code.
         exit_code: Option<i64>,
         /// The type of the event that has that `seq`.
+        #[values(EVENT_KINDS)]
         event_kind: Option<Rc<str>>,
     }
 
     /// One leg of a control pair.
     Leg {
         /// `old` or `new`.
+        #[values(Values::OneOf(&["old", "new"]))]
         name: &'static str,
         /// `outcome`.
+        #[values(OUTCOMES)]
         outcome: String,
         /// `log`.
         path: Option<String>,
@@ -332,12 +383,15 @@ records! {
         /// `criterion`.
         criterion: String,
         /// `verdict`.
+        #[values(Values::OneOf(&["discriminating", "non_discriminating", "control_unavailable"]))]
         verdict: String,
         /// `starting_fingerprint.dirty` is not empty.
         dirty: bool,
         /// `old_leg.outcome`. Absent if that leg was unavailable.
+        #[values(OUTCOMES)]
         old: Option<String>,
         /// `new_leg.outcome`.
+        #[values(OUTCOMES)]
         new: String,
         /// The legs that ran.
         legs: Vec<Leg>,
@@ -350,10 +404,12 @@ records! {
         /// `delegation_id`.
         id: String,
         /// `state`.
+        #[values(DELEGATION_STATES)]
         state: String,
         /// `worktree`.
         worktree: Option<String>,
         /// The state that the last event with this id gave.
+        #[values(DELEGATION_STATES)]
         previous_state: Option<String>,
         /// The task that it named.
         previous_task: Option<String>,
@@ -362,6 +418,7 @@ records! {
     /// The fields of a `blocker` event.
     BlockerChange {
         /// `action`.
+        #[values(Values::OneOf(&["raised", "resolved"]))]
         action: String,
         /// The task that was blocked just before it.
         active_task: Option<String>,
@@ -384,6 +441,7 @@ records! {
         /// `task`.
         task: String,
         /// `class`.
+        #[values(Values::OneOf(&["C1", "C2", "C3", "C4", "C5", "C6", "C7"]))]
         class: String,
         /// `reason`.
         reason: String,
@@ -398,6 +456,7 @@ records! {
         /// Its declaration.
         declared: Rc<ContractTask>,
         /// `pending`, `in_progress`, `blocked` or `completed`.
+        #[values(STATUS)]
         status: Fact<&'static str>,
         /// The `seq` of its latest start.
         started_seq: Option<i64>,
@@ -505,10 +564,13 @@ records! {
         /// `id`.
         id: Fact<String>,
         /// `status`.
+        #[values(STATUS)]
         status: Fact<String>,
         /// The status by the journal up to the snapshot's position. Absent if its contract has no such task.
+        #[values(STATUS)]
         supported_status: Fact<&'static str>,
         /// The status by the whole journal.
+        #[values(STATUS)]
         current_status: Fact<&'static str>,
         /// `criteria`.
         criteria: Fact<Vec<SnapshotCriterion>>,
@@ -521,6 +583,7 @@ records! {
         /// `satisfied`.
         satisfied: Fact<bool>,
         /// `trust`.
+        #[values(TRUST)]
         trust: Fact<String>,
         /// The event that `via_seq` cites.
         cited: Fact<Rc<Event>>,

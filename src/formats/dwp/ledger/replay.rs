@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::contract::Indexed;
-use super::facts::{Blocker, ContractTask, Event, Intent};
+use super::facts::{Blocker, ContractTask, Event, Intent, REVIEW_VERDICTS};
 use crate::facts::Fact;
 
 #[derive(Clone, Default)]
@@ -277,12 +277,7 @@ impl Replay {
             return;
         };
         let verdict = rest.split(':').next().unwrap_or_default().trim();
-        if subject == "REVIEW"
-            && matches!(
-                verdict,
-                "clean" | "critical" | "missing" | "error" | "incomplete"
-            )
-        {
+        if subject == "REVIEW" && REVIEW_VERDICTS.contains(&verdict) {
             self.reviews
                 .push(Fact::known(verdict.to_owned()).at(event.span.clone()));
         } else if subject.starts_with("INV-") && (rest == "pass" || verdict == "fail") {
