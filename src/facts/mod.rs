@@ -12,7 +12,8 @@ pub mod view;
 pub use catalog::{Catalog, Dialect};
 pub use fact::{Cause, Fact, Status};
 pub use plan::{
-    File, NO_FORMAT, Plan, Profile, Progress, Run, Secret, UNKNOWN_GENERATION, derived_status,
+    File, NO_FORMAT, Plan, Profile, Progress, Run, STATUS, Secret, UNKNOWN_GENERATION,
+    derived_status,
 };
 pub use problem::{Problem, Problems};
 pub use root::Facts;
