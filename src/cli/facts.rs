@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::flags::{self, Flags};
-use super::{print, reference};
+use super::{facts_reference, print};
 use crate::facts::view::{Lend, Value, View};
 use crate::facts::{Catalog, Facts};
 use crate::output::safe;
@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let session = Session::default();
     if arguments.reference {
         let rules = session.rules(&request)?;
-        print(|out| reference::facts(&rules.library, out))?;
+        print(|out| facts_reference::facts(&rules.library, out))?;
         return Ok(0);
     }
     session.inspect(&request, |facts, rules, _| {

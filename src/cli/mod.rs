@@ -3,6 +3,7 @@
 mod check;
 mod corpus;
 mod facts;
+mod facts_reference;
 mod flags;
 mod hook;
 mod reference;
