@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::facts::Fact;
-use crate::facts::view::records;
+use crate::facts::view::{Values, records};
 use crate::source::Source;
 
 records! {
@@ -24,10 +24,12 @@ records! {
         /// The tokens of the project root's `.mode`. Absent for a root plan, and without that file.
         root_modes: Fact<Vec<Fact<String>>>,
         /// The file name that its layout gives the attestation.
+        #[values(Values::OneOf(&[".attestation", ".plan-attestation"]))]
         attestation_name: &'static str,
         /// That file without white space. Absent if there is none, or if it is blank.
         attestation: Fact<String>,
         /// The name of an attestation kept under the other layout's name.
+        #[values(Values::OneOf(&[".attestation", ".plan-attestation"]))]
         misplaced_attestation: Fact<String>,
         /// The SHA-256 of `task_plan.md`.
         digest: Fact<String>,
@@ -52,12 +54,14 @@ records! {
         /// The whole file.
         text: Rc<Source>,
         /// `en`, `de`, `es`, `zh`, `zht` or `ar`, by its headings.
+        #[values(Values::OneOf(&["en", "de", "es", "zh", "zht", "ar"]))]
         language: &'static str,
         /// Its word for a phase.
         phase_word: &'static str,
         /// The status label that goes with that word.
         status_label: &'static str,
         /// Which of `Goal`, `Next Step` and `Current Phase` it has, by their English names.
+        #[values(Values::OneOf(&["Goal", "Next Step", "Current Phase"]))]
         sections: Vec<&'static str>,
         /// The phases that count.
         phases: Vec<Rc<Phase>>,
@@ -84,6 +88,7 @@ records! {
         /// The heading has a number, a colon and a name.
         well_formed: bool,
         /// `in_progress` if any marker says so; else the value of its only marker.
+        #[values(Values::OneOf(&["pending", "in_progress", "complete"]))]
         status: Option<&'static str>,
         /// Every status marker in it.
         markers: Vec<StatusMarker>,
@@ -94,9 +99,11 @@ records! {
     /// A status that counts.
     StatusMarker {
         /// `pending`, `in_progress` or `complete`.
+        #[values(Values::OneOf(&["pending", "in_progress", "complete"]))]
         value: &'static str,
         /// `line` if it stands alone, `inline` for `[complete]`, `trailed` if words follow it,
         /// `buried` in a comment, code, a link or prose.
+        #[values(Values::OneOf(&["line", "inline", "trailed", "buried"]))]
         form: &'static str,
     }
 
@@ -113,6 +120,7 @@ records! {
     /// Something that reads as a phase to a person and not to the format.
     Lookalike {
         /// `joined` for `### Phase1`, `heading` for another level or spelling, `item`, `row` or `bold`.
+        #[values(Values::OneOf(&["joined", "heading", "item", "row", "bold"]))]
         form: &'static str,
         /// Its number.
         id: String,
@@ -129,6 +137,7 @@ records! {
     /// A counter of the Stop gate.
     Counter {
         /// Its file.
+        #[values(Values::OneOf(&[".stop_blocks", ".gate_last_ledger"]))]
         path: String,
         /// Its exact content.
         text: Fact<String>,

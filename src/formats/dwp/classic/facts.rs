@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use crate::facts::view::records;
+use crate::facts::view::{Values, records};
 use crate::facts::{Fact, VersionNumber};
 use crate::formats::dwp::facts::Pointer;
 use crate::source::Source;
@@ -35,6 +35,7 @@ records! {
         /// From the index, else the record, else the state.
         title: String,
         /// `final_review`, `security_review`, `skills_discovery`, `executive_report` or `work`, by its file name or title.
+        #[values(Values::OneOf(&["final_review", "security_review", "skills_discovery", "executive_report", "work"]))]
         role: &'static str,
         /// It is one of the closing tasks that follow the last `work` task.
         ending: bool,
@@ -47,6 +48,7 @@ records! {
         /// Its task file, or its section of a Lite README.
         record: Fact<Rc<TaskRecord>>,
         /// Each further checkbox, state entry or record with its number, as `the index`, `the state` or `the task records`.
+        #[values(Values::OneOf(&["the index", "the state", "the task records"]))]
         repeats: Vec<Fact<String>>,
         /// The task files and anchors that its checkbox and its locator name.
         references: Vec<Reference>,
@@ -77,6 +79,7 @@ records! {
         /// As written.
         target: String,
         /// `README.md` or `state.json`.
+        #[values(Values::OneOf(&["README.md", "state.json"]))]
         origin: &'static str,
         /// How many files or headings answer to it.
         matches: Fact<usize>,
@@ -87,6 +90,7 @@ records! {
     /// A task file, or a task's section of a Lite README.
     TaskRecord {
         /// `file` or `inline`.
+        #[values(Values::OneOf(&["file", "inline"]))]
         kind: &'static str,
         /// The file that holds it.
         path: String,
@@ -253,14 +257,17 @@ records! {
         /// `name`.
         name: Fact<String>,
         /// `archetype`.
+        #[values(Values::OneOf(&["individual", "orchestrator-hub", "agent-workspace"]))]
         archetype: Fact<String>,
         /// `rigor`.
+        #[values(Values::OneOf(&["micro", "standard", "deep"]))]
         rigor: Fact<String>,
         /// `created_at`.
         created_at: Fact<Timestamp>,
         /// `task_count`: the count at creation.
         task_count: Fact<i64>,
         /// `plan_format`.
+        #[values(Values::OneOf(&["lite", "full"]))]
         plan_format: Fact<String>,
         /// A digest of its content apart from `name`, whatever the layout and key order.
         fingerprint: String,
@@ -275,18 +282,23 @@ records! {
         /// `updated_at`.
         updated_at: Fact<Timestamp>,
         /// `status`.
+        #[values(Values::OneOf(&["pending", "in_progress", "completed", "blocked"]))]
         status: Fact<String>,
         /// `completed_count`.
         completed_count: Fact<i64>,
         /// `task_count`.
         task_count: Fact<i64>,
         /// `format`.
+        #[values(Values::OneOf(&["lite", "full"]))]
         format: Fact<String>,
         /// `materialization`.
+        #[values(Values::OneOf(&["materializing", "ready", "promoting"]))]
         materialization: Fact<String>,
         /// `approval`.
+        #[values(Values::OneOf(&["pending", "approved", "pre_approved"]))]
         approval: Fact<String>,
         /// `promotion.phase`.
+        #[values(Values::OneOf(&["intent", "tasks_written", "switched"]))]
         promotion: Fact<String>,
         /// `tasks`, in the order written.
         tasks: Fact<Vec<Rc<StateTask>>>,
@@ -307,8 +319,10 @@ records! {
         /// `title`.
         title: Fact<String>,
         /// `status`.
+        #[values(Values::OneOf(&["pending", "in_progress", "completed", "blocked", "skipped"]))]
         status: Fact<String>,
         /// `locator.kind`; `file` in v1.
+        #[values(Values::OneOf(&["file", "inline"]))]
         locator_kind: Fact<String>,
         /// `locator.value`; `file` in v1.
         locator: Fact<String>,
@@ -371,6 +385,7 @@ records! {
     /// A date-time in the state.
     Moment {
         /// Its key, such as `completed_at`.
+        #[values(Values::OneOf(&["updated_at", "started_at", "completed_at", "last_run", "at", "since"]))]
         field: &'static str,
         /// The task that it belongs to.
         task: Option<i64>,
