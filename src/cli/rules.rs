@@ -129,14 +129,7 @@ fn page(rule: &Rule) -> String {
     page.extend((!file.spec.is_empty()).then(|| format!("Standard: {}\n", file.spec.join("; "))));
     page.extend((!file.explanation.is_empty()).then(|| format!("\n{}\n", file.explanation.trim())));
     let mut remedies: Vec<String> = Vec::new();
-    for help in file
-        .check
-        .iter()
-        .map(|check| &check.help)
-        .chain([&file.help])
-        .flatten()
-        .map(|help| without_expressions(help))
-    {
+    for help in file.helps().into_iter().map(without_expressions) {
         remedies.extend((!remedies.contains(&help)).then_some(help));
     }
     page += "\nWhat to do:\n";

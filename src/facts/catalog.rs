@@ -59,6 +59,14 @@ impl Catalog {
         dialects.find(|dialect| dialect.name == name || dialect.generations.contains(&name))
     }
 
+    /// The names of the dialects and of their generations.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.dialects
+            .iter()
+            .flat_map(|dialect| dialect.generations.iter().chain([&dialect.name]))
+            .copied()
+    }
+
     pub fn loops(&self) -> impl Iterator<Item = &'static (&'static str, &'static [&'static str])> {
         self.dialects.iter().flat_map(|dialect| dialect.loops)
     }

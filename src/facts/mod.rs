@@ -5,6 +5,7 @@ mod catalog;
 mod fact;
 mod plan;
 mod problem;
+mod records;
 mod root;
 mod version;
 pub mod view;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use super::view::{Field, Lend, Record, Shape, Type, Value, Values, View};
+use super::view::{Field, Record, Shape, ToView, Type, Value, Values, View};
 use super::{Cause, Plan, Run};
 
 /// What every format has, and the parts that one format or one source of evidence adds. To a rule, each field of a
@@ -46,7 +46,7 @@ impl Facts {
             .find(|part| std::ptr::eq(part.shape(), shape))
         {
             Some(part) => part.field(index),
-            None => Value::Absent.into(),
+            None => View::ABSENT,
         }
     }
 }
@@ -90,20 +90,20 @@ impl Record for Facts {
 
     fn field(&self, index: usize) -> View<'_> {
         match index {
-            0 => self.plan.lend(),
-            1 => self.run.lend(),
-            2 => self.problems.lend(),
-            _ => self.base.lend(),
+            0 => self.plan.to_view(),
+            1 => self.run.to_view(),
+            2 => self.problems.to_view(),
+            _ => self.base.to_view(),
         }
     }
 }
 
-impl Lend for Facts {
+impl ToView for Facts {
     fn ty() -> Type {
         Type::Record(&SHAPE)
     }
 
-    fn lend(&self) -> View<'_> {
+    fn to_view(&self) -> View<'_> {
         Value::Record(self).into()
     }
 }

@@ -13,6 +13,14 @@ impl VersionNumber {
         Self { major, minor }
     }
 
+    /// Reads `2`, `2.4` or `2.4.0`. The third number tells no two standards apart.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut numbers = text.trim().trim_start_matches('v').split('.');
+        let major = numbers.next()?.parse().ok()?;
+        let minor = numbers.next().unwrap_or("0").parse().ok()?;
+        Some(Self::new(major, minor))
+    }
+
     /// The number that rules of format version 1 see, which has room for one digit after the point.
     pub fn as_float(self) -> f64 {
         (self.major as f64 * 10.0 + self.minor.min(9) as f64) / 10.0

@@ -1,4 +1,4 @@
-//! How rules see facts: typed for the loader, and lent without copying for the evaluator.
+//! How rules see facts: typed for the loader, and borrowed without copying for the evaluator.
 
 use std::cell::OnceCell;
 use std::fmt;
@@ -39,7 +39,30 @@ impl<'a> From<Value<'a>> for View<'a> {
     }
 }
 
+impl Value<'_> {
+    pub fn count(count: usize) -> Self {
+        Self::Int(i64::try_from(count).unwrap_or(i64::MAX))
+    }
+}
+
 impl<'a> View<'a> {
+    pub const ABSENT: Self = Self {
+        value: Value::Absent,
+        span: None,
+    };
+
+    /// It is neither absent nor unknown.
+    pub fn is_known(self) -> bool {
+        !matches!(self.value, Value::Absent | Value::Unknown(_))
+    }
+
+    pub fn text(self) -> Option<&'a str> {
+        match self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// Falls back on the place of whatever holds this value.
     pub fn within(self, outer: Option<&'a Span>) -> Self {
         Self {
@@ -63,7 +86,7 @@ impl<'a> View<'a> {
             Value::Items(items) => items.get(index).copied(),
             _ => None,
         };
-        item.unwrap_or(Value::Absent.into()).within(self.span)
+        item.unwrap_or(View::ABSENT).within(self.span)
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {
@@ -92,12 +115,12 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn find(&self, name: &str) -> Option<(usize, Type)> {
+    /// A field, with its position.
+    pub fn find(&self, name: &str) -> Option<(usize, &'static Field)> {
         self.fields
             .iter()
             .enumerate()
             .find(|(_, field)| field.name == name)
-            .map(|(index, field)| (index, (field.ty)()))
     }
 }
 
@@ -138,6 +161,27 @@ pub enum Type {
     Version,
     List(Box<Type>),
     Record(&'static Shape),
+    /// A value of one type or of another, of which only the place can be used.
+    Mixed(Box<Type>, Box<Type>),
+}
+
+impl Type {
+    pub fn list_of(item: Self) -> Self {
+        Self::List(Box::new(item))
+    }
+
+    /// Its values can be put in order.
+    pub fn is_scalar(&self) -> bool {
+        !matches!(self, Self::List(_) | Self::Record(_) | Self::Mixed(..))
+    }
+
+    /// The type of a list's items, however deeply it is nested. Any other type is its own.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::List(item) => item.innermost(),
+            other => other,
+        }
+    }
 }
 
 impl fmt::Display for Type {
@@ -153,158 +197,109 @@ impl fmt::Display for Type {
             Self::Version => "version",
             Self::List(item) => return write!(out, "list of {item}"),
             Self::Record(shape) => shape.name,
+            Self::Mixed(one, other) => return write!(out, "mix of {one} and {other}"),
         })
     }
 }
 
 /// A Rust value that rules can read.
-pub trait Lend {
+pub trait ToView {
     fn ty() -> Type;
-    fn lend(&self) -> View<'_>;
+    fn to_view(&self) -> View<'_>;
 }
 
-macro_rules! lend_scalar {
-    ($($rust:ty => $variant:ident, |$it:ident| $value:expr;)*) => {$(
-        impl Lend for $rust {
+macro_rules! scalar_views {
+    ($($rust:ty => $variant:ident, |$this:ident| $value:expr;)*) => {$(
+        impl ToView for $rust {
             fn ty() -> Type {
                 Type::$variant
             }
-            fn lend(&self) -> View<'_> {
-                let $it = self;
+            fn to_view(&self) -> View<'_> {
+                let $this = self;
                 Value::$variant($value).into()
             }
         }
     )*};
 }
 
-lend_scalar! {
-    bool => Bool, |it| *it;
-    i64 => Int, |it| *it;
-    usize => Int, |it| i64::try_from(*it).unwrap_or(i64::MAX);
-    f64 => Float, |it| *it;
-    String => Text, |it| it;
-    Rc<str> => Text, |it| it;
-    &'static str => Text, |it| it;
-    Source => Text, |it| it.text();
-    Timestamp => Time, |it| *it;
-    SignedDuration => Duration, |it| *it;
-    VersionNumber => Version, |it| *it;
+scalar_views! {
+    bool => Bool, |value| *value;
+    i64 => Int, |value| *value;
+    usize => Int, |value| i64::try_from(*value).unwrap_or(i64::MAX);
+    f64 => Float, |value| *value;
+    String => Text, |value| value;
+    Rc<str> => Text, |value| value;
+    &'static str => Text, |value| value;
+    Source => Text, |value| value.text();
+    Timestamp => Time, |value| *value;
+    SignedDuration => Duration, |value| *value;
+    VersionNumber => Version, |value| *value;
 }
 
-impl<T: Lend> Lend for Fact<T> {
+impl<T: ToView> ToView for Fact<T> {
     fn ty() -> Type {
         T::ty()
     }
 
-    fn lend(&self) -> View<'_> {
+    fn to_view(&self) -> View<'_> {
         let view = match &self.status {
-            Status::Known(value) => value.lend(),
-            Status::Absent => Value::Absent.into(),
+            Status::Known(value) => value.to_view(),
+            Status::Absent => View::ABSENT,
             Status::Unknown(cause) => Value::Unknown(cause).into(),
         };
         view.within(self.span.as_ref())
     }
 }
 
-impl<T: Lend> Lend for Option<T> {
+impl<T: ToView> ToView for Option<T> {
     fn ty() -> Type {
         T::ty()
     }
 
-    fn lend(&self) -> View<'_> {
-        self.as_ref().map_or(Value::Absent.into(), Lend::lend)
+    fn to_view(&self) -> View<'_> {
+        self.as_ref().map_or(View::ABSENT, ToView::to_view)
     }
 }
 
 /// For a fact that is only learnt after its record has been shared.
-impl<T: Lend> Lend for OnceCell<T> {
+impl<T: ToView> ToView for OnceCell<T> {
     fn ty() -> Type {
         T::ty()
     }
 
-    fn lend(&self) -> View<'_> {
-        self.get().map_or(Value::Absent.into(), Lend::lend)
+    fn to_view(&self) -> View<'_> {
+        self.get().map_or(View::ABSENT, ToView::to_view)
     }
 }
 
-impl<T: Lend> Lend for Rc<T> {
+impl<T: ToView> ToView for Rc<T> {
     fn ty() -> Type {
         T::ty()
     }
 
-    fn lend(&self) -> View<'_> {
-        T::lend(self)
+    fn to_view(&self) -> View<'_> {
+        T::to_view(self)
     }
 }
 
-impl<T: Lend> Lend for Vec<T> {
+impl<T: ToView> ToView for Vec<T> {
     fn ty() -> Type {
-        Type::List(Box::new(T::ty()))
+        Type::list_of(T::ty())
     }
 
-    fn lend(&self) -> View<'_> {
+    fn to_view(&self) -> View<'_> {
         Value::List(self).into()
     }
 }
 
-impl<T: Lend> List for Vec<T> {
+impl<T: ToView> List for Vec<T> {
     fn count(&self) -> usize {
         self.len()
     }
 
     fn item(&self, index: usize) -> Option<View<'_>> {
-        self.get(index).map(Lend::lend)
+        self.get(index).map(ToView::to_view)
     }
 }
 
-/// Declares records of facts. One declaration gives the Rust struct, the shape that rules are
-/// checked against, and the fact reference, so the three cannot drift apart.
-macro_rules! records {
-    (@values) => { $crate::facts::view::Values::Any };
-    (@values $values:expr) => { $values };
-    ($($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $field_doc:literal])* $(#[values($values:expr)])? $field:ident: $ty:ty,)* })*) => {$(
-        $(#[doc = $doc])*
-        #[derive(Default)]
-        pub struct $name {
-            pub span: Option<$crate::source::Span>,
-            $($(#[doc = $field_doc])* pub $field: $ty,)*
-        }
-
-        const _: () = {
-            use $crate::facts::view::{Field, Lend, Record, Shape, Type, Value, View};
-
-            static SHAPE: Shape = Shape {
-                name: stringify!($name),
-                doc: concat!($($doc),*),
-                fields: &[$(Field { name: stringify!($field), doc: concat!($($field_doc),*), ty: <$ty>::ty, values: records!(@values $($values)?) }),*],
-            };
-
-            impl $name {
-                #[allow(dead_code, reason = "only the parts of `Facts` are named by their shape")]
-                pub const SHAPE: &'static Shape = &SHAPE;
-            }
-
-            impl Record for $name {
-                fn shape(&self) -> &'static Shape {
-                    &SHAPE
-                }
-
-                fn field(&self, index: usize) -> View<'_> {
-                    const FIELDS: &[fn(&$name) -> View<'_>] = &[$(|record| record.$field.lend()),*];
-                    FIELDS.get(index).map_or(Value::Absent.into(), |field| field(self))
-                }
-            }
-
-            impl Lend for $name {
-                fn ty() -> Type {
-                    Type::Record(&SHAPE)
-                }
-
-                fn lend(&self) -> View<'_> {
-                    View { value: Value::Record(self), span: self.span.as_ref() }
-                }
-            }
-        };
-    )*};
-}
-pub(crate) use records;
+pub(crate) use super::records::records;

@@ -10,7 +10,7 @@ use super::Request;
 use super::agenda::Job;
 use super::baseline::Baseline;
 use super::policy::Policy;
-use crate::engine::evaluate::{Excuse, Judgement, Surroundings, evaluate, settle};
+use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::Comparison;
 use crate::evidence::history::{self, Version};
 use crate::facts::{Facts, NO_FORMAT, Problem};
@@ -201,7 +201,7 @@ impl Judge<'_> {
     ) -> Results {
         let waive = policy.waivers.for_plan(folder, self.now);
         settle(judgement, |finding| {
-            waive(finding).or_else(|| baseline.has(finding).then_some(Excuse::Old))
+            waive(finding).or_else(|| baseline.has(finding).then_some(Suppression::AtBase))
         })
     }
 

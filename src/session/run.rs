@@ -112,6 +112,9 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
             &mut report.plans,
         );
     }
+    for policy in &agenda.policies.loaded {
+        report.notes.extend(policy.rules.warnings.iter().cloned());
+    }
     report_on_the_run(judge, agenda, &mut report)?;
     anchor_at_the_top(judge.tree, &mut report);
     Ok(report)

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::config::Waiver;
 
-use crate::engine::evaluate::{Active, Excuse};
+use crate::engine::evaluate::{Active, Suppression};
 use crate::facts::Problem;
 use crate::finding::Finding;
 use crate::source::stored::StoredFile;
@@ -58,7 +58,11 @@ impl Waivers {
     }
 
     /// The excuses for one plan, which a waiver names by its folder's name or by its path.
-    pub fn for_plan(&self, folder: &Path, now: Timestamp) -> impl Fn(&Finding) -> Option<Excuse> {
+    pub fn for_plan(
+        &self,
+        folder: &Path,
+        now: Timestamp,
+    ) -> impl Fn(&Finding) -> Option<Suppression> {
         let name = paths::file_name(folder);
         let names_plan = |tracked: &&Tracked| {
             tracked.waiver.plan.0 == name || tracked.path.as_os_str() == folder
@@ -78,7 +82,7 @@ impl Waivers {
                     && !tracked.is_expired(now)
             })?;
             used.store(true, Ordering::Relaxed);
-            Some(Excuse::Waived {
+            Some(Suppression::Waived {
                 reason: waiver.reason.0.clone(),
                 authority: waiver.authority.0.clone(),
             })

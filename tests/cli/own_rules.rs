@@ -37,7 +37,7 @@ fn a_bad_rule_is_refused_with_its_place() {
             "requires = \"true\"",
             "bad.toml:6:1: unknown key `requires`; did you mean `require`?",
         ),
-        ("version = 2\nrequire = \"true\"", "reads version 1"),
+        ("version = 3\nrequire = \"true\"", "reads versions 1 and 2"),
         (
             "require = \"a\"\n[let]\na = \"b\"\nb = \"a\"",
             "defines itself",
@@ -59,12 +59,12 @@ fn a_bad_rule_is_refused_with_its_place() {
 }
 
 #[test]
-fn a_rule_cannot_take_a_built_in_id() {
+fn a_rule_cannot_take_a_mandatory_rules_id() {
     let project = Project::with("v5-lite");
-    project.write("checks/gate/missing.toml", rule("require = \"true\""));
+    project.write("checks/input/unreadable.toml", rule("require = \"true\""));
     project
         .check(&["--rules=checks"])
-        .expect(2, "there is already a rule `gate/missing`");
+        .expect(2, "there is already a rule `input/unreadable`");
 }
 
 #[test]

@@ -1,172 +1,219 @@
 //! From all that fired to what is reported: one cause gives one finding.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use super::{Address, Doubt, Hit, Judgement, RELATED_PLACES};
+use super::RELATED_PLACES;
+use super::judgement::{Address, Hit, Judgement, Undecided};
 use crate::engine::rules::covers;
-use crate::finding::{Finding, Related, Results, Severity, Waived};
+use crate::finding::{Finding, Related, Results, Severity, Verdict, Waived};
 use crate::text::{counted, listed};
 
+const TASKS_NAMED: usize = 12;
+
 /// Why a finding does not count.
-pub enum Excuse {
+pub enum Suppression {
     Waived {
         reason: String,
         authority: String,
     },
     /// The base had it too.
-    Old,
+    AtBase,
 }
 
-/// Excuses come first. Only a finding that still counts may stand in for another, or for undecided
-/// checks, so that excusing one fault never hides a second.
-pub fn settle(judgement: Judgement, mut excuse: impl FnMut(&Finding) -> Option<Excuse>) -> Results {
-    let mut settled = Results {
-        passed: judgement.passed,
-        held: judgement.held,
+/// Suppressions come first. Only a finding that still counts may stand in for another, or for
+/// undecided checks, so that suppressing one fault never hides a second.
+pub fn settle(
+    judgement: Judgement,
+    suppression: impl Fn(&Finding) -> Option<Suppression>,
+) -> Results {
+    let Judgement {
+        mut hits,
+        mut undecided,
+        passed,
+        held,
+        ..
+    } = judgement;
+    let mut results = Results {
+        passed,
+        held,
         ..Results::default()
     };
-    let mut counts = |finding: &Finding| match excuse(finding) {
-        None => true,
-        Some(Excuse::Old) => {
-            settled.old += 1;
-            false
+    let mut counts = |finding: &Finding| {
+        match suppression(finding) {
+            None => return true,
+            Some(Suppression::AtBase) => results.old += 1,
+            Some(Suppression::Waived { reason, authority }) => {
+                results.waived.push(Waived {
+                    finding: finding.clone(),
+                    reason,
+                    authority,
+                });
+            }
         }
-        Some(Excuse::Waived { reason, authority }) => {
-            settled.waived.push(Waived {
-                finding: finding.clone(),
-                reason,
-                authority,
-            });
-            false
-        }
+        false
     };
-    let mut hits = judgement.hits;
-    let mut doubts = judgement.doubts;
     hits.retain(|hit| counts(&hit.finding));
-    doubts.retain(|doubt| counts(&doubt.finding));
+    undecided.retain(|check| counts(&check.finding));
 
-    let stands_alone = |hit: &Hit| hit.rule.file.alone && hit.finding.severity == Severity::Error;
     if hits.iter().any(stands_alone) {
         hits.retain(stands_alone);
-        doubts.clear();
-        settled.passed.clear();
-        settled.held.clear();
+        undecided.clear();
+        results.passed.clear();
+        results.held.clear();
     }
     drop_yielding(&mut hits);
-    let unanswered = fold_doubts(&mut hits, doubts);
-    settled.findings = merge(hits);
-    settled.findings.extend(unanswered);
-    settled
+    let unanswered = fold_undecided(&mut hits, undecided);
+    results.findings = merge(hits);
+    results.findings.extend(unanswered);
+    results
         .findings
         .sort_by(|one, other| one.order().cmp(&other.order()));
-    settled
+    results
 }
+
+fn stands_alone(hit: &Hit) -> bool {
+    hit.rule.file.alone && hit.finding.severity == Severity::Error
+}
+
+/// For each rule, and each verdict that its findings lead to, their tasks.
+type Fired = HashMap<(String, Verdict), HashSet<Option<String>>>;
 
 fn drop_yielding(hits: &mut Vec<Hit>) {
     if hits.iter().all(|hit| hit.rule.file.yields_to.is_empty()) {
         return;
     }
-    // For each rule and verdict that its findings lead to, their tasks.
-    let mut fired = HashMap::<_, HashSet<Option<String>>>::new();
+    let mut fired = Fired::new();
     for Hit { finding, .. } in hits.iter() {
-        fired
+        let tasks = fired
             .entry((finding.rule.id.clone(), finding.verdict()))
-            .or_default()
-            .insert(finding.task.clone());
+            .or_default();
+        tasks.insert(finding.task.clone());
     }
-    hits.retain(|Hit { finding, rule, .. }| {
-        !fired.iter().any(|((other, verdict), tasks)| {
-            let same_task =
-                finding.task.is_none() || tasks.contains(&None) || tasks.contains(&finding.task);
-            *verdict >= finding.verdict()
-                && *other != rule.id
-                && rule.file.yields_to.iter().any(|it| covers(it, other))
-                && same_task
-        })
-    });
+    hits.retain(|hit| !yields(hit, &fired));
 }
 
-/// Counts undecided checks on the finding that reports their cause. Gives one finding for each other cause.
-fn fold_doubts(hits: &mut [Hit], doubts: Vec<Doubt>) -> Vec<Finding> {
-    let owners: HashMap<Address, usize> = hits
-        .iter()
-        .enumerate()
-        .filter_map(|(index, hit)| Some((hit.subject?, index)))
-        .collect();
-    let (mut unanswered, mut by_cause) = (Vec::<Finding>::new(), HashMap::new());
-    for Doubt { cause, finding } in doubts {
-        let owner = owners
-            .get(&cause)
-            .map(|index| &mut hits[*index].finding)
-            .filter(|owner| owner.severity >= finding.severity);
-        if let Some(owner) = owner {
-            owner.undecided += 1;
-            continue;
-        }
-        let index = *by_cause.entry(cause).or_insert(unanswered.len());
-        match unanswered.get_mut(index) {
-            Some(first) if first.severity >= finding.severity => first.undecided += 1,
-            Some(first) => {
-                *first = Finding {
-                    undecided: first.undecided + 1,
-                    ..finding
-                }
-            }
-            None => unanswered.push(Finding {
-                undecided: 1,
-                ..finding
-            }),
+/// A rule that it yields to has a finding at least as grave, on the same task or on the plan.
+fn yields(hit: &Hit, fired: &Fired) -> bool {
+    let finding = &hit.finding;
+    fired.iter().any(|((other_rule, verdict), tasks)| {
+        let is_named = hit
+            .rule
+            .file
+            .yields_to
+            .iter()
+            .any(|selector| covers(selector, other_rule));
+        let is_same_task =
+            finding.task.is_none() || tasks.contains(&None) || tasks.contains(&finding.task);
+        is_named && is_same_task && *other_rule != hit.rule.id && *verdict >= finding.verdict()
+    })
+}
+
+/// Counts undecided checks on the hit that reports their cause. Gives one finding for each other cause.
+fn fold_undecided(hits: &mut [Hit], undecided: Vec<Undecided>) -> Vec<Finding> {
+    let mut hit_of_subject: HashMap<Address, usize> = HashMap::new();
+    for (index, hit) in hits.iter().enumerate() {
+        if let Some(subject) = hit.subject {
+            hit_of_subject.insert(subject, index);
         }
     }
+    let mut unanswered = Vec::new();
+    for check in undecided {
+        match hit_of_subject
+            .get(&check.cause)
+            .map(|index| &mut hits[*index].finding)
+        {
+            Some(answer) if answer.severity >= check.finding.severity => answer.undecided += 1,
+            _ => unanswered.push((Some(check.cause), check.finding)),
+        }
+    }
+    let mut findings: Vec<Finding> = grouped(unanswered).into_iter().map(gravest_of).collect();
     for finding in hits
         .iter_mut()
         .map(|hit| &mut hit.finding)
-        .chain(&mut unanswered)
-        .filter(|finding| finding.undecided > 0)
+        .chain(&mut findings)
     {
-        finding.message += &format!(" ({} left undecided)", counted(finding.undecided, "check"));
+        if finding.undecided > 0 {
+            finding.message +=
+                &format!(" ({} left undecided)", counted(finding.undecided, "check"));
+        }
     }
-    unanswered
+    findings
+}
+
+struct Group {
+    first: Finding,
+    others: Vec<Finding>,
+}
+
+/// Gathers the findings that have the same key, in the order of the first of each. One with no key stays alone.
+fn grouped<K: Eq + std::hash::Hash>(findings: Vec<(Option<K>, Finding)>) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut positions: HashMap<K, usize> = HashMap::new();
+    for (key, finding) in findings {
+        match key.map(|key| positions.entry(key)) {
+            Some(Entry::Occupied(position)) => {
+                groups[*position.get()].others.push(finding);
+                continue;
+            }
+            Some(Entry::Vacant(position)) => {
+                position.insert(groups.len());
+            }
+            None => {}
+        }
+        groups.push(Group {
+            first: finding,
+            others: Vec::new(),
+        });
+    }
+    groups
+}
+
+fn gravest_of(group: Group) -> Finding {
+    let count = group.others.len() + 1;
+    let mut gravest = group.first;
+    for other in group.others {
+        if other.severity > gravest.severity {
+            gravest = other;
+        }
+    }
+    gravest.undecided = count;
+    gravest
 }
 
 /// Joins the findings of a `merge` check that have the same remedy.
 fn merge(hits: Vec<Hit>) -> Vec<Finding> {
-    let (mut groups, mut by_key) = (Vec::<(Finding, Vec<Finding>)>::new(), HashMap::new());
-    for Hit {
-        finding, merge_key, ..
-    } in hits
-    {
-        let key = merge_key.map(|key| (key, finding.help.clone()));
-        let index = key.map_or(groups.len(), |key| {
-            *by_key.entry(key).or_insert(groups.len())
-        });
-        match groups.get_mut(index) {
-            Some((_, others)) => others.push(finding),
-            None => groups.push((finding, Vec::new())),
+    let mut keyed = Vec::new();
+    for hit in hits {
+        let key = hit
+            .merge_key
+            .map(|branch| (branch, hit.finding.help.clone()));
+        keyed.push((key, hit.finding));
+    }
+    grouped(keyed).into_iter().map(joined).collect()
+}
+
+fn joined(Group { mut first, others }: Group) -> Finding {
+    if others.is_empty() {
+        return first;
+    }
+    let mut seen = HashSet::from([first.task.as_deref()]);
+    let mut other_tasks = Vec::new();
+    for task in others.iter().filter_map(|other| other.task.as_deref()) {
+        if seen.insert(Some(task)) {
+            other_tasks.push(task);
         }
     }
-    let join = |(mut first, others): (Finding, Vec<Finding>)| {
-        let mut seen = HashSet::from([first.task.as_deref()]);
-        let tasks: Vec<&str> = others
-            .iter()
-            .filter_map(|it| it.task.as_deref())
-            .filter(|task| seen.insert(Some(task)))
-            .collect();
-        first.message += &match (others.len(), tasks.len()) {
-            (0, _) => String::new(),
-            (more, 0) => format!(" (and {more} more like it)"),
-            (more, _) => format!(" (and {more} more like it: {})", listed(tasks, 12)),
-        };
-        first.related.extend(
-            others
-                .into_iter()
-                .take(RELATED_PLACES)
-                .map(|other| Related {
-                    place: other.place,
-                    message: other.label.unwrap_or_default(),
-                }),
-        );
-        first
-    };
-    groups.into_iter().map(join).collect()
+    let mut remark = format!("and {} more like it", others.len());
+    if !other_tasks.is_empty() {
+        remark += &format!(": {}", listed(other_tasks, TASKS_NAMED));
+    }
+    first.message += &format!(" ({remark})");
+    for other in others.into_iter().take(RELATED_PLACES) {
+        first.related.push(Related {
+            place: other.place,
+            message: other.label.unwrap_or_default(),
+        });
+    }
+    first
 }

@@ -1,45 +1,75 @@
 //! Holds the evaluator to the `cel` crate's interpreter on generated expressions. A division by zero
 //! stands for an unknown, which is how CEL's own logic treats an error.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Compiler, Evaluator, Library, Truth};
-use crate::facts::{Facts, Problem};
+use super::Edition;
+use super::tests::evaluate;
+use crate::facts::view::{Value, View};
 
 fn number() -> impl Strategy<Value = String> {
     let leaf = prop_oneof![
-        (0..4).prop_map(|it: i32| it.to_string()),
-        Just("size('né')".to_owned())
+        (0..4).prop_map(|number: i32| number.to_string()),
+        Just("size('né')".to_owned()),
+        Just("two".to_owned()),
+        Just("inner.two".to_owned()),
     ];
     leaf.prop_recursive(2, 6, 2, |inner| {
-        (inner.clone(), "[-+*/%]", inner)
-            .prop_map(|(left, sign, right)| format!("({left} {sign} {right})"))
+        prop_oneof![
+            (inner.clone(), "[-+*/%]", inner.clone())
+                .prop_map(|(left, sign, right)| format!("({left} {sign} {right})")),
+            (inner.clone(), inner).prop_map(|(item, index)| format!("[1, {item}][{index}]")),
+        ]
     })
 }
 
-fn condition() -> impl Strategy<Value = String> {
-    let leaf = prop_oneof![
+fn simple_condition() -> impl Strategy<Value = String> {
+    prop_oneof![
         (number(), "==|!=|<|<=|>|>=", number())
             .prop_map(|(left, sign, right)| format!("{left} {sign} {right}")),
-        number().prop_map(|it| format!("{it} in [1, 2]")),
+        (number(), number()).prop_map(|(item, option)| format!("{item} in [1, {option}]")),
         ("all|exists|exists_one", number())
-            .prop_map(|(name, it)| format!("[0, 1, 2].{name}(x, 2 / x >= {it})")),
-        number().prop_map(|it| format!("[0, 1, 2].filter(x, x > {it}).map(x, x * 2) == [2, 4]")),
+            .prop_map(|(name, bound)| format!("[0, 1, 2].{name}(x, 2 / x >= {bound})")),
+        number()
+            .prop_map(|bound| format!("[0, 1, 2].filter(x, x > {bound}).map(x, x * 2) == [2, 4]")),
         ("[ab]{0,3}", "contains|startsWith|endsWith", "[ab]{0,2}")
-            .prop_map(|(a, name, b)| format!("'{a}'.{name}('{b}')")),
-    ];
-    leaf.prop_recursive(3, 12, 3, |inner| {
+            .prop_map(|(text, name, part)| format!("'{text}'.{name}('{part}')")),
+        "two|nothing".prop_map(|field| format!("has(inner.{field})")),
+        ("two|nothing|null", "==|!=").prop_map(|(fact, sign)| format!("{fact} {sign} null")),
+    ]
+}
+
+fn condition() -> impl Strategy<Value = String> {
+    simple_condition().prop_recursive(3, 12, 3, |inner| {
         prop_oneof![
-            inner.clone().prop_map(|it| format!("!({it})")),
+            inner.clone().prop_map(|operand| format!("!({operand})")),
             (inner.clone(), "&&|\\|\\|", inner.clone())
                 .prop_map(|(left, sign, right)| format!("({left} {sign} {right})")),
-            (inner.clone(), inner.clone(), inner)
-                .prop_map(|(test, a, b)| format!("(({test}) ? ({a}) : ({b}))")),
+            (inner.clone(), inner.clone(), inner).prop_map(|(test, then, otherwise)| format!(
+                "(({test}) ? ({then}) : ({otherwise}))"
+            )),
         ]
     })
+}
+
+fn as_cel(view: View<'_>) -> Option<cel::Value> {
+    match view.value {
+        Value::Bool(holds) => Some(cel::Value::Bool(holds)),
+        _ => None,
+    }
+}
+
+/// The interpreter's answer, with the same facts as the sample format has.
+fn interpret(source: &str) -> Option<cel::Value> {
+    let mut context = cel::Context::default();
+    context.add_variable_from_value("two", 2_i64);
+    context.add_variable_from_value("nothing", cel::Value::Null);
+    context.add_variable_from_value("inner", std::collections::HashMap::from([("two", 2_i64)]));
+    let parsed = cel::parser::PrattParser::new().parse(source).unwrap();
+    cel::Value::resolve(&parsed, &context).ok()
 }
 
 proptest! {
@@ -47,16 +77,7 @@ proptest! {
 
     #[test]
     fn agrees_with_the_cel_interpreter(source in condition()) {
-        let (library, definitions) = (Library { catalog: crate::facts::Catalog::new(Vec::new(), &[]), terms: BTreeMap::new(), phrases: BTreeMap::new() }, BTreeMap::new());
-        let node = Compiler::new(&library, &definitions, true).condition(&source).unwrap();
-        let (facts, arena, undefined) = (Facts::default(), bumpalo::Bump::new(), Problem::default());
-        let ours = match Evaluator::new(&facts, &arena, &undefined).truth(&node) {
-            Truth::True => Some(true),
-            Truth::False => Some(false),
-            Truth::Unknown(_) => None,
-        };
-        let parsed = cel::parser::PrattParser::new().parse(&source).unwrap();
-        let theirs = cel::Value::resolve(&parsed, &cel::Context::default()).ok();
-        prop_assert_eq!(ours.map(cel::Value::Bool), theirs, "{}", source);
+        let ours = evaluate(&source, Edition::Second, Path::new("/"), as_cel).unwrap();
+        prop_assert_eq!(ours, interpret(&source), "{}", source);
     }
 }

@@ -1,93 +1,29 @@
-//! Three-valued evaluation. An unknown result carries the problem that caused it.
+//! Evaluates a checked expression over the facts of one plan.
 
+use std::any::Any;
 use std::cmp::Ordering;
 
-use bumpalo::Bump;
-
-use super::node::{Loop, LoopKind, Node, Operator, PhraseTest};
-use crate::facts::view::{Value, View};
-use crate::facts::{Facts, Problem};
+use super::functions::{Arguments, Function};
+use super::node::{Loop, LoopKind, Node, Operator, Pattern, PhraseTest};
+use super::operators::{arithmetic, compare, equal};
+use super::{Truth, Workspace};
+use crate::facts::Facts;
+use crate::facts::view::{Shape, Value, View};
 use crate::syntax::phrases::{PhraseList, fold};
-
-#[derive(Clone, Copy)]
-pub enum Truth<'a> {
-    True,
-    False,
-    Unknown(&'a Problem),
-}
-
-impl<'a> Truth<'a> {
-    /// An absent condition is false: a task with no checkbox is not ticked.
-    fn of(value: Value<'a>) -> Self {
-        match value {
-            Value::Bool(true) => Self::True,
-            Value::Unknown(cause) => Self::Unknown(cause),
-            _ => Self::False,
-        }
-    }
-
-    fn value(self) -> Value<'a> {
-        match self {
-            Self::True => Value::Bool(true),
-            Self::False => Value::Bool(false),
-            Self::Unknown(cause) => Value::Unknown(cause),
-        }
-    }
-
-    pub fn negated(self) -> Self {
-        match self {
-            Self::True => Self::False,
-            Self::False => Self::True,
-            unknown => unknown,
-        }
-    }
-
-    pub fn and(self, other: impl FnOnce() -> Self) -> Self {
-        match self {
-            Self::True => other(),
-            Self::False => Self::False,
-            unknown => match other() {
-                Self::False => Self::False,
-                _ => unknown,
-            },
-        }
-    }
-
-    fn or(self, other: impl FnOnce() -> Self) -> Self {
-        self.negated().and(|| other().negated()).negated()
-    }
-
-    fn all(truths: impl Iterator<Item = Self>) -> Self {
-        let mut result = Self::True;
-        for truth in truths {
-            result = result.and(|| truth);
-            if matches!(result, Self::False) {
-                break;
-            }
-        }
-        result
-    }
-
-    fn any(truths: impl Iterator<Item = Self>) -> Self {
-        Self::all(truths.map(Self::negated)).negated()
-    }
-}
 
 pub struct Evaluator<'a> {
     facts: &'a Facts,
-    arena: &'a Bump,
-    /// The cause of an expression that has no value, such as a division by zero.
-    undefined: &'a Problem,
+    workspace: &'a Workspace<'a>,
+    /// The items that the enclosing loops are at, the outermost first.
     pub variables: Vec<View<'a>>,
     memos: Vec<Option<View<'a>>>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(facts: &'a Facts, arena: &'a Bump, undefined: &'a Problem) -> Self {
+    pub fn new(facts: &'a Facts, workspace: &'a Workspace<'a>) -> Self {
         Self {
             facts,
-            arena,
-            undefined,
+            workspace,
             variables: Vec::new(),
             memos: Vec::new(),
         }
@@ -101,9 +37,9 @@ impl<'a> Evaluator<'a> {
 
     pub fn truth(&mut self, node: &'a Node) -> Truth<'a> {
         match node {
-            Node::Not(it) => self.truth(it).negated(),
-            Node::And(both) => self.truth(&both[0]).and(|| self.truth(&both[1])),
-            Node::Or(either) => self.truth(&either[0]).or(|| self.truth(&either[1])),
+            Node::Not(operand) => self.truth(operand).negated(),
+            Node::And(left, right) => self.truth(left).and(|| self.truth(right)),
+            Node::Or(left, right) => self.truth(left).or(|| self.truth(right)),
             _ => Truth::of(self.view(node).value),
         }
     }
@@ -112,71 +48,37 @@ impl<'a> Evaluator<'a> {
         match node {
             Node::Constant(constant) => constant.value().into(),
             Node::Facts => Value::Record(self.facts).into(),
-            Node::PartField(operand, part, index) => {
-                let outer = self.view(operand);
-                match outer.value {
-                    Value::Record(record)
-                        if let Some(facts) =
-                            (record as &dyn std::any::Any).downcast_ref::<Facts>() =>
-                    {
-                        facts.part_field(part, *index)
-                    }
-                    _ => outer,
-                }
-            }
-            Node::Variable(depth) => self
-                .variables
-                .get(*depth)
-                .copied()
-                .unwrap_or(Value::Absent.into()),
-            Node::Field(operand, index) => {
-                let outer = self.view(operand);
-                match outer.value {
-                    Value::Record(record) => record.field(*index).within(outer.span),
-                    _ => outer,
-                }
-            }
-            Node::Has(field) => match self.view(field).value {
-                unknown @ Value::Unknown(_) => unknown.into(),
-                value => Value::Bool(!matches!(value, Value::Absent)).into(),
-            },
-            Node::Not(_) | Node::And(_) | Node::Or(_) => self.truth(node).value().into(),
-            Node::Choose(parts) => match self.truth(&parts[0]) {
-                Truth::True => self.view(&parts[1]),
-                Truth::False => self.view(&parts[2]),
+            Node::Variable(depth) => self.variables.get(*depth).copied().unwrap_or(View::ABSENT),
+            Node::Field { record, index } => field(self.view(record), *index),
+            Node::PartField { facts, part, index } => part_field(self.view(facts), part, *index),
+            Node::Has(field) => has(self.view(field).value).into(),
+            Node::Not(_) | Node::And(..) | Node::Or(..) => self.truth(node).value().into(),
+            Node::Choose {
+                condition,
+                then,
+                otherwise,
+            } => match self.truth(condition) {
+                Truth::True => self.view(then),
+                Truth::False => self.view(otherwise),
                 unknown => unknown.value().into(),
             },
-            Node::Binary(Operator::In, operands) if let Node::List(options) = &operands[1] => {
-                let item = self.view(&operands[0]).value;
-                Truth::any(
-                    options
-                        .iter()
-                        .map(|option| equal(item, self.view(option).value)),
-                )
-                .value()
-                .into()
+            Node::Binary(Operator::In, item, list) if let Node::List(options) = &**list => {
+                self.is_one_of(item, options).value().into()
             }
-            Node::Binary(operator, operands) => {
-                let (left, right) = (self.view(&operands[0]), self.view(&operands[1]));
+            Node::Binary(operator, left, right) => {
+                let left = self.view(left);
+                let right = self.view(right);
                 self.binary(*operator, left, right)
             }
-            Node::List(items) => Value::Items(self.views(items)).into(),
-            Node::Loop(it) => self.repeat(it).into(),
-            Node::Call(function, arguments) => {
-                let mut given = [View::from(Value::Absent); 2];
-                for (slot, argument) in given.iter_mut().zip(arguments) {
-                    *slot = self.view(argument);
-                    if let Value::Unknown(_) = slot.value {
-                        return *slot;
-                    }
-                }
-                (function.call)(self.arena, given[0], given[1]).within(given[0].span)
+            Node::List(items) => {
+                let items: Vec<View<'a>> = items.iter().map(|item| self.view(item)).collect();
+                self.workspace.list(&items).into()
             }
-            Node::Matches(text, pattern) => match (self.view(text).value, pattern.regex()) {
-                (Value::Text(text), Ok(regex)) => Value::Bool(regex.is_match(text)).into(),
-                (Value::Text(_), Err(_)) => Value::Unknown(self.undefined).into(),
-                (other, _) => Truth::of(other).value().into(),
-            },
+            Node::Loop(repetition) => self.repeat(repetition).into(),
+            Node::Apply { arguments, body } => self.apply(arguments, body),
+            Node::Call(function, arguments) => self.call(function, arguments),
+            Node::Matches(text, pattern) => self.matches(text, pattern).into(),
+            Node::Capture(text, pattern) => self.capture(text, pattern),
             Node::Phrase(test, text, list) => {
                 let text = self.view(text);
                 View {
@@ -184,68 +86,143 @@ impl<'a> Evaluator<'a> {
                     span: text.span,
                 }
             }
-            Node::Memo(slot, inner) => {
-                let view = self
-                    .memos
-                    .get(*slot)
-                    .copied()
-                    .flatten()
-                    .unwrap_or_else(|| self.view(inner));
-                if let Some(memo) = self.memos.get_mut(*slot) {
-                    *memo = Some(view);
-                }
-                view
-            }
+            Node::Memo { slot, inner } => self.remembered(*slot, inner),
         }
     }
 
-    fn views(&mut self, nodes: &'a [Node]) -> &'a [View<'a>] {
-        self.arena
-            .alloc_slice_fill_iter(nodes.iter().map(|node| self.view(node)))
+    fn undefined(&self) -> Value<'a> {
+        Value::Unknown(self.workspace.undefined())
     }
 
-    fn with<T>(&mut self, item: View<'a>, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+    fn remembered(&mut self, slot: usize, inner: &'a Node) -> View<'a> {
+        if let Some(Some(view)) = self.memos.get(slot) {
+            return *view;
+        }
+        let view = self.view(inner);
+        if let Some(memo) = self.memos.get_mut(slot) {
+            *memo = Some(view);
+        }
+        view
+    }
+
+    /// `item in [...]`, without building the list.
+    fn is_one_of(&mut self, item: &'a Node, options: &'a [Node]) -> Truth<'a> {
+        let item = self.view(item).value;
+        let mut found = Truth::False;
+        for option in options {
+            let option = self.view(option);
+            if self.workspace.is_undefined(option) {
+                return Truth::of(option.value);
+            }
+            found = found.or(|| equal(item, option.value));
+        }
+        found
+    }
+
+    fn apply(&mut self, arguments: &'a [Node], body: &'a Node) -> View<'a> {
+        let arguments: Vec<View<'a>> = arguments
+            .iter()
+            .map(|argument| self.view(argument))
+            .collect();
+        let depth = self.variables.len();
+        self.variables.extend(arguments);
+        let result = self.view(body);
+        self.variables.truncate(depth);
+        result
+    }
+
+    fn call(&mut self, function: &Function, arguments: &'a [Node]) -> View<'a> {
+        let mut given = [View::ABSENT; 2];
+        for (slot, argument) in given.iter_mut().zip(arguments) {
+            *slot = self.view(argument);
+            if let Value::Unknown(_) = slot.value {
+                return *slot;
+            }
+        }
+        let [first, second] = given;
+        (function.call)(Arguments {
+            workspace: self.workspace,
+            first,
+            second,
+        })
+        .within(first.span)
+    }
+
+    fn matches(&mut self, text: &'a Node, pattern: &Pattern) -> Value<'a> {
+        let text = self.view(text).value;
+        let Value::Text(text) = text else {
+            return Truth::of(text).value();
+        };
+        match pattern.regex() {
+            Ok(regex) => Value::Bool(regex.is_match(text)),
+            Err(_) => self.undefined(),
+        }
+    }
+
+    fn capture(&mut self, text: &'a Node, pattern: &Pattern) -> View<'a> {
+        let whole = self.view(text);
+        let Value::Text(text) = whole.value else {
+            return whole;
+        };
+        let Ok(regex) = pattern.regex() else {
+            return self.undefined().into();
+        };
+        let group = usize::from(regex.captures_len() > 1);
+        match regex
+            .captures(text)
+            .and_then(|captures| captures.get(group))
+        {
+            Some(found) => self.workspace.part_of(whole, found.as_str()),
+            None => View::ABSENT.within(whole.span),
+        }
+    }
+
+    fn with_variable<T>(&mut self, item: View<'a>, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         self.variables.push(item);
         let result = evaluate(self);
         self.variables.pop();
         result
     }
 
-    fn passes(&mut self, it: &'a Loop, item: View<'a>) -> Truth<'a> {
-        it.condition.as_ref().map_or(Truth::True, |condition| {
-            self.with(item, |this| this.truth(condition))
-        })
+    fn passes(&mut self, repetition: &'a Loop, item: View<'a>) -> Truth<'a> {
+        match &repetition.condition {
+            Some(condition) => self.with_variable(item, |evaluator| evaluator.truth(condition)),
+            None => Truth::True,
+        }
     }
 
-    fn repeat(&mut self, it: &'a Loop) -> Value<'a> {
-        let range = self.view(&it.range);
+    fn repeat(&mut self, repetition: &'a Loop) -> Value<'a> {
+        let range = self.view(&repetition.range);
         if let Value::Unknown(_) = range.value {
             return range.value;
         }
-        match it.kind {
-            LoopKind::All => {
-                return Truth::all(range.items().map(|item| self.passes(it, item))).value();
-            }
-            LoopKind::Exists => {
-                return Truth::any(range.items().map(|item| self.passes(it, item))).value();
-            }
-            LoopKind::ExistsOne | LoopKind::Collect => {}
+        let results = range.items().map(|item| self.passes(repetition, item));
+        match repetition.kind {
+            LoopKind::All => Truth::all(results).value(),
+            LoopKind::Exists => Truth::any(results).value(),
+            LoopKind::ExistsOne => match self.collect(repetition, range) {
+                Value::Items(kept) => Value::Bool(kept.len() == 1),
+                unknown => unknown,
+            },
+            LoopKind::Collect => self.collect(repetition, range),
         }
+    }
+
+    fn collect(&mut self, repetition: &'a Loop, range: View<'a>) -> Value<'a> {
         let mut kept = Vec::new();
         for item in range.items() {
-            match (self.passes(it, item), &it.result) {
-                (Truth::True, Some(result)) => {
-                    kept.push(self.with(item, |this| this.view(result)).within(item.span))
-                }
-                (Truth::True, None) => kept.push(item),
-                (Truth::False, _) => {}
-                (unknown, _) => return unknown.value(),
+            match self.passes(repetition, item) {
+                Truth::True => {}
+                Truth::False => continue,
+                unknown => return unknown.value(),
             }
+            let result = match &repetition.result {
+                Some(result) => self.with_variable(item, |evaluator| evaluator.view(result)),
+                None => item,
+            };
+            kept.push(result.within(item.span));
         }
-        match it.kind {
-            LoopKind::ExistsOne => Value::Bool(kept.len() == 1),
-            _ => Value::Items(self.arena.alloc_slice_copy(&kept)),
-        }
+        self.workspace.list(&kept)
     }
 
     fn phrase(&self, test: PhraseTest, text: Value<'a>, list: &PhraseList) -> Value<'a> {
@@ -258,116 +235,92 @@ impl<'a> Evaluator<'a> {
             PhraseTest::Mentions => Value::Bool(list.find(&text).next().is_some()),
             PhraseTest::Opens => Value::Bool(list.opens(&text)),
             PhraseTest::Says => Value::Bool(list.says(&text)),
-            PhraseTest::Quote => list.find(&text).next().map_or(Value::Absent, |found| {
-                Value::Text(self.arena.alloc_str(&text[found]))
-            }),
-            PhraseTest::LastMention => Value::Int(
-                list.find(&text)
-                    .map(|found| found.end)
-                    .max()
-                    .and_then(|end| end.try_into().ok())
-                    .unwrap_or(0),
-            ),
+            PhraseTest::Quote => match list.find(&text).next() {
+                Some(found) => self.workspace.text(&text[found]),
+                None => Value::Absent,
+            },
+            PhraseTest::LastMention => {
+                let last_end = list.find(&text).map(|found| found.end).max();
+                Value::count(last_end.unwrap_or(0))
+            }
         }
     }
 
     fn binary(&self, operator: Operator, left: View<'a>, right: View<'a>) -> View<'a> {
-        let ordered = |wanted: fn(Ordering) -> bool| {
+        if let (unknown @ Value::Unknown(_), _) | (_, unknown @ Value::Unknown(_)) =
+            (left.value, right.value)
+        {
+            return View::from(unknown).within(left.span);
+        }
+        let is_ordered = |wanted: fn(Ordering) -> bool| {
             Value::Bool(compare(left.value, right.value).is_some_and(wanted))
         };
-        let value = match (operator, left.value, right.value) {
-            (_, unknown @ Value::Unknown(_), _) | (_, _, unknown @ Value::Unknown(_)) => unknown,
-            (Operator::Equal, left, right) => equal(left, right).value(),
-            (Operator::NotEqual, left, right) => equal(left, right).negated().value(),
-            (Operator::Less, ..) => ordered(Ordering::is_lt),
-            (Operator::LessOrEqual, ..) => ordered(Ordering::is_le),
-            (Operator::Greater, ..) => ordered(Ordering::is_gt),
-            (Operator::GreaterOrEqual, ..) => ordered(Ordering::is_ge),
-            (Operator::In, item, _) => {
-                Truth::any(right.items().map(|other| equal(item, other.value))).value()
+        let value = match operator {
+            Operator::Equal => equal(left.value, right.value).value(),
+            Operator::NotEqual => equal(left.value, right.value).negated().value(),
+            Operator::Less => is_ordered(Ordering::is_lt),
+            Operator::LessOrEqual => is_ordered(Ordering::is_le),
+            Operator::Greater => is_ordered(Ordering::is_gt),
+            Operator::GreaterOrEqual => is_ordered(Ordering::is_ge),
+            Operator::In => {
+                Truth::any(right.items().map(|item| equal(left.value, item.value))).value()
             }
-            (Operator::Index, _, Value::Int(index)) => {
-                return left.item(usize::try_from(index).unwrap_or(usize::MAX));
+            Operator::Index | Operator::IndexOrAbsent => {
+                return self.index(operator, left, right.value);
             }
-            _ if left.is_list() || right.is_list() => Value::Items(
-                self.arena
-                    .alloc_slice_copy(&left.items().chain(right.items()).collect::<Vec<_>>()),
-            ),
-            (_, Value::Absent, _) | (_, _, Value::Absent) => Value::Absent,
-            (_, Value::Text(left), Value::Text(right)) => {
-                Value::Text(self.arena.alloc_str(&[left, right].concat()))
-            }
-            (_, left, right) => {
-                arithmetic(operator, left, right).unwrap_or(Value::Unknown(self.undefined))
-            }
+            _ => self.calculate(operator, left, right),
         };
         View {
             value,
             span: left.span,
         }
     }
-}
 
-fn arithmetic<'a>(operator: Operator, left: Value<'a>, right: Value<'a>) -> Option<Value<'a>> {
-    use Operator::{Add, Divide, Multiply, Remainder, Subtract};
-    Some(match (operator, left, right) {
-        (Add, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_add(b)?),
-        (Subtract, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_sub(b)?),
-        (Multiply, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_mul(b)?),
-        (Divide, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_div(b)?),
-        (Remainder, Value::Int(a), Value::Int(b)) => Value::Int(a.checked_rem(b)?),
-        (Add, Value::Time(a), Value::Duration(b)) => Value::Time(a.saturating_add(b).ok()?),
-        (Subtract, Value::Time(a), Value::Duration(b)) => Value::Time(a.saturating_sub(b).ok()?),
-        (Subtract, Value::Time(a), Value::Time(b)) => Value::Duration(a.duration_since(b)),
-        (Add, Value::Duration(a), Value::Duration(b)) => Value::Duration(a.checked_add(b)?),
-        (Subtract, Value::Duration(a), Value::Duration(b)) => Value::Duration(a.checked_sub(b)?),
-        (Add, a, b) => Value::Float(float(a)? + float(b)?),
-        (Subtract, a, b) => Value::Float(float(a)? - float(b)?),
-        (Multiply, a, b) => Value::Float(float(a)? * float(b)?),
-        (Divide, a, b) => Value::Float(float(a)? / float(b)?),
-        _ => return None,
-    })
-}
-
-fn float(value: Value<'_>) -> Option<f64> {
-    match value {
-        Value::Int(it) => Some(it as f64),
-        Value::Float(it) => Some(it),
-        Value::Version(it) => Some(it.as_float()),
-        _ => None,
-    }
-}
-
-pub(super) fn compare(left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(&b)),
-        (Value::Int(a), Value::Int(b)) => Some(a.cmp(&b)),
-        (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
-        (Value::Time(a), Value::Time(b)) => Some(a.cmp(&b)),
-        (Value::Duration(a), Value::Duration(b)) => Some(a.cmp(&b)),
-        _ => float(left)?.partial_cmp(&float(right)?),
-    }
-}
-
-fn equal<'a>(left: Value<'a>, right: Value<'a>) -> Truth<'a> {
-    let same = match (left, right) {
-        (Value::Unknown(cause), _) | (_, Value::Unknown(cause)) => return Truth::Unknown(cause),
-        (Value::Text(a), Value::Text(b)) => a == b,
-        (Value::Absent, Value::Absent) => true,
-        (Value::Record(a), Value::Record(b)) => std::ptr::addr_eq(a, b),
-        (Value::List(_) | Value::Items(_), Value::List(_) | Value::Items(_)) => {
-            let (left, right) = (View::from(left), View::from(right));
-            let pairs = left
-                .items()
-                .zip(right.items())
-                .map(|(a, b)| equal(a.value, b.value));
-            return if left.len() == right.len() {
-                Truth::all(pairs)
-            } else {
-                Truth::False
-            };
+    fn index(&self, operator: Operator, list: View<'a>, index: Value<'a>) -> View<'a> {
+        let Value::Int(index) = index else {
+            return View::ABSENT.within(list.span);
+        };
+        let index = usize::try_from(index).unwrap_or(usize::MAX);
+        if operator == Operator::Index && list.is_list() && index >= list.len() {
+            return self.undefined().into();
         }
-        _ => compare(left, right) == Some(Ordering::Equal),
-    };
-    Truth::of(Value::Bool(same))
+        list.item(index)
+    }
+
+    fn calculate(&self, operator: Operator, left: View<'a>, right: View<'a>) -> Value<'a> {
+        if left.is_list() || right.is_list() {
+            let joined: Vec<View<'a>> = left.items().chain(right.items()).collect();
+            return self.workspace.list(&joined);
+        }
+        match (left.value, right.value) {
+            (Value::Absent, _) | (_, Value::Absent) => Value::Absent,
+            (Value::Text(left), Value::Text(right)) => self.workspace.text(&[left, right].concat()),
+            (left, right) => arithmetic(operator, left, right).unwrap_or(self.undefined()),
+        }
+    }
+}
+
+/// A field of an absent or unknown record is absent or unknown too.
+fn field(record: View<'_>, index: usize) -> View<'_> {
+    match record.value {
+        Value::Record(fields) => fields.field(index).within(record.span),
+        _ => record,
+    }
+}
+
+fn part_field<'a>(facts: View<'a>, part: &Shape, index: usize) -> View<'a> {
+    if let Value::Record(record) = facts.value
+        && let Some(facts) = (record as &dyn Any).downcast_ref::<Facts>()
+    {
+        return facts.part_field(part, index);
+    }
+    facts
+}
+
+fn has(field: Value<'_>) -> Value<'_> {
+    match field {
+        Value::Unknown(_) => field,
+        Value::Absent => Value::Bool(false),
+        _ => Value::Bool(true),
+    }
 }

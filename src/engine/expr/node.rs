@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use jiff::{SignedDuration, Timestamp};
 use regex::Regex;
 
 use super::functions::Function;
+use crate::facts::VersionNumber;
 use crate::facts::view::{Shape, Value};
 use crate::syntax::phrases::PhraseList;
 
@@ -12,24 +14,44 @@ pub enum Node {
     Constant(Constant),
     /// The facts of the plan.
     Facts,
-    /// A field of one of the parts that the facts can have.
-    PartField(Box<Node>, &'static Shape, usize),
-    /// A loop variable, by its depth.
+    /// A variable of a loop or a term, by its depth.
     Variable(usize),
-    Field(Box<Node>, usize),
+    Field {
+        record: Box<Node>,
+        index: usize,
+    },
+    /// A field of one of the parts that the facts can have.
+    PartField {
+        facts: Box<Node>,
+        part: &'static Shape,
+        index: usize,
+    },
     Has(Box<Node>),
     Not(Box<Node>),
-    And(Box<[Node; 2]>),
-    Or(Box<[Node; 2]>),
-    Choose(Box<[Node; 3]>),
-    Binary(Operator, Box<[Node; 2]>),
+    And(Box<Node>, Box<Node>),
+    Or(Box<Node>, Box<Node>),
+    Choose {
+        condition: Box<Node>,
+        then: Box<Node>,
+        otherwise: Box<Node>,
+    },
+    Binary(Operator, Box<Node>, Box<Node>),
     List(Vec<Node>),
     Loop(Box<Loop>),
+    /// A term, with its arguments as the next variables.
+    Apply {
+        arguments: Vec<Node>,
+        body: Box<Node>,
+    },
     Call(&'static Function, Vec<Node>),
     Matches(Box<Node>, Box<Pattern>),
+    Capture(Box<Node>, Box<Pattern>),
     Phrase(PhraseTest, Box<Node>, Arc<PhraseList>),
-    /// A part that no enclosing loop variable affects, so it is evaluated once for a rule and a plan.
-    Memo(usize, Box<Node>),
+    /// A part that no enclosing variable affects, so it is evaluated once for a rule and a plan.
+    Memo {
+        slot: usize,
+        inner: Box<Node>,
+    },
 }
 
 pub enum Constant {
@@ -38,20 +60,22 @@ pub enum Constant {
     Int(i64),
     Float(f64),
     Text(String),
-    Time(jiff::Timestamp),
-    Duration(jiff::SignedDuration),
+    Time(Timestamp),
+    Duration(SignedDuration),
+    Version(VersionNumber),
 }
 
 impl Constant {
     pub fn value(&self) -> Value<'_> {
         match self {
             Self::Null => Value::Absent,
-            Self::Bool(it) => Value::Bool(*it),
-            Self::Int(it) => Value::Int(*it),
-            Self::Float(it) => Value::Float(*it),
-            Self::Text(it) => Value::Text(it),
-            Self::Time(it) => Value::Time(*it),
-            Self::Duration(it) => Value::Duration(*it),
+            Self::Bool(holds) => Value::Bool(*holds),
+            Self::Int(number) => Value::Int(*number),
+            Self::Float(number) => Value::Float(*number),
+            Self::Text(text) => Value::Text(text),
+            Self::Time(time) => Value::Time(*time),
+            Self::Duration(duration) => Value::Duration(*duration),
+            Self::Version(version) => Value::Version(*version),
         }
     }
 }
@@ -65,7 +89,10 @@ pub enum Operator {
     Greater,
     GreaterOrEqual,
     In,
+    /// An index out of range has no value.
     Index,
+    /// An index out of range is absent, as in rules of format version 1.
+    IndexOrAbsent,
     Add,
     Subtract,
     Multiply,

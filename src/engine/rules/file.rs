@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::engine::expr::Edition;
+
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -52,41 +54,104 @@ impl std::ops::Deref for Strings {
     }
 }
 
-/// Declares the keys of a check, which the rule can also give once for all of its checks.
-macro_rules! with_check_keys {
-    ($(#[$attribute:meta])* $name:ident { $($own:tt)* }) => {
-        $(#[$attribute])*
+/// The optional `version` key.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct RuleVersion(pub Edition);
+
+impl TryFrom<u32> for RuleVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        match version {
+            1 => Ok(Self(Edition::First)),
+            2 => Ok(Self(Edition::Second)),
+            _ => Err(format!(
+                "this plancheck reads versions 1 and 2 of the format, not {version}"
+            )),
+        }
+    }
+}
+
+/// The keys that a rule, a check and a `first-of` can all give. The innermost one counts.
+#[derive(Clone, Copy)]
+pub struct Keys<'a> {
+    pub level: Option<Level>,
+    pub each: Option<&'a [String]>,
+    pub when: Option<&'a str>,
+    pub require: Option<&'a str>,
+    pub forbid: Option<&'a str>,
+    pub task: Option<&'a str>,
+    pub at: Option<&'a str>,
+    pub file: Option<&'a str>,
+    pub label: Option<&'a str>,
+    pub see: Option<&'a str>,
+    pub see_label: Option<&'a str>,
+    pub message: Option<&'a str>,
+    pub help: Option<&'a str>,
+    pub merge: Option<bool>,
+    pub only_if_undecided: Option<bool>,
+}
+
+/// Declares a table with the shared keys. serde's `flatten` would lose the check for unknown keys.
+macro_rules! with_shared_keys {
+    ($name:ident { $($own:tt)* }) => {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub struct $name {
             $($own)*
-            pub level: Option<Level>,
-            pub each: Option<Strings>,
-            pub when: Option<String>,
-            pub require: Option<String>,
-            pub task: Option<String>,
-            pub at: Option<String>,
-            pub file: Option<String>,
-            pub label: Option<String>,
-            pub see: Option<String>,
-            pub see_label: Option<String>,
-            pub message: Option<String>,
-            pub help: Option<String>,
-            pub merge: Option<bool>,
-            pub only_if_undecided: Option<bool>,
+            level: Option<Level>,
+            each: Option<Strings>,
+            when: Option<String>,
+            require: Option<String>,
+            forbid: Option<String>,
+            task: Option<String>,
+            at: Option<String>,
+            file: Option<String>,
+            label: Option<String>,
+            see: Option<String>,
+            see_label: Option<String>,
+            message: Option<String>,
+            help: Option<String>,
+            merge: Option<bool>,
+            only_if_undecided: Option<bool>,
+            /// Alternatives, of which the first that fires gives the finding.
+            #[serde(default)]
+            pub first_of: Vec<CheckFile>,
+        }
+
+        impl $name {
+            pub fn keys(&self) -> Keys<'_> {
+                Keys {
+                    level: self.level,
+                    each: self.each.as_deref(),
+                    when: self.when.as_deref(),
+                    require: self.require.as_deref(),
+                    forbid: self.forbid.as_deref(),
+                    task: self.task.as_deref(),
+                    at: self.at.as_deref(),
+                    file: self.file.as_deref(),
+                    label: self.label.as_deref(),
+                    see: self.see.as_deref(),
+                    see_label: self.see_label.as_deref(),
+                    message: self.message.as_deref(),
+                    help: self.help.as_deref(),
+                    merge: self.merge,
+                    only_if_undecided: self.only_if_undecided,
+                }
+            }
         }
     };
 }
 
-with_check_keys! {
-    #[derive(Default)]
+with_shared_keys! {
     CheckFile {}
 }
 
-with_check_keys! {
+with_shared_keys! {
     RuleFile {
-        #[serde(default, rename = "version")]
-        pub _version: crate::source::stored::FormatVersion,
+        #[serde(default)]
+        pub version: RuleVersion,
         pub summary: String,
         pub applies: Strings,
         #[serde(default)]
@@ -106,19 +171,8 @@ with_check_keys! {
         pub yields_to: Strings,
         #[serde(default, rename = "let")]
         pub definitions: BTreeMap<String, String>,
+        /// In version 2 each is independent. In version 1 those with the same `each` are alternatives.
         #[serde(default)]
         pub check: Vec<CheckFile>,
-    }
-}
-
-impl RuleFile {
-    pub fn own_levels(&self) -> std::collections::BTreeSet<Level> {
-        let of_checks = self
-            .check
-            .iter()
-            .filter_map(|check| check.level.or(self.level));
-        of_checks
-            .chain(self.level.filter(|_| self.check.is_empty()))
-            .collect()
     }
 }

@@ -2,15 +2,21 @@
 
 mod file;
 mod load;
+mod outline;
 mod program;
 mod selection;
+mod team;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, OnceLock};
 
 pub use file::{Level, RuleFile};
-pub use load::{RuleSet, TeamFile, team_files};
-pub use program::{Check, Group, Program};
+pub use load::RuleSet;
+use outline::RuleError;
+pub use program::{Branch, Check, Condition, Program};
 pub use selection::{Selection, covers};
+pub use team::{TeamFile, team_files};
 
 use super::expr::Library;
 use crate::finding::{RuleInfo, Severity};
@@ -21,15 +27,12 @@ pub struct Rule {
     pub file: RuleFile,
     pub built_in: bool,
     library: Arc<Library>,
-    program: OnceLock<Result<Program, program::Refusal>>,
+    program: OnceLock<Result<Program, RuleError>>,
 }
 
 impl Rule {
     fn new(id: &str, file: RuleFile, built_in: bool, library: Arc<Library>) -> Self {
-        let only_warns = file
-            .own_levels()
-            .iter()
-            .all(|level| *level == Level::Warning);
+        let only_warns = file.levels().iter().all(|level| *level == Level::Warning);
         let info = RuleInfo {
             id: id.to_owned(),
             summary: file.summary.clone(),
@@ -53,7 +56,7 @@ impl Rule {
     }
 
     /// Built-in rules are compiled when a plan first needs them; the tests have shown that each compiles.
-    pub fn program(&self) -> Result<&Program, &program::Refusal> {
+    pub fn program(&self) -> Result<&Program, &RuleError> {
         self.program
             .get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in))
             .as_ref()
@@ -68,13 +71,13 @@ impl Rule {
 
     /// The highest level that any of its checks has.
     pub fn level(&self) -> Level {
-        self.file.own_levels().pop_last().unwrap_or(Level::Error)
+        self.file.levels().pop_last().unwrap_or(Level::Error)
     }
 
     /// The names of its checks' levels, the highest first.
     pub fn levels(&self) -> Vec<&'static str> {
         self.file
-            .own_levels()
+            .levels()
             .into_iter()
             .rev()
             .map(Level::name)

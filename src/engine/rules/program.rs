@@ -2,31 +2,39 @@
 
 use std::collections::BTreeMap;
 
-use super::file::{CheckFile, Level, RuleFile};
-use crate::engine::expr::{Compiler, Library, Mistake, Node, Template, Term};
+use super::file::{Keys, Level, RuleFile};
+use super::outline::{CheckOutline, RuleError, Table};
+use crate::engine::expr::{Compiler, ExprError, Library, Node, Template, Term};
 use crate::facts::{Catalog, Dialect};
 use crate::text::did_you_mean;
 
 pub struct Program {
     pub needs: Option<Node>,
-    pub groups: Vec<Group>,
+    pub checks: Vec<Check>,
     pub memos: usize,
+    /// What a later version of the format would refuse.
+    pub warnings: Vec<RuleError>,
 }
 
-/// Checks over the same subjects. For each subject, the first that fires gives the finding.
-pub struct Group {
+/// One independent check. For each subject, the first branch that fires gives the finding.
+pub struct Check {
     pub loops: Vec<Node>,
-    pub when: Option<Node>,
-    pub require: Option<Node>,
-    pub checks: Vec<Check>,
-    /// Every check comes down to a `require`.
+    pub condition: Condition,
+    pub branches: Vec<Branch>,
+    /// Every branch comes down to a `require` or a `forbid`.
     pub has_requirement: bool,
 }
 
-pub struct Check {
+/// It fires if every `when` holds and the requirement, if there is one, does not.
+#[derive(Default)]
+pub struct Condition {
+    pub when: Vec<Node>,
+    pub requirement: Option<Node>,
+}
+
+pub struct Branch {
     pub level: Level,
-    pub when: Option<Node>,
-    pub require: Option<Node>,
+    pub condition: Condition,
     pub task: Option<Node>,
     pub at: Option<Node>,
     pub file: Option<Template>,
@@ -39,287 +47,291 @@ pub struct Check {
     pub only_if_undecided: bool,
 }
 
-/// Why a rule cannot be loaded, and under which key.
-#[derive(Debug)]
-pub struct Refusal {
-    pub check: Option<usize>,
-    pub key: &'static str,
-    pub mistake: Mistake,
-}
-
-fn refusal(check: Option<usize>, key: &'static str, message: impl Into<String>) -> Refusal {
-    Refusal {
-        check,
-        key,
-        mistake: Mistake::new(message),
-    }
-}
-
-/// The text of one key, and whether a check or the rule gave it.
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    check: Option<usize>,
-    key: &'static str,
-    text: &'a str,
-}
-
-impl<'a> Entry<'a> {
-    fn of(check: Option<usize>, key: &'static str, text: &'a Option<String>) -> Option<Self> {
-        Some(Self {
-            check,
-            key,
-            text: text.as_deref()?,
-        })
-    }
-
-    fn compile<T>(self, compile: impl FnOnce(&str) -> Result<T, Mistake>) -> Result<T, Refusal> {
-        compile(self.text).map_err(|mistake| Refusal {
-            check: self.check,
-            key: self.key,
-            mistake,
-        })
-    }
-}
-
 impl Program {
     pub(super) fn compile(
         rule: &RuleFile,
         library: &Library,
-        eager: bool,
-    ) -> Result<Self, Refusal> {
-        let catalog = &library.catalog;
-        let dialects = dialects(rule, catalog)?;
-        let definitions: BTreeMap<_, _> = rule
+        is_teams: bool,
+    ) -> Result<Self, RuleError> {
+        rule.check_nesting()?;
+        let top = Table::of_rule(rule);
+        let dialects =
+            dialects(rule, &library.catalog).map_err(|message| top.refuse("applies", message))?;
+        let definitions: BTreeMap<String, Term> = rule
             .definitions
             .iter()
-            .map(|(name, is)| (name.clone(), Term::new(is)))
+            .map(|(key, expression)| Term::from_let(key, expression))
             .collect();
-        let mut compiler = Compiler::new(library, &definitions, eager);
-        let needs = condition(None, "needs", &rule.needs, &mut compiler)?;
-        let lone = CheckFile::default();
-        let mut checks: Vec<(Option<usize>, &CheckFile)> =
-            (0..).map(Some).zip(&rule.check).collect();
-        if checks.is_empty() {
-            checks.push((None, &lone));
-        }
-        let groups = checks.chunk_by(|one, next| one.1.each == next.1.each);
-        let groups = groups
-            .map(|checks| group(rule, checks, catalog, &mut compiler))
-            .collect::<Result<_, _>>()?;
+        let mut builder = Builder {
+            compiler: Compiler::new(library, &definitions, rule.version.0, is_teams),
+            catalog: &library.catalog,
+            warnings: Vec::new(),
+        };
 
-        for (part, name) in &compiler.parts_used {
-            let has_part = |dialect: &&Dialect| dialect.parts.contains(part);
-            if let Some(owner) = catalog.dialects.iter().copied().find(has_part)
-                && !dialects.iter().any(has_part)
-            {
-                let message = format!(
-                    "`{name}` is a fact of `{}`, which the rule does not apply to",
-                    owner.name
-                );
-                return Err(refusal(None, "applies", message));
-            }
+        let needs = builder.key(&top, "needs", rule.needs.as_deref(), Compiler::condition)?;
+        let mut checks = Vec::new();
+        for outline in rule.outline() {
+            checks.push(builder.check(&outline)?);
         }
-        if let Some(name) = definitions
+        builder
+            .check_facts_apply(&dialects)
+            .map_err(|message| top.refuse("applies", message))?;
+        if let Some(unused) = definitions
             .keys()
-            .find(|name| !compiler.definitions_used.contains(*name))
+            .find(|name| !builder.compiler.definitions_used.contains(name))
         {
-            let mistake = Mistake {
-                definition: Some(name.clone()),
-                ..Mistake::new(format!("`{name}` is never used"))
-            };
-            return Err(Refusal {
-                check: None,
-                key: "let",
-                mistake,
-            });
+            let mut error = ExprError::new(format!("`{unused}` is never used"));
+            error.definition = Some(unused.clone());
+            return Err(top.error("let", error));
         }
         Ok(Self {
             needs,
-            groups,
-            memos: compiler.memos,
+            checks,
+            memos: builder.compiler.memos,
+            warnings: builder.warnings,
         })
     }
 }
 
-fn dialects(rule: &RuleFile, catalog: &Catalog) -> Result<Vec<&'static Dialect>, Refusal> {
-    let format = |name: &String| {
-        catalog.dialect(name).ok_or_else(|| {
-            let known = catalog
-                .dialects
-                .iter()
-                .flat_map(|dialect| dialect.generations.iter().chain([&dialect.name]));
-            let hint = did_you_mean(name, known.copied());
-            refusal(
-                None,
-                "applies",
-                format!("`{name}` is neither a format nor a generation{hint}"),
-            )
-        })
-    };
+fn dialects(rule: &RuleFile, catalog: &Catalog) -> Result<Vec<&'static Dialect>, String> {
     if rule.applies.is_empty() {
-        return Err(refusal(
-            None,
-            "applies",
-            "name at least one format or generation",
-        ));
+        return Err("name at least one format or generation".to_owned());
     }
-    rule.applies.iter().map(format).collect()
+    let mut dialects = Vec::new();
+    for name in rule.applies.iter() {
+        let Some(dialect) = catalog.dialect(name) else {
+            let hint = did_you_mean(name, catalog.names());
+            return Err(format!(
+                "`{name}` is neither a format nor a generation{hint}"
+            ));
+        };
+        dialects.push(dialect);
+    }
+    Ok(dialects)
 }
 
-fn group(
-    rule: &RuleFile,
-    checks: &[(Option<usize>, &CheckFile)],
-    catalog: &Catalog,
-    compiler: &mut Compiler<'_>,
-) -> Result<Group, Refusal> {
-    compiler.unbind_all();
-    let own = checks
-        .first()
-        .and_then(|(index, check)| Some((*index, check.each.as_ref()?)));
-    let (owner, each) = own.map_or(
-        (None, rule.each.as_deref().unwrap_or_default()),
-        |(index, each)| (index, &each[..]),
-    );
-    let (mut loops, mut has_task) = (Vec::new(), false);
-    for written in each {
-        let spelt_out = [written.as_str()];
-        for text in catalog
-            .loops()
-            .find(|it| it.0 == written)
-            .map_or(&spelt_out[..], |it| it.1)
-        {
-            let is_name = |name: &str| {
-                !name.is_empty()
-                    && name
-                        .chars()
-                        .all(|it| it.is_ascii_alphanumeric() || it == '_')
-            };
-            let Some((name, list)) = text
-                .split_once(" in ")
-                .filter(|(name, _)| is_name(name.trim()))
-            else {
-                let names = catalog
-                    .loops()
-                    .map(|it| it.0)
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                return Err(refusal(
-                    owner,
-                    "each",
-                    format!("write `NAME in LIST`, or one of {names}"),
-                ));
-            };
-            loops.push(
-                Entry {
-                    check: owner,
-                    key: "each",
-                    text: list,
-                }
-                .compile(|list| compiler.bind(name.trim(), list))?,
-            );
-            has_task |= name.trim() == "task";
+struct Builder<'a> {
+    compiler: Compiler<'a>,
+    catalog: &'a Catalog,
+    warnings: Vec<RuleError>,
+}
+
+impl<'a> Builder<'a> {
+    /// Compiles the text of one key, and places whatever is wrong with it.
+    fn key<T>(
+        &mut self,
+        table: &Table<'_>,
+        key: &'static str,
+        text: Option<&str>,
+        compile: impl FnOnce(&mut Compiler<'a>, &str) -> Result<T, ExprError>,
+    ) -> Result<Option<T>, RuleError> {
+        let Some(text) = text else {
+            return Ok(None);
+        };
+        let compiled =
+            compile(&mut self.compiler, text).map_err(|error| table.error(key, error))?;
+        for warning in self.compiler.warnings.drain(..) {
+            self.warnings.push(table.error(key, warning));
+        }
+        Ok(Some(compiled))
+    }
+
+    /// Compiles a key from the innermost table that gives it.
+    fn inherited<'f, T>(
+        &mut self,
+        tables: &[&Table<'f>],
+        key: &'static str,
+        text: fn(&Keys<'f>) -> Option<&'f str>,
+        compile: fn(&mut Compiler<'a>, &str) -> Result<T, ExprError>,
+    ) -> Result<Option<T>, RuleError> {
+        match tables.iter().find(|table| text(&table.keys).is_some()) {
+            Some(table) => self.key(table, key, text(&table.keys), compile),
+            None => Ok(None),
         }
     }
-    let (when, require) = (
-        condition(None, "when", &rule.when, compiler)?,
-        condition(None, "require", &rule.require, compiler)?,
-    );
-    let has_requirement =
-        require.is_some() || checks.iter().all(|(_, check)| check.require.is_some());
-    let checks = checks
+
+    fn check(&mut self, outline: &CheckOutline<'_>) -> Result<Check, RuleError> {
+        self.compiler.unbind_all();
+        let mut loops = Vec::new();
+        if let Some(table) = &outline.subjects {
+            loops = self.loops(table)?;
+        }
+        let mut condition = Condition::default();
+        for table in &outline.shared {
+            self.add_conditions(table, &mut condition)?;
+        }
+        let mut branches = Vec::new();
+        for tables in outline.branches() {
+            let [innermost, ..] = tables[..] else {
+                continue;
+            };
+            check_conditions(innermost, &tables)?;
+            let mut branch = self.branch(innermost, &tables)?;
+            if !outline.alternatives.is_empty() {
+                self.add_conditions(innermost, &mut branch.condition)?;
+            }
+            branches.push(branch);
+        }
+        let has_requirement = condition.requirement.is_some()
+            || branches
+                .iter()
+                .all(|branch| branch.condition.requirement.is_some());
+        Ok(Check {
+            loops,
+            condition,
+            branches,
+            has_requirement,
+        })
+    }
+
+    fn loops(&mut self, table: &Table<'_>) -> Result<Vec<Node>, RuleError> {
+        let mut lines: Vec<&str> = Vec::new();
+        for written in table.keys.each.unwrap_or_default() {
+            match self.catalog.loops().find(|(name, _)| name == written) {
+                Some((_, spelt_out)) => lines.extend(*spelt_out),
+                None => lines.push(written),
+            }
+        }
+        let mut loops = Vec::new();
+        for line in lines {
+            let compiled = if let Some((name, list)) = split_binding(line, " in ") {
+                self.key(table, "each", Some(list), |compiler, list| {
+                    compiler.bind_items(name, list)
+                })?
+            } else if let Some((name, value)) = split_binding(line, " = ") {
+                self.key(table, "each", Some(value), |compiler, value| {
+                    compiler.bind_value(name, value)
+                })?
+            } else {
+                let names: Vec<&str> = self.catalog.loops().map(|(name, _)| *name).collect();
+                let message = format!(
+                    "write `NAME in LIST`, `NAME = VALUE`, or one of {}",
+                    names.join(", ")
+                );
+                return Err(table.refuse("each", message));
+            };
+            loops.extend(compiled);
+        }
+        Ok(loops)
+    }
+
+    fn add_conditions(
+        &mut self,
+        table: &Table<'_>,
+        condition: &mut Condition,
+    ) -> Result<(), RuleError> {
+        if let Some(when) = self.key(table, "when", table.keys.when, Compiler::condition)? {
+            condition.when.push(when);
+        }
+        if let Some(required) =
+            self.key(table, "require", table.keys.require, Compiler::condition)?
+        {
+            condition.requirement = Some(required);
+        }
+        if let Some(forbidden) =
+            self.key(table, "forbid", table.keys.forbid, Compiler::condition)?
+        {
+            condition.requirement = Some(Node::Not(Box::new(forbidden)));
+        }
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        innermost: &Table<'_>,
+        tables: &[&Table<'_>],
+    ) -> Result<Branch, RuleError> {
+        let missing = |key| innermost.refuse(key, format!("`{key}` is missing"));
+        let is_set = |flag: fn(&Keys<'_>) -> Option<bool>| {
+            tables.iter().find_map(|table| flag(&table.keys)) == Some(true)
+        };
+        let message = self.inherited(tables, "message", |keys| keys.message, template)?;
+        let help = self.inherited(tables, "help", |keys| keys.help, template)?;
+        let mut task = self.inherited(tables, "task", |keys| keys.task, expression)?;
+        if task.is_none() && self.compiler.is_bound("task") {
+            task = expression(&mut self.compiler, "task.id").ok();
+        }
+        Ok(Branch {
+            message: message.ok_or_else(|| missing("message"))?,
+            help: help.ok_or_else(|| missing("help"))?,
+            level: tables
+                .iter()
+                .find_map(|table| table.keys.level)
+                .ok_or_else(|| missing("level"))?,
+            condition: Condition::default(),
+            task,
+            at: self.inherited(tables, "at", |keys| keys.at, expression)?,
+            file: self.inherited(tables, "file", |keys| keys.file, template)?,
+            label: self.inherited(tables, "label", |keys| keys.label, template)?,
+            see: self.inherited(tables, "see", |keys| keys.see, expression)?,
+            see_label: self.inherited(tables, "see-label", |keys| keys.see_label, template)?,
+            merge: is_set(|keys| keys.merge),
+            only_if_undecided: is_set(|keys| keys.only_if_undecided),
+        })
+    }
+
+    /// A fact of a format that the rule does not apply to would always be absent.
+    fn check_facts_apply(&self, dialects: &[&Dialect]) -> Result<(), String> {
+        for (part, name) in &self.compiler.parts_used {
+            let has_part = |dialect: &&Dialect| dialect.parts.contains(part);
+            if let Some(owner) = self.catalog.dialects.iter().copied().find(has_part)
+                && !dialects.iter().any(has_part)
+            {
+                return Err(format!(
+                    "`{name}` is a fact of `{}`, which the rule does not apply to",
+                    owner.name
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn expression(compiler: &mut Compiler<'_>, text: &str) -> Result<Node, ExprError> {
+    let (node, _) = compiler.expression(text)?;
+    Ok(node)
+}
+
+fn template(compiler: &mut Compiler<'_>, text: &str) -> Result<Template, ExprError> {
+    Template::compile(text, compiler)
+}
+
+/// The name before a separator, and the expression after it.
+fn split_binding<'t>(line: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
+    let (name, expression) = line.split_once(separator)?;
+    let name = name.trim();
+    let is_name = !name.is_empty()
+        && name
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || character == '_');
+    is_name.then_some((name, expression))
+}
+
+fn check_conditions(innermost: &Table<'_>, tables: &[&Table<'_>]) -> Result<(), RuleError> {
+    let requirements = tables
         .iter()
-        .map(|(index, file)| check(rule, *index, file, has_task, compiler))
-        .collect::<Result<_, _>>()?;
-    Ok(Group {
-        loops,
-        when,
-        require,
-        checks,
-        has_requirement,
-    })
-}
-
-fn condition(
-    check: Option<usize>,
-    key: &'static str,
-    text: &Option<String>,
-    compiler: &mut Compiler<'_>,
-) -> Result<Option<Node>, Refusal> {
-    Entry::of(check, key, text)
-        .map(|entry| entry.compile(|text| compiler.condition(text)))
-        .transpose()
-}
-
-fn check(
-    rule: &RuleFile,
-    index: Option<usize>,
-    check: &CheckFile,
-    has_task: bool,
-    compiler: &mut Compiler<'_>,
-) -> Result<Check, Refusal> {
-    if check.require.is_some() && rule.require.is_some() {
-        return Err(refusal(
-            index,
-            "require",
-            "give `require` on the rule or on its checks, not on both",
+        .flat_map(|table| [table.keys.require, table.keys.forbid])
+        .flatten()
+        .count();
+    if requirements > 1 {
+        let key = if innermost.keys.forbid.is_some() {
+            "forbid"
+        } else {
+            "require"
+        };
+        return Err(innermost.refuse(
+            key,
+            "give one `require` or `forbid`: on the rule or on its checks, not on both",
         ));
     }
-    let conditions = [&rule.when, &rule.require, &check.when, &check.require];
-    if conditions.iter().all(|it| it.is_none()) && rule.each.is_none() && check.each.is_none() {
-        return Err(refusal(
-            index,
+    let is_limited = tables
+        .iter()
+        .any(|table| table.keys.when.is_some() || table.keys.each.is_some());
+    if requirements == 0 && !is_limited {
+        return Err(innermost.refuse(
             "when",
             "this would fire on every plan; add `when` or `require`",
         ));
     }
-    let missing = |key| refusal(index, key, format!("`{key}` is missing"));
-    let inherited = |key, own, shared| Entry::of(index, key, own).or(Entry::of(None, key, shared));
-
-    let mut template = |key, own, shared| {
-        inherited(key, own, shared)
-            .map(|entry| entry.compile(|text| Template::compile(text, compiler)))
-            .transpose()
-    };
-    let message =
-        template("message", &check.message, &rule.message)?.ok_or_else(|| missing("message"))?;
-    let help = template("help", &check.help, &rule.help)?.ok_or_else(|| missing("help"))?;
-    let file = template("file", &check.file, &rule.file)?;
-    let label = template("label", &check.label, &rule.label)?;
-    let see_label = template("see-label", &check.see_label, &rule.see_label)?;
-
-    let mut place = |key, own, shared| {
-        inherited(key, own, shared)
-            .map(|entry| entry.compile(|text| Ok(compiler.expression(text)?.0)))
-            .transpose()
-    };
-    let (at, see) = (
-        place("at", &check.at, &rule.at)?,
-        place("see", &check.see, &rule.see)?,
-    );
-    let task = place("task", &check.task, &rule.task)?;
-    let task = task.or_else(|| {
-        has_task
-            .then(|| compiler.expression("task.id").ok())
-            .flatten()
-            .map(|(node, _)| node)
-    });
-
-    Ok(Check {
-        level: check.level.or(rule.level).ok_or_else(|| missing("level"))?,
-        when: condition(index, "when", &check.when, compiler)?,
-        require: condition(index, "require", &check.require, compiler)?,
-        merge: check.merge.or(rule.merge).unwrap_or(false),
-        only_if_undecided: check
-            .only_if_undecided
-            .or(rule.only_if_undecided)
-            .unwrap_or(false),
-        task,
-        at,
-        file,
-        label,
-        see,
-        see_label,
-        message,
-        help,
-    })
+    Ok(())
 }

@@ -1,0 +1,254 @@
+//! Runs one rule over the facts of one plan.
+
+use super::judgement::{Address, Hit, RuleResult, Undecided};
+use super::{Active, RELATED_PLACES};
+use crate::engine::expr::{Evaluator, Node, Template, Truth, Workspace, display};
+use crate::engine::rules::{Branch, Check, Condition, Level};
+use crate::facts::view::{Value, View};
+use crate::facts::{Facts, Problem};
+use crate::finding::{Finding, Outcome, Place, Related};
+use crate::source::{Span, paths};
+
+const REMOVE_THE_CAUSE: &str = "Remove that cause, then check again.";
+
+pub struct RuleRun<'a, 'r> {
+    active: &'a Active,
+    facts: &'a Facts,
+    workspace: &'a Workspace<'a>,
+    evaluator: &'r mut Evaluator<'a>,
+    /// True or unknown: it is part of every check's condition.
+    needs: Truth<'a>,
+    result: RuleResult,
+}
+
+impl<'a, 'r> RuleRun<'a, 'r> {
+    pub fn new(
+        active: &'a Active,
+        facts: &'a Facts,
+        workspace: &'a Workspace<'a>,
+        evaluator: &'r mut Evaluator<'a>,
+    ) -> Self {
+        Self {
+            active,
+            facts,
+            workspace,
+            evaluator,
+            needs: Truth::True,
+            result: RuleResult::default(),
+        }
+    }
+
+    /// `None` if the run lacks what the rule needs.
+    pub fn finish(mut self) -> Option<RuleResult> {
+        let Ok(program) = self.active.rule.program() else {
+            self.leave_undecided(Level::Error, self.workspace.undefined());
+            return Some(self.result);
+        };
+        self.evaluator.start_rule(program.memos);
+        if let Some(needs) = &program.needs {
+            self.needs = self.evaluator.truth(needs);
+        }
+        if self.needs.is_false() {
+            return None;
+        }
+        for check in &program.checks {
+            // A check that only describes a fault has held wherever it was looked for.
+            self.result.looked |= !check.has_requirement;
+            self.for_each_subject(check, &check.loops);
+        }
+        Some(self.result)
+    }
+
+    fn for_each_subject(&mut self, check: &'a Check, loops: &'a [Node]) {
+        let [list, inner_loops @ ..] = loops else {
+            return self.judge(check);
+        };
+        let list = self.evaluator.view(list);
+        if let Value::Unknown(cause) = list.value {
+            let gravest = check.branches.iter().map(|branch| branch.level).max();
+            return self.leave_undecided(gravest.unwrap_or(Level::Error), cause);
+        }
+        for item in list.items() {
+            self.evaluator.variables.push(item);
+            self.for_each_subject(check, inner_loops);
+            self.evaluator.variables.pop();
+        }
+    }
+
+    fn fires(&mut self, condition: &'a Condition) -> Truth<'a> {
+        let applies = Truth::all(condition.when.iter().map(|when| self.evaluator.truth(when)));
+        let Some(requirement) = &condition.requirement else {
+            return applies;
+        };
+        applies.and(|| {
+            self.result.looked = true;
+            self.evaluator.truth(requirement).negated()
+        })
+    }
+
+    /// Judges the subject that the loops are at.
+    fn judge(&mut self, check: &'a Check) {
+        let shared = self.needs.and(|| self.fires(&check.condition));
+        if shared.is_false() {
+            return;
+        }
+        let mut gravest_undecided: Option<(Level, &Problem)> = None;
+        for branch in &check.branches {
+            let own = self.fires(&branch.condition);
+            let undecided_level = gravest_undecided.map(|(level, _)| level);
+            match shared.and(|| own) {
+                // A milder finding must not stand in for a graver one that could not be ruled out.
+                Truth::True if !self.is_graver(undecided_level, branch.level) => {
+                    return self.report(branch);
+                }
+                Truth::Unknown(cause) if undecided_level < Some(branch.level) => {
+                    gravest_undecided = Some((branch.level, cause));
+                }
+                _ => {}
+            }
+            if own.is_true() {
+                break;
+            }
+        }
+        if let Some((level, cause)) = gravest_undecided {
+            self.leave_undecided(level, cause);
+        }
+    }
+
+    fn is_graver(&self, level: Option<Level>, other: Level) -> bool {
+        level.is_some_and(|level| self.active.severity_at(level) > self.active.severity_at(other))
+    }
+
+    fn report(&mut self, branch: &'a Branch) {
+        let mut finding = Finding::new(
+            &self.active.rule.info,
+            self.active.severity_at(branch.level),
+            branch.message.render(self.evaluator),
+            branch.help.render(self.evaluator),
+            self.place_of(branch),
+        );
+        if branch.level == Level::Undecided {
+            finding.outcome = Outcome::Unverified;
+        }
+        finding.identity.key = branch.message.render_timeless(self.evaluator);
+        finding.task = self.known(branch.task.as_ref()).map(display);
+        finding.label = self.render(branch.label.as_ref());
+        finding.related = self.related(branch, &finding.place);
+        if finding.place.at_base {
+            move_to_working_tree(&mut finding);
+        }
+        let subject = match self.evaluator.variables.last().map(|subject| subject.value) {
+            Some(Value::Record(record)) => Some(Address::of(record)),
+            _ => None,
+        };
+        self.result.hits.push(Hit {
+            finding,
+            rule: self.active.rule.clone(),
+            subject,
+            merge_key: branch.merge.then(|| Address::of(branch)),
+            only_if_undecided: branch.only_if_undecided,
+        });
+    }
+
+    fn render(&mut self, template: Option<&'a Template>) -> Option<String> {
+        Some(template?.render(self.evaluator))
+    }
+
+    fn known(&mut self, expression: Option<&'a Node>) -> Option<View<'a>> {
+        Some(self.evaluator.view(expression?)).filter(|view| view.is_known())
+    }
+
+    /// The branch's `file` or `at`, else the innermost subject that has a place.
+    fn place_of(&mut self, branch: &'a Branch) -> Place {
+        if let Some(file) = self.render(branch.file.as_ref()) {
+            return Place::of_path(&paths::tidy(&self.workspace.surroundings.folder.join(file)));
+        }
+        let at = branch
+            .at
+            .as_ref()
+            .and_then(|at| self.evaluator.view(at).span);
+        let subject = self
+            .evaluator
+            .variables
+            .iter()
+            .rev()
+            .find_map(|subject| subject.span);
+        self.place_or_plan(at.or(subject))
+    }
+
+    fn place_or_plan(&self, span: Option<&Span>) -> Place {
+        match span.or(self.facts.plan.span.as_ref()) {
+            Some(span) => Place::of(span),
+            None => Place::of_path(self.workspace.surroundings.folder),
+        }
+    }
+
+    fn related(&mut self, branch: &'a Branch, own_place: &Place) -> Vec<Related> {
+        let Some(seen) = self.known(branch.see.as_ref()) else {
+            return Vec::new();
+        };
+        let views: Vec<View<'a>> = if seen.is_list() {
+            seen.items().take(RELATED_PLACES).collect()
+        } else {
+            vec![seen]
+        };
+        let message = self.render(branch.see_label.as_ref()).unwrap_or_default();
+        let mut related = Vec::new();
+        for span in views.iter().filter_map(|view| view.span) {
+            let place = Place::of(span);
+            if place != *own_place {
+                related.push(Related {
+                    place,
+                    message: message.clone(),
+                });
+            }
+        }
+        related
+    }
+
+    fn leave_undecided(&mut self, level: Level, cause: &Problem) {
+        let severity = self.active.severity_at(level);
+        let address = Address::of(cause);
+        // Looking at the latest only keeps a rule with many causes linear.
+        let mut latest = self.result.undecided.iter().rev().take(RELATED_PLACES);
+        if latest.any(|check| check.cause == address && check.finding.severity == severity) {
+            return;
+        }
+        let is_at_base = cause.span.as_ref().is_some_and(|span| span.source.at_base);
+        let message = if cause.path.is_empty() {
+            cause.detail.clone()
+        } else if is_at_base {
+            format!("{} at the base: {}", cause.path, cause.detail)
+        } else {
+            format!("{}: {}", cause.path, cause.detail)
+        };
+        let place = self.place_or_plan(if is_at_base {
+            None
+        } else {
+            cause.span.as_ref()
+        });
+        let mut finding = Finding::new(
+            &self.active.rule.info,
+            severity,
+            message,
+            REMOVE_THE_CAUSE.to_owned(),
+            place,
+        );
+        finding.outcome = Outcome::Unverified;
+        finding.identity.key = finding.message.clone();
+        self.result.undecided.push(Undecided {
+            cause: address,
+            finding,
+        });
+    }
+}
+
+/// The base's lines are not in the working tree, so they can only be shown beside the finding.
+fn move_to_working_tree(finding: &mut Finding) {
+    let in_working_tree = Place::of_path(&finding.place.path);
+    let at_base = Related {
+        place: std::mem::replace(&mut finding.place, in_working_tree),
+        message: finding.label.clone().unwrap_or_default(),
+    };
+    finding.related.insert(0, at_base);
+}

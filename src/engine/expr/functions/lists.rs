@@ -1,0 +1,71 @@
+//! Functions of lists.
+
+use std::cmp::Ordering;
+
+use super::{Arguments, Function};
+use crate::engine::expr::operators::compare;
+use crate::facts::view::{Type, Value, View};
+
+pub static FUNCTIONS: &[Function] = &[
+    Function {
+        name: "size",
+        usage: "size(list_or_text)",
+        doc: "How many items or characters it has; 0 if it is absent.",
+        result: |types| matches!(types, [Type::Text | Type::List(_)]).then_some(Type::Int),
+        call: size,
+    },
+    Function {
+        name: "first",
+        usage: "list.first()",
+        doc: "Its first item; absent if it has none.",
+        result: item_type,
+        call: |arguments| arguments.first.item(0),
+    },
+    Function {
+        name: "last",
+        usage: "list.last()",
+        doc: "Its last item; absent if it has none.",
+        result: item_type,
+        call: last,
+    },
+    Function {
+        name: "max",
+        usage: "list.max()",
+        doc: "Its greatest item, leaving out the absent ones.",
+        result: |types| item_type(types).filter(Type::is_scalar),
+        call: max,
+    },
+];
+
+fn item_type(types: &[Type]) -> Option<Type> {
+    match types {
+        [Type::List(item)] => Some((**item).clone()),
+        _ => None,
+    }
+}
+
+fn size(arguments: Arguments<'_>) -> View<'_> {
+    let size = match arguments.text() {
+        Some(text) => text.chars().count(),
+        None => arguments.first.len(),
+    };
+    Value::count(size).into()
+}
+
+fn last(arguments: Arguments<'_>) -> View<'_> {
+    let list = arguments.first;
+    list.item(list.len().saturating_sub(1))
+}
+
+fn max(arguments: Arguments<'_>) -> View<'_> {
+    let mut greatest = View::ABSENT;
+    for item in arguments.first.items() {
+        if let Value::Unknown(_) = item.value {
+            return item;
+        }
+        if !greatest.is_known() || compare(greatest.value, item.value) == Some(Ordering::Less) {
+            greatest = item;
+        }
+    }
+    greatest
+}
