@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::markdown::{Block, Line, Style};
+use super::markdown::{Line, Style};
 
 /// A label is a few words.
 const LABEL_BYTES: usize = 72;
 const SEPARATORS: [&str; 10] = [", ", "·", "•", "|", "—", "–", " - ", "; ", ". ", "。"];
+const COLONS: [char; 2] = [':', '：'];
+const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '(', '·', '—', '–', '!', '。', '，', '（'];
 
 pub struct Labelled<T> {
     pub label: T,
@@ -17,21 +19,31 @@ pub struct Labelled<T> {
     pub value: Range<usize>,
 }
 
+/// Words that stand where a label could.
+struct Candidate {
+    name: Range<usize>,
+    bold: bool,
+    value_start: usize,
+}
+
 /// A heading or label in lower-case words, without its number, emoji, punctuation, asides and "and".
 pub fn key(text: &str) -> String {
-    let (mut key, mut aside, mut word_start) = (String::with_capacity(text.len()), 0_usize, 0);
+    let mut key = String::with_capacity(text.len());
+    let mut open_asides = 0_usize;
+    let mut word_start = 0;
     for character in text.chars().chain([' ']) {
         match character {
-            '(' | '{' | '（' => aside += 1,
-            ')' | '}' | '）' => aside = aside.saturating_sub(1),
-            _ if aside == 0 && character.is_alphanumeric() => {
+            '(' | '{' | '（' => open_asides += 1,
+            ')' | '}' | '）' => open_asides = open_asides.saturating_sub(1),
+            _ if open_asides == 0 && character.is_alphanumeric() => {
                 key.extend(character.to_lowercase());
                 continue;
             }
             _ => {}
         }
         let word = &key[word_start..];
-        if word == "and" || (word_start == 0 && word.starts_with(|it: char| it.is_ascii_digit())) {
+        let is_numbering = word_start == 0 && word.starts_with(is_digit);
+        if word == "and" || is_numbering {
             key.truncate(word_start);
         } else if !word.is_empty() {
             key.push(' ');
@@ -51,195 +63,238 @@ pub fn opens_with(key: &str, words: &str) -> bool {
 impl Line {
     /// The labels that `recognise` knows by their [`key`].
     pub fn labels<T>(&self, recognise: impl Fn(&str) -> Option<T>) -> Vec<Labelled<T>> {
-        if self.is_example() {
-            return Vec::new();
-        }
         let mut found: Vec<Labelled<T>> = Vec::new();
-        for (name, bold, value_start) in self.label_candidates() {
-            if found
-                .last()
-                .is_some_and(|last| last.value.start > name.start)
-            {
+        for candidate in self.label_candidates() {
+            let start = candidate.name.start;
+            if found.last().is_some_and(|last| last.value.start > start) {
                 continue;
             }
-            let Some(label) = recognise(&key(&self.text[name.clone()])) else {
+            let Some(label) = recognise(&key(&self.text[candidate.name])) else {
                 continue;
             };
-            found
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.value.end = name.start);
+            if let Some(last) = found.last_mut() {
+                last.value.end = start;
+            }
             found.push(Labelled {
                 label,
-                start: name.start,
-                bold,
-                value: value_start..self.text.len(),
+                start,
+                bold: candidate.bold,
+                value: candidate.value_start..self.text.len(),
             });
         }
         for labelled in &mut found {
-            let is_padding = |it: char| it.is_whitespace() || "·•|:：—–*;".contains(it);
-            let value = &self.text[labelled.value.clone()];
-            let start = labelled.value.end - value.trim_start_matches(is_padding).len();
-            labelled.value = start..start + value.trim_matches(is_padding).len();
+            labelled.value = self.without_padding(labelled.value.clone());
         }
         found
     }
 
     /// The label that the line starts with, and its value.
     pub fn leading_label(&self) -> Option<(String, &str)> {
-        let (name, _, value_start) = self
-            .label_candidates()
-            .into_iter()
-            .next()
-            .filter(|_| !self.is_example())?;
-        let opens = !self.text[..name.start].contains(char::is_alphabetic);
-        opens.then(|| {
-            (
-                key(&self.text[name]),
-                self.text[value_start..].trim_matches([' ', '\t', '*', ':', '|']),
-            )
-        })
+        let first = self.label_candidates().into_iter().next()?;
+        if self.text[..first.name.start].contains(char::is_alphabetic) {
+            return None;
+        }
+        let value = self.text[first.value_start..].trim_matches([' ', '\t', '*', ':', '|']);
+        Some((key(&self.text[first.name]), value))
     }
 
-    /// Each possible label, whether it is bold, and where its value starts.
-    fn label_candidates(&self) -> Vec<(Range<usize>, bool, usize)> {
+    fn without_padding(&self, range: Range<usize>) -> Range<usize> {
+        let is_padding =
+            |character: char| character.is_whitespace() || "·•|:：—–*;".contains(character);
+        let value = &self.text[range.clone()];
+        let start = range.end - value.trim_start_matches(is_padding).len();
+        start..start + value.trim_matches(is_padding).len()
+    }
+
+    /// Each possible label, from left to right.
+    fn label_candidates(&self) -> Vec<Candidate> {
+        if self.is_example() {
+            return Vec::new();
+        }
         let mut candidates = Vec::new();
-        if matches!(self.block, Block::Row { .. })
-            && let [name, value] = &self.styled(Style::Cell).take(2).collect::<Vec<_>>()[..]
-            && self.text[name.clone()].trim_end().find(": ").is_none()
-        {
-            candidates.push((name.clone(), true, value.start));
+        if let Some(cell) = self.first_cell() {
+            candidates.push(cell);
         }
-        let (mut bolds, mut codes) = (
-            self.styled(Style::Bold).peekable(),
-            self.styled(Style::Code).peekable(),
-        );
-        let mut last_bold: Option<Range<usize>> = None;
-        for (colon, mark) in self.text.match_indices([':', '：']) {
-            while codes.next_if(|code| code.end <= colon).is_some() {}
-            while let Some(bold) = bolds.next_if(|bold| bold.start < colon) {
-                last_bold = Some(bold);
-            }
-            let after = &self.text[colon + mark.len()..];
-            let in_time_or_url = after.starts_with("//")
-                || (after.starts_with(|it: char| it.is_ascii_digit())
-                    && self.text[..colon].ends_with(|it: char| it.is_ascii_digit()));
-            if in_time_or_url || codes.peek().is_some_and(|code| code.start <= colon) {
-                continue;
-            }
-            let from = self
-                .text
-                .ceil_char_boundary(colon.saturating_sub(LABEL_BYTES));
-            let bold = last_bold
-                .as_ref()
-                .filter(|bold| bold.end >= colon && bold.start >= from)
-                .map(|bold| bold.start);
-            let separated = || {
-                SEPARATORS
-                    .iter()
-                    .filter_map(|it| Some(from + self.text[from..colon].rfind(it)? + it.len()))
-                    .max()
-            };
-            if let Some(start) = bold.or_else(separated).or((from == 0).then_some(0)) {
-                candidates.push((start..colon, bold.is_some(), colon + mark.len()));
-            }
+        self.add_words_before_colons(&mut candidates);
+        self.add_bold_words(&mut candidates);
+        if let Some(word) = self.word_before_dash() {
+            candidates.push(word);
         }
-        for bold in self
-            .styled(Style::Bold)
-            .filter(|bold| bold.len() <= LABEL_BYTES)
-        {
-            let (before, after) = (
-                self.text[..bold.start].trim_end(),
-                self.text[bold.end..].trim_start(),
-            );
-            let stands_apart = (before.len() < LABEL_BYTES
-                && !before.contains(char::is_alphabetic))
-                || before.ends_with('·');
-            let ends_itself = self.text[bold.clone()].ends_with('.')
-                || after.split_whitespace().nth(2).is_none()
-                || after.starts_with(['·', '—', '–', '-', '(']);
-            if stands_apart && ends_itself && !self.text[bold.clone()].contains([':', '：']) {
-                candidates.push((bold.clone(), true, bold.end));
-            }
-        }
-        // `Status — pending`: one word and a dash.
-        let first_word = self
-            .text
-            .split_once(' ')
-            .filter(|(_, rest)| ["- ", "— ", "– "].iter().any(|dash| rest.starts_with(dash)));
-        candidates.extend(first_word.map(|(word, _)| {
-            (
-                0..word.len(),
-                false,
-                word.len() + 1 + self.text[word.len() + 1..].find(' ').unwrap_or(0),
-            )
-        }));
-        candidates.sort_by_key(|(name, ..)| name.start);
+        candidates.sort_by_key(|candidate| candidate.name.start);
         candidates
     }
 
-    /// The words in a range, without those that are struck out.
-    pub fn words(&self, range: Range<usize>) -> String {
-        let mut words = String::new();
-        let mut from = range.start;
-        let later = &self.styles[self.styles.partition_point(|(_, it)| it.end < range.start)..];
-        let inside = later.iter().take_while(|(_, it)| it.end <= range.end);
-        for (_, struck) in
-            inside.filter(|(style, it)| *style == Style::Struck && it.start >= range.start)
-        {
-            words.push_str(self.text.get(from..struck.start).unwrap_or_default());
-            from = from.max(struck.end);
+    /// `| Status | done |`
+    fn first_cell(&self) -> Option<Candidate> {
+        if !self.is_row() {
+            return None;
         }
-        words.push_str(&self.text[from..range.end]);
-        words.trim().to_owned()
+        let mut cells = self.styled(Style::Cell);
+        let name = cells.next()?;
+        let value = cells.next()?;
+        if self.text[name.clone()].trim_end().contains(": ") {
+            return None;
+        }
+        Some(Candidate {
+            name,
+            bold: true,
+            value_start: value.start,
+        })
     }
+
+    /// `Status: done`
+    fn add_words_before_colons(&self, candidates: &mut Vec<Candidate>) {
+        let mut bolds = self.styled(Style::Bold).peekable();
+        let mut codes = self.styled(Style::Code).peekable();
+        let mut last_bold = None;
+        for (colon, mark) in self.text.match_indices(COLONS) {
+            while codes.peek().is_some_and(|code| code.end <= colon) {
+                codes.next();
+            }
+            while let Some(bold) = bolds.next_if(|bold| bold.start < colon) {
+                last_bold = Some(bold);
+            }
+            let value_start = colon + mark.len();
+            let in_code = codes.peek().is_some_and(|code| code.start <= colon);
+            if in_code || is_time_or_url(&self.text[..colon], &self.text[value_start..]) {
+                continue;
+            }
+
+            let earliest = colon.saturating_sub(LABEL_BYTES);
+            let earliest = self.text.ceil_char_boundary(earliest);
+            let bold_start = match &last_bold {
+                Some(bold) if bold.end >= colon && bold.start >= earliest => Some(bold.start),
+                _ => None,
+            };
+            if let Some(start) = bold_start.or_else(|| self.clause_start(earliest..colon)) {
+                candidates.push(Candidate {
+                    name: start..colon,
+                    bold: bold_start.is_some(),
+                    value_start,
+                });
+            }
+        }
+    }
+
+    /// The end of the last separator in a range, or else the start of the line if the range holds it.
+    fn clause_start(&self, range: Range<usize>) -> Option<usize> {
+        let text = &self.text[range.clone()];
+        let mut start = (range.start == 0).then_some(0);
+        for separator in SEPARATORS {
+            if let Some(offset) = text.rfind(separator) {
+                start = start.max(Some(range.start + offset + separator.len()));
+            }
+        }
+        start
+    }
+
+    /// `**Status** · done`
+    fn add_bold_words(&self, candidates: &mut Vec<Candidate>) {
+        for bold in self.styled(Style::Bold) {
+            let words = &self.text[bold.clone()];
+            if words.len() > LABEL_BYTES || words.contains(COLONS) {
+                continue;
+            }
+            let before = self.text[..bold.start].trim_end();
+            let after = self.text[bold.end..].trim_start();
+            let opens_line = before.len() < LABEL_BYTES && !before.contains(char::is_alphabetic);
+            let stands_apart = opens_line || before.ends_with('·');
+            let ends_itself = words.ends_with('.')
+                || after.split_whitespace().nth(2).is_none()
+                || after.starts_with(['·', '—', '–', '-', '(']);
+            if stands_apart && ends_itself {
+                candidates.push(Candidate {
+                    value_start: bold.end,
+                    name: bold,
+                    bold: true,
+                });
+            }
+        }
+    }
+
+    /// `Status — done`
+    fn word_before_dash(&self) -> Option<Candidate> {
+        let (word, rest) = self.text.split_once(' ')?;
+        let value = rest.strip_prefix(['-', '—', '–'])?;
+        if !value.starts_with(' ') {
+            return None;
+        }
+        Some(Candidate {
+            name: 0..word.len(),
+            bold: false,
+            value_start: self.text.len() - value.len(),
+        })
+    }
+}
+
+fn is_time_or_url(before_colon: &str, after_colon: &str) -> bool {
+    let is_time = before_colon.ends_with(is_digit) && after_colon.starts_with(is_digit);
+    is_time || after_colon.starts_with("//")
+}
+
+/// An ASCII digit, in the form that `str`'s methods take as a pattern.
+pub fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
 }
 
 /// The number that a text starts with, and the rest. A number that is too large saturates.
 pub fn leading_number(text: &str) -> Option<(i64, &str)> {
-    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    (!digits.is_empty()).then(|| (digits.parse().unwrap_or(i64::MAX), rest))
+    let length = text.bytes().take_while(u8::is_ascii_digit).count();
+    if length == 0 {
+        return None;
+    }
+    let (digits, rest) = text.split_at(length);
+    Some((digits.parse().unwrap_or(i64::MAX), rest))
 }
 
 pub fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len())
-        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
-        .map(|(_, rest)| rest)
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
 /// The text from its first letter or digit on.
 pub fn from_first_word(text: &str) -> &str {
-    text.trim_start_matches(|it: char| !it.is_alphanumeric())
+    text.trim_start_matches(|character: char| !character.is_alphanumeric())
+}
+
+/// The text from its first letter on.
+pub fn from_first_letter(text: &str) -> &str {
+    text.trim_start_matches(|character: char| !character.is_alphabetic())
+}
+
+/// The text from its first digit on.
+pub fn from_first_digit(text: &str) -> &str {
+    text.trim_start_matches(|character| !is_digit(character))
+}
+
+/// The text before the first of these marks, or all of it.
+pub fn before<'a>(text: &'a str, marks: &[char]) -> &'a str {
+    text.split(marks).next().unwrap_or_default()
 }
 
 /// The words before the first punctuation mark.
 pub fn first_clause(text: &str) -> &str {
-    let skipped = text.len() - from_first_word(text).len();
-    let end = text[skipped..]
-        .find(['.', ',', ';', '(', '·', '—', '–', '!', '。', '，', '（'])
-        .map_or(text.len(), |end| skipped + end);
-    text[..end].split(" - ").next().unwrap_or_default().trim()
+    let words = from_first_word(text);
+    let skipped = text.len() - words.len();
+    let clause = &text[..skipped + before(words, &CLAUSE_ENDS).len()];
+    clause.split(" - ").next().unwrap_or_default().trim()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::markdown::Markdown;
     use super::*;
     use crate::source::Source;
+    use crate::syntax::markdown::Markdown;
 
-    fn statuses(markdown: &str) -> Vec<String> {
-        let parsed = Markdown::parse(&Source::of_text("plan.md", markdown));
-        let of_line = |line: &Line| {
-            line.labels(|key| (key == "status").then_some(()))
-                .into_iter()
-                .map(|it| line.words(it.value))
-                .collect()
-        };
-        parsed
-            .lines
-            .iter()
-            .flat_map(|line| -> Vec<String> { of_line(line) })
-            .collect()
+    fn statuses(text: &str) -> Vec<String> {
+        let markdown = Markdown::parse(&Source::of_text("plan.md", text));
+        let mut statuses = Vec::new();
+        for line in &markdown.lines {
+            for status in line.labels(|key| (key == "status").then_some(())) {
+                statuses.push(line.words(status.value));
+            }
+        }
+        statuses
     }
 
     #[test]

@@ -103,18 +103,18 @@ fn agents_file(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> AgentsFile 
     let markdown = Markdown::parse(source);
     let mut links = Vec::new();
     for line in markdown.lines.iter().filter(|line| !line.is_example()) {
-        for url in line
+        for link in line
             .links
             .iter()
-            .filter(|url| !url.contains(':') && !url.starts_with(['/', '#', '~']))
+            .filter(|link| !link.url.contains(':') && !link.url.starts_with(['/', '#', '~']))
         {
-            let written = url.split(['#', '?']).next().unwrap_or_default();
+            let written = link.url.split(['#', '?']).next().unwrap_or_default();
             let path = percent_encoding::percent_decode_str(written)
                 .decode_utf8_lossy()
                 .into_owned();
             let exists = tree.kind(&root.join(&path)).is_some();
             links.push(RepoLink {
-                span: Some(markdown.span(line)),
+                span: Some(markdown.link_span(line, link)),
                 path,
                 exists,
             });

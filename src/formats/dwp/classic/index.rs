@@ -134,7 +134,7 @@ fn targets(markdown: &Markdown, item: &[Line]) -> Vec<Fact<String>> {
         let links = line
             .links
             .iter()
-            .map(String::as_str)
+            .map(|link| link.url.as_str())
             .filter(|url| !url.contains("://") && !url.starts_with("../"));
         let named = links.chain(
             line.styled_text(Style::Code)

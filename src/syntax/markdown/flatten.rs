@@ -1,0 +1,267 @@
+//! Walks comrak's tree, and writes it out as lines.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use comrak::arena_tree::NodeEdge;
+use comrak::nodes::{Ast, AstNode, ListType, NodeValue};
+
+use super::Markdown;
+use super::line::{Block, Item, Line, Link, Style};
+use crate::source::Source;
+
+/// CommonMark's number for the kind of HTML block that is a comment.
+const HTML_COMMENT: u8 = 2;
+
+pub fn flatten<'a>(source: &Rc<Source>, document: &'a AstNode<'a>) -> Markdown {
+    let mut flattener = Flattener {
+        source,
+        lines: Vec::new(),
+        anchors: Vec::new(),
+        lists: Vec::new(),
+        quotes: 0,
+        item: None,
+        open_styles: Vec::new(),
+        block_start: 0,
+    };
+    for edge in document.traverse() {
+        match edge {
+            NodeEdge::Start(node) => flattener.enter(&node.data()),
+            NodeEdge::End(node) => flattener.leave(&node.data()),
+        }
+    }
+    Markdown {
+        source: source.clone(),
+        lines: flattener.lines,
+        anchors: flattener.anchors,
+    }
+}
+
+struct Flattener<'s> {
+    source: &'s Source,
+    lines: Vec<Line>,
+    anchors: Vec<String>,
+    /// For each open list, the number of its next item.
+    lists: Vec<Option<usize>>,
+    quotes: usize,
+    /// The item whose first line is yet to come.
+    item: Option<Item>,
+    /// Where the open styles started.
+    open_styles: Vec<usize>,
+    /// The first line of the paragraph or heading being read.
+    block_start: usize,
+}
+
+impl Flattener<'_> {
+    fn enter(&mut self, node: &Ast) {
+        let number = node.sourcepos.start.line;
+        match &node.value {
+            NodeValue::Text(text) => self.push_mapped(text, node),
+            NodeValue::BlockQuote => self.quotes += 1,
+            NodeValue::List(list) => {
+                let is_ordered = list.list_type == ListType::Ordered;
+                self.lists.push(is_ordered.then_some(list.start));
+            }
+            NodeValue::Item(_) => self.start_item(None),
+            NodeValue::TaskItem(task) => self.start_item(Some(task.symbol.is_some())),
+            NodeValue::Paragraph => self.start_block(Block::Prose, number),
+            NodeValue::Heading(heading) => self.start_block(Block::Heading(heading.level), number),
+            NodeValue::TableRow(row) => self.start_line(Block::Row { header: row.header }, number),
+            NodeValue::TableCell => self.start_cell(),
+            NodeValue::SoftBreak | NodeValue::LineBreak => self.continue_paragraph(number + 1),
+            NodeValue::Strong(_) | NodeValue::Strikethrough(_) => self.open_style(),
+            NodeValue::Code(code) => {
+                self.open_style();
+                self.push_mapped(&code.literal, node);
+                self.close_style(Style::Code);
+            }
+            NodeValue::Link(link) => self.add_link(&link.url, node),
+            NodeValue::CodeBlock(code) => {
+                let first_line = number + usize::from(code.fenced);
+                self.add_verbatim(Block::Code, &code.literal, first_line);
+            }
+            NodeValue::HtmlBlock(html) if html.block_type != HTML_COMMENT => {
+                self.add_anchor(&html.literal);
+                self.add_verbatim(Block::Quote, &without_tags(&html.literal), number);
+            }
+            NodeValue::HtmlInline(html) if html.starts_with("<br") => self.push(" "),
+            NodeValue::HtmlInline(html) if !html.starts_with("<!--") => self.add_anchor(html),
+            _ => {}
+        }
+    }
+
+    fn leave(&mut self, node: &Ast) {
+        match &node.value {
+            NodeValue::BlockQuote => self.quotes -= 1,
+            NodeValue::List(_) => {
+                self.lists.pop();
+            }
+            NodeValue::Item(_) | NodeValue::TaskItem(_) => self.item = None,
+            NodeValue::Strong(_) => self.close_style(Style::Bold),
+            NodeValue::Strikethrough(_) => self.close_style(Style::Struck),
+            NodeValue::TableCell => self.close_style(Style::Cell),
+            NodeValue::Heading(heading) if heading.setext => self.undo_accidental_heading(),
+            _ => {}
+        }
+    }
+
+    fn start_block(&mut self, block: Block, number: usize) {
+        self.block_start = self.lines.len();
+        self.start_line(block, number);
+    }
+
+    fn start_line(&mut self, block: Block, number: usize) {
+        let mut line = Line {
+            block,
+            number,
+            item: self.item.take(),
+            depth: self.lists.len(),
+            ..Line::default()
+        };
+        if self.quotes > 0 {
+            line.block = Block::Quote;
+            line.item = None;
+        }
+        self.lines.push(line);
+    }
+
+    fn continue_paragraph(&mut self, number: usize) {
+        // A style that is still open starts again with the new line.
+        for start in self.open_styles.iter_mut().rev() {
+            if *start == 0 {
+                break;
+            }
+            *start = 0;
+        }
+        self.start_line(Block::Prose, number);
+        if let Some(line) = self.lines.last_mut() {
+            line.continues = true;
+        }
+    }
+
+    fn start_item(&mut self, ticked: Option<bool>) {
+        let mut ordinal = None;
+        if let Some(Some(next)) = self.lists.last_mut() {
+            ordinal = Some(*next);
+            *next += 1;
+        }
+        self.item = Some(Item { ticked, ordinal });
+    }
+
+    fn start_cell(&mut self) {
+        let row = self.lines.last();
+        if row.is_some_and(|row| !row.styles.is_empty()) {
+            self.push(" | ");
+        }
+        self.open_style();
+    }
+
+    fn push(&mut self, text: &str) {
+        if let Some(line) = self.lines.last_mut() {
+            line.text.push_str(text);
+        }
+    }
+
+    /// Adds the text of an inline node, and notes where it is written.
+    fn push_mapped(&mut self, text: &str, node: &Ast) {
+        let Some(line) = self.lines.last_mut() else {
+            return;
+        };
+        if let Some((written, start)) = written(self.source, node) {
+            line.source_map.add(text, line.text.len(), written, start);
+        }
+        line.text.push_str(text);
+    }
+
+    fn open_style(&mut self) {
+        let start = self.lines.last().map_or(0, |line| line.text.len());
+        self.open_styles.push(start);
+    }
+
+    fn close_style(&mut self, style: Style) {
+        if let Some(start) = self.open_styles.pop()
+            && let Some(line) = self.lines.last_mut()
+        {
+            let start = line.text.floor_char_boundary(start);
+            line.styles.push((style, start..line.text.len()));
+        }
+    }
+
+    fn add_link(&mut self, url: &str, node: &Ast) {
+        if let Some(line) = self.lines.last_mut() {
+            line.links.push(Link {
+                url: url.to_owned(),
+                source: target_range(self.source, url, node),
+            });
+        }
+    }
+
+    fn add_verbatim(&mut self, block: Block, text: &str, first_line: usize) {
+        for (offset, line) in text.lines().enumerate() {
+            if !line.trim().is_empty() {
+                self.start_line(block, first_line + offset);
+                self.push(line);
+            }
+        }
+    }
+
+    fn add_anchor(&mut self, html: &str) {
+        for attribute in [" id=", " name="] {
+            if let Some((_, rest)) = html.split_once(attribute)
+                && let Some(value) = rest.split(['"', '\'']).nth(1)
+            {
+                self.anchors.push(value.to_owned());
+                return;
+            }
+        }
+    }
+
+    /// Prose with a rule right under it parses as a heading, which its author did not mean.
+    fn undo_accidental_heading(&mut self) {
+        let Some([first, rest @ ..]) = self.lines.get_mut(self.block_start..) else {
+            return;
+        };
+        let is_labelled = first.text.contains(": ") && !first.text.starts_with("Task ");
+        let is_prose = !rest.is_empty() || first.text.ends_with('.') || is_labelled;
+        if is_prose && first.heading_level() == Some(2) {
+            first.block = Block::Prose;
+        }
+    }
+}
+
+/// An inline node as it is written on its first line, and its offset in the file.
+fn written<'s>(source: &'s Source, node: &Ast) -> Option<(&'s str, usize)> {
+    // Columns count bytes from 1, and the end is the node's last byte.
+    let position = node.sourcepos;
+    let line = source.line_range(position.start.line);
+    let start = line.start + position.start.column.checked_sub(1)?;
+    let mut end = line.end;
+    if position.end.line == position.start.line {
+        end = end.min(line.start + position.end.column);
+    }
+    Some((source.text().get(start..end)?, start))
+}
+
+fn target_range(source: &Source, url: &str, link: &Ast) -> Option<Range<usize>> {
+    let (written, start) = written(source, link)?;
+    match written.rfind(url) {
+        Some(offset) if !url.is_empty() => Some(start + offset..start + offset + url.len()),
+        _ => Some(start..start + written.len()),
+    }
+}
+
+/// Line ends are kept, even inside a tag, so that line numbers stay right.
+fn without_tags(html: &str) -> String {
+    let mut text = String::new();
+    let mut in_tag = false;
+    for character in html.chars() {
+        match character {
+            '\n' => text.push(character),
+            '<' => in_tag = true,
+            '>' if in_tag => in_tag = false,
+            _ if in_tag => {}
+            _ => text.push(character),
+        }
+    }
+    text
+}
