@@ -226,7 +226,7 @@ impl Faults<'_> {
                 .readme
                 .is_some_and(|readme| !readme.counts.is_empty());
         if is_recorded {
-            let (name, marks) = if entry.ticked {
+            let (name, marks) = if entry.is_ticked() {
                 ("Untick a box", [["[x]", "[X]"], ["[ ]"; 2]])
             } else {
                 ("Tick a box", [["[ ]"; 2], ["[x]"; 2]])
@@ -244,7 +244,7 @@ impl Faults<'_> {
                 .iter()
                 .rfind(|status| status.labelled)
         });
-        if let Some(status) = last_status.filter(|_| entry.ticked) {
+        if let Some(status) = last_status.filter(|_| entry.is_ticked()) {
             self.rewrite(
                 "Reopen a log",
                 Effect::Fails,

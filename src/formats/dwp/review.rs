@@ -7,40 +7,64 @@ use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown, Style, plain_text};
+use crate::syntax::vocabulary::Vocabulary;
 
 pub const PATH: &str = "analysis_results/SECURITY_REVIEW.md";
 
-/// Labels that describe the finding above them.
-const FIELDS: [&str; 24] = [
-    "severity",
-    "risk",
-    "priority",
-    "level",
-    "status",
-    "state",
-    "resolution",
-    "outcome",
-    "disposition",
-    "decision",
-    "fix",
-    "fixed",
-    "fixed in",
-    "remediation",
-    "mitigation",
-    "accepted by",
-    "action",
-    "description",
-    "impact",
-    "location",
-    "file",
-    "evidence",
-    "recommendation",
-    "owner",
-];
-
+/// The vocabulary's labels that describe the finding above them.
+const FIELD: &str = "review.field";
 const DEEPEST_HEADING: usize = 6;
+const GROUP_LABEL_BYTES: usize = 48;
+
+pub fn read(vocabulary: &Vocabulary, folder: &mut Folder<'_>) -> Fact<Review> {
+    folder.load(PATH, "review").map(|source| {
+        let markdown = Markdown::parse(source);
+        let outside_code = markdown
+            .lines
+            .iter()
+            .filter(|line| line.block != Block::Code);
+        Review {
+            span: Some(source.whole()),
+            text: plain_text(outside_code),
+            filled: has_more_than_title(&markdown.lines),
+            passages: passages(vocabulary, &markdown),
+        }
+    })
+}
+
+fn has_more_than_title(lines: &[Line]) -> bool {
+    let body = match lines {
+        [title, rest @ ..] if title.is_heading() => rest,
+        _ => lines,
+    };
+    body.iter().any(|line| !line.text.trim().is_empty())
+}
+
+fn passages(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Passage> {
+    let mut cutter = Cutter {
+        vocabulary,
+        markdown,
+        passages: Vec::new(),
+        groups: vec![Group::default()],
+        columns: Vec::new(),
+        fields_seen: Vec::new(),
+        depth: 0,
+    };
+    for (position, line) in markdown.lines.iter().enumerate() {
+        if !line.is_example() {
+            cutter.read_line(position, line);
+        }
+    }
+    for passage in &mut cutter.passages {
+        if passage.kind != "heading" {
+            passage.body.clone_from(&passage.text);
+        }
+    }
+    cutter.passages
+}
 
 /// A heading, or a label over a list, with what stands under it.
+#[derive(Default)]
 struct Group {
     /// Lower is further out.
     rank: usize,
@@ -48,159 +72,146 @@ struct Group {
     passages: usize,
 }
 
-pub fn read(folder: &mut Folder<'_>) -> Fact<Review> {
-    folder.load(PATH, "review").map(|source| {
-        let markdown = Markdown::parse(source);
-        let text = plain_text(
-            markdown
-                .lines
-                .iter()
-                .filter(|line| line.block != Block::Code),
-        );
-        let is_title =
-            |(index, line): &(usize, &Line)| *index == 0 && line.heading_level().is_some();
-        let filled = markdown
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|it| !is_title(it))
-            .any(|(_, line)| !line.text.trim().is_empty());
-        Review {
-            span: Some(source.whole()),
-            text,
-            filled,
-            passages: passages(&markdown),
-        }
-    })
+struct Cutter<'a> {
+    vocabulary: &'a Vocabulary,
+    markdown: &'a Markdown,
+    passages: Vec<Passage>,
+    /// The open groups, from the outside in.
+    groups: Vec<Group>,
+    /// The header of the latest table.
+    columns: Vec<&'a str>,
+    /// The fields of the last passage. One that comes again starts the next finding.
+    fields_seen: Vec<String>,
+    /// The list depth of the last passage.
+    depth: usize,
 }
 
-fn passages(markdown: &Markdown) -> Vec<Passage> {
-    let mut passages: Vec<Passage> = Vec::new();
-    let mut groups = vec![Group {
-        rank: 0,
-        title: Rc::default(),
-        passages: 0,
-    }];
-    let (mut columns, mut fields_seen, mut depth) = (Vec::new(), Vec::new(), 0);
-    for (index, line) in markdown
-        .lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| !line.is_example())
-    {
+impl<'a> Cutter<'a> {
+    fn read_line(&mut self, position: usize, line: &'a Line) {
         let text = match line.block {
             Block::Row { header: true } => {
-                columns = line.styled_text(Style::Cell).collect();
-                continue;
+                self.columns = line.styled_text(Style::Cell).collect();
+                return;
             }
-            Block::Row { .. } => row_text(line, &columns),
+            Block::Row { header: false } => self.row_text(line),
             _ => line.text.trim().to_owned(),
         };
-        let label = line
-            .leading_label()
-            .map(|(label, _)| label)
-            .filter(|_| columns.len() <= 2 || !matches!(line.block, Block::Row { .. }));
-        let field = label
-            .as_deref()
-            .and_then(|label| FIELDS.iter().find(|field| **field == label));
-        let open = passages.last_mut().filter(|open| {
-            let is_new_field = field.is_some_and(|field| !fields_seen.contains(field));
-            let wrapped = line.continues && label.is_none();
-            let nested = line.depth > depth && open.kind == "item" && !is_group_label(&open.text);
-            let second_paragraph = line.depth > 0 && line.depth == depth && line.item.is_none();
-            line.heading_level().is_none()
-                && (is_new_field || wrapped || nested || second_paragraph)
-        });
-        if let Some(open) = open {
-            open.text.extend([
-                if line.continues && label.is_none() {
-                    " "
-                } else {
-                    "\n"
-                },
-                &text,
-            ]);
+        let label = self.label(line);
+        let is_wrapped = line.continues && label.is_none();
+        let field = label.filter(|label| self.vocabulary.is(FIELD, label));
+        let is_new_field = field
+            .as_ref()
+            .is_some_and(|field| !self.fields_seen.contains(field));
+
+        let goes_on = is_new_field || is_wrapped || self.is_inside_last_item(line);
+        if goes_on
+            && !line.is_heading()
+            && let Some(passage) = self.passages.last_mut()
+        {
+            passage.text.push(if is_wrapped { ' ' } else { '\n' });
+            passage.text.push_str(&text);
         } else {
-            let kind = match line.block {
-                Block::Heading(_) => "heading",
-                Block::Row { .. } => "row",
-                _ if line.item.is_some() => "item",
-                _ => "paragraph",
-            };
-            let under = || {
-                plain_text(
-                    markdown.lines[index..markdown.section_end(index)]
-                        .iter()
-                        .filter(|line| !line.is_example()),
-                )
-            };
-            let body = if kind == "heading" {
-                under()
-            } else {
-                String::new()
-            };
-            let text = if line.ticked() == Some(true) {
-                format!("{text} [x]")
-            } else {
-                text
-            };
-            let opens_group = kind == "heading"
-                || (is_group_label(&text)
-                    && markdown
-                        .lines
-                        .get(index + 1)
-                        .is_some_and(|next| next.depth > line.depth));
-            let rank = line
-                .heading_level()
-                .map_or(DEEPEST_HEADING + 1 + line.depth, usize::from);
-            groups.retain(|group| group.rank < rank);
-            let Some(group) = groups.last_mut() else {
-                continue;
-            };
-            passages.push(Passage {
-                span: Some(markdown.span(line)),
-                kind,
-                text,
-                body,
-                heading: group.title.clone(),
-                position: group.passages,
-            });
-            group.passages += 1;
-            groups.extend(opens_group.then(|| Group {
+            self.start_passage(position, line, text);
+        }
+        if let Some(field) = field
+            && !self.fields_seen.contains(&field)
+        {
+            self.fields_seen.push(field);
+        }
+    }
+
+    /// In a table of more than two columns, the first cell is no label.
+    fn label(&self, line: &Line) -> Option<String> {
+        if line.is_row() && self.columns.len() > 2 {
+            return None;
+        }
+        let (label, _) = line.leading_label()?;
+        Some(label)
+    }
+
+    fn is_inside_last_item(&self, line: &Line) -> bool {
+        let Some(last) = self.passages.last() else {
+            return false;
+        };
+        if line.depth > self.depth {
+            return last.kind == "item" && !is_group_label(&last.text);
+        }
+        line.depth > 0 && line.depth == self.depth && line.item.is_none()
+    }
+
+    fn start_passage(&mut self, position: usize, line: &Line, mut text: String) {
+        let markdown = self.markdown;
+        if line.ticked() == Some(true) {
+            text.push_str(" [x]");
+        }
+        let next = markdown.lines.get(position + 1);
+        let is_over_list = next.is_some_and(|next| next.depth > line.depth);
+        let opens_group = line.is_heading() || (is_over_list && is_group_label(&text));
+
+        let mut body = String::new();
+        if line.is_heading() {
+            let section = &markdown.lines[position..markdown.section_end(position)];
+            body = plain_text(section.iter().filter(|line| !line.is_example()));
+        }
+
+        let rank = match line.heading_level() {
+            Some(level) => usize::from(level),
+            None => DEEPEST_HEADING + 1 + line.depth,
+        };
+        self.groups.retain(|group| group.rank < rank);
+        let Some(group) = self.groups.last_mut() else {
+            return;
+        };
+        self.passages.push(Passage {
+            span: Some(markdown.span(line)),
+            kind: kind(line),
+            text,
+            body,
+            heading: group.title.clone(),
+            position: group.passages,
+        });
+        group.passages += 1;
+        if opens_group {
+            self.groups.push(Group {
                 rank,
                 title: line.text.trim().into(),
                 passages: 0,
-            }));
-            (depth, fields_seen) = (line.depth, Vec::new());
+            });
         }
-        fields_seen.extend(field.filter(|field| !fields_seen.contains(field)));
+        self.depth = line.depth;
+        self.fields_seen.clear();
     }
-    passages
-        .iter_mut()
-        .filter(|passage| passage.kind != "heading")
-        .for_each(|passage| passage.body = passage.text.clone());
-    passages
+
+    fn row_text(&self, row: &Line) -> String {
+        let cells: Vec<&str> = row.styled_text(Style::Cell).map(str::trim).collect();
+        if let [label, value] = cells[..]
+            && self.vocabulary.is(FIELD, &key(label))
+        {
+            return format!("{label}: {value}");
+        }
+        let mut named = Vec::new();
+        for (column, cell) in self.columns.iter().zip(cells) {
+            if !cell.trim_matches(['-', '—', '–']).is_empty() {
+                named.push(format!("{column}: {cell}"));
+            }
+        }
+        named.join("; ")
+    }
+}
+
+fn kind(line: &Line) -> &'static str {
+    match line.block {
+        Block::Heading(_) => "heading",
+        Block::Row { .. } => "row",
+        _ if line.item.is_some() => "item",
+        _ => "paragraph",
+    }
 }
 
 /// `Critical:` or `High findings`, which stands over a list as a heading would.
 fn is_group_label(text: &str) -> bool {
     let words = text.trim().trim_end_matches(':');
-    words.len() < 48 && !words.contains([':', '\n']) && key(words).split(' ').count() <= 2
-}
-
-fn row_text(row: &Line, columns: &[&str]) -> String {
-    let cells: Vec<&str> = row.styled_text(Style::Cell).map(str::trim).collect();
-    if let [label, value] = cells[..]
-        && FIELDS.contains(&key(label).as_str())
-    {
-        return format!("{label}: {value}");
-    }
-    let named = columns
-        .iter()
-        .zip(cells)
-        .filter(|(_, cell)| !cell.trim_matches(['-', '—', '–']).is_empty());
-    named
-        .map(|(column, cell)| format!("{column}: {cell}"))
-        .collect::<Vec<_>>()
-        .join("; ")
+    words.len() < GROUP_LABEL_BYTES
+        && !words.contains([':', '\n'])
+        && key(words).split(' ').count() <= 2
 }

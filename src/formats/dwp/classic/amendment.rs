@@ -2,175 +2,210 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use jiff::Timestamp;
 
 use super::facts::Amendment;
 use super::mentions::{number_list, tasks_named};
 use crate::facts::Fact;
-use crate::syntax::labels::{leading_number, strip_prefix_ignoring_case};
+use crate::syntax::labels::{from_first_digit, from_first_letter, is_digit, leading_number};
 use crate::syntax::markdown::{Line, Markdown, Style, plain_text};
+use crate::syntax::time::parse_time_or_day_start;
+use crate::syntax::vocabulary::Vocabulary;
 
-const LABELS: [&[&str]; 9] = [
-    &["original criterion", "original criteria"],
-    &["observed", "observed finding", "observation"],
-    &["disposition"],
-    &["revised criterion", "revised criteria"],
-    &["reason", "rationale"],
-    &["authority"],
-    &["affected tasks", "affected task"],
-    &["evidence invalidated"],
-    &["evidence preserved"],
+/// The field of an amendment that a label fills.
+type Field = fn(&mut Amendment) -> &mut Fact<String>;
+
+/// A label with no field belongs to the log around the amendment, and only ends the value before it.
+const LABELS: [(&str, Option<Field>); 10] = [
+    (
+        "amendment-labels.original",
+        Some(|amendment| &mut amendment.original),
+    ),
+    (
+        "amendment-labels.observed",
+        Some(|amendment| &mut amendment.observed),
+    ),
+    (
+        "amendment-labels.disposition",
+        Some(|amendment| &mut amendment.disposition),
+    ),
+    (
+        "amendment-labels.revised",
+        Some(|amendment| &mut amendment.revised),
+    ),
+    (
+        "amendment-labels.reason",
+        Some(|amendment| &mut amendment.reason),
+    ),
+    (
+        "amendment-labels.authority",
+        Some(|amendment| &mut amendment.authority),
+    ),
+    (
+        "amendment-labels.affected",
+        Some(|amendment| &mut amendment.affected),
+    ),
+    (
+        "amendment-labels.invalidated",
+        Some(|amendment| &mut amendment.invalidated),
+    ),
+    (
+        "amendment-labels.preserved",
+        Some(|amendment| &mut amendment.preserved),
+    ),
+    ("amendment-labels.log", None),
 ];
-/// Labels of the log around an amendment, which end the value before them.
-const LOG_LABELS: [&str; 3] = ["status", "skills disposition", "documentation decision"];
 
-/// Reads the amendments in a task's lines. `tasks` are the plan's other tasks.
+struct Opener {
+    /// Absent if a date follows the word at once.
+    number: Option<i64>,
+}
+
+/// Reads the amendments in the lines of the task `own_id`. `task_ids` are those of the whole plan.
 pub fn read(
+    vocabulary: &Vocabulary,
     markdown: &Markdown,
     lines: &[Line],
-    is_other_task: impl Fn(i64) -> bool,
-    tasks: &BTreeSet<i64>,
-) -> Vec<Amendment> {
+    own_id: i64,
+    task_ids: &BTreeSet<i64>,
+) -> Vec<Rc<Amendment>> {
     let mut amendments = Vec::new();
-    let mut latest: Fact<Timestamp> = Fact::absent();
-    for (start, number) in lines
-        .iter()
-        .enumerate()
-        .filter_map(|(index, line)| Some((index, opens_amendment(line)?)))
-    {
-        let level = lines[start].heading_level().unwrap_or(u8::MAX);
-        let ends = |line: &Line| {
-            opens_amendment(line).is_some()
-                || line.heading_level().is_some_and(|other| other <= level)
+    let mut latest_date: Fact<Timestamp> = Fact::absent();
+    for (position, line) in lines.iter().enumerate() {
+        let Some(opener) = opener(vocabulary, line) else {
+            continue;
         };
-        let block = &lines[start
-            ..start
-                + 1
-                + lines[start + 1..]
-                    .iter()
-                    .take_while(|line| !ends(line))
-                    .count()];
-        let (span, date) = (
-            Some(markdown.span(&lines[start])),
-            find_date(&lines[start].text),
-        );
-        let (values, length) = values(markdown, block);
-        let [
-            original,
-            observed,
-            disposition,
-            revised,
-            reason,
-            authority,
-            affected,
-            invalidated,
-            preserved,
-        ] = values;
-        let text = plain_text(&block[..length]);
-        let named = tasks_named(&text)
-            .into_iter()
-            .chain(affected.text().map(affected_tasks).unwrap_or_default());
-        let other_tasks: BTreeSet<i64> = named
-            .flat_map(|range| tasks.range(range))
-            .copied()
-            .filter(|id| is_other_task(*id))
-            .collect();
-        let earlier_date = latest.clone();
-        if date.as_ref() > latest.get() {
-            latest = Fact::from(date).at(span.clone());
+        let mut amendment = Amendment {
+            span: Some(markdown.span(line)),
+            number: opener.number,
+            date: find_date(&line.text),
+            earlier_date: latest_date.clone(),
+            ..Amendment::default()
+        };
+        if amendment.date.as_ref() > latest_date.get() {
+            latest_date = Fact::from(amendment.date).at(amendment.span.clone());
         }
-        let other_tasks = other_tasks.into_iter().collect();
-        amendments.push(Amendment {
-            span,
-            number,
-            date,
-            earlier_date,
-            text,
-            original,
-            observed,
-            disposition,
-            revised,
-            reason,
-            authority,
-            affected,
-            invalidated,
-            preserved,
-            other_tasks,
-        });
+
+        let body = body(vocabulary, line, &lines[position + 1..]);
+        let length = read_values(vocabulary, markdown, body, &mut amendment);
+        trim_values(&mut amendment);
+        amendment.text = plain_text(&lines[position..=position + length]);
+
+        let mut other_tasks = named_tasks(vocabulary, &amendment, task_ids);
+        other_tasks.remove(&own_id);
+        amendment.other_tasks = other_tasks.into_iter().collect();
+        amendments.push(Rc::new(amendment));
     }
     amendments
 }
 
-/// A heading or a bold line that is `Amendment` with a number or a date. Gives the number.
-fn opens_amendment(line: &Line) -> Option<Option<i64>> {
-    let rest = strip_prefix_ignoring_case(
-        line.text.trim_start_matches(|it: char| !it.is_alphabetic()),
-        "amendment",
-    )?;
-    let stands_out = line.heading_level().is_some()
-        || (!line.is_example()
-            && line
-                .styled(Style::Bold)
-                .any(|bold| bold.len() == line.text.trim().len()));
-    let (number, rest) =
-        leading_number(rest.trim_start_matches([' ', '#', '—', '–', '-', ':', '(']))
-            .filter(|_| stands_out)?;
-    Some((rest.strip_prefix('-').and_then(leading_number).is_none()).then_some(number))
+/// A heading or a bold line that is `Amendment` with a number or a date.
+fn opener(vocabulary: &Vocabulary, line: &Line) -> Option<Opener> {
+    let is_all_bold = line
+        .styled(Style::Bold)
+        .any(|bold| bold.len() == line.text.trim().len());
+    let stands_out = line.is_heading() || (is_all_bold && !line.is_example());
+    if !stands_out {
+        return None;
+    }
+    let marks = [' ', '#', '—', '–', '-', ':', '('];
+    let (number, rest) = vocabulary
+        .after_prefix("words.amendment", from_first_letter(&line.text))
+        .find_map(|rest| leading_number(rest.trim_start_matches(marks)))?;
+    let is_year = rest.strip_prefix('-').and_then(leading_number).is_some();
+    Some(Opener {
+        number: if is_year { None } else { Some(number) },
+    })
 }
 
-/// The labelled values, and how many of the lines belong to the amendment.
-fn values(markdown: &Markdown, block: &[Line]) -> ([Fact<String>; 9], usize) {
-    let mut values: [Fact<String>; 9] = Default::default();
-    let (mut open, mut length): (Option<(usize, usize)>, usize) = (None, 1);
-    for (index, line) in block.iter().enumerate().skip(1) {
-        let recognise = |key: &str| {
-            LABELS
-                .iter()
-                .position(|it| it.contains(&key))
-                .map(Some)
-                .or(LOG_LABELS.contains(&key).then_some(None))
-        };
-        let labels = line.labels(recognise);
-        if let Some((slot, depth)) = open.filter(|_| labels.is_empty())
-            && let Some(value) = values[slot].get_mut()
+/// The lines up to the next amendment, or the next heading that is not under this one.
+fn body<'l>(vocabulary: &Vocabulary, first: &Line, rest: &'l [Line]) -> &'l [Line] {
+    let level = first.heading_level().unwrap_or(u8::MAX);
+    let end = rest.iter().position(|line| {
+        let leaves_section = line.heading_level().is_some_and(|other| other <= level);
+        leaves_section || opener(vocabulary, line).is_some()
+    });
+    &rest[..end.unwrap_or(rest.len())]
+}
+
+/// Fills in the labelled values, and tells how many of the lines belong to the amendment.
+fn read_values(
+    vocabulary: &Vocabulary,
+    markdown: &Markdown,
+    body: &[Line],
+    amendment: &mut Amendment,
+) -> usize {
+    let mut length = 0;
+    // The field whose value may go on, and the list depth of its label.
+    let mut open: Option<(Field, usize)> = None;
+    for (position, line) in body.iter().enumerate() {
+        let labels = line.labels(|key| vocabulary.lookup(&LABELS, key));
+        if labels.is_empty()
+            && let Some((field, depth)) = open
+            && let Some(value) = field(amendment).get_mut()
         {
-            let goes_on = value.is_empty() || line.continues || line.depth > depth;
-            value.extend(goes_on.then(|| format!(" {}", line.text.trim())));
-            (open, length) = if goes_on {
-                (open, index + 1)
+            if value.is_empty() || line.continues || line.depth > depth {
+                value.push(' ');
+                value.push_str(line.text.trim());
+                length = position + 1;
             } else {
-                (None, length)
-            };
-        }
-        for labelled in labels {
-            open = labelled.label.map(|slot| (slot, line.depth));
-            if let Some(slot) = labelled.label {
-                values[slot] = Fact::known(line.words(labelled.value)).at(markdown.span(line));
-                length = index + 1;
+                open = None;
             }
         }
+        for labelled in labels {
+            let Some(field) = labelled.label else {
+                open = None;
+                continue;
+            };
+            let span = markdown.span_of(line, labelled.value.clone());
+            *field(amendment) = Fact::known(line.words(labelled.value)).at(span);
+            open = Some((field, line.depth));
+            length = position + 1;
+        }
     }
-    let filled = |value: &Fact<String>| {
-        value.then(|text| {
-            Some(text.trim().to_owned())
-                .filter(|text| !text.is_empty())
-                .into()
-        })
-    };
-    (values.each_ref().map(filled), length)
+    length
 }
 
-pub fn affected_tasks(value: &str) -> Vec<RangeInclusive<i64>> {
-    number_list(value.trim_start_matches(|it: char| !it.is_ascii_digit())).0
+/// A blank value becomes absent, and keeps its place.
+fn trim_values(amendment: &mut Amendment) {
+    for field in LABELS.iter().filter_map(|(_, field)| *field) {
+        let value = field(amendment);
+        *value = value.then(|text| match text.trim() {
+            "" => Fact::absent(),
+            text => Fact::known(text.to_owned()),
+        });
+    }
+}
+
+fn named_tasks(
+    vocabulary: &Vocabulary,
+    amendment: &Amendment,
+    task_ids: &BTreeSet<i64>,
+) -> BTreeSet<i64> {
+    let mut ranges = tasks_named(vocabulary, &amendment.text);
+    if let Some(affected) = amendment.affected.text() {
+        ranges.extend(affected_tasks(vocabulary, affected));
+    }
+    let mut named = BTreeSet::new();
+    for range in ranges {
+        named.extend(task_ids.range(range));
+    }
+    named
+}
+
+pub fn affected_tasks(vocabulary: &Vocabulary, value: &str) -> Vec<RangeInclusive<i64>> {
+    let (numbers, _) = number_list(vocabulary, from_first_digit(value));
+    numbers
 }
 
 /// The first `YYYY-MM-DD`, as the start of that day in UTC.
 pub fn find_date(text: &str) -> Option<Timestamp> {
-    let mut words = text
-        .split(|it: char| !it.is_ascii_digit() && it != '-')
-        .map(|word| word.trim_matches('-'));
+    let mut words = text.split(|character| !is_digit(character) && character != '-');
     words.find_map(|word| {
-        crate::syntax::time::parse_time_or_day_start(word.get(word.len().checked_sub(10)?..)?)
+        let word = word.trim_matches('-');
+        let start = word.len().checked_sub("YYYY-MM-DD".len())?;
+        parse_time_or_day_start(word.get(start..)?)
     })
 }

@@ -65,7 +65,7 @@ records! {
         /// The number of the entry before it.
         previous: Option<i64>,
         /// The box is ticked.
-        ticked: bool,
+        ticked: Fact<bool>,
         /// The words after the number.
         title: String,
         /// The whole item.
@@ -399,5 +399,11 @@ records! {
         state_sha256: Fact<String>,
         /// `artifacts_sha256`.
         artifacts_sha256: Fact<String>,
+    }
+}
+
+impl Entry {
+    pub fn is_ticked(&self) -> bool {
+        self.ticked.get() == Some(&true)
     }
 }

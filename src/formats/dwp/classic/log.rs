@@ -2,8 +2,10 @@
 
 use super::facts::{Log, LogStatus};
 use crate::facts::Fact;
-use crate::syntax::labels::{first_clause, key};
+use crate::source::Span;
+use crate::syntax::labels::{first_clause, is_digit, key};
 use crate::syntax::markdown::{Block, Line, Markdown};
+use crate::syntax::vocabulary::Vocabulary;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
@@ -14,132 +16,171 @@ enum Label {
     Other,
 }
 
-fn label_of(key: &str) -> Option<Label> {
-    Some(match key {
-        "status" | "final status" | "task status" | "current status" | "new status" | "estado"
-        | "statut" | "статус" | "状态" => Label::Status,
-        "skills disposition" | "skill disposition" | "skills decision" | "skills" => Label::Skills,
-        "documentation decision" | "docs decision" | "documentation disposition" => {
-            Label::Documentation
-        }
-        "timestamp" | "summary" | "date" | "notes" | "commit" | "completed" => Label::Other,
-        _ => return None,
-    })
+const LABELS: [(&str, Label); 4] = [
+    ("log-labels.status", Label::Status),
+    ("log-labels.skills", Label::Skills),
+    ("log-labels.documentation", Label::Documentation),
+    ("log-labels.other", Label::Other),
+];
+
+struct Field {
+    label: Label,
+    value: String,
+    span: Span,
 }
 
-pub fn read(markdown: &Markdown, opener: &Line, lines: &[&Line]) -> Log {
-    let text = lines
-        .iter()
-        .map(|line| line.text.trim())
-        .collect::<Vec<_>>()
-        .join("\n");
+pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: &[&Line]) -> Log {
+    let texts: Vec<&str> = lines.iter().map(|line| line.text.trim()).collect();
     let mut log = Log {
         span: Some(markdown.span(opener)),
-        text,
+        text: texts.join("\n"),
         ..Log::default()
     };
-    for (index, line) in lines.iter().enumerate() {
-        let mut labelled: Vec<(Label, String)> = line
-            .labels(label_of)
-            .into_iter()
-            .map(|it| (it.label, line.words(it.value)))
-            .collect();
-        if line.heading_level().is_some() && labelled.is_empty() {
-            labelled.extend(label_of(&key(&line.text)).map(|label| (label, String::new())));
-        }
-        if labelled.len() > 1 {
-            log.values
-                .extend(labelled.iter().map(|(_, value)| value.clone()));
-        } else if line.heading_level().is_none() && line.block != (Block::Row { header: true }) {
-            log.values.push(
-                line.leading_label()
-                    .map_or(line.text.trim(), |(_, value)| value)
-                    .to_owned(),
-            );
-        }
-        for (label, value) in labelled {
-            // A value can stand on the line under its label.
-            let below = lines.get(index + 1).filter(|next| {
-                next.heading_level().is_none() && (next.depth > line.depth || next.item.is_none())
-            });
-            let below =
-                below.filter(|next| label != Label::Status || next.leading_label().is_none());
-            let value = Some(value).filter(|value| !value.is_empty());
-            let Some(value) = value.or_else(|| {
-                Some(
-                    below
-                        .filter(|next| next.depth > line.depth || next.leading_label().is_none())?
-                        .text
-                        .trim()
-                        .to_owned(),
-                )
-            }) else {
-                continue;
-            };
-            let span = Some(markdown.span(line));
-            match label {
-                Label::Status => log.statuses.push(LogStatus {
-                    span,
-                    labelled: true,
-                    opening: index == 0,
-                    choices: offers_choices(&value),
-                    text: value,
-                }),
-                Label::Skills => log.skills_disposition = Fact::known(value).at(span),
-                Label::Documentation => log.documentation_decision = Fact::known(value).at(span),
-                Label::Other => {}
+    for (position, line) in lines.iter().enumerate() {
+        let fields = fields(vocabulary, markdown, line);
+        add_values(line, &fields, &mut log.values);
+
+        for mut field in fields {
+            if field.value.is_empty() {
+                match lines.get(position + 1) {
+                    Some(next) if holds_value(next, line, field.label) => {
+                        field.value = next.text.trim().to_owned();
+                    }
+                    _ => continue,
+                }
             }
+            add_field(vocabulary, field, position == 0, &mut log);
         }
     }
     log.values.retain(|value| !value.is_empty());
     if log.statuses.is_empty() {
-        log.statuses = unlabelled_statuses(markdown, lines);
+        log.statuses = unlabelled_statuses(vocabulary, markdown, lines);
     }
     log
 }
 
-fn unlabelled_statuses(markdown: &Markdown, lines: &[&Line]) -> Vec<LogStatus> {
-    let prose = lines
-        .iter()
-        .filter(|line| !line.text.trim().is_empty())
-        .enumerate()
-        .filter(|(_, line)| line.block == Block::Prose);
-    let status = |(index, line): (usize, &&Line)| {
-        let words = line.words(0..line.text.len());
-        let undated =
-            words.trim_start_matches(|it: char| it.is_ascii_digit() || " -:—–TZ".contains(it));
-        let undated = if words.starts_with(|it: char| it.is_ascii_digit()) {
-            undated
-        } else {
-            &words
-        };
-        let clause = first_clause(undated)
-            .trim_end_matches(|it: char| it.is_ascii_digit() || " -:".contains(it))
-            .trim_end_matches(" on");
-        let choices = offers_choices(clause);
-        LogStatus {
-            span: Some(markdown.span(line)),
-            text: clause.to_owned(),
-            labelled: false,
-            opening: index == 0,
-            choices,
-        }
-    };
-    prose.map(status).collect()
+/// The labelled values of a line. A heading can be a label with no value.
+fn fields(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<Field> {
+    let mut fields = Vec::new();
+    for labelled in line.labels(|key| vocabulary.lookup(&LABELS, key)) {
+        fields.push(Field {
+            label: labelled.label,
+            value: line.words(labelled.value.clone()),
+            span: markdown.span_of(line, labelled.value),
+        });
+    }
+    if fields.is_empty()
+        && line.is_heading()
+        && let Some(label) = vocabulary.lookup(&LABELS, &key(&line.text))
+    {
+        fields.push(Field {
+            label,
+            value: String::new(),
+            span: markdown.span(line),
+        });
+    }
+    fields
 }
 
-fn offers_choices(value: &str) -> bool {
-    let inner = value
-        .split_once('(')
-        .filter(|(before, _)| !before.contains(char::is_alphanumeric))
-        .map_or(value, |(_, inner)| inner);
-    let options: Vec<&str> = inner
-        .split(['/', '|'])
-        .flat_map(|option| option.split(" or "))
-        .collect();
-    let is_short = |option: &&str| {
-        (1..=3).contains(&option.split_whitespace().count())
-            && !option.contains(|it: char| it.is_ascii_digit() || it == '(')
+/// Adds what a line says once its labels are set aside.
+fn add_values(line: &Line, fields: &[Field], values: &mut Vec<String>) {
+    if fields.len() > 1 {
+        for field in fields {
+            values.push(field.value.clone());
+        }
+        return;
+    }
+    if line.is_heading() || line.block == (Block::Row { header: true }) {
+        return;
+    }
+    let value = match line.leading_label() {
+        Some((_, value)) => value,
+        None => line.text.trim(),
     };
-    options.len() > 1 && options.iter().all(is_short)
+    values.push(value.to_owned());
+}
+
+/// The next line holds the value of a label that has none on its own line.
+fn holds_value(next: &Line, line: &Line, label: Label) -> bool {
+    if next.is_heading() {
+        return false;
+    }
+    let has_own_label = next.leading_label().is_some();
+    if next.depth > line.depth {
+        return label != Label::Status || !has_own_label;
+    }
+    next.item.is_none() && !has_own_label
+}
+
+fn add_field(vocabulary: &Vocabulary, field: Field, opening: bool, log: &mut Log) {
+    let Field { label, value, span } = field;
+    match label {
+        Label::Status => log.statuses.push(LogStatus {
+            span: Some(span),
+            labelled: true,
+            opening,
+            choices: offers_choices(vocabulary, &value),
+            text: value,
+        }),
+        Label::Skills => log.skills_disposition = Fact::known(value).at(span),
+        Label::Documentation => log.documentation_decision = Fact::known(value).at(span),
+        Label::Other => {}
+    }
+}
+
+fn unlabelled_statuses(
+    vocabulary: &Vocabulary,
+    markdown: &Markdown,
+    lines: &[&Line],
+) -> Vec<LogStatus> {
+    let mut statuses = Vec::new();
+    let filled = lines.iter().filter(|line| !line.text.trim().is_empty());
+    for (position, line) in filled.enumerate() {
+        if line.block != Block::Prose {
+            continue;
+        }
+        let whole = 0..line.text.len();
+        let words = line.words(whole.clone());
+        let clause = undated_clause(vocabulary, &words);
+        statuses.push(LogStatus {
+            span: Some(markdown.span_of(line, line.narrow(whole, clause))),
+            text: clause.to_owned(),
+            labelled: false,
+            opening: position == 0,
+            choices: offers_choices(vocabulary, clause),
+        });
+    }
+    statuses
+}
+
+/// The first clause, without a time before it or a date after it.
+fn undated_clause<'t>(vocabulary: &Vocabulary, mut words: &'t str) -> &'t str {
+    if words.starts_with(is_digit) {
+        let is_in_time = |character| is_digit(character) || " -:—–TZ".contains(character);
+        words = words.trim_start_matches(is_in_time);
+    }
+    let is_in_date = |character| is_digit(character) || " -:".contains(character);
+    let clause = first_clause(words).trim_end_matches(is_in_date);
+    match vocabulary.strip_last_words("words.on", clause) {
+        Some(before) if !before.is_empty() && !before.ends_with('-') => before,
+        _ => clause,
+    }
+}
+
+/// The value is a template's list of statuses, such as `(completed / blocked)`.
+fn offers_choices(vocabulary: &Vocabulary, value: &str) -> bool {
+    let list = match value.split_once('(') {
+        Some((before, inner)) if !before.contains(char::is_alphanumeric) => inner,
+        _ => value,
+    };
+    let mut options = Vec::new();
+    for part in list.split(['/', '|']) {
+        options.extend(vocabulary.split("words.or", part));
+    }
+    options.len() > 1 && options.into_iter().all(is_short_option)
+}
+
+fn is_short_option(option: &str) -> bool {
+    let words = option.split_whitespace().count();
+    (1..=3).contains(&words) && !option.contains(is_digit) && !option.contains('(')
 }

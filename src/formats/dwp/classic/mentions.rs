@@ -3,81 +3,91 @@
 use std::ops::RangeInclusive;
 
 use crate::source::paths;
-use crate::syntax::labels::{from_first_word, leading_number, strip_prefix_ignoring_case};
-
-const TASK_WORDS: [&str; 6] = ["task", "tarea", "tarefa", "tâche", "aufgabe", "任务"];
+use crate::syntax::labels::{from_first_word, is_digit, leading_number};
+use crate::syntax::vocabulary::Vocabulary;
 
 /// The number of `3.task_slug.md`, in any folder.
 pub fn task_of_file(path: &str) -> Option<i64> {
     let (id, rest) = leading_number(paths::last_part(path))?;
-    (rest.starts_with(".task_") && rest.ends_with(".md")).then_some(id)
+    let is_task_file = rest.starts_with(".task_") && rest.ends_with(".md");
+    is_task_file.then_some(id)
 }
 
-/// The number of `#task-3`.
-pub fn task_of_anchor(anchor: &str) -> Option<i64> {
-    leading_number(anchor.strip_prefix("#task-")?)
-        .filter(|(_, rest)| rest.is_empty())
-        .map(|(id, _)| id)
+/// The number of a task file, or of `#task-3`.
+pub fn task_of_target(target: &str) -> Option<i64> {
+    match target.strip_prefix("#task-").and_then(leading_number) {
+        Some((id, "")) => Some(id),
+        _ => task_of_file(target),
+    }
 }
 
 /// `Task 3: Title` as its number and title. Without a mark after the number, as in "Task 3 needs a
 /// review", the words only mention a task, unless `vouched` knows better.
-pub fn split_task_title(words: &str, vouched: impl Fn(i64) -> bool) -> Option<(i64, &str)> {
-    let after_word = TASK_WORDS
-        .iter()
-        .find_map(|word| strip_prefix_ignoring_case(words, word))?;
-    let (id, rest) = leading_number(after_word.trim_start_matches([' ', '\t', '#', '-']))?;
-    let is_subtask = rest.starts_with(char::is_alphanumeric)
-        || rest
-            .strip_prefix(['.', '-'])
-            .and_then(leading_number)
-            .is_some();
-    let marked = !rest
-        .trim_start()
-        .starts_with(|it: char| it.is_alphanumeric() || "'’,".contains(it));
-    (!is_subtask && (marked || vouched(id))).then_some((id, rest))
+pub fn split_task_title<'t>(
+    vocabulary: &Vocabulary,
+    words: &'t str,
+    vouched: impl Fn(i64) -> bool,
+) -> Option<(i64, &'t str)> {
+    let (id, rest) = vocabulary
+        .after_prefix("words.task", words)
+        .find_map(|rest| leading_number(rest.trim_start_matches([' ', '\t', '#', '-'])))?;
+
+    let second_number = rest.strip_prefix(['.', '-']).and_then(leading_number);
+    let is_subtask = rest.starts_with(char::is_alphanumeric) || second_number.is_some();
+    if is_subtask {
+        return None;
+    }
+    let goes_on = |character: char| character.is_alphanumeric() || "'’,".contains(character);
+    let is_sentence = rest.trim_start().starts_with(goes_on);
+    if is_sentence && !vouched(id) {
+        return None;
+    }
+    Some((id, rest))
 }
 
 /// The tasks that a text names: `Task 3`, `tasks 1-4 and 6`, `T3`, `3.task_x.md`.
-pub fn tasks_named(text: &str) -> Vec<RangeInclusive<i64>> {
-    let (text, mut named) = (text.to_lowercase(), Vec::new());
+pub fn tasks_named(vocabulary: &Vocabulary, text: &str) -> Vec<RangeInclusive<i64>> {
+    let text = text.to_lowercase();
+    let mut named = Vec::new();
     let mut rest = text.as_str();
-    while let Some(at) = rest.find(|it: char| it.is_ascii_digit()) {
-        let before = text[..text.len() - rest.len() + at].trim_end_matches([' ', '#', '-', ':']);
-        let ends_with_word = |word: &str| {
-            before
-                .strip_suffix(word)
-                .is_some_and(|it| !it.ends_with(|it: char| it.is_ascii_alphanumeric()))
-        };
-        let is_named = ends_with_word("t")
-            || ends_with_word("tasks")
-            || TASK_WORDS.into_iter().any(ends_with_word);
-        let (numbers, after) = number_list(&rest[at..]);
-        named.extend(
-            numbers
-                .into_iter()
-                .filter(|_| is_named || after.starts_with(".task_")),
-        );
+    while let Some(offset) = rest.find(is_digit) {
+        let before = &text[..text.len() - rest.len() + offset];
+        let (numbers, after) = number_list(vocabulary, &rest[offset..]);
+        if ends_with_task_word(vocabulary, before) || after.starts_with(".task_") {
+            named.extend(numbers);
+        }
         rest = after;
     }
     named
 }
 
+fn ends_with_task_word(vocabulary: &Vocabulary, text: &str) -> bool {
+    let text = text.trim_end_matches([' ', '#', '-', ':']);
+    let is_letter_t = text.strip_suffix('t').is_some_and(|before| {
+        !before.ends_with(|character: char| character.is_ascii_alphanumeric())
+    });
+    is_letter_t
+        || vocabulary.strip_last_words("words.task", text).is_some()
+        || vocabulary.strip_last_words("words.tasks", text).is_some()
+}
+
 /// `1, 3-5 and 7` at the start of a text, and what follows it.
-pub fn number_list(mut text: &str) -> (Vec<RangeInclusive<i64>>, &str) {
+pub fn number_list<'t>(
+    vocabulary: &Vocabulary,
+    mut text: &'t str,
+) -> (Vec<RangeInclusive<i64>>, &'t str) {
     let mut numbers = Vec::new();
     while let Some((first, rest)) = leading_number(text) {
-        let (last, rest) = rest
-            .strip_prefix(['-', '–'])
-            .and_then(leading_number)
-            .unwrap_or((first, rest));
+        let range_end = rest.strip_prefix(['-', '–']).and_then(leading_number);
+        let (last, rest) = range_end.unwrap_or((first, rest));
         numbers.push(first..=last.max(first));
-        let next = rest
-            .trim_start_matches([',', ' ', '&', '/'])
-            .trim_start_matches("and ");
-        if leading_number(next).is_none()
-            || !rest[..rest.len() - next.len()].contains([',', '&', '/', 'a'])
-        {
+
+        let next = rest.trim_start_matches([',', ' ', '&', '/']);
+        let next = vocabulary
+            .strip_first_words("words.and", next)
+            .unwrap_or(next);
+        let separator = &rest[..rest.len() - next.len()];
+        if separator.trim().is_empty() || !next.starts_with(is_digit) {
             return (numbers, rest);
         }
         text = next;
@@ -87,9 +97,9 @@ pub fn number_list(mut text: &str) -> (Vec<RangeInclusive<i64>>, &str) {
 
 /// The number that a heading or table row starts with: `3. Title`, `3 | Title`.
 pub fn leading_task(text: &str) -> Option<i64> {
-    leading_number(from_first_word(text))
-        .filter(|(_, rest)| rest.starts_with(['.', ')', ':']) || rest.starts_with(" |"))
-        .map(|it| it.0)
+    let (id, rest) = leading_number(from_first_word(text))?;
+    let is_marked = rest.starts_with(['.', ')', ':']) || rest.starts_with(" |");
+    is_marked.then_some(id)
 }
 
 #[cfg(test)]
@@ -98,20 +108,22 @@ mod tests {
 
     #[test]
     fn finds_tasks_in_prose() {
+        let vocabulary = Vocabulary::built_in();
+        let named = |text| tasks_named(&vocabulary, text);
         assert_eq!(
-            tasks_named("Tasks 1-3, 5 and 7; T9; see 4.task_x.md"),
+            named("Tasks 1-3, 5 and 7; T9; see 4.task_x.md"),
             [1..=3, 5..=5, 7..=7, 9..=9, 4..=4]
         );
-        assert!(tasks_named("42 passed at 10:00; subtask 3; port 80").is_empty());
+        assert_eq!(named("Задачи 1 и 2; 见任务3"), [1..=1, 2..=2, 3..=3]);
+        assert!(named("42 passed at 10:00; subtask 3; port 80").is_empty());
     }
 
     #[test]
     fn a_mention_is_not_a_title() {
-        assert_eq!(
-            split_task_title("Task 2: Paint", |_| false),
-            Some((2, ": Paint"))
-        );
-        assert_eq!(split_task_title("Task 2 needs a review", |_| false), None);
-        assert_eq!(split_task_title("Task 2.1: Sand", |_| true), None);
+        let vocabulary = Vocabulary::built_in();
+        let split = |words, vouched| split_task_title(&vocabulary, words, move |_| vouched);
+        assert_eq!(split("Task 2: Paint", false), Some((2, ": Paint")));
+        assert_eq!(split("Task 2 needs a review", false), None);
+        assert_eq!(split("Task 2.1: Sand", true), None);
     }
 }

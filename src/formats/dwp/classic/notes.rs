@@ -1,6 +1,6 @@
 //! What the rest of the plan says about each task: `PROGRESS.md`, and other tasks' amendments.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
@@ -9,120 +9,137 @@ use super::facts::Task;
 use super::mentions::{leading_task, tasks_named};
 use crate::facts::Fact;
 use crate::source::Source;
-use crate::syntax::labels::{key, opens_with};
+use crate::syntax::labels::{before, key};
 use crate::syntax::markdown::{Line, Markdown, plain_text};
+use crate::syntax::vocabulary::Vocabulary;
 
 /// The latest notes are enough, and a range such as "tasks 1-9999" on every line must stay cheap.
 const NOTES_PER_TASK: usize = 32;
 
-pub fn attach(tasks: &mut BTreeMap<i64, Task>, progress: &Fact<Rc<Source>>) {
-    let mut passages = progress
-        .get()
-        .map(|source| passages(&Markdown::parse(source), tasks))
-        .unwrap_or_default();
-    for amendment in tasks
-        .values()
-        .filter_map(|task| task.record.get())
-        .flat_map(|record| &record.amendments)
-    {
-        passages.push((
-            amendment.text.as_str().into(),
-            amendment.other_tasks.iter().map(|id| *id..=*id).collect(),
-        ));
-    }
-    let mut hungry: BTreeMap<i64, Vec<Rc<str>>> =
-        tasks.keys().map(|id| (*id, Vec::new())).collect();
-    let mut sated = BTreeMap::new();
-    for (text, named) in passages.into_iter().rev() {
-        for id in named
-            .into_iter()
-            .flat_map(|range| hungry.range(range).map(|(id, _)| *id))
-            .collect::<Vec<_>>()
-        {
-            let Some(notes) = hungry
-                .get_mut(&id)
-                .filter(|notes| notes.last().is_none_or(|last| !Rc::ptr_eq(last, &text)))
-            else {
-                continue;
-            };
-            notes.push(text.clone());
-            if notes.len() == NOTES_PER_TASK {
-                sated.extend(hungry.remove_entry(&id));
-            }
+struct Note {
+    text: Rc<str>,
+    tasks: Vec<RangeInclusive<i64>>,
+}
+
+pub fn attach(
+    vocabulary: &Vocabulary,
+    tasks: &mut BTreeMap<i64, Task>,
+    progress: &Fact<Rc<Source>>,
+) {
+    let mut notes = match progress.get() {
+        Some(source) => progress_notes(vocabulary, &Markdown::parse(source), tasks),
+        None => Vec::new(),
+    };
+    for record in tasks.values().filter_map(|task| task.record.get()) {
+        for amendment in &record.amendments {
+            notes.push(Note {
+                text: amendment.text.as_str().into(),
+                tasks: amendment.other_tasks.iter().map(|id| *id..=*id).collect(),
+            });
         }
     }
-    for (id, mut notes) in hungry.into_iter().chain(sated) {
-        notes.reverse();
-        tasks
-            .entry(id)
-            .and_modify(|task| task.notes = progress.map(|_| notes));
+
+    let mut latest = latest_by_task(notes, tasks.keys().copied().collect());
+    for (id, task) in tasks {
+        let mut texts = latest.remove(id).unwrap_or_default();
+        texts.reverse();
+        task.notes = progress.map(|_| texts);
     }
 }
 
+/// Each task's latest notes, newest first. A task leaves `with_room` once it has enough.
+fn latest_by_task(notes: Vec<Note>, mut with_room: BTreeSet<i64>) -> HashMap<i64, Vec<Rc<str>>> {
+    let mut latest: HashMap<i64, Vec<Rc<str>>> = HashMap::new();
+    for note in notes.into_iter().rev() {
+        let mut named: BTreeSet<i64> = BTreeSet::new();
+        for range in note.tasks {
+            named.extend(with_room.range(range));
+        }
+        for id in named {
+            let texts = latest.entry(id).or_default();
+            texts.push(note.text.clone());
+            if texts.len() == NOTES_PER_TASK {
+                with_room.remove(&id);
+            }
+        }
+    }
+    latest
+}
+
 /// Each line that names tasks, or the whole section if that line is its heading or an amendment's.
-fn passages(
+fn progress_notes(
+    vocabulary: &Vocabulary,
     markdown: &Markdown,
     tasks: &BTreeMap<i64, Task>,
-) -> Vec<(Rc<str>, Vec<RangeInclusive<i64>>)> {
-    let by_title: HashMap<String, i64> = tasks
+) -> Vec<Note> {
+    let ids_by_title: HashMap<String, i64> = tasks
         .values()
         .filter(|task| !task.title.is_empty())
         .map(|task| (key(&task.title), task.id))
         .collect();
-    let mut passages = Vec::new();
-    for (index, line) in markdown
-        .lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| !line.is_example() && !line.continues)
-    {
-        let rest = &markdown.lines[index + 1..];
-        let is_heading = line.heading_level().is_some();
-        let belongs = |next: &&Line| {
-            if is_heading {
-                next.heading_level().is_none()
-            } else {
-                next.continues || next.depth > line.depth.max(1)
-            }
-        };
-        let block = &markdown.lines[index..=index + rest.iter().take_while(belongs).count()];
-        let opening = if is_heading {
-            line.text.clone()
-        } else {
-            plain_text(
-                block
-                    .iter()
-                    .take(1)
-                    .chain(block[1..].iter().take_while(|it| it.continues)),
-            )
-        };
-        let mut named = tasks_named(&opening);
-        let by_name = || {
-            by_title
-                .get(&key(opening.split([':', '—']).next()?))
-                .copied()
-        };
-        let ordinal = || i64::try_from(line.item?.ordinal?).ok();
-        named.extend(
-            leading_task(&opening)
-                .or_else(by_name)
-                .or_else(ordinal)
-                .map(|id| id..=id),
-        );
-        if is_heading && opens_with(&key(&line.text), "amendment") {
-            let affected = block
-                .iter()
-                .filter_map(Line::leading_label)
-                .filter(|(label, _)| label.starts_with("affected task"));
-            named.extend(
-                affected
-                    .flat_map(|(_, value)| affected_tasks(value))
-                    .chain(tasks_named(&plain_text(block))),
-            );
+
+    let mut notes = Vec::new();
+    for (position, line) in markdown.lines.iter().enumerate() {
+        if line.is_example() || line.continues {
+            continue;
+        }
+        let length = markdown.lines[position + 1..]
+            .iter()
+            .take_while(|next| belongs_to(next, line))
+            .count();
+        let block = &markdown.lines[position..=position + length];
+
+        let opening = opening(line, &block[1..]);
+        let mut named = tasks_named(vocabulary, &opening);
+        if let Some(id) = subject(line, &opening, &ids_by_title) {
+            named.push(id..=id);
+        }
+        if line.is_heading() && vocabulary.opens("words.amendment", &key(&line.text)) {
+            named.extend(amended_tasks(vocabulary, block));
         }
         if !named.is_empty() {
-            passages.push((plain_text(block).into(), named));
+            notes.push(Note {
+                text: plain_text(block).into(),
+                tasks: named,
+            });
         }
     }
-    passages
+    notes
+}
+
+fn belongs_to(line: &Line, first: &Line) -> bool {
+    if first.is_heading() {
+        return !line.is_heading();
+    }
+    line.continues || line.depth > first.depth.max(1)
+}
+
+/// A block's heading, or its first paragraph.
+fn opening(first: &Line, rest: &[Line]) -> String {
+    if first.is_heading() {
+        return first.text.clone();
+    }
+    let wrapped = rest.iter().take_while(|line| line.continues);
+    plain_text(std::iter::once(first).chain(wrapped))
+}
+
+/// The task that a block starts with: by its number, by its title, or by the place in an ordered list.
+fn subject(first: &Line, opening: &str, ids_by_title: &HashMap<String, i64>) -> Option<i64> {
+    if let Some(id) = leading_task(opening) {
+        return Some(id);
+    }
+    if let Some(id) = ids_by_title.get(&key(before(opening, &[':', '—']))) {
+        return Some(*id);
+    }
+    i64::try_from(first.item?.ordinal?).ok()
+}
+
+fn amended_tasks(vocabulary: &Vocabulary, amendment: &[Line]) -> Vec<RangeInclusive<i64>> {
+    let mut named = tasks_named(vocabulary, &plain_text(amendment));
+    for (label, value) in amendment.iter().filter_map(Line::leading_label) {
+        if vocabulary.opens("amendment-labels.affected", &label) {
+            named.extend(affected_tasks(vocabulary, value));
+        }
+    }
+    named
 }

@@ -3,25 +3,32 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::facts::{Classic, TaskRecord};
+use super::facts::{Classic, Entry, StateTask, TaskRecord};
+use super::inline::{Inline, TASK_ANCHOR};
 use super::mentions::{split_task_title, task_of_file, tasks_named};
-use super::readme::Inline;
 use super::sections::{Name, Sections};
 use super::{amendment, log};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::limits;
-use crate::syntax::labels::from_first_word;
+use crate::syntax::labels::{before, from_first_letter, from_first_word};
 use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::vocabulary::Vocabulary;
 
 pub struct TaskFile {
     pub id: i64,
     pub path: String,
 }
 
+pub struct Record {
+    pub id: i64,
+    /// Absent for a section of the README.
+    pub file: Option<String>,
+    pub content: Fact<Rc<TaskRecord>>,
+}
+
 pub struct Records {
-    /// Each record with its task's number and its file's name.
-    pub all: Vec<(i64, Option<String>, Fact<Rc<TaskRecord>>)>,
+    pub all: Vec<Record>,
     /// How many headings or HTML anchors answer to each `#task-N`.
     pub anchors: HashMap<String, usize>,
     /// The numbers that any record of the plan uses.
@@ -30,127 +37,108 @@ pub struct Records {
 
 /// The task files at the top of the plan and one folder down.
 pub fn task_files(folder: &Folder<'_>) -> Vec<TaskFile> {
-    let placed_well = |path: &&str| {
-        path.matches('/').count() <= 1
-            && !path.starts_with("PLAN_")
-            && !path.starts_with("analysis_results/")
-    };
-    folder
-        .file_names()
-        .filter(placed_well)
-        .filter_map(|path| {
-            Some(TaskFile {
-                id: task_of_file(path)?,
+    let mut files = Vec::new();
+    for path in folder.file_names() {
+        let is_elsewhere = path.matches('/').count() > 1
+            || path.starts_with("PLAN_")
+            || path.starts_with("analysis_results/");
+        if !is_elsewhere && let Some(id) = task_of_file(path) {
+            files.push(TaskFile {
+                id,
                 path: path.to_owned(),
-            })
-        })
-        .collect()
+            });
+        }
+    }
+    files
 }
 
 pub fn read_all(
+    vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
     readme: &Fact<Markdown>,
     inline: &[Inline],
     files: &[TaskFile],
     classic: &Classic,
 ) -> Records {
-    let index = classic
-        .readme
-        .get()
-        .map(|readme| readme.index.items())
-        .unwrap_or_default();
-    let in_state = classic
-        .state
-        .get()
-        .map(|state| state.tasks.items())
-        .unwrap_or_default();
-    // A subfolder may be an archive. Its files count if the index names them, or if there are no others.
+    let index = classic.readme.get().map(|readme| readme.index.items());
+    let index = index.unwrap_or_default();
+    let in_state = classic.state.get().map(|state| state.tasks.items());
+    let in_state = in_state.unwrap_or_default();
+    let files = files_in_use(files, inline, index);
+
+    let mut ids = BTreeSet::new();
+    ids.extend(files.iter().map(|file| file.id));
+    ids.extend(inline.iter().map(|section| section.id));
+    ids.extend(index.iter().map(|entry| entry.id));
+    ids.extend(in_state.iter().filter_map(|task| task.id.get()));
+
+    let mut all = Vec::new();
+    if ids.len() <= limits::TASKS {
+        let reader = Reader {
+            vocabulary,
+            task_ids: &ids,
+        };
+        if let Some(readme) = readme.get() {
+            for section in sections_in_use(inline, &files, in_state) {
+                all.push(reader.read_inline(readme, section));
+            }
+        }
+        for file in files {
+            all.push(reader.read_file(folder, file));
+        }
+    }
+    Records {
+        all,
+        anchors: readme.get().map(anchors).unwrap_or_default(),
+        ids,
+    }
+}
+
+/// A subfolder may be an archive. Its files count if the index names them, or if there are no others.
+fn files_in_use<'f>(
+    files: &'f [TaskFile],
+    inline: &[Inline],
+    index: &[Rc<Entry>],
+) -> Vec<&'f TaskFile> {
     let named: HashSet<&str> = index
         .iter()
         .flat_map(|entry| &entry.targets)
         .filter_map(Fact::text)
         .collect();
-    let has_others = !inline.is_empty() || files.iter().any(|file| !file.path.contains('/'));
-    let files: Vec<&TaskFile> = files
+    let is_at_top = |file: &TaskFile| !file.path.contains('/');
+    let has_others = !inline.is_empty() || files.iter().any(is_at_top);
+    files
         .iter()
-        .filter(|file| {
-            !file.path.contains('/') || !has_others || named.contains(file.path.as_str())
-        })
-        .collect();
+        .filter(|file| is_at_top(file) || !has_others || named.contains(file.path.as_str()))
+        .collect()
+}
 
-    let state_ids = in_state.iter().filter_map(|task| task.id.get().copied());
-    let ids = files
-        .iter()
-        .map(|file| file.id)
-        .chain(inline.iter().map(|it| it.id))
-        .chain(index.iter().map(|it| it.id))
-        .chain(state_ids);
-    let mut records = Records {
-        all: Vec::new(),
-        anchors: readme.get().map(anchors).unwrap_or_default(),
-        ids: ids.collect(),
-    };
-    if records.ids.len() > limits::TASKS {
-        return records;
-    }
-    // A promoted plan's README may keep its old sections. The file is the record unless the locator says otherwise.
-    let located_inline: HashSet<i64> = in_state
-        .iter()
-        .filter(|task| task.locator_kind.is("inline"))
-        .filter_map(|it| it.id.get().copied())
-        .collect();
-    let with_file: HashSet<i64> = files.iter().map(|file| file.id).collect();
-    if let Some(readme) = readme.get() {
-        for Inline { id, lines } in inline
-            .iter()
-            .filter(|it| !with_file.contains(&it.id) || located_inline.contains(&it.id))
+/// A promoted plan's README may keep its old sections. The file is the record unless the locator says otherwise.
+fn sections_in_use<'i>(
+    inline: &'i [Inline],
+    files: &[&TaskFile],
+    in_state: &[Rc<StateTask>],
+) -> Vec<&'i Inline> {
+    let mut in_files: HashSet<i64> = files.iter().map(|file| file.id).collect();
+    for task in in_state {
+        if task.locator_kind.is("inline")
+            && let Some(id) = task.id.get()
         {
-            let (heading, end) = (&readme.lines[lines.start], readme.lines.get(lines.end));
-            let start_of = |line: &Line| readme.source.line_range(line.number).start;
-            let text = readme
-                .source
-                .text()
-                .get(start_of(heading)..end.map_or(readme.source.text().len(), start_of));
-            let record = read(readme, *id, &readme.lines[lines.clone()], &records.ids);
-            let record = TaskRecord {
-                kind: "inline",
-                path: "README.md".into(),
-                text: text.unwrap_or_default().to_owned(),
-                ..record
-            };
-            records.all.push((*id, None, Fact::known(Rc::new(record))));
+            in_files.remove(id);
         }
     }
-    for TaskFile { id, path } in files {
-        let record = folder.load(path, "task").map(|source| {
-            let markdown = Markdown::parse(source);
-            let record = read(&markdown, *id, &markdown.lines, &records.ids);
-            Rc::new(TaskRecord {
-                kind: "file",
-                path: path.clone(),
-                text: source.text().to_owned(),
-                ..record
-            })
-        });
-        records.all.push((*id, Some(path.clone()), record));
-    }
-    records
+    inline
+        .iter()
+        .filter(|section| !in_files.contains(&section.id))
+        .collect()
 }
 
 fn anchors(readme: &Markdown) -> HashMap<String, usize> {
-    let of_heading = |line: &Line| match line.text.split_once("{#") {
-        Some((_, anchor)) => Some(anchor.split('}').next()?.trim().to_owned()),
-        None => Some(line.text.trim().to_lowercase().replace(' ', "-"))
-            .filter(|slug| !readme.anchors.contains(slug)),
-    };
     let mut counts = HashMap::new();
-    let headings = readme
-        .lines
-        .iter()
-        .filter(|line| line.heading_level().is_some())
-        .filter_map(of_heading);
-    for anchor in headings.filter(|anchor| anchor.starts_with("task-")) {
-        *counts.entry(format!("#{anchor}")).or_default() += 1;
+    for heading in readme.lines.iter().filter(|line| line.is_heading()) {
+        if let Some(anchor) = task_anchor(readme, heading) {
+            *counts.entry(format!("#{anchor}")).or_default() += 1;
+        }
     }
     for anchor in &readme.anchors {
         counts.entry(format!("#{anchor}")).or_insert(1);
@@ -158,67 +146,127 @@ fn anchors(readme: &Markdown) -> HashMap<String, usize> {
     counts
 }
 
-fn read(markdown: &Markdown, id: i64, lines: &[Line], ids: &BTreeSet<i64>) -> TaskRecord {
-    let title_of = |line: &Line| {
-        Some(
-            split_task_title(
-                line.text.trim_start_matches(|it: char| !it.is_alphabetic()),
-                |_| true,
-            )?
-            .1
-            .to_owned(),
-        )
-    };
-    let is_title = |line: &&Line| {
-        line.heading_level().is_some_and(|level| {
-            level == 1 || title_of(line).is_some() || line.text.contains("{#task-")
-        })
-    };
-    let heading = lines.first().filter(is_title);
-    let title = heading
-        .map(|line| title_of(line).unwrap_or_else(|| line.text.clone()))
-        .unwrap_or_default();
-    let sections = Sections::of_task(&lines[usize::from(heading.is_some())..]);
-    let section = |name| sections.section(markdown, name);
+/// A heading's `{#task-N}`, or else its slug, unless an HTML anchor has that name.
+fn task_anchor(readme: &Markdown, heading: &Line) -> Option<String> {
+    if let Some((_, rest)) = heading.text.split_once("{#") {
+        let anchor = before(rest, &['}']).trim();
+        return anchor.starts_with("task-").then(|| anchor.to_owned());
+    }
+    let slug = heading.text.trim().to_lowercase().replace(' ', "-");
+    let is_own_anchor = slug.starts_with("task-") && !readme.anchors.contains(&slug);
+    is_own_anchor.then_some(slug)
+}
 
-    let reading = sections
-        .lines(Name::Reading)
-        .map(|(_, lines)| lines)
-        .unwrap_or_default();
-    let of_this_plan = reading
-        .into_iter()
-        .filter(|line| !line.is_example() && !line.text.contains("PLAN_"));
-    let unknown_tasks = of_this_plan.flat_map(|line| {
-        let named = tasks_named(&line.text)
-            .into_iter()
-            .flat_map(|range| [*range.start(), *range.end()]);
-        named
-            .filter(|named| !ids.contains(named))
-            .take(1)
-            .map(|named| Fact::known(named).at(markdown.span(line)))
-    });
-    TaskRecord {
-        span: Some(heading.map_or_else(|| markdown.source.whole(), |line| markdown.span(line))),
-        title: from_first_word(title.split("{#").next().unwrap_or_default())
-            .trim()
-            .to_owned(),
-        context: section(Name::Context),
-        reading: section(Name::Reading),
-        goal: section(Name::Goal),
-        surface: section(Name::Surface),
-        instructions: section(Name::Instructions),
-        criteria: section(Name::Criteria),
-        outputs: section(Name::Outputs),
-        validation: section(Name::Validation),
-        checklist: section(Name::Checklist),
-        log: sections
-            .lines(Name::Log)
-            .map(|(opener, lines)| log::read(markdown, opener, &lines)),
-        amendments: amendment::read(markdown, lines, |other| other != id, ids)
-            .into_iter()
-            .map(Rc::new)
-            .collect(),
-        unknown_tasks: unknown_tasks.collect(),
-        ..TaskRecord::default()
+struct Reader<'a> {
+    vocabulary: &'a Vocabulary,
+    task_ids: &'a BTreeSet<i64>,
+}
+
+impl Reader<'_> {
+    fn read_inline(&self, readme: &Markdown, section: &Inline) -> Record {
+        let source = &readme.source;
+        let offset = |position: usize| match readme.lines.get(position) {
+            Some(line) => source.line_range(line.number).start,
+            None => source.text().len(),
+        };
+        let range = offset(section.lines.start)..offset(section.lines.end);
+        let record = TaskRecord {
+            kind: "inline",
+            path: "README.md".to_owned(),
+            text: source.text().get(range).unwrap_or_default().to_owned(),
+            ..self.read(readme, section.id, &readme.lines[section.lines.clone()])
+        };
+        Record {
+            id: section.id,
+            file: None,
+            content: Fact::known(Rc::new(record)),
+        }
+    }
+
+    fn read_file(&self, folder: &mut Folder<'_>, file: &TaskFile) -> Record {
+        let content = folder.load(&file.path, "task").map(|source| {
+            let markdown = Markdown::parse(source);
+            Rc::new(TaskRecord {
+                kind: "file",
+                path: file.path.clone(),
+                text: source.text().to_owned(),
+                ..self.read(&markdown, file.id, &markdown.lines)
+            })
+        });
+        Record {
+            id: file.id,
+            file: Some(file.path.clone()),
+            content,
+        }
+    }
+
+    fn read(&self, markdown: &Markdown, id: i64, lines: &[Line]) -> TaskRecord {
+        let vocabulary = self.vocabulary;
+        let mut span = markdown.source.whole();
+        let mut title = "";
+        let mut body = lines;
+        if let Some((first, rest)) = lines.split_first()
+            && let Some(words) = self.title(first)
+        {
+            span = markdown.span(first);
+            title = words;
+            body = rest;
+        }
+
+        let sections = Sections::of_task(vocabulary, body);
+        let section = |name| sections.section(markdown, name);
+        let log = sections.lines(Name::Log);
+        TaskRecord {
+            span: Some(span),
+            title: title.to_owned(),
+            context: section(Name::Context),
+            reading: section(Name::Reading),
+            goal: section(Name::Goal),
+            surface: section(Name::Surface),
+            instructions: section(Name::Instructions),
+            criteria: section(Name::Criteria),
+            outputs: section(Name::Outputs),
+            validation: section(Name::Validation),
+            checklist: section(Name::Checklist),
+            log: log.map(|(opener, lines)| log::read(vocabulary, markdown, opener, &lines)),
+            amendments: amendment::read(vocabulary, markdown, lines, id, self.task_ids),
+            unknown_tasks: self.unknown_tasks(markdown, &sections),
+            ..TaskRecord::default()
+        }
+    }
+
+    /// The title in a record's first line, if that is the task's heading.
+    fn title<'l>(&self, line: &'l Line) -> Option<&'l str> {
+        let level = line.heading_level()?;
+        let numbered = split_task_title(self.vocabulary, from_first_letter(&line.text), |_| true);
+        let words = match numbered {
+            Some((_, words)) => words,
+            None if level == 1 || line.text.contains(TASK_ANCHOR) => &line.text,
+            None => return None,
+        };
+        let before_anchor = words.split("{#").next().unwrap_or_default();
+        Some(from_first_word(before_anchor).trim())
+    }
+
+    /// For each line of Read Before Starting, the first task that it names and the plan does not have.
+    fn unknown_tasks(&self, markdown: &Markdown, sections: &Sections<'_>) -> Vec<Fact<i64>> {
+        let Some((_, lines)) = sections.lines(Name::Reading) else {
+            return Vec::new();
+        };
+        let mut unknown = Vec::new();
+        for line in lines {
+            let names_other_plan = line.text.contains("PLAN_");
+            if line.is_example() || names_other_plan {
+                continue;
+            }
+            let first_unknown = tasks_named(self.vocabulary, &line.text)
+                .into_iter()
+                .flat_map(|range| [*range.start(), *range.end()])
+                .find(|id| !self.task_ids.contains(id));
+            if let Some(id) = first_unknown {
+                unknown.push(Fact::known(id).at(markdown.span(line)));
+            }
+        }
+        unknown
     }
 }

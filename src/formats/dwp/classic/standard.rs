@@ -1,5 +1,7 @@
 //! Which version of the standard a plan declares, and which it is held to.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 
 use super::amendment::find_date;
@@ -8,14 +10,28 @@ use crate::facts::{Fact, VersionNumber};
 use crate::formats::dwp::Newer;
 use crate::source::Span;
 use crate::syntax::json::Document;
-use crate::syntax::labels::leading_number;
-use crate::syntax::markdown::Markdown;
+use crate::syntax::labels::{is_digit, leading_number};
+use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::vocabulary::Vocabulary;
 
 /// The last minor version of series 2. A higher one is the skill's package version, written by mistake.
 const LAST_OF_SERIES_TWO: i64 = 4;
 
 const OLDEST: VersionNumber = VersionNumber::new(2, 0);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Label {
+    /// A plan can name other standards too, as in `Standard: WCAG 2.1`.
+    AnyStandard,
+    ThisStandard,
+}
+
+const LABELS: [(&str, Label); 2] = [
+    ("standard.label", Label::AnyStandard),
+    ("standard.own-label", Label::ThisStandard),
+];
+
+#[derive(Default)]
 pub struct Declared {
     readme: Option<Version>,
     manifest: Option<Version>,
@@ -24,41 +40,41 @@ pub struct Declared {
 }
 
 impl Declared {
-    pub fn read(readme: &Fact<Markdown>, manifest: &Fact<Document<'_>>) -> Self {
-        let line = readme.get().and_then(standard_line);
-        let migration = line.as_ref().and_then(|(value, span)| {
-            Some((
-                &value[value.to_ascii_lowercase().find("migrated from")?..],
-                span,
-            ))
-        });
-        let spec_version = manifest
-            .get()
-            .map(|manifest| manifest.root().get("spec_version").text())
-            .unwrap_or_default();
-        Self {
-            readme: line
-                .as_ref()
-                .and_then(|(value, span)| find_version(value, Some(span.clone()))),
-            manifest: spec_version
-                .text()
-                .and_then(|text| find_version(text, spec_version.span.clone())),
-            migrated_from: migration
-                .and_then(|(words, span)| find_version(words, Some(span.clone()))),
-            migrated_on: migration.and_then(|(words, _)| find_date(words)),
+    pub fn read(
+        vocabulary: &Vocabulary,
+        readme: &Fact<Markdown>,
+        manifest: &Fact<Document<'_>>,
+    ) -> Self {
+        let mut declared = Self::default();
+        if let Some(readme) = readme.get()
+            && let Some(line) = StandardLine::find(vocabulary, readme)
+        {
+            declared.readme = line.version_in(&line.value);
+            if let Some((_, words)) = vocabulary.split_once("standard.migrated-from", &line.value) {
+                declared.migrated_from = line.version_in(words);
+                declared.migrated_on = find_date(words);
+            }
         }
+        if let Some(manifest) = manifest.get() {
+            let written = manifest.root().get("spec_version").text();
+            if let Some(text) = written.text() {
+                declared.manifest = find_version(text, written.span.clone());
+            }
+        }
+        declared
+    }
+
+    /// The README's version, then the manifest's.
+    fn versions(&self) -> impl Iterator<Item = &Version> {
+        self.readme.iter().chain(&self.manifest)
     }
 
     pub fn check_not_newer(&self, newest: i64) -> Result<(), Newer> {
-        let mut versions = [&self.readme, &self.manifest].into_iter().flatten();
-        versions.try_for_each(|version| {
-            Newer::check(
-                Some(version.series),
-                newest,
-                "the declared standard",
-                version.span.clone(),
-            )
-        })
+        for version in self.versions() {
+            let span = version.span.clone();
+            Newer::check(Some(version.series), newest, "the declared standard", span)?;
+        }
+        Ok(())
     }
 
     pub fn standard(
@@ -68,102 +84,130 @@ impl Declared {
         readme: &Fact<Readme>,
         manifest: &Fact<Manifest>,
     ) -> Fact<Standard> {
-        let declared = self
-            .readme
-            .as_ref()
-            .and_then(number)
-            .or_else(|| number(self.manifest.as_ref()?));
-        let doubt = readme
-            .cause()
-            .or(manifest.cause())
-            .filter(|_| declared.is_none());
-        let names_a_package = [&self.readme, &self.manifest]
-            .into_iter()
-            .flatten()
-            .any(|version| version.series == 2);
-        let oldest = match generation {
+        let declared = self.versions().find_map(number);
+        // A file that could not be read may declare a version. Generation v5 allows only one.
+        if declared.is_none()
+            && generation != "v5"
+            && let Some(cause) = readme.cause().or(manifest.cause())
+        {
+            return Fact::unknown(cause);
+        }
+        let first = self.versions().next();
+        Fact::known(Standard {
+            span: first.and_then(|version| version.span.clone()),
+            version: declared.unwrap_or_else(|| self.oldest_allowed(generation, has_final_review)),
+            declared: declared.is_some(),
+            readme: readme.then(|_| self.readme.as_ref().map(copy).into()),
+            manifest: manifest.then(|_| self.manifest.as_ref().map(copy).into()),
+            migrated_from: self.migrated_from.as_ref().map(copy),
+        })
+    }
+
+    fn oldest_allowed(&self, generation: &str, has_final_review: bool) -> VersionNumber {
+        let names_a_package = self.versions().any(|version| version.series == 2);
+        match generation {
             "v5" => VersionNumber::new(5, 0),
             "v2" => VersionNumber::new(2, 4),
             _ if names_a_package && has_final_review => VersionNumber::new(2, 3),
             "v1" => VersionNumber::new(2, 2),
             _ => OLDEST,
-        };
-        let standard = Standard {
-            span: self
-                .readme
-                .as_ref()
-                .or(self.manifest.as_ref())
-                .and_then(|version| version.span.clone()),
-            version: declared.unwrap_or(oldest),
-            declared: declared.is_some(),
-            readme: readme.then(|_| self.readme.as_ref().map(copy).into()),
-            manifest: manifest.then(|_| self.manifest.as_ref().map(copy).into()),
-            migrated_from: self.migrated_from.as_ref().map(copy),
-        };
-        Fact::unless(doubt.filter(|_| generation != "v5"), standard)
+        }
     }
 
     /// The version that work from before the migration is held to.
     pub fn before_migration(&self) -> Option<VersionNumber> {
-        self.migrated_from
-            .as_ref()
-            .map(|version| number(version).unwrap_or(OLDEST))
+        let version = self.migrated_from.as_ref()?;
+        Some(number(version).unwrap_or(OLDEST))
     }
 }
 
 /// The version that a README declares.
-pub fn declared_in(readme: &Markdown) -> Option<Version> {
-    standard_line(readme).and_then(|(value, span)| find_version(&value, Some(span)))
+pub fn declared_in(vocabulary: &Vocabulary, readme: &Markdown) -> Option<Version> {
+    let line = StandardLine::find(vocabulary, readme)?;
+    line.version_in(&line.value)
 }
 
-fn standard_line(readme: &Markdown) -> Option<(String, Span)> {
-    readme.lines.iter().enumerate().find_map(|(index, line)| {
-        let found = line
-            .labels(|key| matches!(key, "standard" | "dwp standard").then(|| key.len()))
-            .into_iter()
-            .next()?;
-        let mut value = line.text[found.value].to_owned();
-        // A plan can name other standards, such as `Standard: WCAG 2.1`.
-        let lower = value.to_ascii_lowercase();
-        let is_ours = lower.contains("dwp")
-            || lower.contains("deep work")
-            || lower.starts_with("spec ")
-            || found.label > "standard".len();
-        value.extend(
-            readme
-                .lines
-                .get(index + 1)
-                .filter(|next| next.continues && next.leading_label().is_none())
-                .map(|next| format!(" {}", next.text)),
-        );
-        is_ours.then(|| (value, readme.span(line)))
-    })
+/// The README's `Standard:` line.
+struct StandardLine<'m> {
+    markdown: &'m Markdown,
+    line: &'m Line,
+    range: Range<usize>,
+    /// The text of `range`, and of the next line if the value is wrapped.
+    value: String,
+}
+
+impl<'m> StandardLine<'m> {
+    fn find(vocabulary: &Vocabulary, markdown: &'m Markdown) -> Option<Self> {
+        for (position, line) in markdown.lines.iter().enumerate() {
+            let labels = line.labels(|key| vocabulary.lookup(&LABELS, key));
+            let Some(found) = labels.into_iter().next() else {
+                continue;
+            };
+            let mut value = line.text[found.value.clone()].to_owned();
+            if found.label == Label::AnyStandard && !names_this_standard(vocabulary, &value) {
+                continue;
+            }
+            if let Some(next) = markdown.lines.get(position + 1)
+                && next.continues
+                && next.leading_label().is_none()
+            {
+                value.push(' ');
+                value.push_str(&next.text);
+            }
+            return Some(Self {
+                markdown,
+                line,
+                range: found.value,
+                value,
+            });
+        }
+        None
+    }
+
+    /// The first version in `tail`, which is the value from some point on.
+    fn version_in(&self, tail: &str) -> Option<Version> {
+        let mut version = find_version(tail, None)?;
+        let tail_start = self.range.start + (self.value.len() - tail.len());
+        let range = self.line.narrow(tail_start..self.range.end, &version.text);
+        version.span = Some(self.markdown.span_of(self.line, range));
+        Some(version)
+    }
+}
+
+fn names_this_standard(vocabulary: &Vocabulary, value: &str) -> bool {
+    // The name may be part of a word, as in `DWPv5`.
+    let has_name = value.char_indices().any(|(start, _)| {
+        let mut rests = vocabulary.after_prefix("standard.name", &value[start..]);
+        rests.next().is_some()
+    });
+    let mut after_spec = vocabulary.after_prefix("standard.spec", value);
+    has_name || after_spec.any(|rest| rest.starts_with(' '))
 }
 
 /// The first `X.Y` or `X.Y.Z` in a text.
 pub fn find_version(text: &str, span: Option<Span>) -> Option<Version> {
-    let (text, series, minor) = text
-        .split(|it: char| !it.is_ascii_digit() && it != '.')
-        .find_map(|word| {
-            let (series, rest) = leading_number(word)?;
-            Some((
-                word.trim_end_matches('.'),
+    for word in text.split(|character| !is_digit(character) && character != '.') {
+        if let Some((series, rest)) = leading_number(word)
+            && let Some((minor, _)) = rest.strip_prefix('.').and_then(leading_number)
+        {
+            return Some(Version {
+                span,
+                text: word.trim_end_matches('.').to_owned(),
                 series,
-                leading_number(rest.strip_prefix('.')?)?.0,
-            ))
-        })?;
-    Some(Version {
-        span,
-        text: text.to_owned(),
-        series,
-        minor,
-    })
+                minor,
+            });
+        }
+    }
+    None
 }
 
 /// `2.4` for 2.4.0, and `None` for a version that the standard never had.
 fn number(version: &Version) -> Option<VersionNumber> {
-    let exists = matches!(version.series, 4 | 5)
-        || (version.series == 2 && version.minor <= LAST_OF_SERIES_TWO);
+    let exists = match version.series {
+        2 => version.minor <= LAST_OF_SERIES_TWO,
+        4 | 5 => true,
+        _ => false,
+    };
     exists.then(|| VersionNumber::new(version.series, version.minor))
 }
 

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use jiff::Timestamp;
+
 use super::facts::{Blocked, Checkpoint, Gate, Manifest, Moment, State, StateTask};
 use crate::facts::{Cause, Fact, Problem, UNKNOWN_GENERATION};
-use crate::formats::dwp::Pair;
 use crate::formats::dwp::pointer::Pointers;
-use crate::formats::dwp::schemas;
+use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, GitMode, Location};
 use crate::syntax::json::{Document, Node};
+use crate::syntax::labels::is_digit;
 use crate::text::squeeze;
 
 /// The state's generation, or the manifest's where the state does not tell.
@@ -18,9 +20,16 @@ pub fn generation(pair: &Pair<'_>) -> &'static str {
     if pair.state.is_absent() {
         return "md";
     }
-    let of = |document: &Fact<Document<'_>>, kind| version(document.get()?, kind);
-    of(&pair.state, "plan-state")
-        .or_else(|| of(&pair.manifest, "plan-manifest"))
+    let state_version = pair
+        .state
+        .get()
+        .and_then(|state| version(state, "plan-state"));
+    let manifest_version = pair
+        .manifest
+        .get()
+        .and_then(|manifest| version(manifest, "plan-manifest"));
+    state_version
+        .or(manifest_version)
         .map_or(UNKNOWN_GENERATION, schemas::generation)
 }
 
@@ -30,9 +39,16 @@ fn version(document: &Document<'_>, kind: &str) -> Option<i64> {
 
 /// A document with no usable URL is validated against the schema that its shape suggests.
 fn is_v1(document: &Document<'_>, kind: &str, later_key: &str) -> bool {
-    version(document, kind).map_or(document.value.get(later_key).is_none(), |version| {
-        version == 1
-    })
+    match version(document, kind) {
+        Some(version) => version == 1,
+        None => document.value.get(later_key).is_none(),
+    }
+}
+
+/// The version in a document's schema URL, at that URL's place.
+fn generation_fact(document: &Document<'_>, kind: &str) -> Fact<i64> {
+    let url = document.root().get("schema").text();
+    url.then(|_| version(document, kind).into())
 }
 
 pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) -> Fact<Manifest> {
@@ -48,10 +64,7 @@ pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) 
         let root = document.root();
         Manifest {
             span: root.span(),
-            generation: root
-                .get("schema")
-                .text()
-                .then(|_| version(document, "plan-manifest").into()),
+            generation: generation_fact(document, "plan-manifest"),
             name: root.get("name").text(),
             archetype: root.get("archetype").text(),
             rigor: root.get("rigor").text(),
@@ -80,7 +93,7 @@ pub fn read_state(
     document.map(|document| {
         let root = document.root();
         let pointers = Pointers::new(location, false);
-        let mut reader = TaskReader {
+        let mut reader = StateReader {
             context,
             location,
             folder,
@@ -90,13 +103,9 @@ pub fn read_state(
         };
         let tasks = root.get("tasks").list(|task| Rc::new(reader.task(task)));
         reader.pointers.ask_git(context, reader.folder);
-        let (checkpoint, blocked) = (root.get("checkpoint"), root.get("blocked"));
         State {
             span: root.span(),
-            generation: root
-                .get("schema")
-                .text()
-                .then(|_| version(document, "plan-state").into()),
+            generation: generation_fact(document, "plan-state"),
             plan: root.get("plan").text(),
             updated_at: reader.time(root, "updated_at", None),
             status: root.get("status").text(),
@@ -107,19 +116,10 @@ pub fn read_state(
             approval: root.get("approval").text(),
             promotion: root.get("promotion").get("phase").text(),
             tasks,
-            checkpoint: checkpoint.record(|it| Checkpoint {
-                span: it.span(),
-                task: it.get("task").int(),
-                step: it.get("step").text(),
-                at: reader.time(it, "at", None),
-            }),
-            blocked: blocked.record(|it| Blocked {
-                span: it.span(),
-                task: it.get("task").int(),
-                reason: it.get("reason").text(),
-                needs: it.get("needs").text(),
-                since: reader.time(it, "since", None),
-            }),
+            checkpoint: root
+                .get("checkpoint")
+                .record(|node| reader.checkpoint(node)),
+            blocked: root.get("blocked").record(|node| reader.blocked(node)),
             times: reader.times,
             fingerprint: document.fingerprint(&["plan"]),
         }
@@ -132,15 +132,13 @@ pub fn task_files(tasks: &[Rc<StateTask>]) -> Fact<Vec<String>> {
         .iter()
         .filter(|task| task.locator_kind.is("file"))
         .filter_map(|task| task.locator.get().cloned());
-    Fact::unless(
-        tasks
-            .iter()
-            .find_map(|task| task.locator.cause().or(task.locator_kind.cause())),
-        files.collect(),
-    )
+    let doubt = tasks
+        .iter()
+        .find_map(|task| task.locator.cause().or(task.locator_kind.cause()));
+    Fact::unless(doubt, files.collect())
 }
 
-struct TaskReader<'a, 't> {
+struct StateReader<'a, 't> {
     context: &'a Context<'a>,
     location: &'a Location,
     folder: &'a mut Folder<'t>,
@@ -150,37 +148,51 @@ struct TaskReader<'a, 't> {
     times: Vec<Moment>,
 }
 
-impl TaskReader<'_, '_> {
+impl StateReader<'_, '_> {
     fn time(
         &mut self,
         parent: Node<'_>,
         field: &'static str,
         task: Option<i64>,
-    ) -> Fact<jiff::Timestamp> {
+    ) -> Fact<Timestamp> {
         let time = parent.get(field).time();
-        self.times.extend(time.get().map(|at| Moment {
-            span: time.span.clone(),
-            field,
-            task,
-            at: *at,
-        }));
+        if let Some(at) = time.get() {
+            self.times.push(Moment {
+                span: time.span.clone(),
+                field,
+                task,
+                at: *at,
+            });
+        }
         time
     }
 
+    fn checkpoint(&mut self, checkpoint: Node<'_>) -> Checkpoint {
+        Checkpoint {
+            span: checkpoint.span(),
+            task: checkpoint.get("task").int(),
+            step: checkpoint.get("step").text(),
+            at: self.time(checkpoint, "at", None),
+        }
+    }
+
+    fn blocked(&mut self, blocked: Node<'_>) -> Blocked {
+        Blocked {
+            span: blocked.span(),
+            task: blocked.get("task").int(),
+            reason: blocked.get("reason").text(),
+            needs: blocked.get("needs").text(),
+            since: self.time(blocked, "since", None),
+        }
+    }
+
     fn task(&mut self, task: Node<'_>) -> StateTask {
-        let (id, commit, locator) = (
-            task.get("id").int(),
-            task.get("commit").text(),
-            task.get("locator"),
-        );
-        let (number, file) = (id.get().copied(), task.get("file").text());
-        let outcome = task.get("outcome").record(|outcome| {
-            let texts = outcome
-                .values()
-                .flat_map(|value| value.elements().chain([value]))
-                .filter_map(|value| value.text().get().cloned());
-            texts.collect::<Vec<_>>().join("\n")
-        });
+        let id = task.get("id").int();
+        let number = id.get().copied();
+        let commit = task.get("commit").text();
+        let locator = task.get("locator");
+        let file = task.get("file").text();
+        let outcome = task.get("outcome").record(outcome_words);
         StateTask {
             span: task.span(),
             title: task.get("title").text(),
@@ -201,18 +213,21 @@ impl TaskReader<'_, '_> {
     }
 
     fn find_commit(&mut self, commit: &str) -> Fact<bool> {
+        if self.folder.tree.is_revision() {
+            return Fact::absent();
+        }
         let answer = match self.context.repository(&self.location.root) {
-            _ if self.folder.tree.is_revision() => return Fact::absent(),
             Some(repository) => repository.has_commit(commit),
             None if self.context.git == GitMode::No => Err("git is turned off".to_owned()),
             None => Err("the plan is in no git repository".to_owned()),
         };
-        answer.map(Fact::known).unwrap_or_else(|detail| {
-            Fact::unknown(
-                self.no_git
-                    .get_or_insert_with(|| self.folder.report(Problem::new("git", detail))),
-            )
-        })
+        match answer {
+            Ok(found) => Fact::known(found),
+            Err(detail) => {
+                let report = || self.folder.report(Problem::new("git", detail));
+                Fact::unknown(self.no_git.get_or_insert_with(report))
+            }
+        }
     }
 
     fn gates(&mut self, list: Node<'_>, task: Option<i64>) -> Fact<Vec<Rc<Gate>>> {
@@ -228,8 +243,13 @@ impl TaskReader<'_, '_> {
 
     fn gate(&mut self, gate: Node<'_>, position: usize, task: Option<i64>) -> Gate {
         let evidence = gate.get("evidence").text();
-        let pointer = |(path, declared)| self.pointers.resolve(self.folder, path, declared);
-        let pointers = evidence.map(|evidence| paths_in(evidence).map(pointer).collect());
+        let pointers = evidence.map(|evidence| {
+            let mut pointers = Vec::new();
+            for (path, declared) in paths_in(evidence) {
+                pointers.push(self.pointers.resolve(self.folder, path, declared));
+            }
+            pointers
+        });
         Gate {
             span: gate.span(),
             position,
@@ -244,25 +264,37 @@ impl TaskReader<'_, '_> {
     }
 }
 
+/// The texts among an outcome's values, and in its lists.
+fn outcome_words(outcome: Node<'_>) -> String {
+    let mut texts = Vec::new();
+    for value in outcome.values() {
+        for node in value.elements().chain([value]) {
+            if let Some(text) = node.text().into_known() {
+                texts.push(text);
+            }
+        }
+    }
+    texts.join("\n")
+}
+
 fn mark_superseded(gates: &mut [Gate]) {
-    let mut by_command: HashMap<Option<String>, Vec<usize>> = HashMap::new();
-    gates.iter().for_each(|gate| {
-        by_command
-            .entry(gate.command.get().cloned())
-            .or_default()
-            .push(gate.position)
-    });
-    for runs in by_command
-        .iter()
-        .filter(|(command, _)| command.is_some())
-        .map(|(_, runs)| runs)
-    {
+    let mut runs_by_command: HashMap<String, Vec<usize>> = HashMap::new();
+    for gate in gates.iter() {
+        if let Some(command) = gate.command.get() {
+            let runs = runs_by_command.entry(command.clone()).or_default();
+            runs.push(gate.position);
+        }
+    }
+    for runs in runs_by_command.values() {
+        let Some((_, earlier)) = runs.split_last() else {
+            continue;
+        };
         let newest = runs.iter().max_by_key(|run| gates[**run].last_run.get());
         let doubt = runs
             .iter()
             .find_map(|run| gates[*run].last_run.cause())
             .cloned();
-        for run in runs.iter().filter(|run| Some(*run) != runs.last()) {
+        for run in earlier {
             gates[*run].superseded = Fact::unless(doubt.as_ref(), Some(run) != newest);
         }
     }
@@ -271,30 +303,35 @@ fn mark_superseded(gates: &mut [Gate]) {
 /// The paths in a gate's evidence, and whether each is written as `log=…`.
 fn paths_in(evidence: &str) -> impl Iterator<Item = (&str, bool)> {
     evidence
-        .split(|it: char| it.is_whitespace() || it == ';')
-        .filter_map(|word| {
-            let word = word.trim_start_matches(['(', '[', '`', '"', '\'']);
-            let keyed = word
-                .strip_prefix("log=")
-                .or_else(|| Some(word.split_once(",log=")?.1));
-            let bare = || {
-                Some(word.rsplit('=').next()?.trim_start_matches("./"))
-                    .filter(|it| it.starts_with("analysis_results/"))
-            };
-            let path = keyed
-                .or_else(bare)?
-                .trim_start_matches(['`', '"', '\''])
-                .trim_end_matches(['`', '"', '\'', ')', ']', ',', '.', ':']);
-            // `file.log:12` and `file.log#L12` point into the file.
-            let into_file = |(_, place): &(&str, &str)| {
-                place
-                    .trim_start_matches('L')
-                    .starts_with(|it: char| it.is_ascii_digit())
-            };
-            let path = path
-                .rsplit_once([':', '#'])
-                .filter(into_file)
-                .map_or(path, |(file, _)| file);
-            (!path.is_empty() && !path.contains(['*', '{', '<'])).then_some((path, keyed.is_some()))
-        })
+        .split(|character: char| character.is_whitespace() || character == ';')
+        .filter_map(path_in_word)
+}
+
+fn path_in_word(word: &str) -> Option<(&str, bool)> {
+    let word = word.trim_start_matches(['(', '[', '`', '"', '\'']);
+    let after_comma = word.split_once(",log=").map(|(_, path)| path);
+    let declared = word.strip_prefix("log=").or(after_comma);
+    let bare = word.rsplit('=').next()?.trim_start_matches("./");
+    let path = match declared {
+        Some(path) => path,
+        None if bare.starts_with("analysis_results/") => bare,
+        None => return None,
+    };
+    let path = path
+        .trim_start_matches(['`', '"', '\''])
+        .trim_end_matches(['`', '"', '\'', ')', ']', ',', '.', ':']);
+    let path = without_line_number(path);
+    let is_pattern = path.contains(['*', '{', '<']);
+    if path.is_empty() || is_pattern {
+        return None;
+    }
+    Some((path, declared.is_some()))
+}
+
+/// `file.log:12` and `file.log#L12` point into the file.
+fn without_line_number(path: &str) -> &str {
+    match path.rsplit_once([':', '#']) {
+        Some((file, place)) if place.trim_start_matches('L').starts_with(is_digit) => file,
+        _ => path,
+    }
 }

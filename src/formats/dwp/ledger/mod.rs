@@ -47,7 +47,10 @@ pub(super) fn read(
     Newer::check_schema(&manifest, &["plan-manifest"], NEWEST)?;
     Newer::check_schema(&snapshot, &["plan-snapshot", "plan-state"], NEWEST)?;
     let readme = folder.load("README.md", "readme").map(Markdown::parse);
-    if let Some(version) = readme.get().and_then(classic::declared_in) {
+    if let Some(version) = readme
+        .get()
+        .and_then(|readme| classic::declared_in(context.vocabulary, readme))
+    {
         Newer::check(
             Some(version.series),
             NEWEST,
@@ -78,7 +81,14 @@ pub(super) fn read(
     let timeline = contracts
         .live
         .map(|live| Timeline::new(live, &history.journal.events, &history.replay));
-    let tasks = outcome::tasks(folder, &contracts, &history, &readme, &timeline);
+    let tasks = outcome::tasks(
+        context.vocabulary,
+        folder,
+        &contracts,
+        &history,
+        &readme,
+        &timeline,
+    );
     let header = folder
         .load("PROGRESS.md", "progress")
         .map(prose::opening_lines);
@@ -114,7 +124,7 @@ pub(super) fn read(
         review_verdicts: complete.map(|_| history.replay.reviews.clone()),
         failed_invariants: complete.then(|_| outcome::failed_invariants(&contracts, &timeline)),
         stray_runs: complete.map(|_| history.logs.stray_runs(folder, &history.journal.events)),
-        counts: readme.map(classic::counts),
+        counts: readme.map(|readme| classic::counts(context.vocabulary, readme)),
         current_task: header.then(current_task),
         snapshot: snapshot.map(|document| snapshot::compare(document, &contracts, &history)),
         progress_labels: header.map(|lines| lines.iter().map(|(label, _)| label.clone()).collect()),
@@ -135,7 +145,7 @@ pub(super) fn read(
     facts.plan.span = contract.and_then(|it| it.span.clone()).or(manifest.span);
     summarize(&ledger, &mut facts.plan);
     let mut ending = Ending {
-        review: review::read(folder),
+        review: review::read(context.vocabulary, folder),
         ..Ending::default()
     };
     if context.candidate.is_none() {

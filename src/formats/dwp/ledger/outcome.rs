@@ -12,11 +12,13 @@ use super::{prose, views};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::syntax::markdown::Markdown;
+use crate::syntax::vocabulary::Vocabulary;
 
 /// A runner's summary lies within this many lines of its log's end.
 const LOG_END_LINES: usize = 40;
 
 pub fn tasks(
+    vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
     contracts: &Contracts,
     history: &History<'_>,
@@ -27,8 +29,8 @@ pub fn tasks(
     let complete = &history.journal.complete;
     contracts.live.then(|live| {
         let declared_tasks = live.contract.tasks.items();
-        let boxes = readme.map(|readme| prose::boxes(readme, declared_tasks));
-        let mut records = prose::records(folder, readme, declared_tasks);
+        let boxes = readme.map(|readme| prose::boxes(vocabulary, readme, declared_tasks));
+        let mut records = prose::records(vocabulary, folder, readme, declared_tasks);
         let mut edited_rows = views::edited_rows(folder, replay);
         let mut delegations: HashMap<&str, BTreeMap<&String, &Delegated>> = HashMap::new();
         for (id, delegated) in &replay.delegations {

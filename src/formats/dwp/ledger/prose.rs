@@ -12,6 +12,7 @@ use crate::formats::folder::Folder;
 use crate::source::Source;
 use crate::syntax::labels::{from_first_word, key};
 use crate::syntax::markdown::Markdown;
+use crate::syntax::vocabulary::Vocabulary;
 
 /// The ids with a prefix, such as `T-build`, among a text's words.
 pub fn ids_in<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
@@ -65,15 +66,19 @@ fn positions(namings: &[Naming<'_>], tasks: &[Rc<ContractTask>]) -> Vec<Option<u
 }
 
 /// The checkbox of each task, by the task's position.
-pub fn boxes(readme: &Markdown, tasks: &[Rc<ContractTask>]) -> HashMap<usize, Fact<bool>> {
+pub fn boxes(
+    vocabulary: &Vocabulary,
+    readme: &Markdown,
+    tasks: &[Rc<ContractTask>],
+) -> HashMap<usize, Fact<bool>> {
     let mut namings = Vec::new();
     let mut states = Vec::new();
-    for line in classic::own_lines(readme) {
+    for line in classic::own_lines(vocabulary, readme) {
         let Some(ticked) = line.ticked() else {
             continue;
         };
         let words = from_first_word(&line.text);
-        let numbered = split_task_title(words, |_| false);
+        let numbered = split_task_title(vocabulary, words, |_| false);
         // Further on in a line, an id is only a mention, unless the line is plainly a task's entry.
         let is_entry =
             |id: &&str| numbered.is_some() || words.starts_with(id) || words.starts_with("Task T-");
@@ -82,18 +87,19 @@ pub fn boxes(readme: &Markdown, tasks: &[Rc<ContractTask>]) -> HashMap<usize, Fa
             title: numbered.map_or(words, |(_, title)| from_first_word(title)),
             id: ids_in(words, "T-").next().filter(is_entry),
         });
-        states.push(Fact::known(ticked).at(readme.span(line)));
+        states.push(Fact::known(ticked).at(readme.checkbox_span(line)));
     }
     first_for_each(positions(&namings, tasks), states)
 }
 
 /// The task file or README section of each task, by the task's position.
 pub fn records(
+    vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
     readme: &Fact<Markdown>,
     tasks: &[Rc<ContractTask>],
 ) -> HashMap<usize, Rc<TaskRecord>> {
-    let numbered = classic::task_records(folder, readme);
+    let numbered = classic::task_records(vocabulary, folder, readme);
     let mut namings = Vec::new();
     for (number, record) in &numbered {
         namings.push(Naming {

@@ -1,0 +1,79 @@
+//! Parts a Lite plan's README into its task records and the plan's own lines.
+
+use std::ops::Range;
+
+use super::mentions::split_task_title;
+use super::sections::Sections;
+use crate::syntax::labels::{from_first_letter, key, leading_number};
+use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::vocabulary::Vocabulary;
+
+/// How the anchor in a task's heading starts.
+pub const TASK_ANCHOR: &str = "{#task-";
+
+/// A task's section of the README.
+pub struct Inline {
+    pub id: i64,
+    pub lines: Range<usize>,
+}
+
+/// A `Task N` heading opens a record if it has an anchor or any of a task's sections.
+pub fn records(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Inline> {
+    let mut records: Vec<Inline> = Vec::new();
+    for (start, line) in markdown.lines.iter().enumerate() {
+        let is_subheading = line.heading_level().is_some_and(|level| level > 1);
+        let is_in_record = records.last().is_some_and(|last| start < last.lines.end);
+        if !is_subheading || is_in_record {
+            continue;
+        }
+        let Some(id) = heading_task(vocabulary, line) else {
+            continue;
+        };
+        let section = &markdown.lines[start + 1..markdown.section_end(start)];
+        let length = section
+            .iter()
+            .take_while(|line| !is_index_title(vocabulary, line))
+            .count();
+        let is_anchored = line.text.contains(TASK_ANCHOR);
+        if is_anchored || !Sections::of_task(vocabulary, &section[..length]).is_empty() {
+            records.push(Inline {
+                id,
+                lines: start..start + 1 + length,
+            });
+        }
+    }
+    records
+}
+
+fn heading_task(vocabulary: &Vocabulary, line: &Line) -> Option<i64> {
+    if let Some((id, _)) = split_task_title(vocabulary, from_first_letter(&line.text), |_| true) {
+        return Some(id);
+    }
+    let (_, anchor) = line.text.split_once(TASK_ANCHOR)?;
+    let (id, _) = leading_number(anchor)?;
+    Some(id)
+}
+
+fn is_index_title(vocabulary: &Vocabulary, line: &Line) -> bool {
+    line.is_heading() && vocabulary.is("index.title", &key(&line.text))
+}
+
+/// The positions of the lines outside the task records.
+pub fn own_positions(markdown: &Markdown, records: &[Inline]) -> Vec<usize> {
+    let mut own = Vec::new();
+    let mut next = 0;
+    for record in records {
+        own.extend(next..record.lines.start);
+        next = record.lines.end;
+    }
+    own.extend(next..markdown.lines.len());
+    own
+}
+
+/// The lines outside the task records.
+pub fn own_lines<'m>(vocabulary: &Vocabulary, markdown: &'m Markdown) -> Vec<&'m Line> {
+    own_positions(markdown, &records(vocabulary, markdown))
+        .into_iter()
+        .map(|position| &markdown.lines[position])
+        .collect()
+}
