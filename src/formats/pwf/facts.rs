@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use jiff::Timestamp;
+
 use crate::facts::Fact;
 use crate::facts::view::{Values, records};
 use crate::source::Source;
@@ -83,6 +85,10 @@ records! {
         id: String,
         /// Its heading.
         heading: String,
+        /// The number in its heading, such as `2b` or `IV`. Absent if there is none.
+        number: Option<String>,
+        /// A colon follows that number at once.
+        colon: bool,
         /// The heading's words after the number.
         name: String,
         /// The heading has a number, a colon and a name.
@@ -166,7 +172,7 @@ records! {
         /// `agent`.
         agent: Rc<str>,
         /// `ts`.
-        ts: Option<jiff::Timestamp>,
+        ts: Option<Timestamp>,
     }
 
     /// `.planning/.active_plan`.

@@ -1,61 +1,53 @@
-//! The words of the six templates. Any of them is accepted in any file.
+//! The words of the six templates, from `rules/data/pwf_templates.toml`.
 
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::bundle;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Language {
-    pub code: &'static str,
-    pub phase: &'static str,
-    pub label: &'static str,
-    pub goal: &'static str,
-    pub current_phase: &'static str,
+    pub code: String,
+    pub phase: String,
+    pub status_label: String,
+    pub goal: String,
+    pub current_phase: String,
+    #[serde(default)]
+    pub next_step: Vec<String>,
 }
 
-pub static LANGUAGES: [Language; 6] = [
-    Language {
-        code: "en",
-        phase: "Phase",
-        label: "**Status:**",
-        goal: "Goal",
-        current_phase: "Current Phase",
-    },
-    Language {
-        code: "de",
-        phase: "Phase",
-        label: "**Status:**",
-        goal: "Ziel",
-        current_phase: "Aktuelle Phase",
-    },
-    Language {
-        code: "es",
-        phase: "Fase",
-        label: "**Estado:**",
-        goal: "Objetivo",
-        current_phase: "Fase Actual",
-    },
-    Language {
-        code: "zh",
-        phase: "阶段",
-        label: "**状态：**",
-        goal: "目标",
-        current_phase: "当前阶段",
-    },
-    Language {
-        code: "zht",
-        phase: "階段",
-        label: "**狀態：**",
-        goal: "目標",
-        current_phase: "目前階段",
-    },
-    Language {
-        code: "ar",
-        phase: "المرحلة",
-        label: "**الحالة:**",
-        goal: "الهدف",
-        current_phase: "المرحلة الحالية",
-    },
-];
+#[derive(Default, Deserialize)]
+struct Templates {
+    language: Vec<Language>,
+}
+
+static TEMPLATES: LazyLock<Templates> =
+    LazyLock::new(|| serde_json::from_str(bundle::PWF_TEMPLATES).unwrap_or_default());
+
+/// English comes first.
+pub fn languages() -> &'static [Language] {
+    &TEMPLATES.language
+}
 
 impl Language {
     /// The label without its stars and colon.
-    pub fn status_word(&self) -> &'static str {
-        self.label.trim_matches(['*', ':', '：'])
+    pub fn status_word(&self) -> &str {
+        self.status_label.trim_matches(['*', ':', '：'])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_six_templates_load() {
+        let codes: Vec<&str> = languages()
+            .iter()
+            .map(|language| language.code.as_str())
+            .collect();
+        assert_eq!(codes, ["en", "de", "es", "zh", "zht", "ar"]);
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{PLAN_FILE, PLANNING};
-
 use super::facts::{ActivePointer, Pwf};
+use super::{PLAN_FILE, PLANNING};
+use crate::facts::Fact;
 use crate::formats::Location;
 use crate::formats::folder::Folder;
 use crate::source::{Kind, Tree, paths};
@@ -12,11 +12,9 @@ use crate::source::{Kind, Tree, paths};
 const POINTER: &str = ".planning/.active_plan";
 
 pub fn is_valid_id(id: &str) -> bool {
-    !id.is_empty()
-        && !id.starts_with(['.', '-'])
-        && id
-            .chars()
-            .all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
+    let is_allowed =
+        |character: char| character.is_ascii_alphanumeric() || "._-".contains(character);
+    !id.is_empty() && !id.starts_with(['.', '-']) && id.chars().all(is_allowed)
 }
 
 /// The folders of `.planning` that upstream counts as plans, in order of name.
@@ -46,44 +44,51 @@ pub(super) fn stays_inside(tree: &dyn Tree, location: &Location) -> bool {
 }
 
 pub(super) fn read(folder: &mut Folder<'_>, location: &Location, pwf: &mut Pwf) {
-    let (tree, root) = (folder.tree, &location.root);
-    let first = named_plans(tree, root).next();
+    let tree = folder.tree;
+    let root = &location.root;
     if location.is_in_root() {
         pwf.shadowed_by = named_plans(tree, root).collect();
     }
-    if first.map_or(location.is_in_root(), |first| {
-        !location.is_in_root() && first == location.name()
-    }) {
+    if is_first_plan(tree, location) {
         pwf.pointer = pointer(folder, root);
-        let children = tree
-            .list(root)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|(_, kind)| *kind == Kind::Folder);
-        let visible = children
-            .map(|(name, _)| root.join(name))
-            .filter(|child| !paths::file_name(child).starts_with('.'));
-        pwf.nested_projects = visible
-            .filter(|child| named_plans(tree, child).next().is_some())
-            .map(|child| paths::file_name(&child))
-            .collect();
-        pwf.nested_projects.sort();
+        pwf.nested_projects = nested_projects(tree, root);
     }
 }
 
-fn pointer(folder: &mut Folder<'_>, root: &Path) -> crate::facts::Fact<ActivePointer> {
+/// The project's first named plan, or its root plan if it has no other.
+fn is_first_plan(tree: &dyn Tree, location: &Location) -> bool {
+    match named_plans(tree, &location.root).next() {
+        Some(first) => !location.is_in_root() && first == location.name(),
+        None => location.is_in_root(),
+    }
+}
+
+fn nested_projects(tree: &dyn Tree, root: &Path) -> Vec<String> {
+    let mut projects = Vec::new();
+    for (name, kind) in tree.list(root).unwrap_or_default() {
+        let child = root.join(name);
+        let name = paths::file_name(&child);
+        let is_visible_folder = kind == Kind::Folder && !name.starts_with('.');
+        if is_visible_folder && named_plans(tree, &child).next().is_some() {
+            projects.push(name);
+        }
+    }
+    projects.sort();
+    projects
+}
+
+fn pointer(folder: &mut Folder<'_>, root: &Path) -> Fact<ActivePointer> {
     let tree = folder.tree;
-    folder
-        .load_path(&root.join(POINTER), root, POINTER, "pointer")
-        .map(|source| {
-            let id: String = source.text().split_whitespace().collect();
-            let target = root.join(PLANNING).join(&id);
-            let has_folder = is_valid_id(&id) && tree.kind(&target) == Some(Kind::Folder);
-            ActivePointer {
-                span: Some(source.whole()),
-                has_plan: has_folder && tree.kind(&target.join(PLAN_FILE)).is_some(),
-                has_folder,
-                id,
-            }
-        })
+    let source = folder.load_path(&root.join(POINTER), root, POINTER, "pointer");
+    source.map(|source| {
+        let id: String = source.text().split_whitespace().collect();
+        let target = root.join(PLANNING).join(&id);
+        let has_folder = is_valid_id(&id) && tree.kind(&target) == Some(Kind::Folder);
+        ActivePointer {
+            span: Some(source.whole()),
+            has_plan: has_folder && tree.kind(&target.join(PLAN_FILE)).is_some(),
+            has_folder,
+            id,
+        }
+    })
 }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::facts::{Counter, Outline, Pwf};
+use super::facts::{Counter, Phase, Pwf};
 use super::{
-    ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, PLAN_FILE, PwfPart, agent_ledgers,
+    ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, MODE, PLAN_FILE, PwfPart, agent_ledgers,
     belongs_to_root_plan, outline, project,
 };
-use crate::facts::{Fact, Facts, Plan, Progress, derived_status};
+use crate::facts::{Cause, Fact, Facts, Plan, Progress, derived_status};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::source::{Oddity, Source, decode, without_crlf};
@@ -18,109 +18,92 @@ pub(super) fn read<'t>(
     location: &Location,
     facts: &mut Facts,
 ) -> Folder<'t> {
-    let named = !location.is_in_root();
     facts.plan.format = DIALECT.name;
     facts.plan.generation = DIALECT.name;
-    if named && !project::stays_inside(context.tree, location) {
-        let mut folder = Folder::unlisted(context.tree, &location.folder);
-        facts.add(PwfPart {
-            span: None,
-            pwf: Fact::unknown(&folder.report_on(
-                "",
-                "escaping",
-                "plan",
-                "it is a link that leads out of the project",
-            )),
-        });
-        return folder;
-    }
-    let mut folder = Folder::list(
-        context.tree,
-        &location.folder,
-        if named {
-            |_| true
-        } else {
-            belongs_to_root_plan
-        },
-    );
-    if let Some(cause) = folder.refusal() {
-        facts.add(PwfPart {
-            span: None,
-            pwf: Fact::unknown(cause),
-        });
-        return folder;
-    }
-    let source = folder.require(PLAN_FILE, "plan");
-    let [attestation_name, other_name] = if named {
-        ATTESTATIONS
-    } else {
-        [ATTESTATIONS[1], ATTESTATIONS[0]]
+    let (folder, pwf) = match list_folder(context, location) {
+        (folder, Some(cause)) => (folder, Fact::unknown(&cause)),
+        (mut folder, None) => {
+            let source = folder.require(PLAN_FILE, "plan");
+            let pwf = read_files(context, location, &mut folder, &source);
+            facts.plan.span = source.span;
+            summarize(&pwf, &mut facts.plan);
+            (folder, Fact::known(pwf))
+        }
     };
-    let root_mode = named.then(|| {
-        folder.load_path(
-            &location.root.join(".mode"),
-            &location.root,
-            "../../.mode",
-            "mode",
-        )
-    });
+    facts.add(PwfPart { span: None, pwf });
+    folder
+}
+
+/// The plan's folder and, if it cannot be read, the cause.
+fn list_folder<'t>(context: &Context<'t>, location: &Location) -> (Folder<'t>, Option<Cause>) {
+    let folder = if location.is_in_root() {
+        Folder::list(context.tree, &location.folder, belongs_to_root_plan)
+    } else if project::stays_inside(context.tree, location) {
+        Folder::list(context.tree, &location.folder, |_| true)
+    } else {
+        let mut folder = Folder::unlisted(context.tree, &location.folder);
+        let detail = "it is a link that leads out of the project";
+        let cause = folder.report_on("", "escaping", "plan", detail);
+        return (folder, Some(cause));
+    };
+    let cause = folder.refusal().cloned();
+    (folder, cause)
+}
+
+fn read_files(
+    context: &Context<'_>,
+    location: &Location,
+    folder: &mut Folder<'_>,
+    source: &Fact<Rc<Source>>,
+) -> Pwf {
+    let named = !location.is_in_root();
+    let [mut attestation_name, mut other_name] = ATTESTATIONS;
+    let mut root_mode = Fact::absent();
+    if named {
+        let path = location.root.join(MODE);
+        root_mode = folder.load_path(&path, &location.root, "../../.mode", "mode");
+    } else {
+        std::mem::swap(&mut attestation_name, &mut other_name);
+    }
     let mut pwf = Pwf {
         named,
-        outline: source.map(outline::read),
-        own_modes: folder.load(".mode", "mode").map(tokens),
-        root_modes: root_mode.unwrap_or_default().map(tokens),
+        outline: source.map(|source| outline::read(context.vocabulary, source)),
+        own_modes: folder.load(MODE, "mode").map(tokens),
+        root_modes: root_mode.map(tokens),
         attestation_name,
-        attestation: attestation(&mut folder, attestation_name),
+        attestation: attestation(folder, attestation_name),
         misplaced_attestation: folder
             .load_attachment(other_name)
             .map(|_| other_name.to_owned()),
         nonce: folder
             .load(".nonce", "nonce")
             .map(|source| source.text().trim().to_owned()),
-        counters: [BLOCKS, LAST_LEDGER]
-            .into_iter()
-            .filter_map(|name| counter(&mut folder, name))
-            .collect(),
-        ledgers: agent_ledgers::read(&mut folder),
+        counters: counters(folder),
+        ledgers: agent_ledgers::read(folder),
         digest: source.map(|source| sha256(source.bytes())),
-        converted_digests: source.map(|source| {
-            let with_lf = without_crlf(source.bytes());
-            vec![
-                sha256(&with_lf),
-                sha256(
-                    with_lf
-                        .split(|byte| *byte == b'\n')
-                        .collect::<Vec<_>>()
-                        .join(&b"\r\n"[..]),
-                ),
-            ]
-        }),
+        converted_digests: source.map(|source| converted_digests(source.bytes())),
         ..Pwf::default()
     };
-    project::read(&mut folder, location, &mut pwf);
-    facts.plan.span = source.span;
-    summarize(&pwf.outline, &mut facts.plan);
-    facts.plan.last_activity = pwf
-        .ledgers
-        .iter()
-        .flat_map(|ledger| &ledger.entries)
-        .filter_map(|entry| entry.ts)
-        .max()
-        .into();
-    facts.add(PwfPart {
-        span: None,
-        pwf: Fact::known(pwf),
-    });
-    folder
+    project::read(folder, location, &mut pwf);
+    pwf
+}
+
+/// The digests of a file with LF, and with CRLF, line ends.
+fn converted_digests(bytes: &[u8]) -> Vec<String> {
+    let with_lf = without_crlf(bytes);
+    let lines: Vec<&[u8]> = with_lf.split(|byte| *byte == b'\n').collect();
+    let with_crlf = lines.join(b"\r\n".as_slice());
+    vec![sha256(&with_lf), sha256(with_crlf)]
 }
 
 fn tokens(source: &Rc<Source>) -> Vec<Fact<String>> {
-    let of_line = |(line, span): (&str, crate::source::Span)| -> Vec<_> {
-        line.split_whitespace()
-            .map(|token| Fact::known(token.to_owned()).at(span.clone()))
-            .collect()
-    };
-    source.lines().flat_map(of_line).collect()
+    let mut tokens = Vec::new();
+    for (line, span) in source.lines() {
+        for token in line.split_whitespace() {
+            tokens.push(Fact::known(token.to_owned()).at(span.clone()));
+        }
+    }
+    tokens
 }
 
 /// Upstream compares the bytes of its small files, so their line ends and a byte-order mark are kept.
@@ -137,48 +120,62 @@ fn as_saved(source: &Source) -> String {
 fn attestation(folder: &mut Folder<'_>, name: &str) -> Fact<String> {
     folder.load(name, "attestation").then(|source| {
         let digest: String = as_saved(source).split_whitespace().collect();
-        Some(digest).filter(|digest| !digest.is_empty()).into()
+        if digest.is_empty() {
+            Fact::absent()
+        } else {
+            Fact::known(digest)
+        }
     })
 }
 
-fn counter(folder: &mut Folder<'_>, name: &str) -> Option<Counter> {
-    let text = folder.load(name, "counter").map(|source| as_saved(source));
-    (!text.is_absent()).then(|| Counter {
-        span: text.span.clone(),
-        path: name.to_owned(),
-        text,
-    })
+fn counters(folder: &mut Folder<'_>) -> Vec<Counter> {
+    let mut counters = Vec::new();
+    for name in [BLOCKS, LAST_LEDGER] {
+        let text = folder.load(name, "counter").map(|source| as_saved(source));
+        if !text.is_absent() {
+            counters.push(Counter {
+                span: text.span.clone(),
+                path: name.to_owned(),
+                text,
+            });
+        }
+    }
+    counters
 }
 
-fn summarize(outline: &Fact<Outline>, plan: &mut Plan) {
-    let phases = outline.map(|outline| &outline.phases);
-    let is_complete = |status: Option<&str>| status == Some("complete");
-    plan.progress = phases.map(|all| Progress {
+fn summarize(pwf: &Pwf, plan: &mut Plan) {
+    let phases = pwf.outline.map(|outline| outline.phases.as_slice());
+    plan.progress = phases.map(|phases| Progress {
         span: None,
-        completed: all.iter().filter(|it| is_complete(it.status)).count(),
-        total: all.len(),
+        completed: phases.iter().filter(|phase| is_complete(phase)).count(),
+        total: phases.len(),
     });
-    plan.status = phases.map(|all| {
-        derived_status(
-            all.iter().map(|it| {
-                if is_complete(it.status) {
-                    "completed"
-                } else {
-                    it.status.unwrap_or("pending")
-                }
-            }),
-            false,
-        )
+    plan.status = phases.map(|phases| {
+        let statuses = phases.iter().map(|phase| task_status(phase));
+        derived_status(statuses, false)
     });
-    let phases = phases
-        .get()
-        .map(|phases| phases.as_slice())
-        .unwrap_or_default();
+
+    let phases = phases.into_known().unwrap_or_default();
     let active = phases
         .iter()
         .find(|phase| phase.status == Some("in_progress"));
+    let first_open = phases.iter().find(|phase| !is_complete(phase));
     plan.current = active.map(|phase| phase.id.clone());
-    plan.current_title = active
-        .or_else(|| phases.iter().find(|phase| !is_complete(phase.status)))
-        .map(|phase| phase.heading.clone());
+    plan.current_title = active.or(first_open).map(|phase| phase.heading.clone());
+
+    let entries = pwf.ledgers.iter().flat_map(|ledger| &ledger.entries);
+    plan.last_activity = entries.filter_map(|entry| entry.ts).max().into();
+}
+
+fn is_complete(phase: &Phase) -> bool {
+    phase.status == Some("complete")
+}
+
+/// A phase's status in the words that the tasks of every format share.
+fn task_status(phase: &Phase) -> &'static str {
+    match phase.status {
+        Some("complete") => "completed",
+        Some(status) => status,
+        None => "pending",
+    }
 }

@@ -1,180 +1,188 @@
 //! Status markers as the format defines them, and the ways in which people miss them.
 
 use super::facts::{Slip, StatusMarker};
-use super::languages::LANGUAGES;
-use super::outline::list_item;
-use crate::source::Span;
+use super::languages::languages;
+use super::lines::RawLine;
 use crate::syntax::labels::{first_clause, from_first_word, key, strip_prefix_ignoring_case};
+use crate::syntax::vocabulary::Vocabulary;
 
 const VALUES: [&str; 3] = ["pending", "in_progress", "complete"];
-/// What a heading or a table cell holds when it gives a status with no label.
-const STATUS_WORDS: [&str; 13] = [
-    "pending",
-    "todo",
-    "not started",
-    "in progress",
-    "wip",
-    "blocked",
-    "complete",
-    "completed",
-    "done",
-    "已完成",
-    "完成",
-    "进行中",
-    "進行中",
-];
 const STATUS_SIGNS: [&str; 6] = ["✅", "✔", "🔄", "🚧", "⏳", "⬜"];
+/// After a sign, words up to this length still only give a status.
+const SIGNED_STATUS_BYTES: usize = 15;
 
-pub struct RawLine<'s> {
-    pub text: &'s str,
-    pub span: Span,
-    /// It starts inside an HTML comment.
-    pub in_comment: bool,
+/// A marker in a line.
+struct Found<'t> {
+    value: &'static str,
+    form: &'static str,
+    /// The rest of the line after the value.
+    after: &'t str,
 }
 
 pub fn markers(line: &RawLine<'_>) -> Vec<StatusMarker> {
+    let content_start = line.text.len() - line.content().len();
+    let is_indented_code = line.text.starts_with("    *");
     let mut markers = Vec::new();
-    let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    let (mut in_code, mut in_comment) = (false, line.in_comment);
-    let content = list_item(line.text).unwrap_or(line.text.trim_start());
-    for (at, sign) in line.text.match_indices(['*', '[', '`', '<', '-']) {
-        let rest = &line.text[at..];
+    let mut in_code = false;
+    let mut in_comment = line.in_comment;
+    for (offset, sign) in line.text.match_indices(['*', '[', '`', '<', '-']) {
+        let rest = &line.text[offset..];
         let found = match sign {
-            "*" => LANGUAGES
-                .iter()
-                .find_map(|language| rest.strip_prefix(language.label))
-                .and_then(|after| {
-                    let words = after.trim_start_matches([' ', '\t']);
-                    let value = VALUES.into_iter().find(|value| {
-                        words
-                            .strip_prefix(value)
-                            .is_some_and(|it| !it.starts_with(is_word))
-                    })?;
-                    let tail = words[value.len()..].trim_start();
-                    let alone = content.len() == rest.len() && !line.text.starts_with("    *");
-                    let form = if !alone {
-                        "buried"
-                    } else if tail.is_empty() || tail.starts_with("<!--") {
-                        "line"
-                    } else {
-                        "trailed"
-                    };
-                    // Chinese needs no blank after its full-width colon.
-                    (words.len() < after.len() || rest[..rest.len() - after.len()].contains('：'))
-                        .then_some((value, form, rest.len() - words.len() + value.len()))
-                }),
-            "[" => VALUES.into_iter().find_map(|value| {
-                let after = rest[1..].strip_prefix(value)?.strip_prefix(']')?;
-                Some((
-                    value,
-                    if after.starts_with('(') {
-                        "buried"
-                    } else {
-                        "inline"
-                    },
-                    value.len() + 2,
-                ))
-            }),
-            _ => {
-                in_code ^= sign == "`";
-                in_comment = (in_comment || rest.starts_with("<!--")) && !rest.starts_with("-->");
-                None
-            }
+            "*" => labelled_marker(rest, offset == content_start && !is_indented_code),
+            "[" => bracketed_marker(rest),
+            _ => None,
         };
-        if let Some((value, form, length)) = found {
-            let start = line.span.range().start + at;
-            let form = if in_code || in_comment {
-                "buried"
-            } else {
-                form
-            };
+        if let Some(found) = found {
+            let end = line.text.len() - found.after.len();
+            let is_hidden = in_code || in_comment;
             markers.push(StatusMarker {
-                span: Some(line.span.source.span(start..start + length)),
-                value,
-                form,
+                span: Some(line.span_of(end - found.value.len()..end)),
+                value: found.value,
+                form: if is_hidden { "buried" } else { found.form },
             });
+        }
+        if sign == "`" {
+            in_code = !in_code;
+        } else if rest.starts_with("<!--") {
+            in_comment = true;
+        } else if rest.starts_with("-->") {
+            in_comment = false;
         }
     }
     markers
 }
 
-/// The statuses in a section that are not markers: in its first line, then after a label.
-pub fn slips(lines: &[RawLine<'_>]) -> Vec<Slip> {
-    let unmarked = lines
+/// `**Status:** complete` at the start of a text.
+fn labelled_marker(text: &str, opens_line: bool) -> Option<Found<'_>> {
+    let label = languages()
         .iter()
-        .enumerate()
-        .filter(|(_, line)| !line.in_comment);
-    let slip = |(index, line): (usize, &RawLine<'_>)| {
-        let in_heading = || {
-            Some(Slip {
-                value: trailing_status(line.text)
-                    .filter(|_| index == 0)?
-                    .1
-                    .to_owned(),
-                ..Slip::default()
-            })
-        };
-        let slip = labelled(line.text)
-            .or_else(in_heading)
-            .filter(|_| markers(line).is_empty())?;
-        Some(Slip {
-            span: Some(line.span.clone()),
-            ..slip
-        })
+        .map(|language| language.status_label.as_str())
+        .find(|label| text.starts_with(label))?;
+    let after_label = &text[label.len()..];
+    // Chinese needs no blank after its full-width colon.
+    if !after_label.starts_with([' ', '\t']) && !label.contains('：') {
+        return None;
+    }
+    let (value, after) = split_value(after_label.trim_start_matches([' ', '\t']))?;
+    if after.starts_with(|character: char| character.is_ascii_alphanumeric() || character == '_') {
+        return None;
+    }
+    let tail = after.trim_start();
+    let form = if !opens_line {
+        "buried"
+    } else if tail.is_empty() || tail.starts_with("<!--") {
+        "line"
+    } else {
+        "trailed"
     };
-    unmarked.filter_map(slip).collect()
+    Some(Found { value, form, after })
 }
 
-fn labelled(line: &str) -> Option<Slip> {
-    let line = list_item(line).unwrap_or(line.trim_start());
-    let after_word = LANGUAGES.iter().find_map(|language| {
-        strip_prefix_ignoring_case(from_first_word(line), language.status_word())
-    })?;
-    let value = after_word
-        .trim_start_matches(['*', '_', ' '])
-        .strip_prefix([':', '：', '|'])?
-        .trim_start_matches(['*', '_']);
-    let label = line[..line.len() - value.len()].trim();
-    let label_counts = LANGUAGES
+/// `[complete]` at the start of a text.
+fn bracketed_marker(text: &str) -> Option<Found<'_>> {
+    let (value, after) = split_value(text.strip_prefix('[')?)?;
+    let is_link = after.strip_prefix(']')?.starts_with('(');
+    let form = if is_link { "buried" } else { "inline" };
+    Some(Found { value, form, after })
+}
+
+fn split_value(text: &str) -> Option<(&'static str, &str)> {
+    VALUES
+        .into_iter()
+        .find_map(|value| Some((value, text.strip_prefix(value)?)))
+}
+
+/// The statuses in a section that are not markers: in its first line, then after a label.
+pub fn slips(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Slip> {
+    let mut slips = Vec::new();
+    for (position, line) in lines.iter().enumerate() {
+        if line.in_comment {
+            continue;
+        }
+        let mut slip = labelled_slip(vocabulary, line);
+        if slip.is_none() && position == 0 {
+            slip = heading_slip(vocabulary, line);
+        }
+        if let Some(slip) = slip
+            && markers(line).is_empty()
+        {
+            slips.push(slip);
+        }
+    }
+    slips
+}
+
+fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
+    let content = line.content();
+    let words = from_first_word(content);
+    let after_label = languages()
         .iter()
-        .any(|language| label.ends_with(language.label));
+        .filter_map(|language| strip_prefix_ignoring_case(words, language.status_word()))
+        .chain(vocabulary.after_prefix("near-misses.status-label", words))
+        .find_map(after_colon)?;
+
+    let label = content[..content.len() - after_label.len()].trim();
+    let label_counts = languages()
+        .iter()
+        .any(|language| label.ends_with(&language.status_label));
+    let value = first_clause(after_label).trim_matches(['|', ' ']);
+    // The place is that of whichever is miswritten first.
+    let span = if label_counts {
+        line.find(value, line.text.len() - after_label.len())
+    } else {
+        line.find(label, 0)
+    };
     Some(Slip {
-        span: None,
+        span: Some(span),
         label: Some(label.to_owned()),
         label_counts,
-        value: first_clause(value).trim_matches(['|', ' ']).to_owned(),
+        value: value.to_owned(),
+    })
+}
+
+/// What follows the colon or cell border that a text starts with, whichever side of it the stars are on.
+fn after_colon(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(['*', '_', ' ']);
+    let value = text.strip_prefix([':', '：', '|'])?;
+    Some(value.trim_start_matches(['*', '_']))
+}
+
+fn heading_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
+    let (start, value) = trailing_status(vocabulary, line.text)?;
+    Some(Slip {
+        span: Some(line.find(value, start)),
+        value: value.to_owned(),
+        ..Slip::default()
     })
 }
 
 /// A text that is only a status, in any usual spelling.
-pub fn status_word(text: &str) -> Option<&str> {
+pub fn status_word<'t>(vocabulary: &Vocabulary, text: &'t str) -> Option<&'t str> {
     let text = text.trim_matches([' ', '\t', '*', '`', '(', ')', '[', ']']);
     let words = key(text);
-    (STATUS_WORDS.contains(&words.as_str())
-        || STATUS_SIGNS
-            .iter()
-            .any(|sign| text.starts_with(sign) && words.len() < 16))
-    .then_some(text)
+    let has_sign = STATUS_SIGNS.iter().any(|sign| text.starts_with(sign));
+    let is_status = vocabulary.is("near-misses.status", &words)
+        || (has_sign && words.len() <= SIGNED_STATUS_BYTES);
+    is_status.then_some(text)
 }
 
 /// Where a status at the end of a heading starts, and the status.
-fn trailing_status(heading: &str) -> Option<(usize, &str)> {
-    let starts = ["(", "[", "（", "—", " - "]
-        .into_iter()
-        .chain(STATUS_SIGNS)
-        .filter_map(|mark| heading.rfind(mark));
-    starts
-        .filter_map(|start| {
-            Some((
-                start,
-                status_word(heading[start..].trim_start_matches([' ', '-', '—', '（']))?,
-            ))
-        })
-        .min()
+fn trailing_status<'t>(vocabulary: &Vocabulary, heading: &'t str) -> Option<(usize, &'t str)> {
+    let marks = ["(", "[", "（", "—", " - "].into_iter().chain(STATUS_SIGNS);
+    let mut starts: Vec<usize> = marks.filter_map(|mark| heading.rfind(mark)).collect();
+    starts.sort_unstable();
+    for start in starts {
+        let words = heading[start..].trim_start_matches([' ', '-', '—', '（']);
+        if let Some(status) = status_word(vocabulary, words) {
+            return Some((start, status));
+        }
+    }
+    None
 }
 
-pub fn without_status(name: &str) -> &str {
-    trailing_status(name)
-        .map_or(name, |(start, _)| &name[..start])
-        .trim()
+pub fn without_status<'t>(vocabulary: &Vocabulary, name: &'t str) -> &'t str {
+    match trailing_status(vocabulary, name) {
+        Some((start, _)) => name[..start].trim(),
+        None => name.trim(),
+    }
 }

@@ -1,0 +1,84 @@
+//! The phases that count: sections under `### Phase N: Name`.
+
+use super::facts::{Phase, StatusMarker};
+use super::languages::{Language, languages};
+use super::lines::{RawLine, unindented};
+use super::statuses;
+use crate::syntax::labels::{from_first_word, is_digit};
+use crate::syntax::vocabulary::Vocabulary;
+
+/// The level of a phase's heading.
+pub const LEVEL: usize = 3;
+
+pub struct PhaseHeading<'s> {
+    pub language: &'static Language,
+    line: &'s RawLine<'s>,
+    /// What follows the word for a phase.
+    rest: &'s str,
+}
+
+/// The heading of a phase, in exactly the words of one of the templates.
+pub fn heading<'s>(line: &'s RawLine<'s>) -> Option<PhaseHeading<'s>> {
+    let words = unindented(line.text)?.strip_prefix("### ")?;
+    for language in languages() {
+        if let Some(rest) = words.strip_prefix(&language.phase)
+            && (rest.is_empty() || rest.starts_with([' ', '\t']))
+        {
+            return Some(PhaseHeading {
+                language,
+                line,
+                rest: rest.trim(),
+            });
+        }
+    }
+    None
+}
+
+/// `section` starts with the heading's line, and `position` counts the phases before it.
+pub fn read(
+    vocabulary: &Vocabulary,
+    heading: &PhaseHeading<'_>,
+    section: &[RawLine<'_>],
+    position: usize,
+) -> Phase {
+    let (number, after_number) = split_number(heading.rest);
+    let number = (!number.is_empty()).then(|| number.to_owned());
+    let colon = after_number.starts_with([':', '：']);
+    let name = statuses::without_status(vocabulary, from_first_word(after_number));
+    let words = heading.line.heading().map_or("", |heading| heading.words);
+    let markers: Vec<StatusMarker> = section.iter().flat_map(statuses::markers).collect();
+    Phase {
+        span: Some(heading.line.span.clone()),
+        id: number.clone().unwrap_or_else(|| (position + 1).to_string()),
+        heading: words.to_owned(),
+        well_formed: number.is_some() && colon && !name.is_empty(),
+        number,
+        colon,
+        name: name.to_owned(),
+        status: status(&markers),
+        slips: statuses::slips(vocabulary, section),
+        markers,
+    }
+}
+
+fn status(markers: &[StatusMarker]) -> Option<&'static str> {
+    match markers {
+        [only] => Some(only.value),
+        _ if markers.iter().any(|marker| marker.value == "in_progress") => Some("in_progress"),
+        _ => None,
+    }
+}
+
+/// `2b: Paint` as `2b` and `: Paint`. The number may be empty, or a few capitals such as `IV`.
+pub fn split_number(text: &str) -> (&str, &str) {
+    let end = text
+        .find(|character: char| !character.is_ascii_alphanumeric() && character != '.')
+        .unwrap_or(text.len());
+    let number = text[..end].trim_end_matches('.');
+    let is_capitals = number.len() <= 3 && !number.contains(char::is_lowercase);
+    if number.starts_with(is_digit) || is_capitals {
+        text.split_at(number.len())
+    } else {
+        ("", text)
+    }
+}
