@@ -44,8 +44,8 @@ fn the_readme_shows_real_output() {
 #[test]
 fn the_sample_rules_and_configuration_work() {
     let project = Project::with("v5-lite");
-    let [lint, ordered, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else {
-        panic!("three samples")
+    let [lint, ordered, _, _, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else {
+        panic!("five samples")
     };
     project.write("checks/team/lint-gate.toml", lint);
     project.write("checks/team/outputs.toml", ordered);
@@ -141,4 +141,35 @@ fn contributing_can_be_followed() {
     {
         run(line).expect(0, words);
     }
+}
+
+#[test]
+fn the_sample_terms_work() {
+    let project = Project::with("v5-lite");
+    let samples = code_blocks("docs/writing-rules.md", "toml");
+    project.write("checks/team/pass-count.toml", &samples[2]);
+    project.write("checks/terms.toml", &samples[3]);
+    let run_again = |evidence: &str| {
+        let gate = format!(
+            r#"}}, {{"command": "make test", "passes": true, "exit_code": 0, "last_run": "2026-09-13T10:25:00Z", "evidence": "{evidence}""#
+        );
+        project.add("v5-lite", support::PLAN);
+        project.edit("state.json", "0 failed\"", &format!("0 failed\"{gate}"));
+        project.check(&["--rules=checks"])
+    };
+    run_again("43 passed").expect(0, "no findings");
+    run_again("40 passed").expect(1, "passes 40 tests, and passed 42 before");
+
+    project.edit(
+        "README.md",
+        "### Touched Surface",
+        "### Rollback\n\ngit revert\n\n### Touched Surface",
+    );
+    let evaluate =
+        |expression: &str| project.run(&["facts", "--rules=checks", "--eval", expression]);
+    assert_eq!(
+        evaluate("tasks.map(task, rollback)").json(),
+        serde_json::json!(["git revert", null, null])
+    );
+    evaluate("task.id").expect(2, "loop over a list");
 }

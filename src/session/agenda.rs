@@ -134,7 +134,7 @@ impl<'a> Agenda<'a> {
         } else if !all_excluded && !self.request.repository {
             let mut detail = format!(
                 "there is no plan in `{}`",
-                self.listed(&self.request.targets())
+                self.listed(self.request.targets())
             );
             if !self.search.plans.is_empty() {
                 detail += " that the configuration does not exclude";
