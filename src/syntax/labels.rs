@@ -237,6 +237,11 @@ pub fn is_digit(character: char) -> bool {
     character.is_ascii_digit()
 }
 
+/// Chinese and Japanese have no spaces, and Korean joins particles to words, so there a word can end anywhere.
+pub fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
+}
+
 /// The number that a text starts with, and the rest. A number that is too large saturates.
 pub fn leading_number(text: &str) -> Option<(i64, &str)> {
     let length = text.bytes().take_while(u8::is_ascii_digit).count();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::labels::key;
+use super::labels::{is_unspaced, key};
 use crate::bundle;
 
 /// One file: for each table, the spellings of each of its entries.
@@ -212,10 +212,8 @@ fn is_one_word(left: Option<char>, right: Option<char>) -> bool {
     left.is_some_and(is_spaced_letter) && right.is_some_and(is_spaced_letter)
 }
 
-/// Chinese and Japanese have no spaces, and Korean joins particles to words, so there a word can end anywhere.
 fn is_spaced_letter(character: char) -> bool {
-    let is_unspaced = matches!(character, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
-    character.is_alphanumeric() && !is_unspaced
+    character.is_alphanumeric() && !is_unspaced(character)
 }
 
 #[cfg(test)]

@@ -15,3 +15,4 @@ mod journal;
 mod launcher;
 mod own_rules;
 mod selection;
+mod vocabulary;

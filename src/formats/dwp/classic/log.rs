@@ -3,7 +3,7 @@
 use super::facts::{Log, LogStatus};
 use crate::facts::Fact;
 use crate::source::Span;
-use crate::syntax::labels::{first_clause, is_digit, key};
+use crate::syntax::labels::{first_clause, is_digit, is_unspaced, key};
 use crate::syntax::markdown::{Block, Line, Markdown};
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -22,6 +22,10 @@ const LABELS: [(&str, Label); 4] = [
     ("log-labels.documentation", Label::Documentation),
     ("log-labels.other", Label::Other),
 ];
+
+/// A status among a template's choices is no longer than this.
+const OPTION_WORDS: usize = 3;
+const OPTION_UNSPACED_LETTERS: usize = 5;
 
 struct Field {
     label: Label,
@@ -182,5 +186,7 @@ fn offers_choices(vocabulary: &Vocabulary, value: &str) -> bool {
 
 fn is_short_option(option: &str) -> bool {
     let words = option.split_whitespace().count();
-    (1..=3).contains(&words) && !option.contains(is_digit) && !option.contains('(')
+    let is_short = (1..=OPTION_WORDS).contains(&words)
+        && option.matches(is_unspaced).count() <= OPTION_UNSPACED_LETTERS;
+    is_short && !option.contains(is_digit) && !option.contains(['(', '（', '，', '、', '。'])
 }
