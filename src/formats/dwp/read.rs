@@ -18,6 +18,8 @@ pub fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
     if folder.refusal().is_some() {
         return folder;
     }
+    folder.mark_transient(classic::LOCK);
+    folder.mark_transient(ledger::LOCK);
     let manifest_source = folder.load("manifest.json", "manifest");
     let manifest = json::parse(
         &folder.problems,

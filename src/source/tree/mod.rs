@@ -81,6 +81,12 @@ pub trait Tree: Send + Sync {
         self.kind(path) == Some(Kind::Folder)
     }
 
+    /// A path that has been resolved lies in a folder, which may itself be reached through links.
+    fn holds(&self, folder: &Path, resolved: &Path) -> bool {
+        self.resolve(folder)
+            .is_ok_and(|folder| resolved.starts_with(folder))
+    }
+
     fn modified(&self, path: &Path) -> Option<SystemTime> {
         self.stamp(path)?.modified
     }

@@ -50,7 +50,7 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 pub(super) const NEWEST: i64 = 5;
-const LOCK: &str = "state.json.lock";
+pub(super) const LOCK: &str = "state.json.lock";
 
 pub(super) fn read(
     context: &Context<'_>,

@@ -32,6 +32,7 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 pub(super) const NEWEST: i64 = 8;
+pub(super) const LOCK: &str = ".ledger.lock";
 
 pub(super) fn read(
     context: &Context<'_>,

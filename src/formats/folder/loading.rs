@@ -1,0 +1,193 @@
+//! Reads a folder's files as text, and reports those that cannot be read.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Folder;
+use super::listing::Entry;
+use super::role::{self, Role};
+use crate::facts::{Fact, Problem, Secret};
+use crate::limits;
+use crate::source::{Kind, Oddity, Source, Span, io_cause};
+
+const NOT_TEXT: &str =
+    "it is not text: it holds NUL bytes, as binary data and UTF-16 without a byte-order mark do";
+
+impl Folder<'_> {
+    /// Absent for a file that is missing. The first role that a file is loaded in is the one that it keeps.
+    pub fn load(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
+        if let Some(loaded) = self.loaded.get(name) {
+            return loaded.clone();
+        }
+        let loaded = self.read_listed(name, role);
+        self.keep(name, loaded)
+    }
+
+    /// Loads a file that every plan has, so that its absence is one problem and not many.
+    pub fn require(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
+        let loaded = self.load(name, role);
+        if !loaded.is_absent() {
+            return loaded;
+        }
+        let other_case = self
+            .file_names()
+            .find(|other| other.eq_ignore_ascii_case(name))
+            .map(str::to_owned);
+        let detail = match &other_case {
+            Some(other) => format!("it is missing; {other} differs from it in letter case"),
+            None => "it is missing".to_owned(),
+        };
+        let cause = self.report(Problem {
+            span: Some(self.place(name)),
+            role,
+            path: name.to_owned(),
+            other_case,
+            ..Problem::new("missing", detail)
+        });
+        Fact::unknown(&cause).at(self.place(name))
+    }
+
+    /// Loads a file that is only evidence: binary data is absent, and its encoding is no fault.
+    pub fn load_attachment(&mut self, name: &str) -> Fact<Rc<Source>> {
+        match self.listing.entries.get(name) {
+            Some(Entry::File(_)) => self.load(name, role::ATTACHMENT),
+            _ => Fact::absent(),
+        }
+    }
+
+    pub fn load_log(&mut self, name: &str) -> Fact<Rc<Source>> {
+        if self.has_folder(name) {
+            return Fact::absent();
+        }
+        self.load(name, role::LOG)
+    }
+
+    /// Loads a file that was not listed. It may not lead out of `boundary`.
+    pub fn load_path(
+        &mut self,
+        path: &Path,
+        boundary: &Path,
+        name: &str,
+        role: Role,
+    ) -> Fact<Rc<Source>> {
+        let tree = self.tree;
+        let stays_inside = || {
+            tree.resolve(path)
+                .is_ok_and(|target| tree.holds(boundary, &target))
+        };
+        let loaded = match tree.kind(path) {
+            None => Fact::absent().at(Span::of_path(path.to_owned())),
+            Some(Kind::File) if stays_inside() => self.read(path, name, role),
+            Some(Kind::File) => {
+                self.unreadable(name, role, "it is a link that leads out of the project")
+            }
+            Some(_) => self.unreadable(name, role, "it is not a regular file"),
+        };
+        self.keep(name, loaded)
+    }
+
+    fn keep(&mut self, name: &str, mut loaded: Fact<Rc<Source>>) -> Fact<Rc<Source>> {
+        if loaded.span.is_none() {
+            loaded.span = Some(self.place(name));
+        }
+        self.loaded.insert(name.to_owned(), loaded.clone());
+        loaded
+    }
+
+    fn read_listed(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
+        if let Some(cause) = self.listing.reported(name) {
+            return Fact::unknown(cause);
+        }
+        match self.listing.entries.get(name).cloned() {
+            Some(Entry::File(path)) => self.read(&path, name, role),
+            Some(Entry::Unusable(detail)) => self.unreadable(name, role, &detail),
+            _ if self.has_folder(name) => {
+                self.unreadable(name, role, "it is a folder, not a regular file")
+            }
+            _ => Fact::absent(),
+        }
+    }
+
+    pub(super) fn read(&mut self, path: &Path, name: &str, role: Role) -> Fact<Rc<Source>> {
+        let limit = role::byte_limit(role);
+        let is_record = role::is_record(role);
+        let contents = match self.tree.read(path, limit) {
+            Ok(contents) => contents,
+            Err(error) => {
+                if error.kind() == ErrorKind::NotFound {
+                    self.watch.note_vanished();
+                }
+                return self.unreadable(name, role, &io_cause(&error));
+            }
+        };
+        if is_record {
+            self.watch.note_read(path, contents.stamp);
+        }
+
+        let at_base = self.tree.is_revision();
+        let source = Rc::new(Source::new(path.to_owned(), contents.bytes, at_base));
+        if role == role::ATTACHMENT && source.is_binary() {
+            return Fact::absent();
+        }
+        if !contents.whole {
+            return self.unreadable(name, role, &limits::too_large(limit));
+        }
+        if is_record && let Some(detail) = why_no_record(&source, name) {
+            return self.unreadable(name, role, &detail);
+        }
+
+        self.note_credentials(&source, name);
+        if is_record && let Some(problem) = encoding_problem(&source, name, role) {
+            self.report(problem);
+        }
+        Fact::known(source.clone()).at(source.whole())
+    }
+
+    fn note_credentials(&mut self, source: &Rc<Source>, name: &str) {
+        for credential in &source.credentials {
+            self.secrets.push(Secret {
+                span: Some(source.span(credential.range.clone())),
+                kind: credential.kind,
+                path: name.to_owned(),
+            });
+        }
+    }
+
+    fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {
+        Fact::unknown(&self.report_on(name, "unreadable", role, detail))
+    }
+}
+
+/// Why a file cannot be parsed as a record, if it cannot.
+fn why_no_record(source: &Source, name: &str) -> Option<String> {
+    if source.is_binary() {
+        return Some(NOT_TEXT.to_owned());
+    }
+    let limit = limits::MARKDOWN_LINES;
+    let line_ends = memchr::memchr_iter(b'\n', source.text().as_bytes());
+    if name.ends_with(".md") && line_ends.count() > limit {
+        return Some(format!("it has more lines than the limit of {limit}"));
+    }
+    None
+}
+
+/// What a stricter reader would refuse. Only JSON may not start with a byte-order mark.
+fn encoding_problem(source: &Rc<Source>, name: &str, role: Role) -> Option<Problem> {
+    let is_json = name.ends_with("json") || name.ends_with(".jsonl");
+    let (detail, offset) = match source.oddity? {
+        Oddity::OtherEncoding(encoding) => (format!("it is saved as {encoding}"), 0),
+        Oddity::StrayBytes => {
+            let first = source.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            ("it has bytes that are not UTF-8".to_owned(), first)
+        }
+        Oddity::ByteOrderMark if is_json => ("it starts with a byte-order mark".to_owned(), 0),
+        Oddity::ByteOrderMark => return None,
+    };
+    Some(Problem {
+        span: Some(source.span(offset..offset)),
+        role,
+        path: name.to_owned(),
+        ..Problem::new("encoding", detail)
+    })
+}
