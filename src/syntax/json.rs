@@ -7,6 +7,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use jsonc_parser::ast::{self, ObjectProp};
 use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::Value;
 
 use super::schema::{Faults, Schema};
@@ -48,6 +49,14 @@ pub fn parse<'s>(
             Err(problem) => Fact::unknown(&problems.report(*problem)),
         },
     )
+}
+
+/// The tree of a text that is known to be JSON.
+pub fn parse_tree(text: &str) -> Option<ast::Value<'_>> {
+    let collect = CollectOptions::default();
+    let options = ParseOptions::default();
+    let parsed = jsonc_parser::parse_to_ast(text, &collect, &options).ok()?;
+    parsed.value
 }
 
 impl<'s> Document<'s> {

@@ -6,9 +6,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::contract::Indexed;
 use super::facts::{Contract, ContractTask, Event, Invariant};
-use super::replay::Replay;
+use super::index::Indexed;
+use super::replay::{Evaluation, Replay};
 use crate::facts::Fact;
 
 /// The journal, indexed by what decides a closing.
@@ -48,7 +48,7 @@ impl<'a> Timeline<'a> {
                 "task_start" => timeline.add_start(event),
                 "view_render" => timeline.closing_marks.push(event.seq),
                 "observation" if &*event.actor == "helper" => {
-                    timeline.closing_marks.push(event.seq)
+                    timeline.closing_marks.push(event.seq);
                 }
                 _ => {}
             }
@@ -60,23 +60,14 @@ impl<'a> Timeline<'a> {
         let (Some(task), Some(run)) = (&event.task, &event.run) else {
             return;
         };
-        let Some(criterion) = live
-            .intent(task, &run.criterion)
-            .and_then(|intent| intent.criterion.get())
-        else {
+        let intent = live.intent(task, &run.criterion);
+        let Some(criterion) = intent.and_then(|intent| intent.criterion.get()) else {
             return;
         };
-        let is_accepted = criterion
-            .accepts
-            .items()
-            .iter()
-            .any(|trust| trust.text() == event.trust.as_deref());
+        let completion = &self.replay.completion;
         if run.exit_code == 0
-            && is_accepted
-            && self
-                .replay
-                .completion
-                .is_fresh(task, &run.criterion, event.seq)
+            && criterion.accepts_trust_of(event)
+            && completion.is_fresh(task, &run.criterion, event.seq)
         {
             self.first_passes
                 .entry((task, &run.criterion))
@@ -103,22 +94,8 @@ impl<'a> Timeline<'a> {
     pub fn closing(&self, task: &'a ContractTask) -> Option<Closing<'a>> {
         let id = task.id.text()?;
         let started = self.replay.completion.start(id)?;
-        let starts = &self.replay.starts;
-        let mut passed = starts.get(starts.partition_point(|start| start.seq < started))?;
-        for intent in task.intents.items() {
-            let pass = self.first_passes.get(&(id, intent.criterion_id.text()?))?;
-            if pass.seq > passed.seq {
-                passed = pass;
-            }
-        }
-        let dependents = self
-            .dependent_starts
-            .get(id)
-            .map(Vec::as_slice)
-            .unwrap_or_default();
-        let dependent_start = dependents
-            .get(dependents.partition_point(|start| start.seq <= passed.seq))
-            .copied();
+        let passed = self.completing_event(task, started)?;
+        let dependent_start = self.first_dependent_start(id, passed.seq);
         let mut moved_on = dependent_start.map_or(i64::MAX, |start| start.seq);
         if !is_parallel(task) {
             moved_on = moved_on.min(first_after(&self.serial_starts, passed.seq));
@@ -131,87 +108,124 @@ impl<'a> Timeline<'a> {
         })
     }
 
+    /// The last of a task's first passes, or its start if it has no gates.
+    fn completing_event(&self, task: &'a ContractTask, started: i64) -> Option<&'a Rc<Event>> {
+        let id = task.id.text()?;
+        let starts = &self.replay.starts;
+        let mut latest = starts.get(starts.partition_point(|start| start.seq < started))?;
+        for intent in task.intents.items() {
+            let pass = self.first_passes.get(&(id, intent.criterion_id.text()?))?;
+            if pass.seq > latest.seq {
+                latest = pass;
+            }
+        }
+        Some(latest)
+    }
+
+    fn first_dependent_start(&self, task: &str, after: i64) -> Option<&'a Rc<Event>> {
+        let starts = self.dependent_starts.get(task)?;
+        let first = starts.partition_point(|start| start.seq <= after);
+        starts.get(first).copied()
+    }
+
     /// An invariant that an amendment added or dropped between the last gate and the closing may not have been
     /// in force at the closing, and is left out.
     pub fn invariants(&self, closing: &Closing<'_>, live: &Contract) -> Vec<Invariant> {
-        let contract_of = |event: &Event| event.envelope.contract.get().cloned();
-        let at_pass = contract_of(closing.passed);
-        let at_closing = closing.dependent_start.and_then(|start| contract_of(start));
-        let still_in_force: HashSet<&str> = at_closing
-            .as_deref()
-            .unwrap_or(live)
-            .invariants
-            .items()
-            .iter()
-            .filter_map(Fact::text)
-            .collect();
-        let ids = at_pass.as_deref().unwrap_or(live).invariants.items().iter();
-        ids.filter(|id| id.text().is_some_and(|id| still_in_force.contains(id)))
-            .map(|id| self.invariant(id, closing))
-            .collect()
+        let at_pass = contract_of(closing.passed, live);
+        let at_closing = match closing.dependent_start {
+            Some(start) => contract_of(start, live),
+            None => live,
+        };
+        let ids_at_closing = at_closing.invariants.items().iter();
+        let still_in_force: HashSet<&str> = ids_at_closing.filter_map(Fact::text).collect();
+
+        let mut invariants = Vec::new();
+        for id in at_pass.invariants.items() {
+            if id.text().is_some_and(|id| still_in_force.contains(id)) {
+                invariants.push(self.at_closing(id, closing));
+            }
+        }
+        invariants
     }
 
-    fn invariant(&self, id: &Fact<String>, closing: &Closing<'_>) -> Invariant {
+    /// An invariant with the pass that its task could be closed on, else a late pass, else its last evaluation.
+    fn at_closing(&self, id: &Fact<String>, closing: &Closing<'_>) -> Invariant {
         let all = self.evaluations(id);
-        let first = all.partition_point(|(_, event)| event.seq < closing.started);
-        let end = all
-            .partition_point(|(_, event)| event.seq < closing.moved_on)
-            .max(first);
-        let in_time = &all[first..end];
-        let is_pass = |(passed, _): &&(bool, Rc<Event>)| *passed;
-        // A failure does not fault a pass if the task may have been closed between the two.
-        let standing_pass = in_time
-            .iter()
-            .rposition(|(passed, _)| *passed)
-            .filter(|position| {
-                let closable_from = in_time[*position].1.seq.max(closing.passed.seq);
-                let failure = in_time.get(position + 1);
-                failure.is_none_or(|(_, failure)| {
-                    first_after(&self.closing_marks, closable_from) < failure.seq
-                })
-            });
-        let chosen = standing_pass
-            .map(|position| &in_time[position])
-            .or(all[end..].iter().find(is_pass))
+        let count_before = |seq| all.partition_point(|evaluation| evaluation.event.seq < seq);
+        let first = count_before(closing.started);
+        let end = count_before(closing.moved_on).max(first);
+        let late_pass = all[end..].iter().find(|evaluation| evaluation.passed);
+        let chosen = self
+            .standing_pass(&all[first..end], closing)
+            .or(late_pass)
             .or(all.last());
         Invariant {
-            late: chosen.is_some_and(|(_, event)| event.seq > closing.moved_on),
+            late: chosen.is_some_and(|chosen| chosen.event.seq > closing.moved_on),
             ..self.evaluated(id, chosen)
         }
     }
 
-    /// The invariants whose latest evaluation is a failure.
-    pub fn failed_invariants(&self, live: &Contract) -> Vec<Invariant> {
-        let ids = live.invariants.items().iter();
-        let latest = ids.map(|id| self.evaluated(id, self.evaluations(id).last()));
-        latest
-            .filter(|invariant| invariant.passed == Some(false))
-            .collect()
+    /// The last pass. A failure after it does not fault it if the task may have been closed between the two.
+    fn standing_pass(
+        &self,
+        in_time: &'a [Evaluation],
+        closing: &Closing<'_>,
+    ) -> Option<&'a Evaluation> {
+        let position = in_time.iter().rposition(|evaluation| evaluation.passed)?;
+        let pass = &in_time[position];
+        let Some(failure) = in_time.get(position + 1) else {
+            return Some(pass);
+        };
+        let closable_from = pass.event.seq.max(closing.passed.seq);
+        let earliest_closing = first_after(&self.closing_marks, closable_from);
+        (earliest_closing < failure.event.seq).then_some(pass)
     }
 
-    fn evaluations(&self, id: &Fact<String>) -> &'a [(bool, Rc<Event>)] {
+    /// The invariants whose latest evaluation is a failure.
+    pub fn failed_invariants(&self, live: &Contract) -> Vec<Invariant> {
+        let mut failed = Vec::new();
+        for id in live.invariants.items() {
+            if let Some(latest) = self.evaluations(id).last()
+                && !latest.passed
+            {
+                failed.push(self.evaluated(id, Some(latest)));
+            }
+        }
+        failed
+    }
+
+    fn evaluations(&self, id: &Fact<String>) -> &'a [Evaluation] {
         id.text()
             .and_then(|id| self.replay.invariants.get(id))
             .map(Vec::as_slice)
             .unwrap_or_default()
     }
 
-    fn evaluated(&self, id: &Fact<String>, evaluation: Option<&(bool, Rc<Event>)>) -> Invariant {
+    fn evaluated(&self, id: &Fact<String>, evaluation: Option<&Evaluation>) -> Invariant {
         let mut invariant = Invariant {
             span: id.span.clone(),
             id: id.text().unwrap_or_default().to_owned(),
             ..Invariant::default()
         };
-        if let Some((passed, event)) = evaluation {
-            let starts = &self.replay.starts;
-            let last_start = starts[..starts.partition_point(|start| start.seq < event.seq)].last();
+        if let Some(Evaluation { passed, event }) = evaluation {
             invariant.span.clone_from(&event.span);
             invariant.passed = Some(*passed);
             invariant.seq = Some(event.seq);
-            invariant.task = last_start.and_then(|start| start.task.clone());
+            invariant.task = self.last_started_before(event.seq);
         }
         invariant
     }
+
+    fn last_started_before(&self, seq: i64) -> Option<Rc<str>> {
+        let starts = &self.replay.starts;
+        let earlier = &starts[..starts.partition_point(|start| start.seq < seq)];
+        earlier.last()?.task.clone()
+    }
+}
+
+/// An event of no known revision is read against the live one.
+fn contract_of<'c>(event: &'c Event, live: &'c Contract) -> &'c Contract {
+    event.envelope.contract.get().map_or(live, Rc::as_ref)
 }
 
 fn is_parallel(task: &ContractTask) -> bool {
@@ -220,7 +234,6 @@ fn is_parallel(task: &ContractTask) -> bool {
 
 /// The first of the sorted `seqs` that is greater than `seq`; the end of time if there is none.
 fn first_after(seqs: &[i64], seq: i64) -> i64 {
-    seqs.get(seqs.partition_point(|other| *other <= seq))
-        .copied()
-        .unwrap_or(i64::MAX)
+    let position = seqs.partition_point(|other| *other <= seq);
+    seqs.get(position).copied().unwrap_or(i64::MAX)
 }

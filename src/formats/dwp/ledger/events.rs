@@ -1,17 +1,19 @@
 //! Makes the facts of one event from its line and from the state of things just before it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::contract::{Contracts, Indexed, program};
+use super::contract::program;
 use super::facts::{
-    Adaptation, BlockerChange, ContractTask, ControlPair, Delegation, Envelope, Event, GateRun,
-    Leg, Spending,
+    Adaptation, BlockerChange, ControlPair, Delegation, Envelope, Event, GateRun, Leg, Spending,
 };
+use super::index::Indexed;
+use super::line::{number, optional_text, text, texts};
 use super::logs::{Logs, is_same_command};
-use super::replay::{Replay, text, texts};
+use super::replay::Replay;
+use super::revisions::Contracts;
 use crate::facts::Fact;
 use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::schemas;
@@ -27,64 +29,31 @@ pub struct EventReader<'a> {
     contracts: &'a Contracts,
     pub pointers: Pointers<'a>,
     pub logs: Logs,
+    /// In the order of their first use.
     pub envelopes: Vec<Rc<Envelope>>,
-    by_envelope: HashMap<[Rc<str>; 3], Rc<Envelope>>,
-    /// A long journal says the same few things many times.
-    strings: HashSet<Rc<str>>,
+    /// By schema, plan and contract id.
+    known_envelopes: HashMap<[Rc<str>; 3], Rc<Envelope>>,
+    strings: Interner,
     previous_seq: Option<i64>,
-    adaptations: HashMap<String, usize>,
-    retries: HashMap<String, usize>,
+    /// By task.
+    adaptations: Tally,
+    /// By criterion.
+    retries: Tally,
 }
 
 impl<'a> EventReader<'a> {
     pub fn new(contracts: &'a Contracts, pointers: Pointers<'a>, logs: Logs) -> Self {
-        let (envelopes, by_envelope, strings, previous_seq, adaptations, retries) =
-            Default::default();
         Self {
             contracts,
             pointers,
             logs,
-            envelopes,
-            by_envelope,
-            strings,
-            previous_seq,
-            adaptations,
-            retries,
+            envelopes: Vec::new(),
+            known_envelopes: HashMap::new(),
+            strings: Interner::default(),
+            previous_seq: None,
+            adaptations: Tally::default(),
+            retries: Tally::default(),
         }
-    }
-
-    fn shared(&mut self, text: &str) -> Rc<str> {
-        self.strings.get(text).cloned().unwrap_or_else(|| {
-            let shared: Rc<str> = text.into();
-            self.strings.insert(shared.clone());
-            shared
-        })
-    }
-
-    fn envelope(&mut self, line: &Value, span: &Span) -> Rc<Envelope> {
-        let key = ["schema", "plan", "contract_id"].map(|key| self.shared(text(line, key)));
-        let first_use = |[schema, plan, id]: &[Rc<str>; 3]| {
-            let contract = Fact::from(
-                self.contracts
-                    .by_id
-                    .get(id)
-                    .map(|indexed| indexed.contract.clone()),
-            );
-            let envelope = Rc::new(Envelope {
-                span: Some(span.clone()),
-                generation: schemas::version_in_url(schema, "journal-event"),
-                plan: plan.to_string(),
-                contract_id: id.clone(),
-                contract: contract
-                    .or(|| self.contracts.revisions.then(|_| Fact::absent()).at(None)),
-            });
-            self.envelopes.push(envelope.clone());
-            envelope
-        };
-        self.by_envelope
-            .entry(key)
-            .or_insert_with_key(first_use)
-            .clone()
     }
 
     pub fn read(
@@ -94,78 +63,114 @@ impl<'a> EventReader<'a> {
         line: &Value,
         span: Span,
     ) -> Event {
-        let (envelope, contracts) = (self.envelope(line, &span), self.contracts);
-        // An event of no known revision is reported as such, and otherwise read against the live one.
-        let contract = Fact::from(contracts.by_id.get(&envelope.contract_id))
-            .or(|| contracts.live.map(|live| live));
-        let contract = contract
-            .then(|contract| Fact::unless(contract.doubt.as_ref(), &***contract))
-            .at(None);
-        let (kind, seq) = (text(line, "type"), line["seq"].as_i64().unwrap_or(i64::MAX));
-        let owner = || contract.get()?.owner(line["criterion"].as_str()?).cloned();
-        let task = line["task"]
-            .as_str()
-            .map(|task| self.shared(task))
-            .or_else(owner);
-        let id = task.as_deref().unwrap_or_default();
-        let mut event = Event {
-            kind: self.shared(kind),
+        let mut event = self.common_fields(line, span);
+        let contract = self.contract_of(&event.envelope);
+        if event.task.is_none()
+            && let Some(contract) = contract.get()
+            && let Some(criterion) = line["criterion"].as_str()
+        {
+            event.task = contract.owner(criterion).cloned();
+        }
+        if let Some(path) = line["evidence_path"].as_str() {
+            event.evidence = Some(self.pointers.resolve(folder, path, true));
+            self.logs.note_cited(folder, &self.pointers, path);
+        }
+
+        let task = event.task.as_deref().unwrap_or_default();
+        event.approved = replay.approved.contains(&event.envelope.contract_id);
+        event.declared_task = contract.then(|contract| contract.tasks.get(task).cloned().into());
+        event.task_started = replay.completion.start(task).is_some();
+        if matches!(&*event.kind, "delegation" | "blocker") {
+            let completion = &replay.completion;
+            event.task_status = contract.then(|contract| completion.status_in(contract, task));
+        }
+
+        self.add_own_fields(&mut event, folder, contract.into_known(), replay, line);
+        event
+    }
+
+    /// The fields that need nothing but the line.
+    fn common_fields(&mut self, line: &Value, span: Span) -> Event {
+        let seq = number(line, "seq");
+        let actor = &line["actor"];
+        Event {
+            envelope: self.envelope(line, &span),
+            span: Some(span),
+            kind: self.strings.intern(text(line, "type")),
             seq,
             previous_seq: self.previous_seq.replace(seq),
             ts: parse_time(text(line, "ts")),
-            approved: replay.approved.contains(&envelope.contract_id),
-            actor: self.shared(text(&line["actor"], "kind")),
-            identity: self.shared(text(&line["actor"], "identity")),
-            authority: line["authority"]
-                .as_str()
-                .map(|authority| self.shared(authority)),
+            actor: self.strings.intern(text(actor, "kind")),
+            identity: self.strings.intern(text(actor, "identity")),
+            authority: self.strings.optional(&line["authority"]),
             note: line["note"].as_str().map(Rc::from),
-            trust: line["trust"].as_str().map(|trust| self.shared(trust)),
-            evidence: line["evidence_path"]
-                .as_str()
-                .map(|path| self.pointers.resolve(folder, path, true)),
-            declared_task: contract.then(|contract| contract.tasks.get(id).cloned().into()),
-            task_started: replay.completion.start(id).is_some(),
-            task: task.clone(),
-            span: Some(span),
-            envelope,
+            trust: self.strings.optional(&line["trust"]),
+            task: self.strings.optional(&line["task"]),
             ..Event::default()
+        }
+    }
+
+    fn envelope(&mut self, line: &Value, span: &Span) -> Rc<Envelope> {
+        let key = ["schema", "plan", "contract_id"].map(|key| self.strings.intern(text(line, key)));
+        if let Some(known) = self.known_envelopes.get(&key) {
+            return known.clone();
+        }
+        let [schema, plan, contract_id] = &key;
+        let contract = match self.contracts.by_id.get(contract_id) {
+            Some(indexed) => Fact::known(indexed.contract.clone()),
+            // It may be a revision that could not be read.
+            None => self.contracts.revisions.then(|_| Fact::absent()).at(None),
         };
-        if matches!(kind, "delegation" | "blocker") {
-            event.task_status = contract.then(|contract| replay.completion.status_in(contract, id));
+        let envelope = Rc::new(Envelope {
+            span: Some(span.clone()),
+            generation: schemas::version_in_url(schema, "journal-event"),
+            plan: plan.to_string(),
+            contract_id: contract_id.clone(),
+            contract,
+        });
+        self.envelopes.push(envelope.clone());
+        self.known_envelopes.insert(key, envelope.clone());
+        envelope
+    }
+
+    /// An event of no known revision is reported as such, and otherwise read against the live one.
+    fn contract_of(&self, envelope: &Envelope) -> Fact<&'a Indexed> {
+        let unless_in_doubt =
+            |contract: &'a Rc<Indexed>| Fact::unless(contract.doubt.as_ref(), &**contract);
+        match self.contracts.by_id.get(&envelope.contract_id) {
+            Some(own) => unless_in_doubt(own),
+            None => self.contracts.live.then(unless_in_doubt).at(None),
         }
-        if let Some(evidence) = &event.evidence {
-            self.logs.note_cited(folder, &self.pointers, &evidence.path);
-        }
-        let contract = contract.get().copied();
-        match kind {
+    }
+
+    /// Adds the fields that only one type of event has.
+    fn add_own_fields(
+        &mut self,
+        event: &mut Event,
+        folder: &mut Folder<'_>,
+        contract: Option<&Indexed>,
+        replay: &Replay,
+        line: &Value,
+    ) {
+        match text(line, "type") {
             "task_start" => {
-                let open = contract.and_then(|contract| open_prerequisites(contract, replay, id));
-                event.open_prerequisites = open.as_ref().map(|tasks| ids(tasks.iter()));
-                event.gated_prerequisites = open
-                    .map(|tasks| ids(tasks.iter().filter(|task| !task.intents.items().is_empty())));
-                event.spending = contract.map(|contract| Rc::new(spending(contract, replay)));
+                if let Some(contract) = contract {
+                    add_open_prerequisites(event, contract, replay);
+                    event.spending = Some(Rc::new(spending(contract, replay)));
+                }
             }
-            "gate_run" => event.run = Some(Rc::new(self.run(folder, contract, &event, line))),
+            "gate_run" => event.run = Some(Rc::new(self.run(folder, contract, event, line))),
             "control_pair" => {
-                event.pair = Some(Rc::new(self.control_pair(folder, contract, replay, line)))
+                event.pair = Some(Rc::new(self.control_pair(folder, contract, replay, line)));
             }
             "amendment" => event.invalidates = Some(texts(line, "evidence_invalidated").count()),
             "delegation" => event.delegation = Some(Rc::new(delegation(replay, line))),
-            "blocker" => {
-                let active_task = replay.completion.blocked_task.as_deref().map(str::to_owned);
-                event.blocker = Some(Rc::new(BlockerChange {
-                    span: None,
-                    action: text(line, "action").to_owned(),
-                    active_task,
-                }));
-            }
+            "blocker" => event.blocker = Some(Rc::new(blocker_change(replay, line))),
             "adaptation" if text(line, "decision") == "authorized" => {
-                event.adaptation = Some(Rc::new(self.adaptation(line)))
+                event.adaptation = Some(Rc::new(self.adaptation(line)));
             }
             _ => {}
         }
-        event
     }
 
     fn run(
@@ -179,10 +184,11 @@ impl<'a> EventReader<'a> {
         let criterion = text(line, "criterion");
         let command = text(line, "command");
         let evidence = line["evidence_path"].as_str();
-        let live = self
-            .contracts
-            .live
-            .then(|live| Fact::unless(live.doubt.as_ref(), live.intent(task, criterion).is_some()));
+        let intent = contract.and_then(|contract| contract.intent(task, criterion));
+        let is_live = self.contracts.live.then(|live| {
+            let has_intent = live.intent(task, criterion).is_some();
+            Fact::unless(live.doubt.as_ref(), has_intent)
+        });
         let log = match evidence {
             Some(path) if text(line, "trust") == "observed" => {
                 self.logs.load(folder, &self.pointers, path)
@@ -192,14 +198,12 @@ impl<'a> EventReader<'a> {
         let logged_command = log.get().and_then(|log| log.command.text());
         GateRun {
             span: None,
-            criterion: self.shared(criterion),
-            command: self.shared(command),
-            program: self.shared(program(command)),
-            exit_code: line["exit_code"].as_i64().unwrap_or(i64::MAX),
-            intent: contract
-                .and_then(|contract| contract.intent(task, criterion))
-                .cloned(),
-            live: live.at(None),
+            criterion: self.strings.intern(criterion),
+            command: self.strings.intern(command),
+            program: self.strings.intern(program(command)),
+            exit_code: number(line, "exit_code"),
+            intent: intent.cloned(),
+            live: is_live.at(None),
             same_command: logged_command.map(|logged| is_same_command(logged, command)),
             cached_exit_code: self.logs.cached_exit_code(event.seq, evidence),
             digest_holds: self.digest_holds(folder, event),
@@ -216,10 +220,8 @@ impl<'a> EventReader<'a> {
             return Some(false);
         }
         let bytes = self.pointers.bytes(folder, &evidence.path)?;
-        Some(
-            sha256(&bytes).starts_with(claimed)
-                || sha256(without_crlf(&bytes)).starts_with(claimed),
-        )
+        let has_digest = |bytes: &[u8]| sha256(bytes).starts_with(claimed);
+        Some(has_digest(&bytes) || has_digest(&without_crlf(&bytes)))
     }
 
     fn control_pair(
@@ -230,81 +232,112 @@ impl<'a> EventReader<'a> {
         line: &Value,
     ) -> ControlPair {
         let mut legs = Vec::new();
-        for (name, leg) in [("old", &line["old_leg"]), ("new", &line["new_leg"])] {
-            let path = leg["log"].as_str();
-            let log = path
-                .map(|path| self.logs.load(folder, &self.pointers, path))
-                .unwrap_or_default();
-            if let Some(outcome) = leg["outcome"].as_str() {
-                legs.push(Leg {
-                    span: None,
-                    name,
-                    outcome: outcome.to_owned(),
-                    path: path.map(str::to_owned),
-                    log,
-                });
+        for (name, key) in [("old", "old_leg"), ("new", "new_leg")] {
+            if let Some(leg) = self.leg(folder, name, &line[key]) {
+                legs.push(leg);
             }
         }
+        let same_fingerprint =
+            contract.and_then(|contract| same_fingerprint(contract, replay, line));
         ControlPair {
             span: None,
             criterion: text(line, "criterion").to_owned(),
             verdict: text(line, "verdict").to_owned(),
             dirty: !text(&line["starting_fingerprint"], "dirty").is_empty(),
-            old: line["old_leg"]["outcome"].as_str().map(str::to_owned),
+            old: optional_text(&line["old_leg"], "outcome"),
             new: text(&line["new_leg"], "outcome").to_owned(),
             legs,
-            same_fingerprint: contract
-                .and_then(|contract| same_fingerprint(contract, replay, line)),
+            same_fingerprint,
         }
+    }
+
+    /// `None` for a leg that did not run. Its log counts as cited all the same.
+    fn leg(&mut self, folder: &mut Folder<'_>, name: &'static str, leg: &Value) -> Option<Leg> {
+        let path = optional_text(leg, "log");
+        let log = match &path {
+            Some(path) => self.logs.load(folder, &self.pointers, path),
+            None => Fact::absent(),
+        };
+        Some(Leg {
+            span: None,
+            name,
+            outcome: optional_text(leg, "outcome")?,
+            path,
+            log,
+        })
     }
 
     fn adaptation(&mut self, line: &Value) -> Adaptation {
-        let (task, adaptations) = count_each(&mut self.adaptations, texts(line, "affected_tasks"));
-        let retried = texts(line, "affected_criteria").filter(|_| text(line, "kind") == "retry");
-        let (criterion, retries) = count_each(&mut self.retries, retried);
-        Adaptation {
-            span: None,
-            task,
-            adaptations,
-            criterion,
-            retries,
+        let mut adaptation = Adaptation::default();
+        if let Some((task, count)) = self.adaptations.add(texts(line, "affected_tasks")) {
+            adaptation.task = Some(task.to_owned());
+            adaptation.adaptations = count;
         }
+        if text(line, "kind") == "retry"
+            && let Some((criterion, count)) = self.retries.add(texts(line, "affected_criteria"))
+        {
+            adaptation.criterion = Some(criterion.to_owned());
+            adaptation.retries = count;
+        }
+        adaptation
     }
 }
 
-/// Counts each name once more, and gives the one with the highest count.
-fn count_each<'v>(
-    counts: &mut HashMap<String, usize>,
-    names: impl Iterator<Item = &'v str>,
-) -> (Option<String>, usize) {
-    let counted = names
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .map(|name| {
-            let count = counts.entry(name.to_owned()).or_default();
+/// Keeps one copy of each text, since a long journal says the same few things many times.
+#[derive(Default)]
+struct Interner(HashSet<Rc<str>>);
+
+impl Interner {
+    fn intern(&mut self, text: &str) -> Rc<str> {
+        if let Some(known) = self.0.get(text) {
+            return known.clone();
+        }
+        let shared: Rc<str> = text.into();
+        self.0.insert(shared.clone());
+        shared
+    }
+
+    fn optional(&mut self, value: &Value) -> Option<Rc<str>> {
+        value.as_str().map(|text| self.intern(text))
+    }
+}
+
+#[derive(Default)]
+struct Tally(HashMap<String, usize>);
+
+impl Tally {
+    /// Counts each name once more, and gives the one with the highest count.
+    fn add<'v>(&mut self, names: impl Iterator<Item = &'v str>) -> Option<(&'v str, usize)> {
+        let mut highest = None;
+        for name in names.collect::<BTreeSet<_>>() {
+            let count = self.0.entry(name.to_owned()).or_default();
             *count += 1;
-            (Some(name.to_owned()), *count)
-        });
-    counted.max_by_key(|(_, count)| *count).unwrap_or_default()
+            if highest.is_none_or(|(_, highest)| *count >= highest) {
+                highest = Some((name, *count));
+            }
+        }
+        highest
+    }
 }
 
-fn open_prerequisites(
-    contract: &Indexed,
-    replay: &Replay,
-    task: &str,
-) -> Option<Vec<Rc<ContractTask>>> {
-    let prerequisites = contract.tasks.get(task)?.prerequisites.items().iter();
-    let declared = prerequisites.filter_map(|id| contract.tasks.get(id.text()?));
-    Some(
-        declared
-            .filter(|task| replay.completion.status(task) != "completed")
-            .cloned()
-            .collect(),
-    )
-}
-
-fn ids<'t>(tasks: impl Iterator<Item = &'t Rc<ContractTask>>) -> Rc<Vec<String>> {
-    Rc::new(tasks.filter_map(|task| task.id.get().cloned()).collect())
+fn add_open_prerequisites(start: &mut Event, contract: &Indexed, replay: &Replay) {
+    let Some(task) = start.declared_task.get() else {
+        return;
+    };
+    let mut open = Vec::new();
+    let mut gated = Vec::new();
+    for id in task.prerequisites.items().iter().filter_map(Fact::get) {
+        if let Some(prerequisite) = contract.tasks.get(id)
+            && replay.completion.status(prerequisite) != "completed"
+        {
+            open.push(id.clone());
+            if !prerequisite.intents.items().is_empty() {
+                gated.push(id.clone());
+            }
+        }
+    }
+    start.open_prerequisites = Some(Rc::new(open));
+    start.gated_prerequisites = Some(Rc::new(gated));
 }
 
 fn spending(contract: &Indexed, replay: &Replay) -> Vec<Spending> {
@@ -313,11 +346,10 @@ fn spending(contract: &Indexed, replay: &Replay) -> Vec<Spending> {
         let sample = limit.id.text().and_then(|id| replay.samples.get(id));
         let impacts = limit.unit.text().and_then(|unit| replay.impacts.get(unit));
         if sample.is_some() || impacts.is_some() {
-            let spent = sample.unwrap_or(&0.0) + impacts.unwrap_or(&0.0);
             spending.push(Spending {
                 span: None,
                 limit: limit.clone(),
-                spent,
+                spent: sample.unwrap_or(&0.0) + impacts.unwrap_or(&0.0),
             });
         }
     }
@@ -326,23 +358,35 @@ fn spending(contract: &Indexed, replay: &Replay) -> Vec<Spending> {
 
 /// A pair names no task, so it may be that of any task with an intent for its criterion.
 fn same_fingerprint(contract: &Indexed, replay: &Replay, pair: &Value) -> Option<bool> {
-    let tasks = contract.owners.get(text(pair, "criterion"))?;
-    let mut fingerprints = tasks
+    let fingerprints: Vec<&Value> = contract
+        .owners(text(pair, "criterion"))
         .iter()
         .filter_map(|task| replay.fingerprints.get(task))
-        .peekable();
-    fingerprints.peek()?;
-    Some(fingerprints.any(|fingerprint| *fingerprint == pair["starting_fingerprint"]))
+        .collect();
+    if fingerprints.is_empty() {
+        return None;
+    }
+    Some(fingerprints.contains(&&pair["starting_fingerprint"]))
 }
 
 fn delegation(replay: &Replay, line: &Value) -> Delegation {
-    let previous = replay.delegations.get(text(line, "delegation_id"));
+    let id = text(line, "delegation_id");
+    let previous = replay.delegations.get(id);
     Delegation {
         span: None,
-        id: text(line, "delegation_id").to_owned(),
+        id: id.to_owned(),
         state: text(line, "state").to_owned(),
-        worktree: line["worktree"].as_str().map(str::to_owned),
-        previous_state: previous.map(|it| it.state.clone()),
-        previous_task: previous.map(|it| it.task.to_string()),
+        worktree: optional_text(line, "worktree"),
+        previous_state: previous.map(|previous| previous.state.clone()),
+        previous_task: previous.map(|previous| previous.task.to_string()),
+    }
+}
+
+fn blocker_change(replay: &Replay, line: &Value) -> BlockerChange {
+    let blocked_task = replay.completion.blocked_task.as_deref();
+    BlockerChange {
+        span: None,
+        action: text(line, "action").to_owned(),
+        active_task: blocked_task.map(str::to_owned),
     }
 }

@@ -93,6 +93,22 @@ records! {
         progress_labels: Fact<Vec<String>>,
         /// A lock whose writer is gone, as the reason to think so.
         stale_lock: Fact<String>,
+        /// `.ledger.lock`, live or stale.
+        lock: Option<Lock>,
+    }
+
+    /// What was seen of the journal's lock.
+    Lock {
+        /// Its `owner.json` could be read.
+        owner_readable: bool,
+        /// How long ago its owner took it, rounded up.
+        age_seconds: Option<i64>,
+        /// How long a writer may hold it.
+        lifetime_seconds: i64,
+        /// Its owner's process.
+        pid: Option<i64>,
+        /// That process ran on this machine, and has ended.
+        process_ended: bool,
     }
 
     /// The manifest of a v6, v7 or v8 plan.

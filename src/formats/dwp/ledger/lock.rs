@@ -2,14 +2,14 @@
 
 use serde::Deserialize;
 
-use crate::facts::{Fact, Facts};
+use super::LOCK;
+use super::facts::Lock;
+use super::thresholds::THRESHOLDS;
+use crate::facts::Fact;
 use crate::formats::Context;
-use crate::formats::dwp::note_writer;
 use crate::formats::folder::Folder;
 
-const LOCK: &str = ".ledger.lock";
 const OWNER: &str = ".ledger.lock/owner.json";
-const LIFETIME_SECONDS: f64 = 900.0;
 
 #[derive(Deserialize)]
 struct Owner {
@@ -18,44 +18,62 @@ struct Owner {
     host: Option<String>,
 }
 
-/// Notes a live lock. For a stale one, gives the reason to think that it is.
-pub fn read(context: &Context<'_>, folder: &mut Folder<'_>, facts: &mut Facts) -> Fact<String> {
+pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Option<Lock> {
     if !folder.has(LOCK) {
-        return Fact::absent();
+        return None;
     }
     let source = folder.load_attachment(OWNER);
-    let reason = match source
+    let owner = source
         .get()
-        .and_then(|source| serde_json::from_str::<Owner>(source.text()).ok())
-    {
-        None => "its owner.json cannot be read".to_owned(),
-        Some(owner) if context.now.as_second() as f64 - owner.epoch_ts > LIFETIME_SECONDS => {
-            format!("it is over {LIFETIME_SECONDS} seconds old")
-        }
-        Some(Owner {
-            pid: Some(pid),
-            host,
-            ..
-        }) if has_ended(pid, host.as_deref()) => {
-            format!("its process {pid} has ended")
-        }
-        Some(_) => {
-            note_writer(folder, LOCK, facts);
-            return Fact::absent();
-        }
+        .and_then(|source| serde_json::from_str::<Owner>(source.text()).ok());
+    let mut lock = Lock {
+        span: source.span.or_else(|| Some(folder.place(LOCK))),
+        lifetime_seconds: THRESHOLDS.lock_lifetime_seconds,
+        ..Lock::default()
     };
-    Fact::known(reason).at(source.span.unwrap_or_else(|| folder.place(LOCK)))
+    if let Some(owner) = owner {
+        let age = context.now.as_second() as f64 - owner.epoch_ts;
+        lock.owner_readable = true;
+        lock.age_seconds = Some(age.ceil() as i64);
+        if let Some(pid) = owner.pid {
+            lock.pid = Some(pid.into());
+            lock.process_ended = has_ended(pid, owner.host.as_deref());
+        }
+    }
+    Some(lock)
+}
+
+/// The reason to think that a lock's writer is gone; absent for a live lock. The reader must know this before any
+/// rule runs, since a live lock leaves other facts unknown.
+pub fn why_stale(lock: &Lock) -> Fact<String> {
+    let reason = if !lock.owner_readable {
+        "its owner.json cannot be read".to_owned()
+    } else if lock.age_seconds > Some(lock.lifetime_seconds) {
+        format!("it is over {} seconds old", lock.lifetime_seconds)
+    } else if let Some(pid) = lock.pid
+        && lock.process_ended
+    {
+        format!("its process {pid} has ended")
+    } else {
+        return Fact::absent();
+    };
+    Fact::known(reason).at(lock.span.clone())
 }
 
 /// Another machine's process cannot be asked about.
 #[cfg(unix)]
 fn has_ended(pid: i32, host: Option<&str>) -> bool {
     use rustix::process::{Pid, test_kill_process};
+
     let is_here =
         host.is_none_or(|host| rustix::system::uname().nodename().to_bytes() == host.as_bytes());
-    is_here
-        && Pid::from_raw(pid.max(0))
-            .is_none_or(|pid| test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
+    if !is_here {
+        return false;
+    }
+    match Pid::from_raw(pid.max(0)) {
+        Some(pid) => test_kill_process(pid) == Err(rustix::io::Errno::SRCH),
+        None => true,
+    }
 }
 
 #[cfg(not(unix))]

@@ -40,14 +40,9 @@ impl Logs {
         if let Some(source) = folder.load_attachment(CACHE).get() {
             for (line, span) in source.lines() {
                 // It is only a cache, so the writer too passes over a line that it cannot read.
-                if let Ok(run) = serde_json::from_str::<CachedRun>(line) {
-                    cached.insert(
-                        run.seq,
-                        CachedRun {
-                            span: Some(span),
-                            ..run
-                        },
-                    );
+                if let Ok(mut run) = serde_json::from_str::<CachedRun>(line) {
+                    run.span = Some(span);
+                    cached.insert(run.seq, run);
                 }
             }
         }
@@ -59,9 +54,12 @@ impl Logs {
     }
 
     pub fn note_cited(&mut self, folder: &Folder<'_>, pointers: &Pointers<'_>, path: &str) {
-        if !self.cited.contains(path) {
-            self.cited.insert(path.to_owned());
-            self.cited.extend(pointers.name_in_plan(folder, path));
+        if self.cited.contains(path) {
+            return;
+        }
+        self.cited.insert(path.to_owned());
+        if let Some(name) = pointers.name_in_plan(folder, path) {
+            self.cited.insert(name);
         }
     }
 
@@ -75,13 +73,15 @@ impl Logs {
         let Some(name) = pointers.name_in_plan(folder, path) else {
             return Fact::absent();
         };
-        let read = |name: &String| {
-            folder
-                .load_log(name)
-                .map(|source| Rc::new(read_log(name, source)))
-                .at(None)
-        };
-        self.loaded.entry(name).or_insert_with_key(read).clone()
+        if let Some(log) = self.loaded.get(&name) {
+            return log.clone();
+        }
+        let source = folder.load_log(&name);
+        let log = source
+            .map(|source| Rc::new(read_log(&name, source)))
+            .at(None);
+        self.loaded.insert(name, log.clone());
+        log
     }
 
     pub fn cached_exit_code(&self, seq: i64, log: Option<&str>) -> Fact<i64> {
@@ -96,46 +96,47 @@ impl Logs {
     /// The runs whose log no event cites, one for each log.
     pub fn stray_runs(&self, folder: &mut Folder<'_>, events: &[Rc<Event>]) -> Vec<StrayRun> {
         let mut strays: BTreeMap<String, StrayRun> = BTreeMap::new();
-        let uncited = |name: &&str| is_run_log(name) && !self.cited.contains(*name);
-        let names: Vec<String> = folder
-            .file_names()
-            .filter(uncited)
-            .map(str::to_owned)
-            .collect();
-        for name in names {
-            let log = folder.load_log(&name).map(|source| read_log(&name, source));
-            let exit_code = log.then(|log| log.exit_code.clone());
-            let stray = StrayRun {
-                task: name.split('/').nth(1).map(str::to_owned),
-                seq: seq_in_name(&name),
-                exit_code: exit_code.get().copied(),
-                span: exit_code.span,
-                path: name.clone(),
-                event_kind: None,
-            };
+        for name in folder.names_where(|name| is_run_log(name) && !self.cited.contains(name)) {
+            let stray = stray_log(folder, &name);
             strays.insert(name, stray);
         }
-        for run in self
-            .cached
-            .values()
-            .filter(|run| !self.cited.contains(&run.log))
-        {
-            strays.entry(run.log.clone()).or_insert_with(|| StrayRun {
-                span: run.span.clone(),
-                path: run.log.clone(),
-                task: run.task.clone(),
-                seq: Some(run.seq),
-                exit_code: Some(run.exit_code),
-                event_kind: None,
-            });
+        for run in self.cached.values() {
+            if !self.cited.contains(&run.log) && !strays.contains_key(&run.log) {
+                strays.insert(run.log.clone(), stray_line(run));
+            }
         }
         for stray in strays.values_mut() {
-            let position = stray
-                .seq
-                .and_then(|seq| events.binary_search_by_key(&seq, |event| event.seq).ok());
-            stray.event_kind = position.map(|position| events[position].kind.clone());
+            if let Some(seq) = stray.seq
+                && let Ok(position) = events.binary_search_by_key(&seq, |event| event.seq)
+            {
+                stray.event_kind = Some(events[position].kind.clone());
+            }
         }
         strays.into_values().collect()
+    }
+}
+
+fn stray_log(folder: &mut Folder<'_>, name: &str) -> StrayRun {
+    let log = folder.load_log(name).map(|source| read_log(name, source));
+    let exit_code = log.then(|log| log.exit_code.clone());
+    StrayRun {
+        path: name.to_owned(),
+        task: name.split('/').nth(1).map(str::to_owned),
+        seq: seq_in_name(name),
+        exit_code: exit_code.get().copied(),
+        span: exit_code.span,
+        event_kind: None,
+    }
+}
+
+fn stray_line(run: &CachedRun) -> StrayRun {
+    StrayRun {
+        span: run.span.clone(),
+        path: run.log.clone(),
+        task: run.task.clone(),
+        seq: Some(run.seq),
+        exit_code: Some(run.exit_code),
+        event_kind: None,
     }
 }
 
@@ -145,7 +146,8 @@ fn is_run_log(name: &str) -> bool {
 }
 
 fn seq_in_name(path: &str) -> Option<i64> {
-    let (seq, rest) = leading_number(paths::last_part(path).strip_suffix(".log")?)?;
+    let stem = paths::last_part(path).strip_suffix(".log")?;
+    let (seq, rest) = leading_number(stem)?;
     (rest.is_empty() || rest.starts_with('-')).then_some(seq)
 }
 
@@ -155,18 +157,19 @@ fn read_log(name: &str, source: &Rc<Source>) -> RunLog {
         .trim_end_matches(|character: char| character.is_whitespace() || character == '\0');
     let last_start = text.rfind('\n').map_or(0, |end| end + 1);
     let last_line = source.span(last_start..text.len());
-    let command = text
-        .strip_prefix("$ ")
-        .and_then(|rest| rest.split_once(OUTPUT_MARK));
+    let exit_code = exit_code_in(&last_line.text().replace('\0', ""));
     RunLog {
         path: name.to_owned(),
         seq: seq_in_name(name),
-        command: Fact::from(command.map(|(command, _)| command.trim().to_owned()))
-            .at(source.whole()),
-        exit_code: Fact::from(exit_code_in(&last_line.text().replace('\0', "")))
-            .at(last_line.clone()),
+        command: Fact::from(command_in(text)).at(source.whole()),
+        exit_code: Fact::from(exit_code).at(last_line.clone()),
         span: Some(last_line),
     }
+}
+
+fn command_in(log: &str) -> Option<String> {
+    let (command, _) = log.strip_prefix("$ ")?.split_once(OUTPUT_MARK)?;
+    Some(command.trim().to_owned())
 }
 
 fn exit_code_in(line: &str) -> Option<i64> {

@@ -16,8 +16,7 @@ use crate::syntax::vocabulary::Vocabulary;
 
 /// The ids with a prefix, such as `T-build`, among a text's words.
 pub fn ids_in<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
-    let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '-');
-    words
+    text.split(|character: char| !character.is_ascii_alphanumeric() && character != '-')
         .filter(move |word| word.starts_with(prefix))
         .map(|word| word.trim_end_matches('-'))
 }
@@ -29,40 +28,78 @@ struct Naming<'a> {
     id: Option<&'a str>,
 }
 
+impl Naming<'_> {
+    fn position_by_number(&self) -> Option<usize> {
+        usize::try_from(self.number?).ok()?.checked_sub(1)
+    }
+}
+
+/// The positions of the contract's tasks.
+#[derive(Default)]
+struct Directory<'a> {
+    by_id: HashMap<&'a str, usize>,
+    /// A title that two tasks share names neither.
+    by_title: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Directory<'a> {
+    fn new(tasks: &'a [Rc<ContractTask>]) -> Self {
+        let mut directory = Self::default();
+        for (position, task) in tasks.iter().enumerate() {
+            if let Some(id) = task.id.text() {
+                directory.by_id.insert(id, position);
+            }
+            let title = key(task.title.text().unwrap_or_default());
+            directory
+                .by_title
+                .entry(title)
+                .and_modify(|shared| *shared = None)
+                .or_insert(Some(position));
+        }
+        directory
+    }
+
+    fn position_by_name(&self, naming: &Naming<'_>) -> Option<usize> {
+        let before_link = naming.title.split(['—', '·']).next()?;
+        self.position_by_title(naming.title)
+            .or_else(|| self.position_by_title(before_link))
+            .or_else(|| self.by_id.get(naming.id?).copied())
+    }
+
+    fn position_by_title(&self, title: &str) -> Option<usize> {
+        *self.by_title.get(&key(title))?
+    }
+
+    /// Numbers are trusted only if they are those of the contract's order wherever that can be seen.
+    fn is_numbered_in_order(&self, namings: &[Naming<'_>], task_count: usize) -> bool {
+        let mut numbered = HashSet::new();
+        for naming in namings {
+            let Some(by_number) = naming.position_by_number() else {
+                continue;
+            };
+            let by_name = self.position_by_name(naming);
+            if by_number >= task_count || by_name.is_some_and(|by_name| by_name != by_number) {
+                return false;
+            }
+            numbered.insert(by_number);
+        }
+        numbered.len() == task_count
+    }
+}
+
 /// The position in the contract of the task that each one names: by its title, else its id, else its number.
 fn positions(namings: &[Naming<'_>], tasks: &[Rc<ContractTask>]) -> Vec<Option<usize>> {
-    let mut by_id = HashMap::new();
-    let mut by_title: HashMap<String, Option<usize>> = HashMap::new();
-    for (position, task) in tasks.iter().enumerate() {
-        by_id.insert(task.id.text(), position);
-        // A title that two tasks share names neither.
-        let title = key(task.title.text().unwrap_or_default());
-        by_title
-            .entry(title)
-            .and_modify(|shared| *shared = None)
-            .or_insert(Some(position));
+    let directory = Directory::new(tasks);
+    let trusts_numbers = directory.is_numbered_in_order(namings, tasks.len());
+    let mut positions = Vec::new();
+    for naming in namings {
+        let mut position = directory.position_by_name(naming);
+        if position.is_none() && trusts_numbers {
+            position = naming.position_by_number();
+        }
+        positions.push(position);
     }
-    let named = |naming: &Naming<'_>| {
-        let titled = |title: &str| by_title.get(&key(title)).copied().flatten();
-        let before_link = naming.title.split(['—', '·']).next()?;
-        titled(naming.title)
-            .or_else(|| titled(before_link))
-            .or_else(|| by_id.get(&Some(naming.id?)).copied())
-    };
-    let numbered = |naming: &Naming<'_>| usize::try_from(naming.number?).ok()?.checked_sub(1);
-
-    // Numbers are trusted only if they are those of the contract's order wherever that can be seen.
-    let numbers: HashSet<usize> = namings.iter().filter_map(numbered).collect();
-    let agrees = |naming: &Naming<'_>| {
-        named(naming)
-            .zip(numbered(naming))
-            .is_none_or(|(named, numbered)| named == numbered)
-    };
-    let in_order = numbers == (0..tasks.len()).collect() && namings.iter().all(agrees);
-    namings
-        .iter()
-        .map(|naming| named(naming).or(if in_order { numbered(naming) } else { None }))
-        .collect()
+    positions
 }
 
 /// The checkbox of each task, by the task's position.
@@ -108,10 +145,8 @@ pub fn records(
             id: ids_in(&record.title, "T-").next(),
         });
     }
-    first_for_each(
-        positions(&namings, tasks),
-        numbered.iter().map(|(_, record)| record.clone()),
-    )
+    let records = numbered.iter().map(|(_, record)| record.clone());
+    first_for_each(positions(&namings, tasks), records)
 }
 
 fn first_for_each<T>(
@@ -128,18 +163,34 @@ fn first_for_each<T>(
 }
 
 /// The labelled lines between a file's title and its next heading, each as its label and its value.
-pub fn opening_lines(source: &Rc<Source>) -> Vec<(String, Fact<String>)> {
-    let markdown = Markdown::parse(source);
-    let under_title = markdown
-        .lines
-        .iter()
-        .skip_while(|line| line.heading_level().is_some())
-        .take_while(|line| line.heading_level().is_none());
-    let mut lines = Vec::new();
-    for line in under_title {
-        if let Some((label, value)) = line.leading_label() {
-            lines.push((label, Fact::known(value.to_owned()).at(markdown.span(line))));
+pub struct Header(Vec<(String, Fact<String>)>);
+
+impl Header {
+    pub fn read(source: &Rc<Source>) -> Self {
+        let markdown = Markdown::parse(source);
+        let under_title = markdown
+            .lines
+            .iter()
+            .skip_while(|line| line.heading_level().is_some())
+            .take_while(|line| line.heading_level().is_none());
+        let mut lines = Vec::new();
+        for line in under_title {
+            if let Some((label, value)) = line.leading_label() {
+                let value = Fact::known(value.to_owned()).at(markdown.span(line));
+                lines.push((label, value));
+            }
+        }
+        Self(lines)
+    }
+
+    pub fn labels(&self) -> Vec<String> {
+        self.0.iter().map(|(label, _)| label.clone()).collect()
+    }
+
+    pub fn current_task(&self) -> Fact<String> {
+        match self.0.iter().find(|(label, _)| label == "current task") {
+            Some((_, value)) => value.clone(),
+            None => Fact::absent(),
         }
     }
-    lines
 }

@@ -1,0 +1,145 @@
+//! The live contract's tasks, as the whole journal leaves them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use super::closing::Timeline;
+use super::facts::{ContractTask, Event, Intent, IntentState, LedgerTask};
+use super::index::Indexed;
+use super::journal::History;
+use super::replay::{Delegated, Replay};
+use super::thresholds::THRESHOLDS;
+use super::{prose, views};
+use crate::facts::Fact;
+use crate::formats::folder::Folder;
+use crate::syntax::markdown::Markdown;
+use crate::syntax::vocabulary::Vocabulary;
+
+/// One task's delegations, by id.
+type Delegations<'a> = BTreeMap<&'a str, &'a Delegated>;
+
+pub fn read(
+    vocabulary: &Vocabulary,
+    folder: &mut Folder<'_>,
+    live: &Indexed,
+    history: &History<'_>,
+    readme: &Fact<Markdown>,
+    timeline: Option<&Timeline<'_>>,
+) -> Fact<Vec<Rc<LedgerTask>>> {
+    let replay = &history.replay;
+    let declared_tasks = live.contract.tasks.items();
+    let boxes = readme.map(|readme| prose::boxes(vocabulary, readme, declared_tasks));
+    let mut records = prose::records(vocabulary, folder, readme, declared_tasks);
+    let mut edited_rows = views::edited_rows(folder, replay);
+    let mut delegations = delegations_by_task(replay);
+
+    let mut tasks = Vec::new();
+    for (position, declared) in declared_tasks.iter().enumerate() {
+        let mut task = by_the_journal(folder, history, declared);
+        task.ticked = boxes.then(|boxes| boxes.get(&position).cloned().unwrap_or_default());
+        task.record = records.remove(&position).into();
+        task.edited_rows = edited_rows.remove(&task.id).unwrap_or_default();
+        if replay.completion.status(declared) == "completed"
+            && let Some(timeline) = timeline
+            && let Some(closing) = timeline.closing(declared)
+        {
+            task.invariants = timeline.invariants(&closing, &live.contract);
+            task.dependent_start = closing.dependent_start.cloned();
+        }
+        let own_delegations = delegations.remove(task.id.as_str()).unwrap_or_default();
+        add_delegations(&mut task, own_delegations, &history.journal.complete);
+        tasks.push(Rc::new(task));
+    }
+    Fact::unless(live.doubt.as_ref(), tasks)
+}
+
+fn by_the_journal(
+    folder: &mut Folder<'_>,
+    history: &History<'_>,
+    declared: &Rc<ContractTask>,
+) -> LedgerTask {
+    let completion = &history.replay.completion;
+    let complete = &history.journal.complete;
+    let id = declared.id.text().unwrap_or_default();
+    let mut intents = Vec::new();
+    for intent in declared.intents.items() {
+        intents.push(intent_state(folder, history, id, intent));
+    }
+    LedgerTask {
+        span: declared.span.clone(),
+        id: id.to_owned(),
+        declared: declared.clone(),
+        status: complete.map(|_| completion.status(declared)),
+        started_seq: completion.start(id),
+        intents: complete.map(|_| intents),
+        ..LedgerTask::default()
+    }
+}
+
+fn intent_state(
+    folder: &mut Folder<'_>,
+    history: &History<'_>,
+    task: &str,
+    intent: &Intent,
+) -> IntentState {
+    let completion = &history.replay.completion;
+    let criterion = intent.criterion_id.text().unwrap_or_default();
+    let satisfied_by = completion.satisfying_run(task, intent);
+    let log_end = match satisfied_by {
+        Some(run) => log_end(folder, history, run),
+        None => Fact::absent(),
+    };
+    IntentState {
+        span: intent.span.clone(),
+        criterion: criterion.to_owned(),
+        satisfied_by: satisfied_by.cloned(),
+        last_run: completion.last_run(task, criterion).cloned(),
+        log_end,
+    }
+}
+
+fn log_end(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<String> {
+    let Some(evidence) = &run.evidence else {
+        return Fact::absent();
+    };
+    let Some(name) = history.pointers.name_in_plan(folder, &evidence.path) else {
+        return Fact::absent();
+    };
+    folder.load_log(&name).then(|source| {
+        let text = source.text().trim_end();
+        let end = &text[start_of_last_lines(text, THRESHOLDS.log_end_lines)..];
+        let last_line = source.span(start_of_last_lines(text, 1)..text.len());
+        Fact::known(end.to_owned()).at(last_line)
+    })
+}
+
+fn start_of_last_lines(text: &str, count: usize) -> usize {
+    match text.rmatch_indices('\n').nth(count.saturating_sub(1)) {
+        Some((line_end, _)) => line_end + 1,
+        None => 0,
+    }
+}
+
+fn delegations_by_task(replay: &Replay) -> HashMap<&str, Delegations<'_>> {
+    let mut by_task: HashMap<&str, Delegations<'_>> = HashMap::new();
+    for (id, delegated) in &replay.delegations {
+        let delegations = by_task.entry(&delegated.task).or_default();
+        delegations.insert(id, delegated);
+    }
+    by_task
+}
+
+fn add_delegations(task: &mut LedgerTask, delegations: Delegations<'_>, complete: &Fact<bool>) {
+    let mut launched = Vec::new();
+    for (id, delegated) in delegations {
+        let event = &delegated.event;
+        if delegated.state == "launched" {
+            launched.push(Fact::known(id.to_owned()).at(event.span.clone()));
+        } else if let Some(start) = &task.dependent_start
+            && start.seq < event.seq
+        {
+            task.late_delegations.push(event.clone());
+        }
+    }
+    task.open_delegations = complete.map(|_| launched);
+}
