@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Version;
 use super::facts::LostRecord;
-use crate::facts::{Fact, Facts};
-use crate::formats::dwp::ledger::facts::{Event, Ledger, LedgerPart};
-use crate::formats::folder::Folder;
+use crate::facts::{Cause, Fact, Facts};
+use crate::formats::dwp::ledger::facts::{Contract, Event, Ledger, LedgerPart};
+use crate::formats::folder::{Folder, role};
 use crate::formats::pwf::facts::PwfPart;
 use crate::formats::pwf::ledger_agent;
 use crate::source::{Span, paths};
@@ -31,7 +32,15 @@ pub fn lost(before: &Side<'_>, after: &Side<'_>) -> Fact<Vec<LostRecord>> {
         .filter_map(Fact::into_known)
         .flatten()
         .collect();
-    Fact::unless(doubt.as_ref().filter(|_| lost.is_empty()), lost)
+    unless_none_and_in_doubt(lost, doubt.as_ref())
+}
+
+/// A loss that was seen stands, whatever else could not be read.
+fn unless_none_and_in_doubt(lost: Vec<LostRecord>, doubt: Option<&Cause>) -> Fact<Vec<LostRecord>> {
+    match doubt {
+        Some(cause) if lost.is_empty() => Fact::unknown(cause),
+        _ => Fact::known(lost),
+    }
 }
 
 fn ledger_of(facts: &Facts) -> Fact<&Ledger> {
@@ -43,155 +52,161 @@ fn ledger_of(facts: &Facts) -> Fact<&Ledger> {
 
 /// Lines may be written again with other spacing or key order.
 fn same_json(one: &str, other: &str) -> bool {
-    one == other
-        || serde_json::from_str::<Value>(one)
-            .is_ok_and(|one| serde_json::from_str::<Value>(other).is_ok_and(|other| one == other))
+    if one == other {
+        return true;
+    }
+    let parse = serde_json::from_str::<Value>;
+    match (parse(one), parse(other)) {
+        (Ok(one), Ok(other)) => one == other,
+        _ => false,
+    }
 }
 
-/// Keeps the first loss, and counts the rest.
-fn first_of(mut lost: impl Iterator<Item = LostRecord>) -> Vec<LostRecord> {
-    lost.next()
-        .map(|first| LostRecord {
-            more: lost.count(),
-            ..first
-        })
-        .into_iter()
-        .collect()
+/// Keeps the first loss, and counts the rest in it.
+fn add_loss(lost: &mut Vec<LostRecord>, describe: impl FnOnce() -> LostRecord) {
+    match lost.first_mut() {
+        Some(first) => first.more += 1,
+        None => lost.push(describe()),
+    }
 }
 
 /// Events are matched by `seq` across the archives, so archiving loses none. A torn tail was never an event.
 fn lost_events(before: &Facts, after: &Facts) -> Fact<Vec<LostRecord>> {
-    fn line(event: &Event) -> &str {
-        event.span.as_ref().map_or("", Span::text)
+    let mut current_events = HashMap::new();
+    // Why an event that is not found may be there all the same.
+    let mut bad_line = None;
+    if let Some(ledger) = ledger_of(after).into_known() {
+        bad_line = ledger.journal.complete.cause();
+        for event in &ledger.journal.events {
+            current_events.insert(event.seq, event.as_ref());
+        }
     }
-    let now = ledger_of(after).into_known().map(|ledger| &ledger.journal);
-    let by_seq: HashMap<i64, &Rc<Event>> = now
-        .iter()
-        .flat_map(|journal| &journal.events)
-        .map(|event| (event.seq, event))
-        .collect();
-    let hidden = now.and_then(|journal| journal.complete.cause());
     ledger_of(before).then(|ledger| {
-        let events = &ledger.journal.events;
-        let lost = first_of(events.iter().filter_map(|event| {
-            let current = by_seq.get(&event.seq);
-            let span = current.unwrap_or(&event).span.clone();
-            current
-                .map_or(hidden.is_none(), |current| {
-                    !same_json(line(event), line(current))
-                })
-                .then(|| {
-                    let path = span
-                        .as_ref()
-                        .map(|span| paths::file_name(&span.source.path))
-                        .unwrap_or_default();
-                    LostRecord {
-                        span,
-                        what: format!("event {} ({})", event.seq, event.kind),
-                        path,
-                        changed: current.is_some(),
-                        more: 0,
-                    }
-                })
-        }));
         // A base that could not be read at all may have held anything.
-        let unread = ledger
-            .journal
-            .complete
-            .cause()
-            .filter(|cause| !matches!(cause.kind, "syntax" | "schema"));
-        let unseen = hidden.filter(|_| events.iter().any(|event| !by_seq.contains_key(&event.seq)));
-        Fact::unless(unread.or(unseen).filter(|_| lost.is_empty()), lost)
+        let base_fault = ledger.journal.complete.cause();
+        let mut doubt = base_fault.filter(|cause| !matches!(cause.kind, "syntax" | "schema"));
+        let mut lost = Vec::new();
+        for event in &ledger.journal.events {
+            match current_events.get(&event.seq).copied() {
+                Some(current) if same_json(line_of(event), line_of(current)) => {}
+                None if bad_line.is_some() => doubt = doubt.or(bad_line),
+                current => add_loss(&mut lost, || lost_event(event, current)),
+            }
+        }
+        unless_none_and_in_doubt(lost, doubt)
     })
+}
+
+fn line_of(event: &Event) -> &str {
+    event.span.as_ref().map_or("", Span::text)
+}
+
+fn lost_event(event: &Event, current: Option<&Event>) -> LostRecord {
+    let span = current.unwrap_or(event).span.clone();
+    let path = span
+        .as_ref()
+        .map(|span| paths::file_name(&span.source.path));
+    LostRecord {
+        span,
+        what: format!("event {} ({})", event.seq, event.kind),
+        path: path.unwrap_or_default(),
+        changed: current.is_some(),
+        more: 0,
+    }
 }
 
 fn lost_revisions(before: &Facts, after: &Facts) -> Fact<Vec<LostRecord>> {
     let revisions = |facts: &Facts| ledger_of(facts).then(|ledger| ledger.revisions.clone());
-    let now = revisions(after).or(|| Fact::known(Vec::new()));
-    revisions(before).then(|old| {
-        now.map(|now| {
-            first_of(
-                old.iter()
-                    .filter(|old| now.iter().all(|it| it.id != old.id))
-                    .map(|old| {
-                        let current = now
-                            .iter()
-                            .find(|it| it.revision.get() == old.revision.get());
-                        let what =
-                            format!("contract revision {}", old.revision.get().unwrap_or(&1));
-                        LostRecord {
-                            span: current.unwrap_or(old).span.clone(),
-                            what,
-                            path: old.path.clone(),
-                            changed: current.is_some(),
-                            more: 0,
-                        }
-                    }),
-            )
+    let old_chain = revisions(before);
+    let new_chain = revisions(after).or(|| Fact::known(Vec::new()));
+    old_chain.then(|old_chain| {
+        new_chain.map(|new_chain| {
+            let mut lost = Vec::new();
+            for old in old_chain {
+                if new_chain.iter().all(|new| new.id != old.id) {
+                    add_loss(&mut lost, || lost_revision(old, new_chain));
+                }
+            }
+            lost
         })
     })
 }
 
+fn lost_revision(old: &Rc<Contract>, new_chain: &[Rc<Contract>]) -> LostRecord {
+    let revision = old.revision.get();
+    let current = new_chain.iter().find(|new| new.revision.get() == revision);
+    LostRecord {
+        span: current.unwrap_or(old).span.clone(),
+        what: format!("contract revision {}", revision.unwrap_or(&1)),
+        path: old.path.clone(),
+        changed: current.is_some(),
+        more: 0,
+    }
+}
+
+/// The losses of each agent's ledger in a planning-with-files plan.
 fn lost_lines(before: &Side<'_>, after: &Side<'_>) -> Fact<Vec<LostRecord>> {
-    let names = before
-        .facts
-        .plan
-        .files
-        .iter()
-        .map(|file| file.path.as_str())
-        .filter(|name| before.facts.part::<PwfPart>().is_some() && ledger_agent(name).is_some());
     let mut lost = Vec::new();
-    for name in names {
-        let lines = |side: &Side<'_>| {
-            let (tree, folder) = (side.version.tree, &side.version.location.folder);
-            // A file that could not be read has been reported, and that problem stays the cause.
-            let reported = side.facts.problems.iter().find(|problem| {
-                problem.path == name
-                    && problem.kind != "encoding"
-                    && problem.span.as_ref().is_none_or(|it| !it.source.was_read())
-            });
-            let source = reported.map_or_else(
-                || {
-                    Folder::unlisted(tree, folder).load_path(
-                        &folder.join(name),
-                        folder,
-                        name,
-                        "ledger",
-                    )
-                },
-                Fact::unknown,
-            );
-            let is_record = |(line, _): &(&str, Span)| {
-                serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok()
-            };
-            source.map(|source| {
-                source
-                    .lines()
-                    .filter(is_record)
-                    .map(|(_, span)| span)
-                    .collect::<Vec<_>>()
-            })
-        };
-        let (old, new) = (lines(before), lines(after));
+    if before.facts.part::<PwfPart>().is_none() {
+        return Fact::known(lost);
+    }
+    for file in &before.facts.plan.files {
+        let name = &file.path;
+        if ledger_agent(name).is_none() {
+            continue;
+        }
+        let old = json_lines(before, name);
+        let new = json_lines(after, name);
         if let Some(cause) = old.cause().or(new.cause()) {
             return Fact::unknown(cause);
         }
-        lost.extend(first_of(old.items().iter().enumerate().filter_map(
-            |(index, line)| {
-                let current = new.items().get(index);
-                let what = format!("line {}", line.source.line_number(line.range().start));
-                let record = LostRecord {
-                    span: Some(current.unwrap_or(line).clone()),
-                    what,
-                    path: name.to_owned(),
-                    changed: current.is_some(),
-                    more: 0,
-                };
-                current
-                    .is_none_or(|current| !same_json(line.text(), current.text()))
-                    .then_some(record)
-            },
-        )));
+        lost.extend(lost_lines_of(name, old.items(), new.items()));
     }
     Fact::known(lost)
+}
+
+fn lost_lines_of(name: &str, old: &[Span], new: &[Span]) -> Vec<LostRecord> {
+    let mut lost = Vec::new();
+    for (index, line) in old.iter().enumerate() {
+        let current = new.get(index);
+        if current.is_some_and(|current| same_json(line.text(), current.text())) {
+            continue;
+        }
+        add_loss(&mut lost, || LostRecord {
+            span: Some(current.unwrap_or(line).clone()),
+            what: format!("line {}", line.line()),
+            path: name.to_owned(),
+            changed: current.is_some(),
+            more: 0,
+        });
+    }
+    lost
+}
+
+/// The lines of a file that are JSON.
+fn json_lines(side: &Side<'_>, name: &str) -> Fact<Vec<Span>> {
+    if let Some(cause) = why_unread(side.facts, name) {
+        return Fact::unknown(cause);
+    }
+    let plan = &side.version.location.folder;
+    let mut folder = Folder::unlisted(side.version.tree, plan);
+    let source = folder.load_path(&plan.join(name), plan, name, role::LEDGER);
+    source.map(|source| {
+        source
+            .lines()
+            .filter(|(line, _)| serde_json::from_str::<IgnoredAny>(line).is_ok())
+            .map(|(_, span)| span)
+            .collect()
+    })
+}
+
+/// A file that could not be read has been reported, and that problem stays the cause.
+fn why_unread<'f>(facts: &'f Facts, name: &str) -> Option<&'f Cause> {
+    facts.problems.iter().find(|problem| {
+        let was_read = problem
+            .span
+            .as_ref()
+            .is_some_and(|span| span.source.was_read());
+        problem.path == name && problem.kind != "encoding" && !was_read
+    })
 }

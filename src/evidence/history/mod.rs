@@ -8,12 +8,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use append_only::Side;
+use facts::{Changes, History};
 
 use crate::facts::{Fact, Facts};
 use crate::formats::Location;
-use crate::formats::dwp::classic::facts::Classic;
+use crate::formats::dwp::classic::facts::{Classic, Task};
 use crate::source::Tree;
-use facts::{Changes, History};
 
 /// One version of a plan.
 pub struct Version<'a> {
@@ -23,33 +23,23 @@ pub struct Version<'a> {
 
 /// Gives `facts` the plan as it was at the base. `now` is `None` for a plan that was deleted.
 pub fn attach(facts: &mut Facts, now: Option<&Version<'_>>, base: Facts, then: &Version<'_>) {
-    let mut changes = Changes {
-        removed: now.is_none(),
-        ..Changes::default()
-    };
-    if let Some(now) = now {
-        let tasks_of = |facts: &Facts| {
-            facts
-                .part::<Classic>()
-                .map(|classic| classic.tasks.clone())
-                .unwrap_or_default()
-        };
-        changes.tasks =
-            tasks_of(&base).then(|before| tasks_of(facts).map(|after| tasks::pair(before, after)));
-        changes.lost_records = append_only::lost(
-            &Side {
+    let changes = match now {
+        Some(now) => {
+            let before = Side {
                 version: then,
                 facts: &base,
-            },
-            &Side {
+            };
+            let after = Side {
                 version: now,
                 facts,
-            },
-        );
-        let (before, after) = (progress_notes(&base), progress_notes(facts));
-        changes.added_notes =
-            after.map(|after| added_lines(before.get().copied().unwrap_or_default(), after));
-    }
+            };
+            compare(&before, &after)
+        }
+        None => Changes {
+            removed: true,
+            ..Changes::default()
+        },
+    };
     facts.add(History {
         span: None,
         changes: Some(changes),
@@ -57,34 +47,50 @@ pub fn attach(facts: &mut Facts, now: Option<&Version<'_>>, base: Facts, then: &
     facts.base = Some(Rc::new(base));
 }
 
+fn compare(before: &Side<'_>, after: &Side<'_>) -> Changes {
+    let old_tasks = tasks_of(before.facts);
+    let new_tasks = tasks_of(after.facts);
+    let old_notes = progress_notes(before.facts)
+        .into_known()
+        .unwrap_or_default();
+    let new_notes = progress_notes(after.facts);
+    Changes {
+        span: None,
+        removed: false,
+        tasks: old_tasks.then(|old| new_tasks.map(|new| tasks::pair(old, new))),
+        lost_records: append_only::lost(before, after),
+        added_notes: new_notes.map(|new_notes| added_lines(old_notes, new_notes)),
+    }
+}
+
+fn tasks_of(facts: &Facts) -> Fact<Vec<Rc<Task>>> {
+    match facts.part::<Classic>() {
+        Some(classic) => classic.tasks.clone(),
+        None => Fact::absent(),
+    }
+}
+
 fn progress_notes(facts: &Facts) -> Fact<&str> {
-    let file = facts
-        .plan
-        .files
-        .iter()
-        .find(|file| file.path.eq_ignore_ascii_case("progress.md"));
-    file.map(|file| file.text.map(|source| source.text()))
-        .unwrap_or_default()
+    let mut files = facts.plan.files.iter();
+    match files.find(|file| file.path.eq_ignore_ascii_case("progress.md")) {
+        Some(file) => file.text.map(|source| source.text()),
+        None => Fact::absent(),
+    }
 }
 
 /// The lines of `after` that `before` does not have as often.
 fn added_lines(before: &str, after: &str) -> String {
-    let mut known: HashMap<&str, usize> = HashMap::new();
-    before
-        .lines()
-        .for_each(|line| *known.entry(line.trim()).or_default() += 1);
-    let is_new = |line: &&str| {
-        known
-            .get_mut(*line)
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_none()
-    };
-    after
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .filter(is_new)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut unmatched: HashMap<&str, usize> = HashMap::new();
+    for line in before.lines() {
+        *unmatched.entry(line.trim()).or_default() += 1;
+    }
+    let mut added = Vec::new();
+    for line in after.lines().map(str::trim) {
+        match unmatched.get_mut(line) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ if line.is_empty() => {}
+            _ => added.push(line),
+        }
+    }
+    added.join("\n")
 }

@@ -8,34 +8,30 @@ use super::facts::{GateChange, TaskChange};
 use crate::facts::Fact;
 use crate::formats::dwp::classic::facts::{Amendment, Gate, Section, Task, TaskRecord};
 
-/// Renumbering keeps a task's title or file name, and retitling keeps its number.
+/// The ways to recognise a task, surest first. Renumbering keeps a task's title or file name, and retitling
+/// keeps its number.
+const KEYS: [fn(&Task) -> Option<String>; 4] = [number_and_title, title, slug, number];
+
 pub fn pair(before: &[Rc<Task>], after: &[Rc<Task>]) -> Vec<TaskChange> {
-    let slug = |task: &Task| Some(task.record.get()?.path.split_once(".task_")?.1.to_owned());
-    let title = |task: &Task| Some(words(&task.title)).filter(|title| !title.is_empty());
-    let both = |task: &Task| Some(format!("{} {}", task.id, title(task)?));
-    let keys = [
-        &both as &dyn Fn(&Task) -> Option<String>,
-        &title,
-        &slug,
-        &|task| Some(task.id.to_string()),
-    ];
-    let (mut partners, mut taken) = (vec![None; before.len()], HashSet::new());
-    for key in keys {
+    let mut partners: Vec<Option<&Rc<Task>>> = vec![None; before.len()];
+    let mut taken = HashSet::new();
+    for key_of in KEYS {
         let mut free: HashMap<String, VecDeque<&Rc<Task>>> = HashMap::new();
-        for (key, task) in after
-            .iter()
-            .filter(|task| !taken.contains(&task.id))
-            .filter_map(|task| Some((key(task)?, task)))
-        {
-            free.entry(key).or_default().push_back(task);
+        for task in after {
+            if !taken.contains(&task.id)
+                && let Some(key) = key_of(task)
+            {
+                free.entry(key).or_default().push_back(task);
+            }
         }
-        for (task, partner) in before
-            .iter()
-            .zip(&mut partners)
-            .filter(|(_, partner)| partner.is_none())
-        {
-            *partner = key(task).and_then(|key| free.get_mut(&key)?.pop_front());
-            taken.extend(partner.map(|partner| partner.id));
+        for (task, partner) in before.iter().zip(&mut partners) {
+            if partner.is_none()
+                && let Some(key) = key_of(task)
+                && let Some(found) = free.get_mut(&key).and_then(VecDeque::pop_front)
+            {
+                *partner = Some(found);
+                taken.insert(found.id);
+            }
         }
     }
     before
@@ -45,138 +41,166 @@ pub fn pair(before: &[Rc<Task>], after: &[Rc<Task>]) -> Vec<TaskChange> {
         .collect()
 }
 
-fn change(before: &Rc<Task>, after: Option<&Rc<Task>>) -> TaskChange {
-    let mut change = TaskChange {
-        span: after.unwrap_or(before).span.clone(),
+fn number_and_title(task: &Task) -> Option<String> {
+    Some(format!("{} {}", task.id, title(task)?))
+}
+
+fn title(task: &Task) -> Option<String> {
+    let title = words(&task.title);
+    if title.is_empty() { None } else { Some(title) }
+}
+
+fn slug(task: &Task) -> Option<String> {
+    let (_, slug) = task.record.get()?.path.split_once(".task_")?;
+    Some(slug.to_owned())
+}
+
+fn number(task: &Task) -> Option<String> {
+    Some(task.id.to_string())
+}
+
+fn change(before: &Rc<Task>, partner: Option<&Rc<Task>>) -> TaskChange {
+    // A task that was removed is compared as one that has nothing.
+    let removed = Task::default();
+    let after = partner.map_or(&removed, Rc::as_ref);
+    let old_amendments = amendments(before);
+    let new_amendments = amendments(after);
+    let old_gates = gates(before);
+    let new_gates = gates(after).or(|| Fact::known(Vec::new()));
+    TaskChange {
+        span: partner.unwrap_or(before).span.clone(),
         before: before.clone(),
-        after: after.cloned(),
-        ..TaskChange::default()
-    };
-    let gone = Task::default();
-    let after = after.map_or(&gone, |after| after);
-    let same = |section: fn(&TaskRecord) -> &Option<Section>| {
-        let text = |record: &TaskRecord| {
-            words(section(record).as_ref().map_or("", |section| &section.text))
-        };
-        before.record.then(|before| {
-            after
-                .record
-                .map(|after| text(before).is_empty() || text(before) == text(after))
-        })
-    };
-    (change.same_criteria, change.same_validation) = (
-        same(|record| &record.criteria),
-        same(|record| &record.validation),
-    );
+        after: partner.cloned(),
+        same_criteria: same_section(before, after, |record| record.criteria.as_ref()),
+        same_validation: same_section(before, after, |record| record.validation.as_ref()),
+        lost_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(old, new))),
+        new_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(new, old))),
+        added_text: added_text(before, after),
+        gates: old_gates.then(|old| new_gates.map(|new| pair_gates(old, new))),
+        new_gates: new_gates.map(|new| of_new_commands(old_gates.items(), new)),
+    }
+}
 
-    let amendments = |task: &Task| {
-        task.record
-            .map(|record| record.amendments.clone())
-            .or(|| Fact::known(Vec::new()))
+/// A section that was empty may be filled in.
+fn same_section(
+    before: &Task,
+    after: &Task,
+    section_of: fn(&TaskRecord) -> Option<&Section>,
+) -> Fact<bool> {
+    let words_of = |record: &TaskRecord| match section_of(record) {
+        Some(section) => words(&section.text),
+        None => String::new(),
     };
-    let (old, new) = (amendments(before), amendments(after));
-    change.lost_amendments = old.then(|old| new.map(|new| only_in(old, new)));
-    change.new_amendments = old.then(|old| new.map(|new| only_in(new, old)));
-    change.added_text = after
-        .record
-        .map(|_| ())
-        .or(|| Fact::known(()))
-        .map(|()| added_lines(&remarks(before), &remarks(after)));
-
-    let gates = |task: &Task| task.state.then(|state| state.gates.clone());
-    let (old, new) = (gates(before), gates(after).or(|| Fact::known(Vec::new())));
-    change.gates = old.then(|old| new.map(|new| pair_gates(old, new)));
-    let known: HashSet<Option<&str>> = old.items().iter().map(|gate| gate.command.text()).collect();
-    change.new_gates = new.map(|new| {
-        new.iter()
-            .filter(|gate| !known.contains(&gate.command.text()))
-            .cloned()
-            .collect()
-    });
-    change
+    let old = before.record.map(|record| words_of(record));
+    let new = after.record.map(|record| words_of(record));
+    old.then(|old| new.map(|new| old.is_empty() || old == new))
 }
 
 /// The text as its words and signs, so that wrapping, markup, list markers and task numbers do not matter.
 fn words(text: &str) -> String {
-    let (mut kept, mut after_task) = (String::new(), false);
-    let is_sign = |it: char| "<>=≤≥≠%!|&+".contains(it);
+    let is_kept =
+        |character: char| character.is_alphanumeric() || ".<>=≤≥≠%!|&+".contains(character);
+    let mut kept = String::new();
+    let mut previous = "";
     let lower = text.to_lowercase();
-    for word in lower
-        .split(|it: char| !it.is_alphanumeric() && !is_sign(it) && it != '.')
-        .map(|word| word.trim_matches('.'))
-        .filter(|it| !it.is_empty())
-    {
-        if !(after_task && word.bytes().all(|byte| byte.is_ascii_digit())) {
-            kept.extend([word, " "]);
+    for word in lower.split(|character| !is_kept(character)) {
+        let word = word.trim_matches('.');
+        if word.is_empty() {
+            continue;
         }
-        after_task = word == "task";
+        let is_task_number = previous == "task" && word.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_task_number {
+            kept.push_str(word);
+            kept.push(' ');
+        }
+        previous = word;
     }
     kept
 }
 
+fn amendments(task: &Task) -> Fact<Vec<Rc<Amendment>>> {
+    task.record
+        .map(|record| record.amendments.clone())
+        .or(|| Fact::known(Vec::new()))
+}
+
 fn only_in(these: &[Rc<Amendment>], others: &[Rc<Amendment>]) -> Vec<Rc<Amendment>> {
     // Renumbering the tasks may rewrite `Affected tasks`, so that line is left out.
-    let content = |it: &Amendment| {
+    let content = |amendment: &Rc<Amendment>| {
         let values = [
-            &it.original,
-            &it.observed,
-            &it.disposition,
-            &it.revised,
-            &it.reason,
-            &it.authority,
-            &it.invalidated,
-            &it.preserved,
+            &amendment.original,
+            &amendment.observed,
+            &amendment.disposition,
+            &amendment.revised,
+            &amendment.reason,
+            &amendment.authority,
+            &amendment.invalidated,
+            &amendment.preserved,
         ];
-        (
-            it.date,
-            values.map(|value| words(value.text().unwrap_or_default())),
-        )
+        let values = values.map(|value| words(value.text().unwrap_or_default()));
+        (amendment.date, values)
     };
-    let others: HashSet<_> = others.iter().map(|it| content(it)).collect();
+    let others: HashSet<_> = others.iter().map(content).collect();
     these
         .iter()
-        .filter(|it| !others.contains(&content(it)))
+        .filter(|amendment| !others.contains(&content(amendment)))
         .cloned()
         .collect()
 }
 
+/// Unknown if the task's record cannot be read. A task with no record still has its checkbox.
+fn added_text(before: &Task, after: &Task) -> Fact<String> {
+    let added = added_lines(&remarks(before), &remarks(after));
+    if after.record.is_absent() {
+        return Fact::known(added);
+    }
+    after.record.map(|_| added)
+}
+
 fn remarks(task: &Task) -> String {
+    let checkbox = task.index.get().map_or("", |entry| &entry.text);
     let log = task.record.get().and_then(|record| record.log.as_ref());
-    format!(
-        "{}\n{}",
-        task.index.get().map_or("", |entry| &entry.text),
-        log.map_or("", |log| &log.text)
-    )
+    let log = log.map_or("", |log| &log.text);
+    format!("{checkbox}\n{log}")
+}
+
+fn gates(task: &Task) -> Fact<Vec<Rc<Gate>>> {
+    task.state.then(|state| state.gates.clone())
+}
+
+fn of_new_commands(before: &[Rc<Gate>], after: &[Rc<Gate>]) -> Vec<Rc<Gate>> {
+    let known: HashSet<Option<&str>> = before.iter().map(|gate| gate.command.text()).collect();
+    after
+        .iter()
+        .filter(|gate| !known.contains(&gate.command.text()))
+        .cloned()
+        .collect()
 }
 
 fn pair_gates(before: &[Rc<Gate>], after: &[Rc<Gate>]) -> Vec<GateChange> {
-    let (mut runs, mut latest) = (
-        HashMap::<_, VecDeque<&Rc<Gate>>>::new(),
-        HashMap::<_, &Rc<Gate>>::new(),
-    );
+    let mut by_run: HashMap<_, VecDeque<&Rc<Gate>>> = HashMap::new();
+    let mut latest_by_command = HashMap::new();
     for gate in after {
-        runs.entry((gate.command.text(), gate.last_run.get()))
+        let command = gate.command.text();
+        let last_run = gate.last_run.get();
+        by_run
+            .entry((command, last_run))
             .or_default()
             .push_back(gate);
-        let newest = latest.entry(gate.command.text()).or_insert(gate);
-        *newest = if gate.last_run.get() >= newest.last_run.get() {
-            gate
-        } else {
-            newest
-        };
+        let latest = latest_by_command.entry(command).or_insert(gate);
+        if last_run >= latest.last_run.get() {
+            *latest = gate;
+        }
     }
     let mut changes = Vec::new();
     for gate in before {
-        let same_run = runs
-            .get_mut(&(gate.command.text(), gate.last_run.get()))
-            .and_then(VecDeque::pop_front)
-            .cloned();
-        let latest = latest.get(&gate.command.text()).copied().cloned();
+        let command = gate.command.text();
+        let same_runs = by_run.get_mut(&(command, gate.last_run.get()));
         changes.push(GateChange {
             span: gate.span.clone(),
             before: gate.clone(),
-            same_run,
-            latest,
+            same_run: same_runs.and_then(VecDeque::pop_front).cloned(),
+            latest: latest_by_command.get(&command).copied().cloned(),
         });
     }
     changes

@@ -7,7 +7,8 @@ use super::facts::Pointer;
 use crate::facts::{Fact, Problem};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
-use crate::source::{Kind, paths};
+use crate::limits;
+use crate::source::paths;
 
 /// Resolves one plan's pointers.
 pub struct Pointers<'a> {
@@ -31,74 +32,81 @@ impl<'a> Pointers<'a> {
         if folder.has(path) {
             return Some(path.to_owned());
         }
-        let from = |base: &Path| {
-            Some(paths::relative(
-                paths::tidy(&base.join(path))
-                    .strip_prefix(&folder.path)
-                    .ok()?,
-                Path::new(""),
-            ))
+        let name_from = |base: &Path| {
+            let place = paths::tidy(&base.join(path));
+            let is_inside = place.starts_with(&folder.path);
+            is_inside.then(|| paths::relative(&place, &folder.path))
         };
-        from(&self.location.root)
-            .filter(|name| folder.has(name))
-            .or_else(|| from(&folder.path))
+        match name_from(&self.location.root) {
+            Some(name) if folder.has(&name) => Some(name),
+            _ => name_from(&folder.path),
+        }
     }
 
-    fn places(&self, path: &str) -> impl Iterator<Item = PathBuf> + use<> {
-        let bases = [
-            Some(&self.location.folder),
-            self.journal_style.then_some(&self.location.root),
-        ];
-        bases
-            .map(|base| Some(paths::tidy(&base?.join(path))))
-            .into_iter()
-            .flatten()
+    /// Where a path may lead, in the order of trying.
+    fn places(&self, path: &str) -> Vec<PathBuf> {
+        let mut places = vec![paths::tidy(&self.location.folder.join(path))];
+        if self.journal_style {
+            places.push(paths::tidy(&self.location.root.join(path)));
+        }
+        places
     }
 
     /// The bytes of the file that a path names, if it lies in the plan or its project.
     pub fn bytes(&self, folder: &Folder<'_>, path: &str) -> Option<Vec<u8>> {
         let tree = folder.tree;
-        let file = self.places(path).find_map(|place| {
-            tree.resolve(&place)
-                .ok()
-                .filter(|file| tree.kind(file).is_some())
-        })?;
-        let holds_it = |folder: &Path| {
-            tree.resolve(folder)
-                .is_ok_and(|folder| file.starts_with(folder))
-        };
-        if !holds_it(&self.location.folder) && !holds_it(&self.location.root) {
+        let file = self
+            .places(path)
+            .iter()
+            .filter_map(|place| tree.resolve(place).ok())
+            .find(|file| tree.exists(file))?;
+        if !tree.holds(&self.location.folder, &file) && !tree.holds(&self.location.root, &file) {
             return None;
         }
-        let contents = tree.read(&file, crate::limits::FILE_BYTES).ok()?;
+        let contents = tree.read(&file, limits::FILE_BYTES).ok()?;
         contents.whole.then_some(contents.bytes)
     }
 
     pub fn resolve(&mut self, folder: &Folder<'_>, path: &str, declared: bool) -> Rc<Pointer> {
-        let name = self
-            .name_in_plan(folder, path)
-            .filter(|_| !path.contains("://"));
-        let listed = name.as_ref().is_some_and(|name| {
-            folder.has(name) && !(self.journal_style && folder.has_folder(name))
-        });
-        let is_there = |place: PathBuf| {
-            folder
-                .tree
-                .kind(&place)
-                .is_some_and(|kind| kind == Kind::File || !self.journal_style)
+        let is_url = path.contains("://");
+        let name = if is_url {
+            None
+        } else {
+            self.name_in_plan(folder, path)
         };
-        let exists = listed || self.places(path).any(is_there);
-        let absolute = Path::new(path).has_root() || path.get(1..3) == Some(":\\");
+        let is_listed = name
+            .as_ref()
+            .is_some_and(|name| self.is_listed(folder, name));
+        let has_drive_letter = path.get(1..3) == Some(":\\");
         let pointer = Rc::new(Pointer {
             path: path.to_owned(),
             declared,
-            exists,
-            absolute,
+            exists: is_listed || self.is_in_tree(folder, path),
+            absolute: Path::new(path).has_root() || has_drive_letter,
             outside: name.is_none(),
             ..Pointer::default()
         });
-        self.missing.extend((!exists).then(|| pointer.clone()));
+        if !pointer.exists {
+            self.missing.push(pointer.clone());
+        }
         pointer
+    }
+
+    fn is_listed(&self, folder: &Folder<'_>, name: &str) -> bool {
+        if self.journal_style && folder.has_folder(name) {
+            return false;
+        }
+        folder.has(name)
+    }
+
+    fn is_in_tree(&self, folder: &Folder<'_>, path: &str) -> bool {
+        self.places(path).iter().any(|place| {
+            if self.journal_style {
+                folder.tree.is_file(place)
+            } else {
+                folder.tree.exists(place)
+            }
+        })
     }
 
     /// Asks git about all the missing paths in one call, and not at all if none is missing.
@@ -109,28 +117,33 @@ impl<'a> Pointers<'a> {
         let Some(repository) = context.repository(&self.location.root) else {
             return;
         };
-        // A plan that git ignores came by no clone, so what it lacks is really missing.
-        let main_file = folder.path.join(if folder.has("README.md") {
-            "README.md"
-        } else {
-            "manifest.json"
-        });
-        let asked: Vec<PathBuf> = self
-            .missing
-            .iter()
-            .flat_map(|it| self.places(&it.path))
-            .chain([main_file.clone()])
-            .collect();
+        let main_file = main_file(folder);
+        let mut asked = Vec::new();
+        for pointer in &self.missing {
+            asked.extend(self.places(&pointer.path));
+        }
+        asked.push(main_file.clone());
         let ignored = match repository.ignored(&asked) {
             Ok(ignored) => Fact::known(ignored),
             Err(detail) => Fact::unknown(&folder.report(Problem::new("git", detail))),
         };
         for pointer in &self.missing {
+            let places = self.places(&pointer.path);
             let is_ignored = ignored.map(|ignored| {
-                !ignored.contains(&main_file)
-                    && self.places(&pointer.path).any(|it| ignored.contains(&it))
+                // A plan that git ignores was created on this machine, so what it lacks is really missing.
+                !ignored.contains(&main_file) && places.iter().any(|place| ignored.contains(place))
             });
             pointer.ignored.get_or_init(|| is_ignored);
         }
     }
+}
+
+/// The file that stands for the plan when git is asked about it.
+fn main_file(folder: &Folder<'_>) -> PathBuf {
+    let name = if folder.has("README.md") {
+        "README.md"
+    } else {
+        "manifest.json"
+    };
+    folder.path.join(name)
 }

@@ -1,7 +1,7 @@
 //! What closing a plan leaves behind: the marker, the receipt, and the digests that they claim.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
@@ -50,66 +50,70 @@ pub fn read_marker_and_digests(
     ending: &mut Ending,
 ) {
     if folder.has(MARKER) {
-        let source = folder.load_attachment(MARKER);
-        let content = source
-            .get()
-            .and_then(|source| serde_json::from_str::<serde_json::Value>(source.text()).ok());
-        let candidate_sha256 =
-            content.and_then(|content| Some(content["candidate_sha256"].as_str()?.to_owned()));
-        ending.marker = Fact::known(Marker {
-            span: source.span.or_else(|| Some(folder.place(MARKER))),
-            candidate_sha256,
-        });
-    }
-    if ending.marker.is_absent() && !has_receipt {
+        ending.marker = Fact::known(read_marker(folder));
+    } else if !has_receipt {
         return;
     }
-    let state = folder.load("state.json", "state");
-    let state = state
-        .map(|source| distinct([sha256(source.bytes()), sha256(without_crlf(source.bytes()))]));
     ending.digests = Fact::known(Digests {
         span: None,
-        state,
-        artifacts: task_files.then(|files| artifacts(folder, files)),
+        state: folder.load("state.json", "state").map(state_digests),
+        artifacts: task_files.then(|files| artifact_digests(folder, files)),
     });
 }
 
-fn artifacts(folder: &mut Folder<'_>, task_files: &[String]) -> Fact<Vec<String>> {
-    let names: BTreeSet<&str> = COVERED
-        .into_iter()
-        .chain(task_files.iter().map(String::as_str))
-        .collect();
-    let files: Vec<(&str, Fact<Rc<Source>>)> = names
-        .into_iter()
-        .map(|name| (name, folder.load(name, "document")))
-        .collect();
-    if let Some(cause) = files.iter().find_map(|(_, file)| file.cause()) {
-        return Fact::unknown(cause);
+fn read_marker(folder: &mut Folder<'_>) -> Marker {
+    let source = folder.load_attachment(MARKER);
+    let content: serde_json::Value = source
+        .get()
+        .and_then(|source| serde_json::from_str(source.text()).ok())
+        .unwrap_or_default();
+    Marker {
+        span: source.span.or_else(|| Some(folder.place(MARKER))),
+        candidate_sha256: content["candidate_sha256"].as_str().map(str::to_owned),
     }
-    let digest = |convert: fn(&[u8]) -> Cow<'_, [u8]>| {
-        let mut hasher = Sha256::new();
-        for (name, file) in &files {
-            hasher.update(name);
-            hasher.update([0]);
-            hasher.update(
-                file.get()
-                    .map_or(b"<absent>".into(), |source| convert(source.bytes())),
-            );
-        }
-        hex::encode(hasher.finalize())
-    };
-    let converted = files
-        .iter()
-        .any(|(_, file)| file.get().is_some_and(|source| !source.is_as_saved()));
-    Fact::known(distinct(
-        [digest(|bytes| bytes.into())]
-            .into_iter()
-            .chain(converted.then(|| digest(without_crlf))),
-    ))
 }
 
-fn distinct(digests: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut digests: Vec<String> = digests.into_iter().collect();
+fn state_digests(source: &Rc<Source>) -> Vec<String> {
+    let mut digests = vec![sha256(source.bytes()), sha256(without_crlf(source.bytes()))];
     digests.dedup();
     digests
+}
+
+/// By name. A file that is missing is `None`.
+type Artifacts<'n> = BTreeMap<&'n str, Option<Rc<Source>>>;
+
+fn artifact_digests(folder: &mut Folder<'_>, task_files: &[String]) -> Fact<Vec<String>> {
+    let mut names = BTreeSet::from(COVERED);
+    names.extend(task_files.iter().map(String::as_str));
+    let mut artifacts = Artifacts::new();
+    let mut doubt = None;
+    for name in names {
+        let file = folder.load(name, "document");
+        doubt = doubt.or(file.cause().cloned());
+        artifacts.insert(name, file.into_known());
+    }
+    if let Some(cause) = doubt {
+        return Fact::unknown(&cause);
+    }
+
+    let mut digests = vec![digest(&artifacts, |bytes| Cow::Borrowed(bytes))];
+    let mut sources = artifacts.values().flatten();
+    if sources.any(|source| !source.is_as_saved()) {
+        digests.push(digest(&artifacts, without_crlf));
+        digests.dedup();
+    }
+    Fact::known(digests)
+}
+
+fn digest(artifacts: &Artifacts<'_>, convert: fn(&[u8]) -> Cow<'_, [u8]>) -> String {
+    let mut hasher = Sha256::new();
+    for (name, source) in artifacts {
+        hasher.update(name);
+        hasher.update([0]);
+        match source {
+            Some(source) => hasher.update(convert(source.bytes())),
+            None => hasher.update(b"<absent>"),
+        }
+    }
+    hex::encode(hasher.finalize())
 }

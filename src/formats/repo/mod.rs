@@ -5,13 +5,14 @@ pub mod facts;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::dwp::classic::facts::Version;
 use super::dwp::classic::find_version;
 use super::folder::Folder;
 use super::{Context, Environment, dwp};
 use crate::facts::{Dialect, Fact, Facts, Problem};
 use crate::source::{Kind, Source, Tree, io_cause, paths};
 use crate::syntax::labels::strip_prefix_ignoring_case;
-use crate::syntax::markdown::Markdown;
+use crate::syntax::markdown::{Line, Markdown};
 use facts::{AgentsFile, Module, Repo, RepoLink, RepoPart};
 
 pub static DIALECT: Dialect = Dialect {
@@ -21,6 +22,9 @@ pub static DIALECT: Dialect = Dialect {
     loops: &[],
 };
 
+const ROLE: &str = "harness";
+
+/// The folders whose entries rules can ask about.
 const LISTED: [&str; 7] = [
     "",
     "docs/",
@@ -45,55 +49,61 @@ pub fn read(context: &Context<'_>, root: &Path, environment: &Environment) -> Fa
 }
 
 fn harness(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -> Repo {
-    let (tree, root) = (context.tree, folder.path.clone());
-    let mut load = |name: &str| folder.load_path(&root.join(name), &root, name, "harness");
-    let (agents, claude) = (load("AGENTS.md"), load("CLAUDE.md"));
-    let (testing_guide, recon) = (load("docs/TESTING_GUIDE.md"), load(".dwp/onboard/RECON.md"));
-    let resolved = |name| tree.resolve(&root.join(name)).ok();
+    let tree = context.tree;
+    let root = folder.path.clone();
+    let mut load = |name: &str| folder.load_path(&root.join(name), &root, name, ROLE);
+    let agents = load("AGENTS.md");
+    let claude = load("CLAUDE.md");
+    let testing_guide = load("docs/TESTING_GUIDE.md");
+    let recon = load(".dwp/onboard/RECON.md");
     Repo {
         span: None,
         paths: list(folder),
         agents: agents.map(|source| agents_file(tree, &root, source)),
-        claude_is_agents: resolved("CLAUDE.md")
-            .is_some_and(|claude| Some(claude) == resolved("AGENTS.md")),
         claude,
+        claude_is_agents: is_same_file(tree, &root.join("CLAUDE.md"), &root.join("AGENTS.md")),
         testing_guide,
         plans_path: paths::relative(plans, &root),
-        has_plans_folder: tree.kind(plans) == Some(Kind::Folder),
+        has_plans_folder: tree.is_folder(plans),
         plans_ignored: plans_ignored(context, folder, plans),
         modules: recon.map(|source| modules(tree, &root, source)),
     }
 }
 
+fn is_same_file(tree: &dyn Tree, one: &Path, other: &Path) -> bool {
+    match (tree.resolve(one), tree.resolve(other)) {
+        (Ok(one), Ok(other)) => one == other,
+        _ => false,
+    }
+}
+
 fn list(folder: &mut Folder<'_>) -> Fact<Vec<String>> {
-    let (tree, root, mut found) = (folder.tree, folder.path.clone(), Vec::new());
-    for prefix in LISTED
-        .into_iter()
-        .filter(|prefix| tree.kind(&root.join(prefix)) == Some(Kind::Folder))
-    {
-        let entries = match tree.list(&root.join(prefix)) {
+    let tree = folder.tree;
+    let mut found = Vec::new();
+    for prefix in LISTED {
+        let path = folder.path.join(prefix);
+        if !tree.is_folder(&path) {
+            continue;
+        }
+        let entries = match tree.list(&path) {
             Ok(entries) => entries,
             Err(error) => {
-                return Fact::unknown(&folder.report_on(
-                    prefix,
-                    "unreadable",
-                    "harness",
-                    io_cause(&error),
-                ));
+                let cause = folder.report_on(prefix, "unreadable", ROLE, io_cause(&error));
+                return Fact::unknown(&cause);
             }
         };
-        found.extend(entries.into_iter().filter_map(|(name, kind)| {
-            let kind = if kind == Kind::Link {
-                tree.kind(&root.join(prefix).join(&name))?
-            } else {
-                kind
+        for (name, kind) in entries {
+            let target_kind = match kind {
+                Kind::Link => tree.kind(&path.join(&name)),
+                _ => Some(kind),
             };
-            Some(format!(
-                "{prefix}{}{}",
-                name.to_string_lossy(),
-                if kind == Kind::Folder { "/" } else { "" }
-            ))
-        }));
+            let name = name.to_string_lossy();
+            match target_kind {
+                Some(Kind::Folder) => found.push(format!("{prefix}{name}/")),
+                Some(_) => found.push(format!("{prefix}{name}")),
+                None => {}
+            }
+        }
     }
     found.sort();
     Fact::known(found)
@@ -101,39 +111,6 @@ fn list(folder: &mut Folder<'_>) -> Fact<Vec<String>> {
 
 fn agents_file(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> AgentsFile {
     let markdown = Markdown::parse(source);
-    let mut links = Vec::new();
-    for line in markdown.lines.iter().filter(|line| !line.is_example()) {
-        for link in line
-            .links
-            .iter()
-            .filter(|link| !link.url.contains(':') && !link.url.starts_with(['/', '#', '~']))
-        {
-            let written = link.url.split(['#', '?']).next().unwrap_or_default();
-            let path = percent_encoding::percent_decode_str(written)
-                .decode_utf8_lossy()
-                .into_owned();
-            let exists = tree.kind(&root.join(&path)).is_some();
-            links.push(RepoLink {
-                span: Some(markdown.link_span(line, link)),
-                path,
-                exists,
-            });
-        }
-    }
-    // The line is often kept out of sight, in a comment or a quote, so the raw text is searched.
-    let standard = source.lines().find_map(|(line, span)| {
-        let at = line.to_ascii_lowercase().find("dwp standard")?;
-        let value = line[at + "dwp standard".len()..]
-            .trim_start_matches('*')
-            .strip_prefix(':')?;
-        find_version(
-            value
-                .trim_start_matches(['*', '`', ' '])
-                .split(' ')
-                .next()?,
-            Some(span),
-        )
-    });
     let headings = markdown
         .lines
         .iter()
@@ -145,20 +122,60 @@ fn agents_file(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> AgentsFile 
         text: source.clone(),
         lines: source.text().lines().count(),
         headings,
-        links,
-        standard,
+        links: relative_links(tree, root, &markdown),
+        standard: declared_standard(source),
     }
 }
 
+fn relative_links(tree: &dyn Tree, root: &Path, markdown: &Markdown) -> Vec<RepoLink> {
+    let mut links = Vec::new();
+    for line in markdown.lines.iter().filter(|line| !line.is_example()) {
+        for link in &line.links {
+            let Some(path) = relative_path(&link.url) else {
+                continue;
+            };
+            links.push(RepoLink {
+                span: Some(markdown.link_span(line, link)),
+                exists: tree.exists(&root.join(&path)),
+                path,
+            });
+        }
+    }
+    links
+}
+
+/// The path of a relative link, decoded and without its fragment.
+fn relative_path(url: &str) -> Option<String> {
+    if url.contains(':') || url.starts_with(['/', '#', '~']) {
+        return None;
+    }
+    let encoded = url.split(['#', '?']).next()?;
+    let decoded = percent_encoding::percent_decode_str(encoded).decode_utf8_lossy();
+    Some(decoded.into_owned())
+}
+
+/// The line is often kept out of sight, in a comment or a quote, so the raw text is searched.
+fn declared_standard(source: &Rc<Source>) -> Option<Version> {
+    const LABEL: &str = "dwp standard";
+    source.lines().find_map(|(line, span)| {
+        let label_end = line.to_ascii_lowercase().find(LABEL)? + LABEL.len();
+        let after_label = line[label_end..].trim_start_matches('*');
+        let value = after_label.strip_prefix(':')?;
+        let first_word = value
+            .trim_start_matches(['*', '`', ' '])
+            .split(' ')
+            .next()?;
+        find_version(first_word, Some(span))
+    })
+}
+
 fn plans_ignored(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -> Fact<bool> {
-    let plans = context
-        .tree
-        .resolve(plans)
-        .unwrap_or_else(|_| plans.to_owned());
-    let Some(repository) = context
-        .repository(&plans)
-        .filter(|_| !context.tree.is_revision())
-    else {
+    let tree = context.tree;
+    if tree.is_revision() {
+        return Fact::absent();
+    }
+    let plans = tree.resolve(plans).unwrap_or_else(|_| plans.to_owned());
+    let Some(repository) = context.repository(&plans) else {
         return Fact::absent();
     };
     // A plan that does not exist is asked about, since git never calls a tracked file ignored.
@@ -170,39 +187,49 @@ fn plans_ignored(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -
 
 fn modules(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> Vec<Module> {
     let markdown = Markdown::parse(source);
-    let modules = markdown.lines.iter().filter_map(|line| {
-        let labelled = |kind: &'static str| {
-            Some((
-                kind,
-                strip_prefix_ignoring_case(line.text.trim(), kind)?.strip_prefix(':')?,
-            ))
+    let mut modules = Vec::new();
+    for line in markdown.lines.iter().filter(|line| !line.is_example()) {
+        let Some((kind, value)) = module_entry(line) else {
+            continue;
         };
-        let (kind, value) = labelled("module")
-            .or_else(|| labelled("feature-area"))
-            .filter(|_| !line.is_example())?;
-        let end = [" (", " — ", " - "]
-            .iter()
-            .filter_map(|mark| value.find(mark))
-            .min()
-            .unwrap_or(value.len());
-        let (path, note) = (
-            value[..end].trim().trim_end_matches('/'),
-            value[end..].trim(),
-        );
+        let (path, note) = split_off_note(value);
+        if path.is_empty() {
+            continue;
+        }
         let place = root.join(path);
-        let children = tree.list(&place).unwrap_or_default();
-        (!path.is_empty()).then(|| Module {
+        modules.push(Module {
             span: Some(markdown.span(line)),
             kind,
             path: path.to_owned(),
             note: note.to_owned(),
-            exists: tree.kind(&place).is_some(),
-            is_folder: tree.kind(&place) == Some(Kind::Folder),
-            has_readme: children.iter().any(|(name, _)| {
-                strip_prefix_ignoring_case(&name.to_string_lossy(), "readme").is_some()
-            }),
-            has_docs: tree.kind(&place.join("docs")) == Some(Kind::Folder),
-        })
-    });
-    modules.collect()
+            exists: tree.exists(&place),
+            is_folder: tree.is_folder(&place),
+            has_readme: has_readme(tree, &place),
+            has_docs: tree.is_folder(&place.join("docs")),
+        });
+    }
+    modules
+}
+
+/// The kind and the value of a line such as `module: src/api (the routes)`.
+fn module_entry(line: &Line) -> Option<(&'static str, &str)> {
+    ["module", "feature-area"].into_iter().find_map(|kind| {
+        let after_label = strip_prefix_ignoring_case(line.text.trim(), kind)?;
+        Some((kind, after_label.strip_prefix(':')?))
+    })
+}
+
+/// A module's path, and the words after it.
+fn split_off_note(value: &str) -> (&str, &str) {
+    let marks = [" (", " — ", " - "];
+    let first_mark = marks.iter().filter_map(|mark| value.find(mark)).min();
+    let (path, note) = value.split_at(first_mark.unwrap_or(value.len()));
+    (path.trim().trim_end_matches('/'), note.trim())
+}
+
+fn has_readme(tree: &dyn Tree, folder: &Path) -> bool {
+    let children = tree.list(folder).unwrap_or_default();
+    children
+        .iter()
+        .any(|(name, _)| strip_prefix_ignoring_case(&name.to_string_lossy(), "readme").is_some())
 }
