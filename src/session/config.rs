@@ -8,12 +8,15 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::facts::Profile;
-use crate::source::Tree;
 use crate::source::stored::FormatVersion;
+use crate::source::{Tree, git};
 use crate::syntax::time::parse_time_or_day_end;
 use crate::text::parse_duration;
 
 pub const FILE_NAME: &str = "plancheck.toml";
+
+const NOT_TASKS: &str =
+    r#"`task` must be a task's number or id, or a list of them, such as 4, "T-build" or [4, 5]"#;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -58,7 +61,8 @@ impl TryFrom<String> for Duration {
 pub struct Waiver {
     pub rule: Spanned<String>,
     pub plan: Words,
-    pub task: Option<TaskId>,
+    #[serde(rename = "task")]
+    pub tasks: Option<Tasks>,
     pub reason: Words,
     pub authority: Words,
     pub expires: Option<Expiry>,
@@ -81,19 +85,37 @@ impl TryFrom<String> for Words {
     }
 }
 
+/// One task or several, each by its number or its id.
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a task's number or id")]
-pub enum TaskId {
-    Number(i64),
-    Name(String),
+#[serde(try_from = "toml::Value")]
+pub struct Tasks(Vec<String>);
+
+impl Tasks {
+    pub fn contains(&self, id: &str) -> bool {
+        self.0.iter().any(|task| task == id)
+    }
 }
 
-impl std::fmt::Display for TaskId {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(out),
-            Self::Name(name) => name.fmt(out),
+impl TryFrom<toml::Value> for Tasks {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let items = match value {
+            toml::Value::Array(items) => items,
+            single => vec![single],
+        };
+        if items.is_empty() {
+            return Err("`task` lists no task; leave it out to waive the rule for the whole plan");
         }
+        let mut ids = Vec::new();
+        for item in items {
+            match item {
+                toml::Value::Integer(number) => ids.push(number.to_string()),
+                toml::Value::String(id) => ids.push(id),
+                _ => return Err(NOT_TASKS),
+            }
+        }
+        Ok(Self(ids))
     }
 }
 
@@ -109,28 +131,24 @@ impl TryFrom<toml::Value> for Expiry {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        let written = value.as_str().map_or_else(
-            || {
-                value
-                    .as_datetime()
-                    .map(ToString::to_string)
-                    .unwrap_or_default()
-            },
-            str::to_owned,
-        );
-        let last_moment = parse_time_or_day_end(&written);
-        last_moment
-            .map(|last_moment| Self {
-                written,
-                last_moment,
-            })
-            .ok_or("write a date such as 2027-01-31")
+        let written = match value {
+            toml::Value::String(text) => text,
+            toml::Value::Datetime(date) => date.to_string(),
+            _ => String::new(),
+        };
+        let Some(last_moment) = parse_time_or_day_end(&written) else {
+            return Err("write a date such as 2027-01-31");
+        };
+        Ok(Self {
+            written,
+            last_moment,
+        })
     }
 }
 
 /// The nearest configuration at or above a folder, within its git repository.
 pub fn find(tree: &dyn Tree, folder: &Path) -> Option<PathBuf> {
-    crate::source::git::folders_up_to_top(folder)
+    git::folders_up_to_top(folder)
         .map(|ancestor| ancestor.join(FILE_NAME))
         .find(|path| tree.kind(path).is_some())
 }

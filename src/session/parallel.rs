@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 /// As large as a main thread's, so that a plan reads the same on any thread.
@@ -31,7 +32,12 @@ pub fn map<T: Sync, U: Send>(
                 bar.tick();
             }
         });
-        let results = spread(items, jobs, &|item| (job(item), bar.inc(1)).0);
+        let results = spread(items, jobs, &|item| {
+            let result = job(item);
+            bar.inc(1);
+            result
+        });
+        // Hanging up ends the other thread's wait.
         drop(finished);
         results
     });
@@ -44,21 +50,25 @@ fn spread<T: Sync, U: Send>(
     jobs: Option<NonZeroUsize>,
     job: &(impl Fn(&T) -> U + Sync),
 ) -> Vec<U> {
-    // Asking for the number of cores, and starting threads, would be much of a one-plan run.
-    let threads = (items.len() > 1)
-        .then(|| jobs.or_else(|| std::thread::available_parallelism().ok()))
-        .flatten();
-    let threads = threads
-        .map(|threads| threads.get().min(items.len()))
-        .filter(|threads| *threads > 1);
-    match threads.and_then(|threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK_BYTES)
-            .build()
-            .ok()
-    }) {
+    match pool(items.len(), jobs) {
         Some(pool) => pool.install(|| items.par_iter().map(job).collect()),
         None => items.iter().map(job).collect(),
     }
+}
+
+/// `None` if the calling thread is to do all the work.
+fn pool(item_count: usize, jobs: Option<NonZeroUsize>) -> Option<ThreadPool> {
+    // Asking for the number of cores, and starting threads, would be much of a one-plan run.
+    if item_count <= 1 {
+        return None;
+    }
+    let jobs = jobs.or_else(|| std::thread::available_parallelism().ok())?;
+    if jobs.get() == 1 {
+        return None;
+    }
+    ThreadPoolBuilder::new()
+        .num_threads(jobs.get().min(item_count))
+        .stack_size(STACK_BYTES)
+        .build()
+        .ok()
 }

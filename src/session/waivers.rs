@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use jiff::Timestamp;
 
 use super::config::Waiver;
-
 use crate::engine::evaluate::{Active, Suppression};
 use crate::facts::Problem;
 use crate::finding::Finding;
@@ -18,9 +17,8 @@ struct Tracked {
     waiver: Waiver,
     /// Its plan, read as a path.
     path: PathBuf,
-    /// Its plan was checked.
-    met: AtomicBool,
-    used: AtomicBool,
+    plan_was_checked: AtomicBool,
+    was_used: AtomicBool,
 }
 
 pub struct Waivers {
@@ -30,26 +28,65 @@ pub struct Waivers {
 }
 
 impl Tracked {
+    /// A waiver names a plan by its folder's name or by its path.
+    fn names_plan(&self, folder: &Path) -> bool {
+        self.waiver.plan.0 == paths::file_name(folder) || self.path.as_os_str() == folder
+    }
+
+    fn covers(&self, finding: &Finding) -> bool {
+        if *self.waiver.rule.get_ref() != finding.rule.id {
+            return false;
+        }
+        match (&self.waiver.tasks, &finding.task) {
+            (None, _) => true,
+            (Some(tasks), Some(task)) => tasks.contains(task),
+            (Some(_), None) => false,
+        }
+    }
+
     fn is_expired(&self, now: Timestamp) -> bool {
-        self.waiver
-            .expires
-            .as_ref()
-            .is_some_and(|expiry| now > expiry.last_moment)
+        let expiry = self.waiver.expires.as_ref();
+        expiry.is_some_and(|expiry| now > expiry.last_moment)
+    }
+
+    /// A rule that only some runs use may well have use for the waiver in those.
+    fn rule_was_run(&self, active: &[Active], saw_repository: bool) -> bool {
+        let id = self.waiver.rule.get_ref();
+        let Some(active) = active.iter().find(|active| active.rule.id == *id) else {
+            return false;
+        };
+        let rule = &active.rule.file;
+        rule.needs.is_none() && (saw_repository || *rule.applies != ["repo"])
+    }
+
+    fn problem(&self, rule_was_run: bool, now: Timestamp) -> Option<Problem> {
+        let waiver = &self.waiver;
+        let subject = format!("the waiver of {} for {}", waiver.rule, waiver.plan.0);
+        if let Some(expiry) = &waiver.expires
+            && self.is_expired(now)
+        {
+            let detail = format!("{subject} expired on {}", expiry.written);
+            return Some(Problem::new("waiver-expired", detail));
+        }
+        if rule_was_run && !self.was_used.load(Ordering::Relaxed) {
+            let detail = format!("{subject} matches no finding");
+            return Some(Problem::new("waiver-unused", detail));
+        }
+        None
     }
 }
 
 impl Waivers {
     pub fn new(waivers: Vec<Waiver>, stored: StoredFile, at_base: bool) -> Self {
-        let path = |waiver: &Waiver| paths::tidy(&stored.path.with_file_name(&waiver.plan.0));
-        let all = waivers
-            .into_iter()
-            .map(|waiver| Tracked {
-                path: path(&waiver),
+        let mut all = Vec::new();
+        for waiver in waivers {
+            all.push(Tracked {
+                path: paths::tidy(&stored.path.with_file_name(&waiver.plan.0)),
                 waiver,
-                met: false.into(),
-                used: false.into(),
-            })
-            .collect();
+                plan_was_checked: AtomicBool::new(false),
+                was_used: AtomicBool::new(false),
+            });
+        }
         Self {
             all,
             stored,
@@ -57,34 +94,25 @@ impl Waivers {
         }
     }
 
-    /// The excuses for one plan, which a waiver names by its folder's name or by its path.
+    /// Tells which of one plan's findings are waived.
     pub fn for_plan(
         &self,
         folder: &Path,
         now: Timestamp,
     ) -> impl Fn(&Finding) -> Option<Suppression> {
-        let name = paths::file_name(folder);
-        let names_plan = |tracked: &&Tracked| {
-            tracked.waiver.plan.0 == name || tracked.path.as_os_str() == folder
-        };
-        let own: Vec<&Tracked> = self.all.iter().filter(names_plan).collect();
-        own.iter()
-            .for_each(|tracked| tracked.met.store(true, Ordering::Relaxed));
+        let mut in_force = Vec::new();
+        for tracked in self.all.iter().filter(|tracked| tracked.names_plan(folder)) {
+            tracked.plan_was_checked.store(true, Ordering::Relaxed);
+            if !tracked.is_expired(now) {
+                in_force.push(tracked);
+            }
+        }
         move |finding| {
-            let Tracked { waiver, used, .. } = own.iter().find(|tracked| {
-                let same_task = tracked
-                    .waiver
-                    .task
-                    .as_ref()
-                    .is_none_or(|task| finding.task == Some(task.to_string()));
-                *tracked.waiver.rule.get_ref() == finding.rule.id
-                    && same_task
-                    && !tracked.is_expired(now)
-            })?;
-            used.store(true, Ordering::Relaxed);
+            let tracked = in_force.iter().find(|tracked| tracked.covers(finding))?;
+            tracked.was_used.store(true, Ordering::Relaxed);
             Some(Suppression::Waived {
-                reason: waiver.reason.0.clone(),
-                authority: waiver.authority.0.clone(),
+                reason: tracked.waiver.reason.0.clone(),
+                authority: tracked.waiver.authority.0.clone(),
             })
         }
     }
@@ -97,50 +125,19 @@ impl Waivers {
         saw_repository: bool,
         now: Timestamp,
     ) -> Vec<Problem> {
-        let source = Rc::new(Source::new(
-            self.stored.path.clone(),
-            self.stored.text.clone().into_bytes(),
-            self.at_base,
-        ));
-        let judged = self.all.iter().filter(|tracked| {
-            saw_every_plan
+        let bytes = self.stored.text.clone().into_bytes();
+        let source = Rc::new(Source::new(self.stored.path.clone(), bytes, self.at_base));
+        let mut problems = Vec::new();
+        for tracked in &self.all {
+            let is_judged = saw_every_plan
                 || (saw_repository && tracked.is_expired(now))
-                || tracked.met.load(Ordering::Relaxed)
-        });
-        let problem = |tracked: &Tracked| {
-            let Waiver {
-                rule,
-                plan,
-                expires,
-                ..
-            } = &tracked.waiver;
-            let own = active
-                .iter()
-                .find(|active| active.rule.id == *rule.get_ref())
-                .map(|active| &active.rule.file);
-            // A rule that only some runs use may well have use for the waiver in those.
-            let was_run = own.is_some_and(|own| {
-                own.needs.is_none() && (saw_repository || *own.applies != ["repo"])
-            });
-            let problem = match expires.as_ref().filter(|_| tracked.is_expired(now)) {
-                Some(expiry) => Problem::new(
-                    "waiver-expired",
-                    format!(
-                        "the waiver of {rule} for {} expired on {}",
-                        plan.0, expiry.written
-                    ),
-                ),
-                None if tracked.used.load(Ordering::Relaxed) || !was_run => return None,
-                None => Problem::new(
-                    "waiver-unused",
-                    format!("the waiver of {rule} for {} matches no finding", plan.0),
-                ),
-            };
-            Some(Problem {
-                span: Some(source.span_of_saved(rule.span())),
-                ..problem
-            })
-        };
-        judged.filter_map(problem).collect()
+                || tracked.plan_was_checked.load(Ordering::Relaxed);
+            let rule_was_run = tracked.rule_was_run(active, saw_repository);
+            if is_judged && let Some(mut problem) = tracked.problem(rule_was_run, now) {
+                problem.span = Some(source.span_of_saved(tracked.waiver.rule.span()));
+                problems.push(problem);
+            }
+        }
+        problems
     }
 }

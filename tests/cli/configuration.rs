@@ -22,6 +22,11 @@ fn mistakes_are_refused_with_the_nearest_name() {
         ),
         ("[levels]\ngaet = \"off\"", "did you mean `gate`"),
         ("select = []", "leaves no rule"),
+        (&format!("{WAIVER}task = []"), "`task` lists no task"),
+        (
+            &format!("{WAIVER}task = [1, 2.5]"),
+            "plancheck.toml:6:8: `task` must be a task's number or id, or a list of them",
+        ),
         ("stale-after = \"soon\"", "not a duration"),
         (&WAIVER.replace("Flaky.", " "), "may not be blank"),
         (
@@ -49,6 +54,20 @@ fn waived_findings_are_counted_and_listed() {
         (vec!["gate/failing".to_owned()], vec!["Flaky.".to_owned()])
     );
     project.check(&["--no-config"]).expect(1, "gate/failing");
+}
+
+#[test]
+fn a_waiver_covers_the_tasks_that_it_lists() {
+    let project = failing();
+    for tasks in ["1", "\"1\"", "[1]", "[4, \"T-build\", 1]"] {
+        project.write("plancheck.toml", format!("{WAIVER}task = {tasks}"));
+        project.check(&[]).expect(0, "1 waived");
+    }
+    project.write("plancheck.toml", format!("{WAIVER}task = [4, 5]"));
+    project
+        .check(&[])
+        .expect(1, "gate/failing")
+        .expect(1, "waiver/unused");
 }
 
 #[test]
