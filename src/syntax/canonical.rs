@@ -1,9 +1,8 @@
 //! The bytes that a contract's id is the digest of: Python's compact, sorted, ASCII-only JSON. This is not RFC 8785.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
-use jsonc_parser::ast::Value;
+use jsonc_parser::ast::{Array, Object, Value};
 
 /// Encodes a document without some of its top-level keys.
 pub fn encode(value: &Value<'_>, without: &[&str]) -> String {
@@ -15,39 +14,44 @@ pub fn encode(value: &Value<'_>, without: &[&str]) -> String {
 fn write_value(out: &mut String, value: &Value<'_>, without: &[&str]) {
     match value {
         Value::NullKeyword(_) => out.push_str("null"),
-        Value::BooleanLit(it) => out.push_str(if it.value { "true" } else { "false" }),
-        Value::NumberLit(it) => write_number(out, it.value),
-        Value::StringLit(it) => write_string(out, &it.value),
-        Value::Array(array) => {
-            out.push('[');
-            for (index, element) in array.elements.iter().enumerate() {
-                out.push_str(if index == 0 { "" } else { "," });
-                write_value(out, element, &[]);
-            }
-            out.push(']');
+        Value::BooleanLit(boolean) => out.push_str(if boolean.value { "true" } else { "false" }),
+        Value::NumberLit(number) => write_number(out, number.value),
+        Value::StringLit(string) => write_string(out, &string.value),
+        Value::Array(array) => write_array(out, array),
+        Value::Object(object) => write_object(out, object, without),
+    }
+}
+
+fn write_array(out: &mut String, array: &Array<'_>) {
+    out.push('[');
+    for (index, element) in array.elements.iter().enumerate() {
+        if index > 0 {
+            out.push(',');
         }
-        Value::Object(object) => {
-            let mut members = BTreeMap::new();
-            members.extend(
-                object
-                    .properties
-                    .iter()
-                    .map(|member| (member.name.as_str(), &member.value)),
-            );
-            out.push('{');
-            for (index, (key, value)) in members
-                .into_iter()
-                .filter(|(key, _)| !without.contains(key))
-                .enumerate()
-            {
-                out.push_str(if index == 0 { "" } else { "," });
-                write_string(out, key);
-                out.push(':');
-                write_value(out, value, &[]);
-            }
-            out.push('}');
+        write_value(out, element, &[]);
+    }
+    out.push(']');
+}
+
+fn write_object(out: &mut String, object: &Object<'_>, without: &[&str]) {
+    // Of a repeated key, the last one counts.
+    let mut members = BTreeMap::new();
+    for member in &object.properties {
+        let key = member.name.as_str();
+        if !without.contains(&key) {
+            members.insert(key, &member.value);
         }
     }
+    out.push('{');
+    for (index, (key, value)) in members.into_iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write_string(out, key);
+        out.push(':');
+        write_value(out, value, &[]);
+    }
+    out.push('}');
 }
 
 fn write_string(out: &mut String, text: &str) {
@@ -62,57 +66,70 @@ fn write_string(out: &mut String, text: &str) {
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
             ' '..='~' => out.push(character),
-            _ => character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|unit| _ = write!(out, "\\u{unit:04x}")),
+            _ => {
+                for unit in character.encode_utf16(&mut [0; 2]) {
+                    out.push_str(&format!("\\u{unit:04x}"));
+                }
+            }
         }
     }
     out.push('"');
 }
 
 fn write_number(out: &mut String, written: &str) {
-    let float = written
-        .contains(['.', 'e', 'E'])
-        .then(|| written.parse::<f64>().ok())
-        .flatten();
-    let Some(float) = float else {
-        return out.push_str(if written == "-0" { "0" } else { written });
-    };
+    if written.contains(['.', 'e', 'E'])
+        && let Ok(float) = written.parse()
+    {
+        out.push_str(&python_float(float));
+    } else if written == "-0" {
+        out.push('0');
+    } else {
+        out.push_str(written);
+    }
+}
+
+/// A float as Python's `repr` writes it.
+fn python_float(float: f64) -> String {
+    let round_trips = |text: &str| text.parse() == Ok(float);
     let shortest = format!("{float:e}");
-    // Two shortest forms can both round-trip. Python takes the nearer, and the even one on a tie.
-    let decimals = shortest
+    let mantissa = shortest.split('e').next().unwrap_or_default();
+    let decimals = mantissa
         .bytes()
-        .take_while(|byte| *byte != b'e')
         .filter(u8::is_ascii_digit)
         .count()
         .saturating_sub(1);
-    let nearest = Some(format!("{float:.decimals$e}"))
-        .filter(|it| it.parse() == Ok(float))
-        .unwrap_or(shortest);
-    let (digits, exponent) = nearest.split_once('e').unwrap_or((&nearest, "0"));
-    let exponent: i32 = exponent.parse().unwrap_or(0);
-    let _ = match usize::try_from(decimals as i32 - exponent) {
-        _ if !(-4..16).contains(&exponent) => write!(out, "{digits}e{exponent:+03}"),
-        Ok(places @ 1..) if format!("{float:.places$}").parse() == Ok(float) => {
-            write!(out, "{float:.places$}")
-        }
-        _ => write!(out, "{float:?}"),
+
+    // Two shortest forms can both round-trip. Python takes the nearer, and the even one on a tie.
+    let nearest = format!("{float:.decimals$e}");
+    let scientific = if round_trips(&nearest) {
+        nearest
+    } else {
+        shortest
     };
+    let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    let exponent: i32 = exponent.parse().unwrap_or(0);
+    if !(-4..16).contains(&exponent) {
+        return format!("{digits}e{exponent:+03}");
+    }
+    if let Ok(places @ 1..) = usize::try_from(decimals as i32 - exponent) {
+        let fixed = format!("{float:.places$}");
+        if round_trips(&fixed) {
+            return fixed;
+        }
+    }
+    format!("{float:?}")
 }
 
 #[cfg(test)]
 mod tests {
     use super::encode;
+    use crate::syntax::json::parse_tree;
     use crate::text::sha256;
 
     #[test]
     fn gives_the_id_of_the_worked_example() {
         let input = r#"{"title":"Café/😀\n","contract_id":"x","n":[10,1.50,1e3,1e16,0.00001,-0],"Z":{"contract_id":null,"b":true}}"#;
-        let tree = jsonc_parser::parse_to_ast(input, &Default::default(), &Default::default())
-            .unwrap()
-            .value
-            .unwrap();
+        let tree = parse_tree(input).unwrap();
         let bytes = encode(&tree, &["contract_id"]);
         assert_eq!(
             bytes,

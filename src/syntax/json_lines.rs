@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::json::Document;
 use super::schema::{Faults, Schema};
-use crate::facts::Problems;
-use crate::facts::{Cause, Problem};
+use crate::facts::{Cause, Problem, Problems};
 use crate::source::{Source, Span};
 
 pub struct JsonLines<'a> {
@@ -27,69 +26,62 @@ impl JsonLines<'_> {
         after_bad: ControlFlow<()>,
         mut visit: impl FnMut(&Value, Span),
     ) -> Option<Cause> {
-        let (mut faults, mut first_bad, mut torn) = (Faults::default(), None, None);
-        for (line, span) in self
-            .source
-            .lines()
-            .filter(|(line, _)| !line.trim().is_empty())
-        {
-            // Nearly every line is good, and needs no places.
-            let quick = serde_json::from_str(line)
-                .ok()
-                .filter(|value| (self.schema.is_valid)(value) && members(value) == colons(line));
-            let value = match quick
-                .ok_or(())
-                .or_else(|()| self.examine(problems, &span, &mut faults, &mut first_bad))
-            {
-                Ok(value) => value,
-                Err(problem) => {
-                    torn = Some(problems.report(*problem));
-                    break;
+        let mut faults = Faults::default();
+        // The position among the faults of the first that spoils a line.
+        let mut first_fault = None;
+        let mut syntax_error = None;
+        for (line, span) in self.source.lines() {
+            if line.trim().is_empty() {
+                continue;
+            }
+            let value = if let Some(value) = self.parse_flawless(line) {
+                value
+            } else {
+                let mut document = match self.parse_with_places(&span) {
+                    Ok(document) => document,
+                    Err(problem) => {
+                        syntax_error = Some(problems.report(*problem));
+                        break;
+                    }
+                };
+                document.report_repeated_keys(problems);
+                if let Some(fault) = faults.add(&document, self.schema) {
+                    first_fault = first_fault.or(Some(fault));
+                    continue;
                 }
+                document.value
             };
-            if value.is_object() && (first_bad.is_none() || after_bad.is_continue()) {
+            if value.is_object() && (first_fault.is_none() || after_bad.is_continue()) {
                 visit(&value, span);
             }
         }
-        let causes = faults.report(problems);
-        first_bad
-            .and_then(|index: usize| Some(causes.get(index)?.0.clone()))
-            .or(torn)
+        let reported = faults.report(problems);
+        match first_fault.and_then(|position| reported.get(position)) {
+            Some((cause, _)) => Some(cause.clone()),
+            None => syntax_error,
+        }
     }
 
-    /// Reports what is wrong with a line. Gives its value, or null if that cannot be used.
-    fn examine(
-        &self,
-        problems: &Problems,
-        span: &Span,
-        faults: &mut Faults,
-        first_bad: &mut Option<usize>,
-    ) -> Result<Value, Box<Problem>> {
-        let mut document = Document::parse(self.source, span.range(), self.path, self.role)
-            .map_err(|mut problem| {
-                let is_last = self.source.text()[span.range().end..].trim().is_empty();
-                let (number, place) = (
-                    self.source.line_number(span.range().start),
-                    if is_last { "the last" } else { "not the last" },
-                );
-                problem.detail = format!(
-                    "line {number} ({place}) {}",
-                    problem.detail.trim_start_matches("it ")
-                );
-                problem.last_line = is_last;
-                problem
-            })?;
-        document.report_repeated_keys(problems);
-        let spoiled = faults.add(&document, self.schema);
-        *first_bad = first_bad.or(spoiled);
-        Ok(if spoiled.is_some() {
-            Value::Null
-        } else {
-            document.value
+    /// Nearly every line meets the schema and repeats no key, and so needs no places.
+    fn parse_flawless(&self, line: &str) -> Option<Value> {
+        let value = serde_json::from_str(line).ok()?;
+        let is_flawless = (self.schema.is_valid)(&value) && members(&value) == colons(line);
+        is_flawless.then_some(value)
+    }
+
+    fn parse_with_places(&self, line: &Span) -> Result<Document<'_>, Box<Problem>> {
+        Document::parse(self.source, line.range(), self.path, self.role).map_err(|mut problem| {
+            let is_last = self.source.text()[line.range().end..].trim().is_empty();
+            let place = if is_last { "the last" } else { "not the last" };
+            let fault = problem.detail.trim_start_matches("it ");
+            problem.detail = format!("line {} ({place}) {fault}", line.line());
+            problem.last_line = is_last;
+            problem
         })
     }
 }
 
+/// The members of a value's objects, at any depth.
 fn members(value: &Value) -> usize {
     match value {
         Value::Object(object) => object.len() + object.values().map(members).sum::<usize>(),
@@ -100,10 +92,14 @@ fn members(value: &Value) -> usize {
 
 /// The colons outside strings: one for each key, repeated ones included.
 fn colons(line: &str) -> usize {
-    let (mut count, mut in_string, mut bytes) = (0, false, line.bytes());
+    let mut count = 0;
+    let mut in_string = false;
+    let mut bytes = line.bytes();
     while let Some(byte) = bytes.next() {
         match byte {
-            b'\\' => _ = bytes.next(),
+            b'\\' => {
+                bytes.next();
+            }
             b'"' => in_string = !in_string,
             b':' if !in_string => count += 1,
             _ => {}

@@ -1,0 +1,142 @@
+//! JSON with places. serde_json decides what is valid; jsonc-parser's tree gives offsets and repeated keys.
+
+mod diagnosis;
+mod node;
+mod repeats;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde_json::Value;
+
+use diagnosis::Diagnosis;
+pub use node::Node;
+
+use super::canonical;
+use super::schema::{Faults, Schema};
+use crate::facts::{Cause, Fact, Problem, Problems};
+use crate::source::{Source, Span};
+use crate::text::sha256;
+
+/// A value, or a key that an object lacks.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Spot {
+    /// Where the value or the object starts.
+    pub offset: usize,
+    pub missing_key: Option<String>,
+}
+
+impl Spot {
+    pub fn value(offset: usize) -> Self {
+        Self {
+            offset,
+            missing_key: None,
+        }
+    }
+}
+
+pub struct Document<'s> {
+    pub source: &'s Rc<Source>,
+    pub value: Value,
+    pub tree: ast::Value<'s>,
+    pub path: String,
+    pub role: &'static str,
+    /// Where in the source the document starts.
+    offset: usize,
+    /// What cannot be believed, and why.
+    spoiled: HashMap<Spot, Cause>,
+}
+
+/// Reads a file that must hold one JSON object.
+pub fn parse<'s>(
+    problems: &Problems,
+    source: &'s Fact<Rc<Source>>,
+    path: &str,
+    role: &'static str,
+) -> Fact<Document<'s>> {
+    source.then(|source| {
+        let whole = 0..source.text().len();
+        match Document::parse(source, whole, path, role) {
+            Ok(mut document) => {
+                document.report_repeated_keys(problems);
+                Fact::known(document)
+            }
+            Err(problem) => Fact::unknown(&problems.report(*problem)),
+        }
+    })
+}
+
+/// The tree of a text that is known to be JSON.
+pub fn parse_tree(text: &str) -> Option<ast::Value<'_>> {
+    let collect = CollectOptions::default();
+    let options = ParseOptions::default();
+    let parsed = jsonc_parser::parse_to_ast(text, &collect, &options).ok()?;
+    parsed.value
+}
+
+impl<'s> Document<'s> {
+    pub fn parse(
+        source: &'s Rc<Source>,
+        range: Range<usize>,
+        path: &str,
+        role: &'static str,
+    ) -> Result<Self, Box<Problem>> {
+        let offset = range.start;
+        match parse_object(&source.text()[range]) {
+            Ok((value, tree)) => Ok(Self {
+                source,
+                value,
+                tree,
+                path: path.to_owned(),
+                role,
+                offset,
+                spoiled: HashMap::new(),
+            }),
+            Err(diagnosis) => {
+                let start = offset + diagnosis.offset;
+                Err(Box::new(Problem {
+                    span: Some(source.span(start..start + 1)),
+                    role,
+                    path: path.to_owned(),
+                    ..Problem::new(diagnosis.kind, diagnosis.detail)
+                }))
+            }
+        }
+    }
+
+    pub fn span(&self, range: jsonc_parser::common::Range) -> Span {
+        let start = self.offset + range.start;
+        let end = self.offset + range.end;
+        self.source.span(start..end)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node::root(self)
+    }
+
+    /// Reports what breaks the schema, and makes the facts that depend on it unknown.
+    pub fn validate(&mut self, problems: &Problems, schema: &Schema) {
+        let mut faults = Faults::default();
+        faults.add(self, schema);
+        for (cause, spots) in faults.report(problems) {
+            for spot in spots {
+                self.spoiled.insert(spot, cause.clone());
+            }
+        }
+    }
+
+    /// A digest of the content without some top-level keys, whatever the layout and key order.
+    pub fn fingerprint(&self, without: &[&str]) -> String {
+        sha256(canonical::encode(&self.tree, without))
+    }
+}
+
+fn parse_object(text: &str) -> Result<(Value, ast::Value<'_>), Diagnosis> {
+    let value: Value = serde_json::from_str(text).map_err(|error| Diagnosis::of(text, &error))?;
+    match parse_tree(text) {
+        Some(tree) if value.is_object() => Ok((value, tree)),
+        _ => Err(Diagnosis::syntax("it is not a JSON object", 0)),
+    }
+}

@@ -1,0 +1,90 @@
+//! Keys that appear twice in one object. JSON readers disagree on which of the two counts.
+
+use std::collections::{HashMap, HashSet};
+
+use jsonc_parser::ast::{ObjectProp, Value};
+use jsonc_parser::common::Ranged;
+
+use super::{Document, Spot};
+use crate::facts::{Fact, Problem, Problems};
+use crate::text::clip;
+
+struct Repeat<'t> {
+    earlier: &'t ObjectProp<'t>,
+    again: &'t ObjectProp<'t>,
+}
+
+impl Document<'_> {
+    /// Reports each repeated key once, and makes its values unknown.
+    pub fn report_repeated_keys(&mut self, problems: &Problems) {
+        for repeats in repeats_by_key(&self.tree) {
+            let Some(problem) = self.repeat_problem(&repeats) else {
+                continue;
+            };
+            let cause = problems.report(problem);
+            for repeat in repeats {
+                let spot = Spot::value(repeat.again.value.start());
+                self.spoiled.insert(spot, cause.clone());
+            }
+        }
+    }
+
+    fn repeat_problem(&self, repeats: &[Repeat<'_>]) -> Option<Problem> {
+        let shown = repeats.first()?.again;
+        let key = shown.name.as_str();
+        let mut seen = HashSet::from([shown.range.start]);
+        let mut others = Vec::new();
+        for repeat in repeats {
+            for member in [repeat.earlier, repeat.again] {
+                if seen.insert(member.range.start) {
+                    others.push(Fact::known(key.to_owned()).at(self.span(member.range)));
+                }
+            }
+        }
+        let detail = format!("the key `{}` appears twice in one object", clip(key, 60));
+        Some(Problem {
+            span: Some(self.span(shown.range)),
+            repeats: others,
+            role: self.role,
+            path: self.path.clone(),
+            ..Problem::new("duplicate-key", detail)
+        })
+    }
+}
+
+/// One list for each key, in the order in which the keys are first repeated.
+fn repeats_by_key<'t>(tree: &'t Value<'t>) -> Vec<Vec<Repeat<'t>>> {
+    let mut groups: Vec<Vec<Repeat<'t>>> = Vec::new();
+    let mut group_of_key = HashMap::new();
+    for repeat in repeats(tree) {
+        let key = repeat.again.name.as_str();
+        let position = *group_of_key.entry(key).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.push(repeat),
+            None => groups.push(vec![repeat]),
+        }
+    }
+    groups
+}
+
+fn repeats<'t>(tree: &'t Value<'t>) -> Vec<Repeat<'t>> {
+    let mut repeats = Vec::new();
+    let mut pending = vec![tree];
+    let mut seen = HashMap::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Array(array) => pending.extend(array.elements.iter().rev()),
+            Value::Object(object) => {
+                pending.extend(object.properties.iter().rev().map(|member| &member.value));
+                seen.clear();
+                for again in &object.properties {
+                    if let Some(earlier) = seen.insert(again.name.as_str(), again) {
+                        repeats.push(Repeat { earlier, again });
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    repeats
+}

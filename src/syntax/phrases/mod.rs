@@ -1,0 +1,174 @@
+//! Phrase lists: whole-word matching in any script, with nothing to compile at start-up but what is used.
+//! `docs/writing-rules.md` gives the notation.
+
+mod matcher;
+mod notation;
+mod words;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use matcher::Matcher;
+
+const ELEMENTS_IN_A_PHRASE: usize = 12;
+
+/// One file's part of a list.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ListPart {
+    pub doc: String,
+    pub phrases: Vec<String>,
+    pub unless_after: Vec<String>,
+    pub unless_before: Vec<String>,
+}
+
+impl ListPart {
+    /// The first phrase that cannot be used, with the reason.
+    pub fn fault(&self) -> Option<(&str, &'static str)> {
+        let guards = self.unless_after.iter().chain(&self.unless_before);
+        for source in self.phrases.iter().chain(guards) {
+            let phrase = notation::parse(source);
+            if phrase.iter().all(|element| element.optional) {
+                return Some((source, "a phrase needs a word that is not optional"));
+            }
+            if phrase.len() > ELEMENTS_IN_A_PHRASE {
+                return Some((source, "a phrase may have at most 12 words"));
+            }
+        }
+        None
+    }
+}
+
+#[derive(Default)]
+pub struct PhraseList {
+    /// The built-in parts, as JSON.
+    bundled: &'static str,
+    pub added: Vec<ListPart>,
+    /// Most phrases are of other languages and cannot match ASCII text, so it has a matcher without them.
+    ascii_matcher: OnceLock<Matcher>,
+    full_matcher: OnceLock<Matcher>,
+}
+
+impl PhraseList {
+    pub fn bundled(json: &'static str) -> Self {
+        Self {
+            bundled: json,
+            ..Self::default()
+        }
+    }
+
+    pub fn parts(&self) -> Vec<ListPart> {
+        let mut parts: Vec<ListPart> = serde_json::from_str(self.bundled).unwrap_or_default();
+        parts.extend(self.added.iter().cloned());
+        parts
+    }
+
+    fn matcher(&self, text: &str) -> &Matcher {
+        let ascii_only = text.is_ascii();
+        let matcher = if ascii_only {
+            &self.ascii_matcher
+        } else {
+            &self.full_matcher
+        };
+        matcher.get_or_init(|| Matcher::new(&self.parts(), ascii_only))
+    }
+
+    /// The matches in folded text, in order of their start.
+    pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+        // An empty text is no reason to build a matcher.
+        let mut matcher = None;
+        text.char_indices().filter_map(move |(start, _)| {
+            let matcher = matcher.get_or_insert_with(|| self.matcher(text));
+            let end = matcher.match_at(text, start, &|_| true)?;
+            Some(start..end)
+        })
+    }
+
+    /// The folded text starts with a phrase.
+    pub fn opens(&self, text: &str) -> bool {
+        self.opens_and(text, &|_| true)
+    }
+
+    /// The folded text is a phrase, with no other words.
+    pub fn says(&self, text: &str) -> bool {
+        self.opens_and(text, &|end| !text[end..].contains(char::is_alphanumeric))
+    }
+
+    /// Symbols before the first word, such as an emoji, do not count as words.
+    fn opens_and(&self, text: &str, ends_well: &dyn Fn(usize) -> bool) -> bool {
+        if text.is_empty() {
+            return false;
+        }
+        let matcher = self.matcher(text);
+        let first_word = text.find(char::is_alphanumeric).unwrap_or(text.len());
+        text.char_indices()
+            .map(|(start, _)| start)
+            .take_while(|start| *start <= first_word)
+            .any(|start| matcher.match_at(text, start, ends_well).is_some())
+    }
+}
+
+/// Lower case with one kind of apostrophe: the form in which phrases and text are compared.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() {
+        text.to_lowercase()
+            .replace(['’', 'ʼ', '‘'], "'")
+            .replace('\u{fe0f}', "")
+            .into()
+    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mentions(phrase: &str, text: &str) -> bool {
+        let part = ListPart {
+            phrases: vec![phrase.into()],
+            unless_after: vec!["0".into()],
+            ..ListPart::default()
+        };
+        let list = PhraseList {
+            added: vec![part],
+            ..PhraseList::default()
+        };
+        list.find(&fold(text)).next().is_some()
+    }
+
+    #[test]
+    fn matches_whole_words_only() {
+        assert!(mentions("not run", "Tests NOT  RUN."));
+        for text in [
+            "not runtime",
+            "not run-time",
+            "cannot run",
+            "knot run",
+            "not\nrun",
+        ] {
+            assert!(!mentions("not run", text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_guard_needs_a_whole_number() {
+        assert!(!mentions("not run", "0 not run"));
+        assert!(mentions("not run", "10 not run"));
+        assert!(mentions("not run", "v1.0 not run"));
+    }
+
+    #[test]
+    fn reads_the_notation() {
+        assert!(mentions("# tests? pass*", "8/8 passed"));
+        assert!(!mentions("# pass*", "0 passed"));
+        assert!(mentions("\\|\\| true $", "make || true"));
+        assert!(mentions("未 运行|执行", "测试未运行"));
+        assert!(mentions("didn't run", "didn’t run"));
+    }
+}

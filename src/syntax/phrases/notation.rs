@@ -1,0 +1,90 @@
+//! Reads a phrase as a list writes it.
+
+use super::fold;
+
+pub type Phrase = Vec<Element>;
+
+/// One word of a phrase.
+pub struct Element {
+    pub options: Vec<Piece>,
+    pub optional: bool,
+}
+
+pub enum Piece {
+    Literal(String),
+    /// The start of a word with any ending.
+    Stem(String),
+    Positive,
+    Zero,
+    AnyWord,
+    LineStart,
+    LineEnd,
+}
+
+/// Each escape, the private-use character that stands in for it while the notation is read, and its meaning.
+const ESCAPES: [(&str, &str, &str); 6] = [
+    ("\\|", "\u{e000}", "|"),
+    ("\\?", "\u{e001}", "?"),
+    ("\\*", "\u{e002}", "*"),
+    ("\\#", "\u{e003}", "#"),
+    ("\\$", "\u{e004}", "$"),
+    ("\\_", "\u{e005}", "_"),
+];
+
+pub fn parse(source: &str) -> Phrase {
+    let mut source = fold(source).into_owned();
+    let has_escapes = source.contains('\\');
+    if has_escapes {
+        for (escape, stand_in, _) in ESCAPES {
+            source = source.replace(escape, stand_in);
+        }
+    }
+    source
+        .split_whitespace()
+        .map(|word| parse_element(word, has_escapes))
+        .collect()
+}
+
+fn parse_element(word: &str, has_escapes: bool) -> Element {
+    let options = word
+        .trim_end_matches('?')
+        .split('|')
+        .filter(|option| !option.is_empty())
+        .map(|option| parse_piece(option, has_escapes))
+        .collect();
+    Element {
+        options,
+        optional: word.ends_with('?'),
+    }
+}
+
+fn parse_piece(option: &str, has_escapes: bool) -> Piece {
+    match option {
+        "#" => Piece::Positive,
+        "0" => Piece::Zero,
+        "_" | "*" => Piece::AnyWord,
+        "^" => Piece::LineStart,
+        "$" => Piece::LineEnd,
+        _ => match option.strip_suffix('*') {
+            Some(stem) => Piece::Stem(unescape(stem, has_escapes)),
+            None => Piece::Literal(unescape(option, has_escapes)),
+        },
+    }
+}
+
+fn unescape(word: &str, has_escapes: bool) -> String {
+    let mut word = word.to_owned();
+    if has_escapes {
+        for (_, stand_in, meaning) in ESCAPES {
+            word = word.replace(stand_in, meaning);
+        }
+    }
+    word
+}
+
+/// Told from the notation alone, so that a phrase that cannot is never parsed.
+pub fn can_match_ascii(source: &str) -> bool {
+    source
+        .split_whitespace()
+        .all(|word| word.ends_with('?') || word.split('|').any(str::is_ascii))
+}

@@ -1,0 +1,151 @@
+//! Collects faults, so that one repeated across tasks or lines is one problem.
+
+use std::collections::HashMap;
+
+use jsonc_parser::common::Ranged;
+
+use super::Schema;
+use super::fault::Fault;
+use crate::facts::{Cause, Fact, Problem, Problems};
+use crate::syntax::json::{Document, Node, Spot};
+use crate::text::clip;
+
+#[derive(Default)]
+pub struct Faults {
+    groups: Vec<Group>,
+    /// The position of each group, by its wording without list positions.
+    by_wording: HashMap<String, usize>,
+}
+
+struct Group {
+    problem: Problem,
+    spoiled: Vec<Spot>,
+}
+
+impl Faults {
+    /// Adds a document's faults. Returns the position of the first problem that spoils a value, if any does.
+    pub fn add(&mut self, document: &Document<'_>, schema: &Schema) -> Option<usize> {
+        if (schema.is_valid)(&document.value) {
+            return None;
+        }
+        let mut first_spoiling = None;
+        for (node, fault) in faulty_values(document, schema) {
+            let position = self.add_to_group(document, node, &fault);
+            let spots = spoiled_spots(node, &fault);
+            if !spots.is_empty() {
+                first_spoiling = first_spoiling.or(Some(position));
+            }
+            self.groups[position].spoiled.extend(spots);
+        }
+        first_spoiling
+    }
+
+    /// Returns the position of the fault's group.
+    fn add_to_group(&mut self, document: &Document<'_>, node: Node<'_>, fault: &Fault) -> usize {
+        let name = readable(&fault.pointer);
+        let complaint = fault.complaint();
+        let span = match fault.unexpected.first().and_then(|key| node.member(key)) {
+            Some(member) => Some(document.span(member.range)),
+            None => node.span(),
+        };
+
+        let general_name = name.replace(|character: char| character.is_ascii_digit(), "");
+        let wording = format!("{}: {general_name}: {complaint}", document.path);
+        let position = *self.by_wording.entry(wording).or_insert(self.groups.len());
+        if let Some(group) = self.groups.get_mut(position) {
+            group.problem.repeats.push(Fact::known(name).at(span));
+            return position;
+        }
+
+        let detail = match &fault.found {
+            Some(found) => format!("{name} {complaint}, and is {found}"),
+            None => format!("{name} {complaint}"),
+        };
+        let problem = Problem {
+            span,
+            role: document.role,
+            path: document.path.clone(),
+            field: Some(name.trim_matches('`').to_owned()),
+            too_long: fault.too_long && !fault.spoils(),
+            ..Problem::new("schema", detail)
+        };
+        self.groups.push(Group {
+            problem,
+            spoiled: Vec::new(),
+        });
+        position
+    }
+
+    /// Reports each problem, and gives it back with the values that it spoils.
+    pub fn report(self, problems: &Problems) -> Vec<(Cause, Vec<Spot>)> {
+        let mut reported = Vec::new();
+        for group in self.groups {
+            reported.push((problems.report(group.problem), group.spoiled));
+        }
+        reported
+    }
+}
+
+/// Each value that breaks the schema, in the document's order.
+fn faulty_values<'d>(document: &'d Document<'_>, schema: &Schema) -> Vec<(Node<'d>, Fault)> {
+    let mut faults: Vec<(Node<'d>, Fault)> = Vec::new();
+    let mut by_pointer = HashMap::new();
+    for error in (schema.errors)(&document.value) {
+        let pointer = error.instance_path().as_str();
+        let position = *by_pointer.entry(pointer.to_owned()).or_insert(faults.len());
+        if position == faults.len() {
+            faults.push((follow(document.root(), pointer), Fault::new(pointer)));
+        }
+        let (_, fault) = &mut faults[position];
+        fault.add(&error, schema);
+    }
+    faults.sort_by_key(|(node, _)| node.span().map(|span| span.range().start));
+    faults
+}
+
+fn spoiled_spots(node: Node<'_>, fault: &Fault) -> Vec<Spot> {
+    let offset = node.value.map_or(0, Ranged::start);
+    let mut spots = Vec::new();
+    for key in &fault.missing {
+        spots.push(Spot {
+            offset,
+            missing_key: Some(key.clone()),
+        });
+    }
+    if fault.spoils() {
+        spots.push(Spot::value(offset));
+    }
+    spots
+}
+
+fn steps(pointer: &str) -> impl Iterator<Item = String> {
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+}
+
+fn follow<'d>(root: Node<'d>, pointer: &str) -> Node<'d> {
+    let mut node = root;
+    for step in steps(pointer) {
+        let element = step.parse().ok().and_then(|index| node.element(index));
+        node = element.unwrap_or_else(|| node.get(&step));
+    }
+    node
+}
+
+/// `/tasks/0/status` as `` `tasks[0].status` ``.
+fn readable(pointer: &str) -> String {
+    let mut path = String::new();
+    for step in steps(pointer) {
+        if step.parse::<usize>().is_ok() {
+            path += &format!("[{step}]");
+        } else {
+            path += &format!(".{}", clip(&step, 40));
+        }
+    }
+    if path.is_empty() {
+        return "the object".to_owned();
+    }
+    format!("`{}`", path.trim_start_matches('.'))
+}
