@@ -1,5 +1,6 @@
 //! Entry points for the targets in `fuzz/`. This module exists only under `cargo fuzz`.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -8,11 +9,11 @@ use std::sync::LazyLock;
 use crate::engine::evaluate::{Active, Surroundings, evaluate, settle};
 use crate::engine::rules::RuleSet;
 use crate::facts::Profile;
-use crate::formats;
-use crate::formats::{Context, FORMATS, GitMode};
+use crate::formats::{self, Context, FORMATS, GitMode};
 use crate::source::git::Repositories;
 use crate::source::stored::StoredFile;
 use crate::source::{Contents, Kind, Stamp, Tree};
+use crate::syntax::vocabulary::Vocabulary;
 
 const FOLDER: &str = "/project/.dwp/plans/PLAN_add_export";
 
@@ -36,25 +37,23 @@ impl Memory<'_> {
 
 impl Tree for Memory<'_> {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let child = |(name, _): &(&str, &[u8])| {
+        let mut entries = BTreeSet::new();
+        for (name, _) in self.0 {
             let path = Path::new(FOLDER).join(name);
-            let mut parts = path.strip_prefix(folder).ok()?.iter();
-            Some((
-                parts.next()?.to_owned(),
-                if parts.next().is_some() {
-                    Kind::Folder
-                } else {
-                    Kind::File
-                },
-            ))
-        };
-        Ok(self
-            .0
-            .iter()
-            .filter_map(child)
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect())
+            let Ok(inside) = path.strip_prefix(folder) else {
+                continue;
+            };
+            let mut parts = inside.iter();
+            let Some(child) = parts.next() else {
+                continue;
+            };
+            let kind = match parts.next() {
+                Some(_) => Kind::Folder,
+                None => Kind::File,
+            };
+            entries.insert((child.to_owned(), kind));
+        }
+        Ok(entries.into_iter().collect())
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -66,8 +65,9 @@ impl Tree for Memory<'_> {
     }
 
     fn read(&self, path: &Path, _: u64) -> io::Result<Contents> {
+        let bytes = self.file(path).ok_or(ErrorKind::NotFound)?;
         Ok(Contents {
-            bytes: self.file(path).ok_or(ErrorKind::NotFound)?.to_vec(),
+            bytes: bytes.to_vec(),
             whole: true,
             stamp: None,
         })
@@ -136,19 +136,14 @@ pub fn rule(text: &str, files: Files<'_>) {
     let mut rules = RuleSet {
         rules: Vec::new(),
         library: BUILT_IN.library.clone(),
-        vocabulary: crate::syntax::vocabulary::Vocabulary::built_in(),
+        vocabulary: Vocabulary::built_in(),
     };
-    if rules
-        .add(
-            "fuzzed",
-            &StoredFile {
-                path: "fuzzed.toml".into(),
-                name: "fuzzed.toml".into(),
-                text: text.to_owned(),
-            },
-        )
-        .is_ok()
-    {
+    let file = StoredFile {
+        path: "fuzzed.toml".into(),
+        name: "fuzzed.toml".into(),
+        text: text.to_owned(),
+    };
+    if rules.add("fuzzed", &file).is_ok() {
         judge(files, &activate(&rules, false));
     }
 }

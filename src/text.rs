@@ -5,19 +5,25 @@ use std::borrow::Cow;
 use jiff::SignedDuration;
 use sha2::{Digest, Sha256};
 
+const SUGGESTIONS: usize = 3;
+const LEAST_SIMILARITY: f64 = 0.5;
+/// How much less similar than the nearest name another may be, and still be suggested.
+const SIMILARITY_BEHIND_BEST: f64 = 0.1;
+/// A name that holds what was typed counts as at least this similar.
+const SIMILARITY_OF_A_PART: f64 = 0.7;
+
 /// `1 task`, `2 tasks`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
 }
 
 /// Cuts `text` to at most `limit` characters, and marks the cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    let mut ends = text
-        .char_indices()
-        .map(|(index, _)| index)
-        .skip(limit.saturating_sub(1));
-    match (ends.next(), ends.next()) {
-        (Some(end), Some(_)) => format!("{}…", &text[..end]).into(),
+    let mut rest = text.char_indices().skip(limit.saturating_sub(1));
+    // The mark takes the place of the last character that would fit.
+    match (rest.next(), rest.next()) {
+        (Some((end, _)), Some(_)) => format!("{}…", &text[..end]).into(),
         _ => text.into(),
     }
 }
@@ -25,12 +31,9 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 /// Joins the first `limit` items, and counts the rest.
 pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<T> = items.by_ref().take(limit).collect();
-    let shown = shown
-        .iter()
-        .map(AsRef::as_ref)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let first: Vec<T> = items.by_ref().take(limit).collect();
+    let texts: Vec<&str> = first.iter().map(AsRef::as_ref).collect();
+    let shown = texts.join(", ");
     match items.count() {
         0 => shown,
         rest => format!("{shown} and {rest} more"),
@@ -52,32 +55,37 @@ pub fn squeeze(text: &str) -> String {
 /// `; did you mean …?` with the names nearest to a mistyped one, or nothing if none is near.
 pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let typed = clip(typed, 200).to_lowercase();
-    let closeness = |name: &str| {
-        let name = name.to_lowercase();
-        let similarity = strsim::normalized_damerau_levenshtein(&typed, &name);
-        if typed.len() > 2 && name.contains(&typed) {
-            similarity.max(0.7)
-        } else {
-            similarity
-        }
-    };
-    let mut near: Vec<(f64, &str)> = names
+    let mut ranked: Vec<(f64, &str)> = names
         .into_iter()
-        .map(|name| (closeness(name), name))
+        .map(|name| (similarity(&typed, name), name))
         .collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    near.dedup();
-    let floor = near.first().map_or(1.0, |best| (best.0 - 0.1).max(0.5));
-    let names: Vec<String> = near
-        .iter()
-        .take(3)
-        .filter(|it| it.0 >= floor)
-        .map(|it| format!("`{}`", it.1))
-        .collect();
-    if names.is_empty() {
-        String::new()
+    ranked.sort_by(|(score, name), (other_score, other_name)| {
+        other_score.total_cmp(score).then(name.cmp(other_name))
+    });
+    ranked.dedup();
+
+    let best = ranked.first().map_or(0.0, |(score, _)| *score);
+    let floor = (best - SIMILARITY_BEHIND_BEST).max(LEAST_SIMILARITY);
+    let mut suggestions = Vec::new();
+    for &(score, name) in ranked.iter().take(SUGGESTIONS) {
+        if score >= floor {
+            suggestions.push(format!("`{name}`"));
+        }
+    }
+    if suggestions.is_empty() {
+        return String::new();
+    }
+    format!("; did you mean {}?", suggestions.join(" or "))
+}
+
+/// From 0 to 1. `typed` is in lower case.
+fn similarity(typed: &str, name: &str) -> f64 {
+    let name = name.to_lowercase();
+    let similarity = strsim::normalized_damerau_levenshtein(typed, &name);
+    if typed.len() > 2 && name.contains(typed) {
+        similarity.max(SIMILARITY_OF_A_PART)
     } else {
-        format!("; did you mean {}?", names.join(" or "))
+        similarity
     }
 }
 
@@ -94,13 +102,13 @@ pub fn rough_duration(duration: SignedDuration) -> String {
 
 /// Reads `90m`, `36h` or `2d`. A day is 24 hours.
 pub fn parse_duration(text: &str) -> Result<SignedDuration, String> {
-    let span = text.parse::<jiff::Span>().ok();
-    span.and_then(|span| {
-        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
-            .ok()
-    })
-    .filter(|duration| !duration.is_negative())
-    .ok_or_else(|| format!("`{text}` is not a duration such as 90m, 36h or 2d"))
+    let duration = text
+        .parse::<jiff::Span>()
+        .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
+    match duration {
+        Ok(duration) if !duration.is_negative() => Ok(duration),
+        _ => Err(format!("`{text}` is not a duration such as 90m, 36h or 2d")),
+    }
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {

@@ -100,12 +100,9 @@ fn characters_with_widths(
     }
     let mut characters = Vec::new();
     for chunk in saved[mark_length..].utf8_chunks() {
-        characters.extend(
-            chunk
-                .valid()
-                .chars()
-                .map(|character| (character, character.len_utf8() as u8)),
-        );
+        for character in chunk.valid().chars() {
+            characters.push((character, character.len_utf8() as u8));
+        }
         if !chunk.invalid().is_empty() {
             characters.push((char::REPLACEMENT_CHARACTER, chunk.invalid().len() as u8));
         }

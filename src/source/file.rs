@@ -39,7 +39,8 @@ impl Source {
             text = Cow::Owned(secrets::mask(&text, &credentials));
         }
         let text = text.into_owned();
-        let saved = (text.as_bytes() != bytes).then_some(bytes);
+        let is_as_saved = text.as_bytes() == bytes;
+        let saved = if is_as_saved { None } else { Some(bytes) };
         Self {
             path,
             at_base,
@@ -89,8 +90,8 @@ impl Source {
         let offsets = self
             .offsets
             .get_or_init(|| OffsetMap::new(saved, self.text()));
-        let [start, end] =
-            [range.start, range.end].map(|offset| offsets.saved_offset(offset).min(saved.len()));
+        let start = offsets.saved_offset(range.start).min(saved.len());
+        let end = offsets.saved_offset(range.end).min(saved.len());
         start..end
     }
 

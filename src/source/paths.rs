@@ -11,7 +11,11 @@ pub fn tidy(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if tidied.pop() => {}
+            Component::ParentDir => {
+                if !tidied.pop() {
+                    tidied.push(component);
+                }
+            }
             other => tidied.push(other),
         }
     }
@@ -36,7 +40,7 @@ pub fn file_name(path: &Path) -> String {
 }
 
 pub fn is_named(path: &Path, name: &str) -> bool {
-    path.file_name().is_some_and(|it| it == name)
+    path.file_name().is_some_and(|own_name| own_name == name)
 }
 
 /// The last part of a path that has `/` between its parts.

@@ -1,6 +1,7 @@
 //! Finds credentials by the shapes in `rules/data/secrets.toml`, and masks them.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
@@ -10,12 +11,11 @@ use serde::Deserialize;
 
 use crate::bundle;
 
-/// Random credentials have more; `xxxx…` and `0000…` have fewer.
-const DISTINCT_CHARACTERS: usize = 8;
-
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 struct Shapes {
     placeholders: Vec<String>,
+    least_distinct_characters: usize,
     shape: Vec<Shape>,
 }
 
@@ -28,21 +28,44 @@ struct Shape {
     pattern: OnceLock<Option<Regex>>,
 }
 
+impl Shape {
+    /// Where the secret lies in the text that follows one of the starts.
+    fn secret_in(&self, rest: &str) -> Option<Range<usize>> {
+        let compile = || Regex::new(&format!("(?-u)^(?:{})", self.rest)).ok();
+        let pattern = self.pattern.get_or_init(compile).as_ref()?;
+        let secret = pattern.captures(rest)?.get(1)?;
+        if is_placeholder(secret.as_str()) {
+            return None;
+        }
+        Some(secret.range())
+    }
+}
+
 static SHAPES: LazyLock<Shapes> =
     LazyLock::new(|| serde_json::from_str(bundle::SECRETS).unwrap_or_default());
 
 /// A search for the fixed starts comes first, so that no pattern is compiled for a plan without them.
-static STARTS: LazyLock<Option<(AhoCorasick, Vec<&Shape>)>> = LazyLock::new(|| {
-    let each = SHAPES
-        .shape
-        .iter()
-        .flat_map(|shape| shape.starts.iter().map(move |start| (start, shape)));
-    let (starts, shapes): (Vec<_>, Vec<_>) = each.unzip();
-    let mut builder = AhoCorasick::builder();
-    builder
+struct Starts {
+    searcher: AhoCorasick,
+    /// The shape of each start.
+    shapes: Vec<&'static Shape>,
+}
+
+static STARTS: LazyLock<Option<Starts>> = LazyLock::new(|| {
+    let mut starts = Vec::new();
+    let mut shapes = Vec::new();
+    for shape in &SHAPES.shape {
+        for start in &shape.starts {
+            starts.push(start);
+            shapes.push(shape);
+        }
+    }
+    let searcher = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA));
-    Some((builder.build(starts).ok()?, shapes))
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .build(starts)
+        .ok()?;
+    Some(Starts { searcher, shapes })
 });
 
 #[derive(Clone)]
@@ -53,30 +76,19 @@ pub struct Found {
 }
 
 pub fn find(text: &str) -> Vec<Found> {
-    let Some((starts, shapes)) = &*STARTS else {
+    let Some(starts) = &*STARTS else {
         return Vec::new();
     };
-    let mut found: Vec<Found> = Vec::new();
-    for start in starts.find_iter(text) {
-        let before = &text.as_bytes()[..start.start()];
-        let inside_word =
-            before.last().is_some_and(u8::is_ascii_alphanumeric) && !before.ends_with(b"\\n");
-        if inside_word
-            || found
-                .last()
-                .is_some_and(|last| last.range.end > start.start())
-        {
+    let mut found = Vec::new();
+    let mut last_end = 0;
+    for start in starts.searcher.find_iter(text) {
+        if start.start() < last_end || ends_in_word(&text.as_bytes()[..start.start()]) {
             continue;
         }
-        let shape = shapes[start.pattern().as_usize()];
-        let pattern = shape
-            .pattern
-            .get_or_init(|| Regex::new(&format!("(?-u)^(?:{})", shape.rest)).ok());
-        let secret = pattern
-            .as_ref()
-            .and_then(|pattern| pattern.captures(&text[start.end()..])?.get(1));
-        if let Some(secret) = secret.filter(|secret| !is_placeholder(secret.as_str())) {
-            let secret = start.end() + secret.start()..start.end() + secret.end();
+        let shape = starts.shapes[start.pattern().as_usize()];
+        if let Some(secret) = shape.secret_in(&text[start.end()..]) {
+            let secret = start.end() + secret.start..start.end() + secret.end;
+            last_end = secret.end;
             found.push(Found {
                 kind: &shape.kind,
                 range: start.start()..secret.end,
@@ -87,13 +99,15 @@ pub fn find(text: &str) -> Vec<Found> {
     found
 }
 
+/// The `n` of an escaped line end is no part of a word.
+fn ends_in_word(before: &[u8]) -> bool {
+    before.last().is_some_and(u8::is_ascii_alphanumeric) && !before.ends_with(b"\\n")
+}
+
 fn is_placeholder(secret: &str) -> bool {
-    let distinct = secret
-        .bytes()
-        .filter(u8::is_ascii_alphanumeric)
-        .fold(0_u128, |seen, byte| seen | 1 << byte);
+    let distinct: HashSet<u8> = secret.bytes().filter(u8::is_ascii_alphanumeric).collect();
     let lower = secret.to_ascii_lowercase();
-    (distinct.count_ones() as usize) < DISTINCT_CHARACTERS
+    distinct.len() < SHAPES.least_distinct_characters
         || SHAPES.placeholders.iter().any(|word| lower.contains(word))
 }
 
@@ -110,10 +124,11 @@ pub fn mask(text: &str, found: &[Found]) -> String {
 
 /// For text that did not come straight from a file, such as a name or an unescaped JSON string.
 pub fn masked(text: &str) -> Cow<'_, str> {
-    match find(text) {
-        found if found.is_empty() => text.into(),
-        found => mask(text, &found).into(),
+    let found = find(text);
+    if found.is_empty() {
+        return text.into();
     }
+    mask(text, &found).into()
 }
 
 #[cfg(test)]
@@ -126,14 +141,8 @@ mod tests {
     fn every_shape_compiles_and_captures_its_secret() {
         assert!(SHAPES.shape.len() > 8);
         for shape in &SHAPES.shape {
-            assert_eq!(
-                Regex::new(&format!("(?-u){}", shape.rest))
-                    .unwrap()
-                    .captures_len(),
-                2,
-                "{}",
-                shape.kind
-            );
+            let pattern = Regex::new(&format!("(?-u){}", shape.rest)).unwrap();
+            assert_eq!(pattern.captures_len(), 2, "{}", shape.kind);
         }
     }
 

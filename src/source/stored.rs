@@ -20,9 +20,12 @@ impl TryFrom<u32> for FormatVersion {
     type Error = String;
 
     fn try_from(version: u32) -> Result<Self, String> {
-        (version == 1)
-            .then_some(Self)
-            .ok_or_else(|| format!("this plancheck reads version 1 of the format, not {version}"))
+        if version != 1 {
+            return Err(format!(
+                "this plancheck reads version 1 of the format, not {version}"
+            ));
+        }
+        Ok(Self)
     }
 }
 
@@ -42,10 +45,8 @@ impl StoredFile {
             .read(path, limits::FILE_BYTES)
             .with_context(|| format!("cannot read {name}"))?;
         if !contents.whole {
-            bail!(
-                "cannot read {name}: {}",
-                limits::too_large(limits::FILE_BYTES)
-            );
+            let reason = limits::too_large(limits::FILE_BYTES);
+            bail!("cannot read {name}: {reason}");
         }
         let text = super::decode(&contents.bytes).text.into_owned();
         Ok(Self {
@@ -57,27 +58,17 @@ impl StoredFile {
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
-            self.error_at(
-                error.span().map_or(0, |it| it.start),
-                reworded(error.message()),
-            )
+            let offset = error.span().map_or(0, |span| span.start);
+            self.error_at(offset, reworded(error.message()))
         })
     }
 
     pub fn error_at(&self, offset: usize, message: impl Display) -> Error {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let column = before
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count()
-            + 1;
-        anyhow!(
-            "{}:{}:{column}: {message}",
-            self.name,
-            before.matches('\n').count() + 1
-        )
+        let line = before.matches('\n').count() + 1;
+        let line_start = before.rfind('\n').map_or(0, |line_end| line_end + 1);
+        let column = before[line_start..].chars().count() + 1;
+        anyhow!("{}:{line}:{column}: {message}", self.name)
     }
 
     pub fn error_near(&self, words: &str, message: impl Display) -> Error {
@@ -94,10 +85,10 @@ fn reworded(message: &str) -> String {
         return message.trim().to_owned();
     };
     let keys: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
-    match did_you_mean(typed, keys.iter().copied()) {
-        hint if hint.is_empty() => {
-            format!("unknown key `{typed}`; the keys are {}", keys.join(", "))
-        }
-        hint => format!("unknown key `{typed}`{hint}"),
+    let hint = did_you_mean(typed, keys.iter().copied());
+    if hint.is_empty() {
+        format!("unknown key `{typed}`; the keys are {}", keys.join(", "))
+    } else {
+        format!("unknown key `{typed}`{hint}")
     }
 }

@@ -11,15 +11,17 @@ pub struct Disk;
 
 impl Tree for Disk {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        fs::read_dir(folder)?
-            .map(|entry| entry.and_then(|entry| Ok((entry.file_name(), kind(entry.file_type()?)))))
-            .collect()
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            entries.push((entry.file_name(), kind(entry.file_type()?)));
+        }
+        Ok(entries)
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
-        fs::metadata(path)
-            .ok()
-            .map(|metadata| kind(metadata.file_type()))
+        let metadata = fs::metadata(path).ok()?;
+        Some(kind(metadata.file_type()))
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
@@ -44,7 +46,8 @@ impl Tree for Disk {
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
-        fs::metadata(path).ok().as_ref().map(stamp)
+        let metadata = fs::metadata(path).ok()?;
+        Some(stamp(&metadata))
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
@@ -57,11 +60,14 @@ impl Tree for Disk {
 }
 
 fn kind(file_type: FileType) -> Kind {
-    match file_type {
-        it if it.is_file() => Kind::File,
-        it if it.is_dir() => Kind::Folder,
-        it if it.is_symlink() => Kind::Link,
-        _ => Kind::Special,
+    if file_type.is_file() {
+        Kind::File
+    } else if file_type.is_dir() {
+        Kind::Folder
+    } else if file_type.is_symlink() {
+        Kind::Link
+    } else {
+        Kind::Special
     }
 }
 
@@ -81,12 +87,10 @@ fn stamp(metadata: &Metadata) -> Stamp {
 #[cfg(unix)]
 fn open_without_waiting(path: &Path) -> io::Result<File> {
     use rustix::fs::{Mode, OFlags, open};
-    Ok(open(
-        path,
-        OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC,
-        Mode::empty(),
-    )?
-    .into())
+
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let descriptor = open(path, flags, Mode::empty())?;
+    Ok(descriptor.into())
 }
 
 #[cfg(not(unix))]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Contents, Kind, Stamp, Tree, not_a_file};
-use crate::source::git::{Blob, Repository};
+use crate::source::git::{Blob, Repository, path_of_bytes};
 use crate::source::paths;
 
 const LINK_HOPS: usize = 16;
@@ -20,31 +20,42 @@ pub struct Revision {
 
 impl Revision {
     pub fn open(repository: Arc<Repository>, commit: &str) -> Result<Self, String> {
-        let blobs: BTreeMap<_, _> = repository.blobs(commit)?.into_iter().collect();
-        let mut folders: HashMap<_, BTreeSet<_>> = HashMap::new();
-        for (path, blob) in &blobs {
-            let mut kind = if blob.is_link { Kind::Link } else { Kind::File };
-            for child in path
-                .ancestors()
-                .take_while(|child| *child != repository.top)
-            {
-                let (Some(parent), Some(name)) = (child.parent(), child.file_name()) else {
-                    break;
-                };
-                if !folders
-                    .entry(parent.to_owned())
-                    .or_default()
-                    .insert((name.to_owned(), kind))
-                {
-                    break;
-                }
-                kind = Kind::Folder;
-            }
-        }
-        Ok(Self {
+        let blobs = repository.blobs(commit)?;
+        let mut revision = Self {
             repository,
-            blobs,
-            folders,
+            blobs: BTreeMap::new(),
+            folders: HashMap::new(),
+        };
+        for (path, blob) in blobs {
+            let kind = if blob.is_link { Kind::Link } else { Kind::File };
+            revision.add_to_folders(&path, kind);
+            revision.blobs.insert(path, blob);
+        }
+        Ok(revision)
+    }
+
+    /// Enters a path in its folder, and that folder in the one above, up to the first that is known already.
+    fn add_to_folders(&mut self, mut path: &Path, mut kind: Kind) {
+        while path != self.repository.top
+            && let Some(parent) = path.parent()
+            && let Some(name) = path.file_name()
+        {
+            let entries = self.folders.entry(parent.to_owned()).or_default();
+            if !entries.insert((name.to_owned(), kind)) {
+                return;
+            }
+            path = parent;
+            kind = Kind::Folder;
+        }
+    }
+
+    /// The path with one link on it followed; `None` if it has no link on it.
+    fn follow_link(&self, path: &Path) -> Option<PathBuf> {
+        path.ancestors().find_map(|link| {
+            let target = self.link_target(link)?;
+            let folder = link.parent().unwrap_or(link);
+            let rest = path.strip_prefix(link).unwrap_or(path);
+            Some(paths::tidy(&folder.join(target).join(rest)))
         })
     }
 
@@ -59,39 +70,29 @@ impl Revision {
 
 impl Tree for Revision {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        Ok(self
-            .folders
-            .get(&self.resolve(folder)?)
-            .ok_or(ErrorKind::NotFound)?
-            .iter()
-            .cloned()
-            .collect())
+        let folder = self.resolve(folder)?;
+        let entries = self.folders.get(&folder).ok_or(ErrorKind::NotFound)?;
+        Ok(entries.iter().cloned().collect())
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
         let path = self.resolve(path).ok()?;
-        self.blobs
-            .contains_key(&path)
-            .then_some(Kind::File)
-            .or(self.folders.contains_key(&path).then_some(Kind::Folder))
+        if self.blobs.contains_key(&path) {
+            Some(Kind::File)
+        } else if self.folders.contains_key(&path) {
+            Some(Kind::Folder)
+        } else {
+            None
+        }
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         let mut path = paths::tidy(path);
         for _ in 0..LINK_HOPS {
-            let Some((link, target)) = path
-                .ancestors()
-                .find_map(|link| Some((link, self.link_target(link)?)))
-            else {
-                return Ok(path);
-            };
-            path = paths::tidy(
-                &link
-                    .parent()
-                    .unwrap_or(link)
-                    .join(target)
-                    .join(path.strip_prefix(link).unwrap_or(&path)),
-            );
+            match self.follow_link(&path) {
+                Some(followed) => path = followed,
+                None => return Ok(path),
+            }
         }
         Err(io::Error::other("too many levels of symbolic links"))
     }
@@ -121,7 +122,7 @@ impl Tree for Revision {
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
         let blob = self.blobs.get(path).filter(|blob| blob.is_link)?;
         let target = self.repository.contents(blob).ok()?;
-        Some(crate::source::git::path_of_bytes(&target))
+        Some(path_of_bytes(&target))
     }
 
     fn is_revision(&self) -> bool {

@@ -1,11 +1,21 @@
 //! Questions for git. Only plumbing that runs no filter, hook or helper is used, so nothing that a
 //! checked repository configures is executed, and nothing is fetched or written.
 
+mod objects;
+
 use std::collections::{HashMap, HashSet};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use objects::Objects;
+
+use super::{decode, paths};
+
+const LINK_MODE: &str = "120000";
+const SHALLOW: &str =
+    "this is a shallow clone, which lacks older commits; `git fetch --unshallow` brings them";
 
 /// A failure is the cause, as a clause.
 type Answer<T> = Result<T, String>;
@@ -13,30 +23,29 @@ type Answer<T> = Result<T, String>;
 /// The repositories that a run has met.
 #[derive(Default)]
 pub struct Repositories {
-    tops: Mutex<HashMap<PathBuf, Option<Arc<Repository>>>>,
+    /// By each folder that was asked about, and by each repository's top.
+    by_folder: Mutex<HashMap<PathBuf, Option<Arc<Repository>>>>,
 }
 
 impl Repositories {
     /// The repository that holds a folder. Finding it starts no process.
     pub fn holding(&self, folder: &Path) -> Option<Arc<Repository>> {
-        let mut tops = self.tops.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = tops.get(folder) {
+        let mut by_folder = self
+            .by_folder
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = by_folder.get(folder) {
             return known.clone();
         }
-        let repository = top_level(folder).map(|top| {
-            let open = || {
-                Arc::new(Repository {
-                    top: top.to_owned(),
-                    shallow: OnceLock::new(),
-                    objects: Mutex::default(),
-                })
-            };
-            tops.entry(top.to_owned())
-                .or_default()
-                .get_or_insert_with(open)
-                .clone()
-        });
-        tops.insert(folder.to_owned(), repository.clone());
+        let mut repository = None;
+        if let Some(top) = top_level(folder) {
+            let shared = by_folder.entry(top.to_owned()).or_default();
+            if shared.is_none() {
+                *shared = Some(Arc::new(Repository::new(top)));
+            }
+            repository.clone_from(shared);
+        }
+        by_folder.insert(folder.to_owned(), repository.clone());
         repository
     }
 }
@@ -100,6 +109,14 @@ pub fn command(folder: &Path) -> Command {
 }
 
 impl Repository {
+    fn new(top: &Path) -> Self {
+        Self {
+            top: top.to_owned(),
+            shallow: OnceLock::new(),
+            objects: Mutex::default(),
+        }
+    }
+
     fn run(&self, arguments: &[&str], input: &[u8]) -> Answer<Output> {
         let mut child = command(&self.top)
             .args(arguments)
@@ -107,7 +124,10 @@ impl Repository {
             .map_err(cannot_run)?;
         let stdin = child.stdin.take();
         std::thread::scope(|scope| {
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+            // Git may fill its output before it has read all of its input, so another thread writes that.
+            if let Some(mut stdin) = stdin {
+                scope.spawn(move || stdin.write_all(input));
+            }
             child.wait_with_output().map_err(cannot_run)
         })
     }
@@ -122,13 +142,16 @@ impl Repository {
     }
 
     fn ask_word(&self, arguments: &[&str]) -> Answer<String> {
-        Ok(super::decode(&self.ask(arguments)?).text.trim().to_owned())
+        let answer = self.ask(arguments)?;
+        Ok(decode(&answer).text.trim().to_owned())
     }
 
     fn is_shallow(&self) -> Answer<bool> {
-        self.shallow
-            .get_or_init(|| Ok(self.ask_word(&["rev-parse", "--is-shallow-repository"])? == "true"))
-            .clone()
+        let ask = || {
+            let answer = self.ask_word(&["rev-parse", "--is-shallow-repository"])?;
+            Ok(answer == "true")
+        };
+        self.shallow.get_or_init(ask).clone()
     }
 
     /// Whether the repository has a commit. A shallow clone cannot say no.
@@ -136,26 +159,30 @@ impl Repository {
         if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Ok(false);
         }
-        let found = self
-            .object(&format!("{id}^{{commit}}"))
-            .map_err(|error| self.is_shallow().err().unwrap_or(cannot_run(error)))?;
-        if found.is_none() && self.is_shallow()? {
-            return Err(
-                "this is a shallow clone, which lacks older commits; `git fetch --unshallow` brings them".into()
-            );
+        let commit = self.object(&format!("{id}^{{commit}}"));
+        if let Ok(Some(_)) = commit {
+            return Ok(true);
         }
-        Ok(found.is_some())
+        // If git refuses the repository altogether, this question gives its own words for why.
+        let is_shallow = self.is_shallow()?;
+        commit.map_err(cannot_run)?;
+        if is_shallow {
+            return Err(SHALLOW.to_owned());
+        }
+        Ok(false)
     }
 
     /// Those of the paths that git ignores and does not track.
     pub fn ignored(&self, paths: &[PathBuf]) -> Answer<HashSet<PathBuf>> {
-        // `./` keeps a name that starts with a colon from being read as a pathspec.
-        let inside = paths
-            .iter()
-            .filter_map(|path| path.strip_prefix(&self.top).ok());
-        let input: Vec<u8> = inside
-            .flat_map(|path| [b"./", path.as_os_str().as_encoded_bytes(), b"\0"].concat())
-            .collect();
+        let mut input = Vec::new();
+        for path in paths {
+            if let Ok(inside) = path.strip_prefix(&self.top) {
+                // `./` keeps a name that starts with a colon from being read as a pathspec.
+                input.extend_from_slice(b"./");
+                input.extend_from_slice(inside.as_os_str().as_encoded_bytes());
+                input.push(0);
+            }
+        }
         let output = self.run(&["check-ignore", "--stdin", "-z"], &input)?;
         match output.status.code() {
             Some(0 | 1) => Ok(self.paths(&output.stdout).collect()),
@@ -165,15 +192,15 @@ impl Repository {
 
     /// The files that git tracks or would offer to: all but the ignored ones.
     pub fn visible_files(&self) -> Answer<Vec<PathBuf>> {
-        Ok(self
-            .paths(&self.ask(&[
-                "ls-files",
-                "-z",
-                "--cached",
-                "--others",
-                "--exclude-standard",
-            ])?)
-            .collect())
+        let arguments = [
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ];
+        let listing = self.ask(&arguments)?;
+        Ok(self.paths(&listing).collect())
     }
 
     pub fn merge_base(&self, revision: &str) -> Answer<String> {
@@ -182,35 +209,42 @@ impl Repository {
         } else {
             ""
         };
-        let commit = self.ask_word(&[
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ]);
-        let commit = commit.map_err(|_| format!("git knows no revision `{revision}`{shallow}"))?;
+        let name = format!("{revision}^{{commit}}");
+        let commit = self
+            .ask_word(&[
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                "--end-of-options",
+                &name,
+            ])
+            .map_err(|_| format!("git knows no revision `{revision}`{shallow}"))?;
         self.ask_word(&["merge-base", &commit, "HEAD"])
             .map_err(|_| format!("`{revision}` and HEAD have no common commit{shallow}"))
     }
 
     pub fn blobs(&self, commit: &str) -> Answer<Vec<(PathBuf, Blob)>> {
         let listing = self.ask(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
-        let blob = |entry: &[u8]| {
-            let (details, path) = entry.split_at(entry.iter().position(|byte| *byte == b'\t')?);
-            let details: Vec<&str> = str::from_utf8(details).ok()?.split_whitespace().collect();
-            let [mode, "blob", id, size] = details[..] else {
-                return None;
-            };
-            // A partial clone gives no size for a blob that it lacks; reading it then says so.
-            let blob = Blob {
-                id: id.to_owned(),
-                size: size.parse().unwrap_or(0),
-                is_link: mode == "120000",
-            };
-            Some((self.paths(&path[1..]).next()?, blob))
+        let entries = listing.split(|byte| *byte == 0);
+        Ok(entries.filter_map(|entry| self.parse_blob(entry)).collect())
+    }
+
+    /// An entry is `<mode> <type> <id> <size>`, a tab and the path. `None` for one of another type.
+    fn parse_blob(&self, entry: &[u8]) -> Option<(PathBuf, Blob)> {
+        let tab = memchr::memchr(b'\t', entry)?;
+        let details = str::from_utf8(&entry[..tab]).ok()?;
+        let details: Vec<&str> = details.split_whitespace().collect();
+        let [mode, "blob", id, size] = details[..] else {
+            return None;
         };
-        Ok(listing.split(|byte| *byte == 0).filter_map(blob).collect())
+        let blob = Blob {
+            id: id.to_owned(),
+            // A partial clone gives no size for a blob that it lacks; reading it then says so.
+            size: size.parse().unwrap_or(0),
+            is_link: mode == LINK_MODE,
+        };
+        let path = self.paths(&entry[tab + 1..]).next()?;
+        Some((path, blob))
     }
 
     pub fn contents(&self, blob: &Blob) -> io::Result<Vec<u8>> {
@@ -220,19 +254,21 @@ impl Repository {
 
     fn object(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
         let mut objects = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut running = objects
-            .take()
-            .map_or_else(|| Objects::start(&self.top), Ok)?;
+        // A process that fails is not put back, so the next question starts another.
+        let mut running = match objects.take() {
+            Some(running) => running,
+            None => Objects::start(&self.top)?,
+        };
         let answer = running.get(name)?;
         *objects = Some(running);
         Ok(answer)
     }
 
     fn paths(&self, listing: &[u8]) -> impl Iterator<Item = PathBuf> {
-        let paths = listing
+        listing
             .split(|byte| *byte == 0)
-            .filter(|path| !path.is_empty());
-        paths.map(|path| super::paths::tidy(&self.top.join(path_of_bytes(path))))
+            .filter(|path| !path.is_empty())
+            .map(|path| paths::tidy(&self.top.join(path_of_bytes(path))))
     }
 }
 
@@ -245,53 +281,7 @@ pub(super) fn path_of_bytes(bytes: &[u8]) -> PathBuf {
 
 #[cfg(not(unix))]
 pub(super) fn path_of_bytes(bytes: &[u8]) -> PathBuf {
-    super::decode(bytes).text.into_owned().into()
-}
-
-struct Objects {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Objects {
-    fn start(top: &Path) -> io::Result<Self> {
-        let mut child = command(top)
-            .args(["cat-file", "--batch"])
-            .stderr(Stdio::null())
-            .spawn()?;
-        let answers = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Self { child, answers })
-    }
-
-    fn get(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        self.child
-            .stdin
-            .as_mut()
-            .ok_or(io::ErrorKind::BrokenPipe)?
-            .write_all(format!("{name}\n").as_bytes())?;
-        let mut header = String::new();
-        if self.answers.read_line(&mut header)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        let Some(size) = header
-            .split_whitespace()
-            .nth(2)
-            .and_then(|size| size.parse::<usize>().ok())
-        else {
-            return Ok(None);
-        };
-        let mut bytes = vec![0; size + 1];
-        self.answers.read_exact(&mut bytes)?;
-        bytes.pop();
-        Ok(Some(bytes))
-    }
-}
-
-impl Drop for Objects {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.child.wait();
-    }
+    decode(bytes).text.into_owned().into()
 }
 
 fn cannot_run(error: io::Error) -> String {
@@ -302,12 +292,7 @@ fn cannot_run(error: io::Error) -> String {
 }
 
 fn complaint(output: &Output) -> String {
-    let said = super::decode(&output.stderr).text;
-    format!(
-        "git says: {}",
-        said.lines()
-            .next()
-            .unwrap_or("it failed")
-            .trim_start_matches("fatal: ")
-    )
+    let errors = decode(&output.stderr).text;
+    let first_line = errors.lines().next().unwrap_or("it failed");
+    format!("git says: {}", first_line.trim_start_matches("fatal: "))
 }

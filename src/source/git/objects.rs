@@ -1,0 +1,54 @@
+//! A running `git cat-file --batch`, which gives one object for each line that it is sent.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Stdio};
+
+use super::command;
+
+pub struct Objects {
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Objects {
+    pub fn start(top: &Path) -> io::Result<Self> {
+        let mut child = command(top)
+            .args(["cat-file", "--batch"])
+            .stderr(Stdio::null())
+            .spawn()?;
+        let answers = BufReader::new(child.stdout.take().ok_or(ErrorKind::BrokenPipe)?);
+        Ok(Self { child, answers })
+    }
+
+    /// `None` for an object that the repository lacks.
+    pub fn get(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
+        let questions = self.child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        questions.write_all(format!("{name}\n").as_bytes())?;
+
+        let mut header = String::new();
+        if self.answers.read_line(&mut header)? == 0 {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
+        let Some(size) = size_in(&header) else {
+            return Ok(None);
+        };
+        // A line end follows the content.
+        let mut bytes = vec![0; size + 1];
+        self.answers.read_exact(&mut bytes)?;
+        bytes.pop();
+        Ok(Some(bytes))
+    }
+}
+
+/// A header is `<id> <type> <size>`, or `<name> missing`.
+fn size_in(header: &str) -> Option<usize> {
+    header.split_whitespace().nth(2)?.parse().ok()
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it.
+        let _ = self.child.wait();
+    }
+}
