@@ -38,6 +38,25 @@ fn plancheck_can_be_a_gate_of_its_own_plan() {
 }
 
 #[test]
+fn a_stale_lock_is_reported_with_the_reason() {
+    let project = Project::with("v8-running");
+    let check_with_owner = |owner: &str| {
+        project.write(&format!("{PLAN}/.ledger.lock/owner.json"), owner);
+        let mut command = project.command(BINARY);
+        // This is 1,800,000,000 seconds after the epoch.
+        command.args(["--now=2027-01-15T08:00:00Z", "--stale-after=36500d"]);
+        Run::of(&mut command, "")
+    };
+    check_with_owner("{").expect(0, "its owner.json cannot be read");
+    check_with_owner(r#"{"epoch_ts": 1799999100}"#).expect(0, "no findings");
+    check_with_owner(r#"{"epoch_ts": 1799999099.5}"#).expect(0, "it is over 900 seconds old");
+    if cfg!(unix) {
+        check_with_owner(r#"{"epoch_ts": 1800000000, "pid": 2147483647}"#)
+            .expect(0, "its process 2147483647 has ended");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn a_migration_from_v5_may_rewrite_the_manifest() {
     let project = Project::with("v5-lite");
