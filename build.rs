@@ -1,4 +1,4 @@
-//! Bundles `rules/` into the binary, so that start-up parses no TOML.
+//! Bundles `rules/` into the binary, so that start-up parses no TOML, and `corpus/` beside it.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -13,26 +13,35 @@ const SUPPORT: [&str; 4] = ["data", "phrases", "schemas", "vocabulary"];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
+    println!("cargo::rerun-if-changed=corpus");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut bundle = String::new();
+    write_rules(&mut bundle)?;
+    write_phrases(&mut bundle)?;
+    write_vocabulary(&mut bundle)?;
+    write_data(&mut bundle)?;
+    write_corpus(&mut bundle, &out)?;
+    fs::write(out.join("bundle.rs"), bundle)?;
+    Ok(())
+}
 
+fn write_rules(bundle: &mut String) -> Result<()> {
     writeln!(bundle, "pub const RULES: &[(&str, &str)] = &[")?;
-    for family in children(Path::new("rules"))?
-        .iter()
-        .filter(|dir| dir.is_dir() && !SUPPORT.contains(&stem(dir)))
-    {
-        for file in toml_files(family)? {
-            writeln!(
-                bundle,
-                "(\"{}/{}\", {:?}),",
-                stem(family),
-                stem(&file),
-                as_json(&file)?
-            )?;
+    for family in children(Path::new("rules"))? {
+        if !family.is_dir() || SUPPORT.contains(&stem(&family)) {
+            continue;
+        }
+        for file in toml_files(&family)? {
+            let id = format!("{}/{}", stem(&family), stem(&file));
+            writeln!(bundle, "({id:?}, {:?}),", as_json(&file)?)?;
         }
     }
     writeln!(bundle, "];")?;
+    Ok(())
+}
 
-    // One entry a list, with every language's part of it, so that a list costs nothing until it is used.
+/// One entry a list, with every language's part of it, so that a list costs nothing until it is used.
+fn write_phrases(bundle: &mut String) -> Result<()> {
     let mut lists: BTreeMap<String, Vec<toml::Value>> = BTreeMap::new();
     for language in toml_files(Path::new("rules/phrases"))? {
         for (name, part) in table(&language)? {
@@ -44,7 +53,10 @@ fn main() -> Result<()> {
         writeln!(bundle, "({name:?}, {:?}),", serde_json::to_string(&parts)?)?;
     }
     writeln!(bundle, "];")?;
+    Ok(())
+}
 
+fn write_vocabulary(bundle: &mut String) -> Result<()> {
     let mut vocabulary: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for language in toml_files(Path::new("rules/vocabulary"))? {
         let tables: BTreeMap<String, BTreeMap<String, Vec<String>>> =
@@ -63,34 +75,63 @@ fn main() -> Result<()> {
         writeln!(bundle, "({name:?}, &{spellings:?}),")?;
     }
     writeln!(bundle, "];")?;
-
-    for file in toml_files(Path::new("rules/data"))? {
-        writeln!(
-            bundle,
-            "pub const {}: &str = {:?};",
-            stem(&file).to_uppercase(),
-            as_json(&file)?
-        )?;
-    }
-    Ok(fs::write(
-        PathBuf::from(env::var("OUT_DIR")?).join("bundle.rs"),
-        bundle,
-    )?)
+    Ok(())
 }
 
-fn children(dir: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(dir)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
+fn write_data(bundle: &mut String) -> Result<()> {
+    for file in toml_files(Path::new("rules/data"))? {
+        let name = stem(&file).to_uppercase();
+        writeln!(bundle, "pub const {name}: &str = {:?};", as_json(&file)?)?;
+    }
+    Ok(())
+}
+
+/// The files lie end to end, and an index gives each one's length and path. A table of slices
+/// would have to be relocated every time that the program starts.
+fn write_corpus(bundle: &mut String, out: &Path) -> Result<()> {
+    let mut index = String::new();
+    let mut bytes = Vec::new();
+    for (name, path) in files_under(Path::new("corpus"))? {
+        let contents = fs::read(path)?;
+        writeln!(index, "{} {name}", contents.len())?;
+        bytes.extend(contents);
+    }
+    fs::write(out.join("corpus.bin"), bytes)?;
+    let include = r#"include_bytes!(concat!(env!("OUT_DIR"), "/corpus.bin"))"#;
+    writeln!(bundle, "pub static CORPUS_INDEX: &str = {index:?};")?;
+    writeln!(bundle, "pub static CORPUS_BYTES: &[u8] = {include};")?;
+    Ok(())
+}
+
+/// Every file under a folder, with its path from there.
+fn files_under(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut files = Vec::new();
+    for path in children(folder)? {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if path.is_dir() {
+            for (inner_name, inner_path) in files_under(&path)? {
+                files.push((format!("{name}/{inner_name}"), inner_path));
+            }
+        } else {
+            files.push((name.into_owned(), path));
+        }
+    }
+    Ok(files)
+}
+
+fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        paths.push(entry?.path());
+    }
     paths.sort();
     Ok(paths)
 }
 
-fn toml_files(dir: &Path) -> Result<Vec<PathBuf>> {
-    Ok(children(dir)?
-        .into_iter()
-        .filter(|path| path.extension().is_some_and(|it| it == "toml"))
-        .collect())
+fn toml_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = children(folder)?;
+    paths.retain(|path| path.extension() == Some("toml".as_ref()));
+    Ok(paths)
 }
 
 fn stem(path: &Path) -> &str {

@@ -117,8 +117,8 @@ fn a_check_reaches_files_only_through_a_tree() {
 }
 
 #[test]
-fn a_check_knows_nothing_of_the_command_line() {
-    let places = occurrences(&LAYERS[2..], r"\bclap\b");
+fn only_the_command_line_knows_clap() {
+    let places = occurrences(&LAYERS[1..], r"\bclap\b");
     assert!(places.is_empty(), "{places:#?}");
 }
 

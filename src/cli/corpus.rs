@@ -3,12 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use clap::Parser;
 
-use super::{Listing, print};
+use super::flags::{self, Flags};
+use super::{Listing, print_lines};
 use crate::corpus::add::{Addition, add};
-use crate::corpus::{CaseOptions, Corpus, bless, coverage, export, grade, mutate, run};
-use crate::output::safe;
+use crate::corpus::checker::Checker;
+use crate::corpus::grade::{Grading, grade};
+use crate::corpus::mutate::{Sampling, mutate};
+use crate::corpus::{self, CaseOptions, Corpus, Outcome, bless, coverage, export};
+use crate::finding::Verdict;
 use crate::session::Options;
 
 #[derive(clap::Args)]
@@ -26,26 +31,9 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Run the cases, or grade another checker on them
-    Run {
-        /// Only the cases whose names hold this
-        filter: Option<String>,
-        /// Grade this shell command by its exit codes. {plan} stands for each plan's path, {root} for its project's
-        #[arg(long, value_name = "COMMAND")]
-        checker: Option<String>,
-        /// How long the checker may take for one case
-        #[arg(
-            long,
-            value_name = "SECONDS",
-            default_value_t = 20,
-            requires = "checker"
-        )]
-        timeout: u64,
-        /// How to print the scorecard
-        #[arg(long, value_enum, default_value_t, requires = "checker")]
-        format: Listing,
-    },
+    Run(RunArguments),
     /// Turn a plan into a case
-    Add(Addition),
+    Add(AddArguments),
     /// Make the cases expect what plancheck finds, and show what that changes
     Bless {
         /// Only the cases whose names hold this
@@ -79,37 +67,85 @@ enum Command {
     },
 }
 
-pub fn run(
-    Arguments {
-        command,
-        corpus,
-        rules,
-    }: Arguments,
-) -> Result<u8> {
-    let request = super::flags::request(Options {
-        rules,
+#[derive(clap::Args)]
+struct RunArguments {
+    /// Only the cases whose names hold this
+    filter: Option<String>,
+    /// Grade this shell command by its exit codes. {plan} stands for each plan's path, {root} for its project's
+    #[arg(long, value_name = "COMMAND")]
+    checker: Option<String>,
+    /// Grade only plans of this generation, such as v5 or pwf. Repeatable, or comma-separated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "checker")]
+    generation: Vec<String>,
+    /// How long the checker may take for one case
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 20,
+        requires = "checker"
+    )]
+    timeout: u32,
+    /// How to print the scorecard
+    #[arg(long, value_enum, default_value_t, requires = "checker")]
+    format: Listing,
+}
+
+#[derive(clap::Args)]
+struct AddArguments {
+    /// The plan: a path, or a name as `--plan` takes it
+    plan: String,
+    /// The new case's name, such as state-ahead-after-merge
+    name: String,
+    /// The verdict that the standard gives the plan
+    #[arg(long, value_enum)]
+    verdict: Verdict,
+    /// The rule that must fire
+    #[arg(
+        long,
+        value_name = "ID",
+        required_if_eq_any = [("verdict", "not_conformant"), ("verdict", "unverified")]
+    )]
+    rule: Option<String>,
+    /// A rule that fires and should not
+    #[arg(long, value_name = "ID")]
+    not_rule: Option<String>,
+    /// What the case shows, in a sentence
+    #[arg(long)]
+    purpose: Option<String>,
+    /// Shrink the plan for as long as that finding holds and no other appears
+    #[arg(long)]
+    minimize: bool,
+}
+
+impl From<AddArguments> for Addition {
+    fn from(arguments: AddArguments) -> Self {
+        Self {
+            plan: arguments.plan,
+            name: arguments.name,
+            verdict: arguments.verdict,
+            rule: arguments.rule,
+            not_rule: arguments.not_rule,
+            purpose: arguments.purpose,
+            minimize: arguments.minimize,
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<u8> {
+    let request = flags::request(Options {
+        rules: arguments.rules,
         ..Options::default()
     })?;
-    let corpus = &Corpus::open(&corpus, request, parse_case_options)?;
-    let outcome = match command {
-        Command::Run {
-            filter,
-            checker: None,
-            ..
-        } => run::run(corpus, filter.as_deref()),
-        Command::Run {
-            filter,
-            checker: Some(checker),
-            timeout,
-            format,
-        } => grade::grade(
-            corpus,
-            filter.as_deref(),
-            &checker,
-            Duration::from_secs(timeout),
-            format == Listing::Json,
-        ),
-        Command::Add(addition) => add(corpus, &addition),
+    let corpus = Corpus::open(&arguments.corpus, request, parse_case_options)?;
+    let outcome = dispatch(&corpus, arguments.command)?;
+    print_lines(&outcome.text)?;
+    Ok(if outcome.passed { 0 } else { 1 })
+}
+
+fn dispatch(corpus: &Corpus, command: Command) -> Result<Outcome> {
+    match command {
+        Command::Run(arguments) => run_cases(corpus, arguments),
+        Command::Add(arguments) => add(corpus, &arguments.into()),
         Command::Bless { filter, verdicts } => bless::bless(corpus, filter.as_deref(), verdicts),
         Command::Coverage { page: false } => coverage::coverage(corpus),
         Command::Coverage { page: true } => coverage::page(corpus),
@@ -117,37 +153,48 @@ pub fn run(
             filter,
             seed,
             sites,
-        } => mutate::mutate(corpus, filter.as_deref(), seed, sites.into()),
+        } => {
+            let sites = sites.into();
+            mutate(corpus, filter.as_deref(), Sampling { seed, sites })
+        }
         Command::Export { destination } => export::export(corpus, &destination),
-    }?;
-    print(|out| {
-        outcome
-            .text
-            .lines()
-            .try_for_each(|line| writeln!(out, "{}", safe::plain(line)))
-    })?;
-    Ok(u8::from(!outcome.passed))
+    }
+}
+
+fn run_cases(corpus: &Corpus, arguments: RunArguments) -> Result<Outcome> {
+    let filter = arguments.filter.as_deref();
+    let Some(command) = arguments.checker else {
+        return corpus::run::run(corpus, filter);
+    };
+    let timeout = Duration::from_secs(arguments.timeout.into());
+    let grading = Grading {
+        checker: Checker::new(command, timeout)?,
+        generations: arguments.generation,
+        as_json: arguments.format == Listing::Json,
+    };
+    grade(corpus, filter, &grading)
 }
 
 /// A case's `options` are flags of `check`.
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(no_binary_name = true, args_override_self = true)]
 struct CaseFlags {
     #[arg(long)]
     repo: bool,
     #[command(flatten)]
-    flags: super::flags::Flags,
+    flags: Flags,
 }
 
 fn parse_case_options(arguments: &[&str]) -> Result<CaseOptions> {
-    match <CaseFlags as clap::Parser>::try_parse_from(arguments) {
+    match CaseFlags::try_parse_from(arguments) {
         Ok(parsed) => Ok(CaseOptions {
             repository: parsed.repo,
             options: parsed.flags.into(),
         }),
-        Err(error) => anyhow::bail!(
-            "its options: {}",
-            error.to_string().lines().next().unwrap_or_default()
-        ),
+        Err(error) => {
+            let message = error.to_string();
+            let first_line = message.lines().next().unwrap_or_default();
+            bail!("its options: {first_line}")
+        }
     }
 }

@@ -123,6 +123,16 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     }
 }
 
+/// Prints text that may quote a plan or a team's files.
+fn print_lines(text: &str) -> Result<()> {
+    print(|out| {
+        for line in text.lines() {
+            writeln!(out, "{}", safe::plain(line))?;
+        }
+        Ok(())
+    })
+}
+
 fn wants_colour() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     !is_set("NO_COLOR")

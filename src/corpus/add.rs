@@ -1,106 +1,76 @@
 //! `corpus add`: turns a plan met in the wild into a case.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use jiff::Timestamp;
 
-use super::case::{CASE_FILE, Case, Input};
-use super::edit::Edit;
-use super::expectation::{Expectation, to_toml};
+use super::case::{Case, Input};
+use super::edit::{self, Edit};
+use super::expectation::{self, Expectation};
 use super::files::{Entry, Files};
 use super::minimize::minimize;
-use super::run::{Outcome, difference};
+use super::run::difference;
 use super::stage::{Observed, observe};
-use super::{Corpus, shelf};
-use crate::engine::rules::Level;
-use crate::finding::Verdict;
+use super::{CASE_FILE, Corpus, Outcome, folder_of, is_plain_name};
+use crate::finding::{Severity, Verdict};
 use crate::formats::Location;
 use crate::formats::dwp::DeepWorkPlan;
-use crate::source::{paths, secrets};
+use crate::source::{decode, paths, secrets};
 
-#[derive(clap::Args)]
+/// The rule that looks a plan's commits up in its repository, which a case leaves behind.
+const COMMIT_RULE: &str = "integrity/commit-unknown";
+
 pub struct Addition {
-    /// The plan: a path, or a name as `--plan` takes it
-    plan: String,
-    /// The new case's name, such as state-ahead-after-merge
-    name: String,
-    /// The verdict that the standard gives the plan
-    #[arg(long, value_enum)]
-    verdict: Verdict,
-    /// The rule that must fire
-    #[arg(long, value_name = "ID", required_if_eq_any = [("verdict", "not_conformant"), ("verdict", "unverified")])]
-    rule: Option<String>,
-    /// A rule that fires and should not
-    #[arg(long, value_name = "ID")]
-    not_rule: Option<String>,
-    /// What the case shows, in a sentence
-    #[arg(long)]
-    purpose: Option<String>,
-    /// Shrink the plan for as long as that finding holds and no other appears
-    #[arg(long)]
-    minimize: bool,
+    /// A path, or a name as `--plan` takes it.
+    pub plan: String,
+    pub name: String,
+    /// The verdict that the standard gives the plan.
+    pub verdict: Verdict,
+    /// The rule that must fire.
+    pub rule: Option<String>,
+    /// A rule that fires and should not.
+    pub not_rule: Option<String>,
+    pub purpose: Option<String>,
+    pub minimize: bool,
+}
+
+impl Addition {
+    /// The rule that the case is about.
+    fn subject(&self) -> Option<&str> {
+        self.not_rule.as_deref().or(self.rule.as_deref())
+    }
 }
 
 pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
-    let Addition {
-        name,
-        verdict,
-        rule,
-        not_rule,
-        ..
-    } = addition;
-    if name.is_empty()
-        || name.starts_with('.')
-        || !name
-            .chars()
-            .all(|it| it.is_alphanumeric() || "._-".contains(it))
-    {
-        bail!("a case's name is letters, digits, dots, hyphens and underscores");
+    let folder = new_folder(corpus, addition)?;
+    for id in addition.rule.iter().chain(&addition.not_rule) {
+        corpus.rules.find(id)?;
     }
-    rule.iter()
-        .chain(not_rule)
-        .try_for_each(|id| corpus.rules.find(id).map(drop))?;
-    let folder = corpus.folder.join(shelf(*verdict)).join(name);
-    if let Some(taken) = corpus
-        .names
-        .iter()
-        .find(|it| paths::last_part(it) == name)
-        .or(folder.exists().then_some(name))
-    {
-        bail!("there is already a case {taken}; choose another name");
-    }
-    let plan = corpus
-        .request
-        .select(corpus.session.tree(), &addition.plan)
-        .map_err(|reason| anyhow!(reason))?;
-    let mut input = Input {
-        files: gather(&plan)?,
-        before: None,
-        options: Vec::new(),
-        git: false,
-    };
-    if addition.minimize {
-        let kept = not_rule
-            .as_ref()
-            .or(rule.as_ref())
-            .context("--minimize needs --rule or --not-rule, to know what to keep")?;
-        input = minimize(input, kept, corpus)?;
-    }
+    let input = input(corpus, addition)?;
     let observed = observe(&input, corpus)?;
-    let purpose = addition
-        .purpose
-        .clone()
-        .unwrap_or_else(|| format!("{}.", name.replace(['-', '_'], " ")));
+    let purpose = match &addition.purpose {
+        Some(purpose) => purpose.clone(),
+        None => format!("{}.", addition.name.replace(['-', '_'], " ")),
+    };
     let case = Case {
         purpose,
-        verdict: *verdict,
+        verdict: addition.verdict,
         findings: expected(corpus, addition, &observed)?,
         input,
     };
     save(&case, &folder)?;
 
     let mut text = format!("Added {}.\n", corpus.request.shown(&folder));
+    if !case.input.options.is_empty() {
+        let options = case.input.options.join(" ");
+        writeln!(
+            text,
+            "It runs with `{options}`, so that it is judged as the plan is here and today."
+        )?;
+    }
     match difference(&case, &observed) {
         Some(difference) => writeln!(
             text,
@@ -114,89 +84,158 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
     Ok(Outcome { text, passed: true })
 }
 
+fn new_folder(corpus: &Corpus, addition: &Addition) -> Result<PathBuf> {
+    let name = &addition.name;
+    if !is_plain_name(name) {
+        bail!("a case's name is letters, digits, dots, hyphens and underscores");
+    }
+    for taken in &corpus.names {
+        if paths::last_part(taken) == name {
+            bail!("there is already a case {taken}; choose another name");
+        }
+    }
+    let folder = corpus.folder.join(folder_of(addition.verdict)).join(name);
+    if folder.exists() {
+        bail!("there is already a case {name}; choose another name");
+    }
+    Ok(folder)
+}
+
+fn input(corpus: &Corpus, addition: &Addition) -> Result<Input> {
+    let plan = corpus
+        .request
+        .select(corpus.session.tree(), &addition.plan)
+        .map_err(|reason| anyhow!(reason))?;
+    let files = gather(&plan)?;
+    refuse_secrets(&files)?;
+
+    // A case has a fixed clock and none of the plan's commits. Neither is a fault of the plan.
+    let is_about_commits = addition.subject() == Some(COMMIT_RULE);
+    let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ");
+    let mut options = vec![format!("--now={now}")];
+    if !is_about_commits {
+        options.push(format!("--ignore={COMMIT_RULE}"));
+    }
+    let mut input = Input {
+        files,
+        before: None,
+        options,
+        rules: Vec::new(),
+        git: is_about_commits,
+    };
+    if addition.minimize {
+        let kept = addition
+            .subject()
+            .context("--minimize needs --rule or --not-rule, to know what to keep")?;
+        input = minimize(input, kept, corpus)?;
+    }
+    without_needless_options(input, addition.subject(), corpus)
+}
+
+/// Grading and mutation skip a case with options, so one stays only if dropping it would add a
+/// finding or lose the one that the case is about.
+fn without_needless_options(
+    mut input: Input,
+    subject: Option<&str>,
+    corpus: &Corpus,
+) -> Result<Input> {
+    let original = observe(&input, corpus)?;
+    for option in input.options.clone() {
+        let mut trial = input.clone();
+        trial.options.retain(|other| *other != option);
+        let observed = observe(&trial, corpus)?;
+        let adds_finding = observed
+            .messages
+            .iter()
+            .any(|message| !original.messages.contains(message));
+        let loses_subject = subject
+            .is_some_and(|rule| original.has_finding_of(rule) && !observed.has_finding_of(rule));
+        if !adds_finding && !loses_subject {
+            input = trial;
+        }
+    }
+    Ok(input)
+}
+
 fn gather(plan: &Location) -> Result<Files> {
     let plan_path = if plan.is_of(&DeepWorkPlan) {
         format!(".dwp/plans/{}", plan.name())
     } else {
         paths::relative(&plan.folder, &plan.root)
     };
-    let mut files = Files {
-        plan_path,
-        entries: Default::default(),
+    let is_skipped = |path: &Path| {
+        let mut names = paths::SKIPPED_FOLDERS.iter();
+        names.any(|name| paths::is_named(path, name))
     };
+    let mut files = Files::new(plan_path);
     files.overlay(&plan.folder, "", |path| {
-        plan.owns(path)
-            && !paths::SKIPPED_FOLDERS
-                .iter()
-                .any(|name| paths::is_named(path, name))
+        plan.owns(path) && !is_skipped(path)
     })?;
     for shared in plan.format.shared_files(plan) {
         if !plan.owns(&shared) {
             files.overlay(&plan.root, "/", |path| path == shared)?;
         }
     }
+    Ok(files)
+}
+
+fn refuse_secrets(files: &Files) -> Result<()> {
     for (name, entry) in &files.entries {
-        let Entry::File(bytes) = entry else { continue };
-        if let Some(found) = secrets::find(&crate::source::decode(bytes).text).first() {
+        if let Entry::File(bytes) = entry
+            && let Some(secret) = secrets::find(&decode(bytes).text).first()
+        {
             bail!(
                 "{name} holds {}; revoke and remove it before the plan goes into a corpus",
-                found.kind
+                secret.kind
             );
         }
     }
-    Ok(files)
+    Ok(())
 }
 
 /// What plancheck finds, less what the author's verdict rules out, and with the author's rule in any case.
 fn expected(corpus: &Corpus, addition: &Addition, observed: &Observed) -> Result<Vec<Expectation>> {
-    let allowed: &[&str] = match addition.verdict {
+    let allowed_levels: &[&str] = match addition.verdict {
         Verdict::NotConformant => &["error", "undecided", "warning"],
         Verdict::Unverified => &["undecided", "warning"],
         Verdict::Conformant => &["warning"],
     };
-    let fits = |finding: &&Expectation| {
-        allowed.contains(&finding.level.as_str())
-            && Some(&finding.rule) != addition.not_rule.as_ref()
-    };
-    let mut findings: Vec<Expectation> = observed.findings.iter().filter(fits).cloned().collect();
-    if let Some(rule) = addition
-        .rule
-        .as_ref()
-        .filter(|rule| findings.iter().all(|finding| finding.rule != **rule))
+    let mut findings = observed.findings.clone();
+    findings.retain(|finding| allowed_levels.contains(&finding.level.as_str()));
+    if let Some(not_rule) = &addition.not_rule {
+        findings.retain(|finding| finding.rule != *not_rule);
+    }
+    if let Some(rule) = &addition.rule
+        && findings.iter().all(|finding| finding.rule != *rule)
     {
-        let is_warning = corpus.rules.find(rule)?.level() == Level::Warning
-            && observed.verdict == addition.verdict;
-        let level = if is_warning { "warning" } else { allowed[0] };
-        findings.insert(
-            0,
-            Expectation {
-                level: level.to_owned(),
-                rule: rule.clone(),
-                task: None,
-                place: None,
-            },
-        );
+        let only_warns = corpus.rules.find(rule)?.info.severity == Severity::Warning;
+        let level = if only_warns && observed.verdict == addition.verdict {
+            "warning"
+        } else {
+            allowed_levels[0]
+        };
+        let missed = Expectation {
+            level: level.to_owned(),
+            rule: rule.clone(),
+            task: None,
+            place: None,
+        };
+        findings.insert(0, missed);
     }
     Ok(findings)
 }
 
 /// Git keeps no empty folder, and a link could lead anywhere, so those two are saved as edits.
 fn save(case: &Case, folder: &Path) -> Result<()> {
-    let (mut stored, mut edits) = (
-        Files {
-            plan_path: "plan".to_owned(),
-            entries: Default::default(),
-        },
-        Vec::new(),
-    );
+    let mut stored = Files::new("plan");
+    let mut edits = Vec::new();
     for (name, entry) in &case.input.files.entries {
         match entry {
+            Entry::File(_) if name.starts_with('/') => {
+                stored.entries.insert(format!("/root{name}"), entry.clone());
+            }
             Entry::File(_) => {
-                _ = stored.entries.insert(
-                    name.strip_prefix('/')
-                        .map_or_else(|| name.clone(), |it| format!("/root/{it}")),
-                    entry.clone(),
-                )
+                stored.entries.insert(name.clone(), entry.clone());
             }
             Entry::Link(target) => edits.push(Edit {
                 link: Some(target.clone()),
@@ -208,15 +247,25 @@ fn save(case: &Case, folder: &Path) -> Result<()> {
             }),
         }
     }
+    fs::create_dir_all(folder)?;
+    stored.write(folder)?;
+    fs::write(folder.join(CASE_FILE), keys(case) + &edit::to_toml(&edits)?)?;
+    Ok(())
+}
+
+/// The top of `case.toml`.
+fn keys(case: &Case) -> String {
+    let input = &case.input;
     let mut document = toml_edit::DocumentMut::new();
     document["purpose"] = toml_edit::value(&case.purpose);
-    document["path"] = toml_edit::value(&case.input.files.plan_path);
+    document["path"] = toml_edit::value(&input.files.plan_path);
+    if !input.options.is_empty() {
+        document["options"] = toml_edit::value(toml_edit::Array::from_iter(&input.options));
+    }
+    if input.git {
+        document["git"] = toml_edit::value(true);
+    }
     document["verdict"] = toml_edit::value(case.verdict.key());
-    document["findings"] = toml_edit::value(to_toml(&case.findings));
-    std::fs::create_dir_all(folder)?;
-    stored.write(folder)?;
-    Ok(std::fs::write(
-        folder.join(CASE_FILE),
-        document.to_string() + &super::edit::to_toml(&edits)?,
-    )?)
+    document["findings"] = toml_edit::value(expectation::to_toml(&case.findings));
+    document.to_string()
 }

@@ -1,33 +1,38 @@
 //! `case.toml`, and the files that it describes. Users' cases must keep loading, so keys are only ever added.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use super::edit::Edit;
 use super::expectation::Expectation;
 use super::files::Files;
+use super::store::{Store, shipped_names};
 use crate::finding::Verdict;
-use crate::source::Disk;
+use crate::session::config;
 use crate::source::stored::{FormatVersion, StoredFile};
+use crate::text::did_you_mean;
 
-pub const CASE_FILE: &str = "case.toml";
-pub const DEFAULT_PLAN_PATH: &str = ".dwp/plans/PLAN_example_case";
+const DEFAULT_PLAN_PATH: &str = ".dwp/plans/PLAN_example_case";
 const EXTENDS_DEPTH: usize = 64;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct CaseFile {
+pub struct CaseFile {
     #[serde(default, rename = "version")]
     _version: FormatVersion,
     purpose: String,
-    extends: Option<String>,
+    pub extends: Option<String>,
     path: Option<String>,
     #[serde(default)]
-    options: Vec<String>,
+    pub options: Vec<String>,
+    #[serde(default)]
+    rules: Vec<PathBuf>,
     #[serde(default)]
     git: bool,
     verdict: Verdict,
-    findings: Vec<Expectation>,
+    pub findings: Vec<Expectation>,
     #[serde(default)]
     edit: Vec<Edit>,
     before: Option<Before>,
@@ -54,6 +59,8 @@ pub struct Input {
     /// The files of the base commit, for a case that is compared with one.
     pub before: Option<Files>,
     pub options: Vec<String>,
+    /// Folders of a team's rules that it runs with.
+    pub rules: Vec<PathBuf>,
     /// It needs a real git repository.
     pub git: bool,
 }
@@ -61,66 +68,52 @@ pub struct Input {
 impl Input {
     /// A checker that is given only the plan's path can come to the same verdict.
     pub fn is_plain(&self) -> bool {
-        let configured = self
-            .files
-            .entries
-            .keys()
-            .any(|name| name.strip_prefix('/') == Some(crate::session::config::FILE_NAME));
-        self.options.is_empty() && self.before.is_none() && self.files.has_plan() && !configured
+        let configuration = format!("/{}", config::FILE_NAME);
+        self.options.is_empty()
+            && self.rules.is_empty()
+            && self.before.is_none()
+            && self.files.has_plan()
+            && !self.files.entries.contains_key(&configuration)
     }
 }
 
 impl Case {
-    pub fn load(corpus: &super::Corpus, name: &str) -> Result<Self> {
-        Self::load_within(corpus, name, EXTENDS_DEPTH)
+    pub fn load(store: Store<'_>, name: &str) -> Result<Self> {
+        Self::load_within(store, name, EXTENDS_DEPTH)
     }
 
-    fn load_within(corpus: &super::Corpus, name: &str, depth: usize) -> Result<Self> {
-        let folder = corpus.folder.join(name);
-        let stored = StoredFile::read(&Disk, &folder.join(CASE_FILE), &corpus.request.directory)?;
+    fn load_within(store: Store<'_>, name: &str, depth: usize) -> Result<Self> {
+        let stored = store.case_file(name)?;
         let file: CaseFile = stored.parse()?;
         let mut files = match &file.extends {
-            Some(_) if depth == 0 => {
-                bail!(
-                    "the cases that {name} extends go round in a circle, or past the limit of {EXTENDS_DEPTH}"
-                )
-            }
-            Some(base) if !corpus.folder.join(base).join(CASE_FILE).exists() => {
-                return Err(stored.error_near(base, format!("there is no case `{base}` to extend")));
-            }
-            Some(base) => Self::load_within(corpus, base, depth - 1)?.input.files,
-            None => Files {
-                plan_path: file
-                    .path
-                    .clone()
-                    .unwrap_or_else(|| DEFAULT_PLAN_PATH.to_owned()),
-                entries: Default::default(),
-            },
+            Some(_) if depth == 0 => bail!(
+                "the cases that {name} extends go round in a circle, \
+                 or past the limit of {EXTENDS_DEPTH}"
+            ),
+            Some(base) => inherited(store, base, &stored, depth - 1)?,
+            None => Files::new(file.path.as_deref().unwrap_or(DEFAULT_PLAN_PATH)),
         };
-        let change = |files: &mut Files, overlays: &[(&str, &str)], edits: &[Edit]| {
-            overlays.iter().try_for_each(|(part, prefix)| {
-                files.overlay(&folder.join(part), prefix, |_| true)
-            })?;
-            edits
-                .iter()
-                .try_for_each(|edit| edit.apply(files))
-                .with_context(|| stored.name.clone())
-        };
-        let before = file
-            .before
-            .or_else(|| folder.join("before").is_dir().then(Before::default));
-        let before = before
-            .map(|before| {
-                change(&mut files, &[("before", "")], &before.edit).map(|()| files.clone())
-            })
-            .transpose()?;
-        files.plan_path = file.path.unwrap_or(files.plan_path);
-        change(&mut files, &[("plan", ""), ("root", "/")], &file.edit)?;
+
+        let mut before = None;
+        if file.before.is_some() || store.has_part(name, "before") {
+            store.add_part(name, "before", "", &mut files)?;
+            apply(&file.before.unwrap_or_default().edit, &mut files, &stored)?;
+            before = Some(files.clone());
+        }
+
+        if let Some(path) = file.path {
+            files.plan_path = path;
+        }
+        store.add_part(name, "plan", "", &mut files)?;
+        store.add_part(name, "root", "/", &mut files)?;
+        apply(&file.edit, &mut files, &stored)?;
+
         let input = Input {
             files,
             git: file.git || before.is_some(),
             before,
             options: file.options,
+            rules: file.rules.iter().map(|path| store.resolve(path)).collect(),
         };
         Ok(Self {
             purpose: file.purpose,
@@ -129,4 +122,20 @@ impl Case {
             input,
         })
     }
+}
+
+/// The files of the case that another extends.
+fn inherited(store: Store<'_>, base: &str, child: &StoredFile, depth: usize) -> Result<Files> {
+    let Some(store) = store.holding(base) else {
+        let hint = did_you_mean(base, shipped_names());
+        return Err(child.error_near(base, format!("there is no case `{base}` to extend{hint}")));
+    };
+    Ok(Case::load_within(store, base, depth)?.input.files)
+}
+
+fn apply(edits: &[Edit], files: &mut Files, stored: &StoredFile) -> Result<()> {
+    for edit in edits {
+        edit.apply(files).with_context(|| stored.name.clone())?;
+    }
+    Ok(())
 }

@@ -6,142 +6,158 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::run::{Outcome, difference};
-use super::stage::observe;
-use super::{Corpus, shelf};
+use super::case::{Case, Input};
+use super::run::difference;
+use super::stage::{Observed, observe};
+use super::{Corpus, Outcome, folder_of};
 use crate::bundle;
 use crate::engine::rules::Rule;
 use crate::text::{counted, listed};
 
+/// The passing cases that bear on one rule.
 #[derive(Default)]
 struct Cases<'a> {
     tripping: BTreeSet<&'a str>,
     holding: usize,
 }
 
+#[derive(Default)]
+struct Survey<'a> {
+    by_rule: HashMap<&'a str, Cases<'a>>,
+    /// The last case that had each input.
+    by_input: HashMap<&'a Input, &'a str>,
+    faults: Vec<String>,
+}
+
 /// A team's corpus answers for the team's rules alone.
-fn covered_rules(corpus: &Corpus) -> impl Iterator<Item = &Rule> {
-    corpus
-        .rules
-        .rules
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|rule: &&Rule| corpus.request.options.rules.is_empty() || !rule.built_in)
+fn covered_rules(corpus: &Corpus) -> Vec<&Rule> {
+    let mut rules: Vec<&Rule> = corpus.rules.rules.iter().map(AsRef::as_ref).collect();
+    if !corpus.rule_folders().is_empty() {
+        rules.retain(|rule| !rule.built_in);
+    }
+    rules
 }
 
 fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {
     let mut clauses: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
     for rule in covered_rules(corpus) {
-        let own = rule
-            .file
-            .spec
-            .iter()
-            .map(String::as_str)
-            .chain(rule.file.spec.is_empty().then_some("(no clause)"));
-        own.for_each(|clause| clauses.entry(clause).or_default().push(rule));
+        if rule.info.spec.is_empty() {
+            clauses.entry("(no clause)").or_default().push(rule);
+        }
+        for clause in &rule.info.spec {
+            clauses.entry(clause).or_default().push(rule);
+        }
     }
     clauses
 }
 
 pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
-    let (mut by_rule, mut seen) = (HashMap::<String, Cases<'_>>::new(), HashMap::new());
-    let mut faults: Vec<String> = corpus
-        .strays
-        .iter()
-        .map(|file| format!("orphan: {file} belongs to no case"))
-        .collect();
     let results = corpus.each(None, |case| Ok((observe(&case.input, corpus)?, case)))?;
+    let mut survey = Survey::default();
+    for file in &corpus.strays {
+        let fault = format!("orphan: {file} belongs to no case");
+        survey.faults.push(fault);
+    }
     for (name, result) in &results {
-        let (observed, case) = match result {
-            Ok(result) => result,
-            Err(error) => {
-                faults.push(format!("orphan: {name} cannot be run: {error:#}"));
-                continue;
+        match result {
+            Ok((observed, case)) => {
+                survey.lint(corpus, name, case, observed);
+                survey.count(name, case, observed);
             }
-        };
-        let unknown = case
-            .findings
-            .iter()
-            .filter_map(|finding| corpus.rules.find(&finding.rule).err());
-        // A case may bring rules of its own, which only its run knows.
-        let own_rules = case.findings.iter().all(|wanted| {
-            observed
-                .findings
-                .iter()
-                .any(|found| found.rule == wanted.rule)
-        });
-        faults.extend(
-            unknown
-                .filter(|_| !own_rules)
-                .map(|error| format!("orphan: {name}: {error}")),
-        );
-        faults.extend(
-            (name.split('/').next() != Some(shelf(case.verdict)))
-                .then(|| format!("misplaced: {name} belongs in {}/", shelf(case.verdict))),
-        );
-        faults.extend(
-            seen.insert(&case.input, name)
-                .map(|twin| format!("duplicate: {name} has the same files and options as {twin}")),
-        );
-        // A red case shows nothing about its rules yet.
-        if difference(case, observed).is_none() {
-            observed.findings.iter().for_each(|finding| {
-                _ = by_rule
-                    .entry(finding.rule.clone())
-                    .or_default()
-                    .tripping
-                    .insert(name)
-            });
-            observed
-                .held
-                .iter()
-                .for_each(|rule| by_rule.entry(rule.clone()).or_default().holding += 1);
+            Err(error) => {
+                let fault = format!("orphan: {name} cannot be run: {error:#}");
+                survey.faults.push(fault);
+            }
         }
     }
-    let (mut text, none) = (String::new(), Cases::default());
-    for (clause, rules) in by_clause(corpus) {
-        writeln!(text, "{clause}")?;
-        for (rule, Cases { tripping, holding }) in rules
-            .iter()
-            .map(|rule| (rule, by_rule.get(&rule.id).unwrap_or(&none)))
-        {
-            writeln!(
-                text,
-                "  {:30} holds in {holding:3}, trips in {:2}: {}",
-                rule.id,
-                tripping.len(),
-                listed(tripping, 2)
-            )?;
-        }
+    let rules = covered_rules(corpus);
+    for rule in &rules {
+        survey.require_cases(&rule.id);
     }
-    for (rule, cases) in
-        covered_rules(corpus).map(|rule| (rule, by_rule.get(&rule.id).unwrap_or(&none)))
-    {
-        faults.extend(
-            cases
-                .tripping
-                .is_empty()
-                .then(|| format!("uncovered: no passing case trips {}", rule.id)),
-        );
-        faults.extend((cases.holding == 0).then(|| {
-            format!(
-                "uncovered: {} applies and holds in no passing case",
-                rule.id
-            )
-        }));
+
+    let mut text = survey.table(corpus)?;
+    for fault in &survey.faults {
+        writeln!(text, "FAIL {fault}")?;
     }
-    faults
-        .iter()
-        .try_for_each(|fault| writeln!(text, "FAIL {fault}"))?;
-    let (rules, cases) = (
-        counted(covered_rules(corpus).count(), "rule"),
+    writeln!(
+        text,
+        "{}, {}, {}",
+        counted(rules.len(), "rule"),
         counted(results.len(), "case"),
-    );
-    writeln!(text, "{rules}, {cases}, {}", counted(faults.len(), "fault"))?;
+        counted(survey.faults.len(), "fault")
+    )?;
     Ok(Outcome {
         text,
-        passed: faults.is_empty(),
+        passed: survey.faults.is_empty(),
     })
+}
+
+impl<'a> Survey<'a> {
+    fn lint(&mut self, corpus: &Corpus, name: &'a str, case: &'a Case, observed: &Observed) {
+        for finding in &case.findings {
+            // A case may bring rules of its own, which only its run knows.
+            if !observed.has_finding_of(&finding.rule)
+                && let Err(error) = corpus.rules.find(&finding.rule)
+            {
+                self.faults.push(format!("orphan: {name}: {error}"));
+            }
+        }
+        let folder = folder_of(case.verdict);
+        if name.split('/').next() != Some(folder) {
+            let fault = format!("misplaced: {name} belongs in {folder}/");
+            self.faults.push(fault);
+        }
+        if let Some(twin) = self.by_input.insert(&case.input, name) {
+            let fault = format!("duplicate: {name} has the same files and options as {twin}");
+            self.faults.push(fault);
+        }
+    }
+
+    fn count(&mut self, name: &'a str, case: &Case, observed: &'a Observed) {
+        // A red case shows nothing about its rules yet.
+        if difference(case, observed).is_some() {
+            return;
+        }
+        for finding in &observed.findings {
+            let cases = self.by_rule.entry(&finding.rule).or_default();
+            cases.tripping.insert(name);
+        }
+        for rule in &observed.held {
+            self.by_rule.entry(rule).or_default().holding += 1;
+        }
+    }
+
+    fn require_cases(&mut self, rule: &'a str) {
+        let cases = self.by_rule.entry(rule).or_default();
+        if cases.tripping.is_empty() {
+            let fault = format!("uncovered: no passing case trips {rule}");
+            self.faults.push(fault);
+        }
+        if cases.holding == 0 {
+            let fault = format!("uncovered: {rule} applies and holds in no passing case");
+            self.faults.push(fault);
+        }
+    }
+
+    fn table(&self, corpus: &Corpus) -> Result<String> {
+        let mut text = String::new();
+        let none = Cases::default();
+        for (clause, rules) in by_clause(corpus) {
+            writeln!(text, "{clause}")?;
+            for rule in rules {
+                let cases = self.by_rule.get(rule.id.as_str()).unwrap_or(&none);
+                writeln!(
+                    text,
+                    "  {:30} holds in {:3}, trips in {:2}: {}",
+                    rule.id,
+                    cases.holding,
+                    cases.tripping.len(),
+                    listed(&cases.tripping, 2)
+                )?;
+            }
+        }
+        Ok(text)
+    }
 }
 
 #[derive(Deserialize)]
@@ -156,28 +172,40 @@ struct Must {
     how: String,
 }
 
+const PAGE_OPENING: &str = "\
+# Coverage of the standards
+
+Generated by `plancheck corpus coverage --page`.
+
+## What needs a person
+
+No reading of a plan's files can settle these MUSTs. CONFORMANT says nothing about them.
+
+| Clause | Requirement | How to check it |
+|---|---|---|
+";
+
+const PAGE_RULES: &str = "
+## What the rules decide
+
+A file's name is that of Deep Work Plan's specification or, ending in `.py` or `.sh`, of its \
+tooling. planning-with-files has no formal specification, so its clauses are topics.
+
+| Clause | Rules |
+|---|---|
+";
+
 /// The manual's page on what is checked and what is left to a person.
 pub fn page(corpus: &Corpus) -> Result<Outcome> {
-    let mut text =
-        "# Coverage of the standards\n\nGenerated by `plancheck corpus coverage --page`.\n\n## What needs a person\n\n"
-            .to_owned();
-    text += "No reading of a plan's files can settle these MUSTs. CONFORMANT says nothing about them.\n\n| Clause | Requirement | How to check it |\n|---|---|---|\n";
-    for Must { clause, what, how } in serde_json::from_str::<Undecidable>(bundle::UNDECIDABLE)?.must
-    {
+    let mut text = PAGE_OPENING.to_owned();
+    let undecidable: Undecidable = serde_json::from_str(bundle::UNDECIDABLE)?;
+    for Must { clause, what, how } in undecidable.must {
         writeln!(text, "| `{clause}` | {what} | {how} |")?;
     }
-    text += "\n## What the rules decide\n\nA file's name is that of Deep Work Plan's specification or, ending in `.py` or `.sh`, of its tooling. ";
-    text += "planning-with-files has no formal specification, so its clauses are topics.\n\n| Clause | Rules |\n|---|---|\n";
+    text.push_str(PAGE_RULES);
     for (clause, rules) in by_clause(corpus) {
-        writeln!(
-            text,
-            "| `{clause}` | {} |",
-            rules
-                .iter()
-                .map(|rule| format!("`{}`", rule.id))
-                .collect::<Vec<_>>()
-                .join(", ")
-        )?;
+        let ids: Vec<String> = rules.iter().map(|rule| format!("`{}`", rule.id)).collect();
+        writeln!(text, "| `{clause}` | {} |", ids.join(", "))?;
     }
     Ok(Outcome { text, passed: true })
 }

@@ -67,141 +67,181 @@ impl Edit {
         }
     }
 
+    pub fn unsetting(file: &str, pointer: &str) -> Self {
+        Self {
+            unset: vec![pointer.to_owned()],
+            ..Self::of(file)
+        }
+    }
+
+    pub fn writing(file: &str, text: &str) -> Self {
+        Self {
+            write: Some(text.to_owned()),
+            ..Self::of(file)
+        }
+    }
+
+    pub fn appending(file: &str, text: &str) -> Self {
+        Self {
+            append: Some(text.to_owned()),
+            ..Self::of(file)
+        }
+    }
+
+    pub fn cutting(file: &str, bytes_kept: usize) -> Self {
+        Self {
+            cut: Some(bytes_kept),
+            ..Self::of(file)
+        }
+    }
+
+    pub fn removing(file: &str) -> Self {
+        Self {
+            remove: true,
+            ..Self::of(file)
+        }
+    }
+
     /// An edit that changes nothing is refused: its case would not test what it says.
     pub fn apply(&self, files: &mut Files) -> Result<()> {
         let name = &self.file;
-        let entry = if self.remove {
-            let count = files.entries.len();
-            files
-                .entries
-                .retain(|other, _| !crate::engine::rules::covers(name, other));
-            return if files.entries.len() < count {
-                Ok(())
-            } else {
-                bail!("there is no `{name}` to remove")
-            };
-        } else if self.folder {
-            Entry::Folder
-        } else if let Some(target) = &self.link {
-            Entry::Link(target.clone())
-        } else {
-            let text = self
-                .write
-                .as_deref()
-                .or(files.text(name))
-                .with_context(|| format!("there is no text file `{name}` to edit"))?;
-            Entry::File(
-                self.saved(
-                    self.edited(text.to_owned())
-                        .with_context(|| format!("cannot edit `{name}`"))?,
-                ),
-            )
-        };
-        if files.entries.insert(name.clone(), entry.clone()) == Some(entry) {
+        if self.remove {
+            return files.remove(name);
+        }
+        let entry = self.entry(files)?;
+        if files.entries.get(name) == Some(&entry) {
             bail!("the edit of `{name}` changes nothing");
         }
+        files.entries.insert(name.clone(), entry);
         Ok(())
+    }
+
+    fn entry(&self, files: &Files) -> Result<Entry> {
+        let name = &self.file;
+        if self.folder {
+            return Ok(Entry::Folder);
+        }
+        if let Some(target) = &self.link {
+            return Ok(Entry::Link(target.clone()));
+        }
+        let Some(text) = self.write.as_deref().or(files.text(name)) else {
+            bail!("there is no text file `{name}` to edit");
+        };
+        let edited = self
+            .edited(text.to_owned())
+            .with_context(|| format!("cannot edit `{name}`"))?;
+        Ok(Entry::File(self.saved(edited)))
     }
 
     fn edited(&self, mut text: String) -> Result<String> {
         if let Some(find) = &self.find {
-            let mut from = text
-                .split_inclusive('\n')
-                .take(self.line.unwrap_or(1).saturating_sub(1))
-                .map(str::len)
-                .sum();
-            for anchor in self.after.iter() {
-                from += text[from..]
-                    .find(anchor)
-                    .with_context(|| format!("it does not hold {anchor:?}"))?
-                    + anchor.len();
-            }
-            let start = from
-                + text[from..]
-                    .find(find)
-                    .with_context(|| format!("it does not hold {find:?}"))?;
-            text.replace_range(
-                start..start + find.len(),
-                self.replace.as_deref().context("`find` needs `replace`")?,
-            );
+            let start = self.position_of(find, &text)?;
+            let replacement = self.replace.as_ref().context("`find` needs `replace`")?;
+            text.replace_range(start..start + find.len(), replacement);
         }
-        text.push_str(self.append.as_deref().unwrap_or_default());
+        if let Some(appended) = &self.append {
+            text.push_str(appended);
+        }
         if !self.set.is_empty() || !self.unset.is_empty() {
-            let mut document: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
-            self.unset
-                .iter()
-                .try_for_each(|pointer| put(&mut document, pointer, None))?;
-            for (pointer, value) in &self.set {
-                let value = value
-                    .as_str()
-                    .and_then(|json| serde_json::from_str(json).ok());
-                put(
-                    &mut document,
-                    pointer,
-                    Some(value.with_context(|| {
-                        format!(
-                            "the value of {pointer} must be JSON in a string, such as '\"pending\"'"
-                        )
-                    })?),
-                )?;
-            }
-            text = format!("{document:#}\n");
+            text = self.edited_json(&text)?;
         }
         Ok(text)
     }
 
+    fn position_of(&self, find: &str, text: &str) -> Result<usize> {
+        let search = |words: &str, from: usize| match text[from..].find(words) {
+            Some(offset) => Ok(from + offset),
+            None => bail!("it does not hold {words:?}"),
+        };
+        let lines_skipped = self.line.unwrap_or(1).saturating_sub(1);
+        let skipped = text.split_inclusive('\n').take(lines_skipped);
+        let mut from = skipped.map(str::len).sum();
+        if let Some(anchor) = &self.after {
+            from = search(anchor, from)? + anchor.len();
+        }
+        search(find, from)
+    }
+
+    fn edited_json(&self, text: &str) -> Result<String> {
+        let mut document: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        for pointer in &self.unset {
+            unset(&mut document, pointer)?;
+        }
+        for (pointer, value) in &self.set {
+            let Some(Ok(value)) = value.as_str().map(serde_json::from_str) else {
+                bail!("the value of {pointer} must be JSON in a string, such as '\"pending\"'");
+            };
+            set(&mut document, pointer, value)?;
+        }
+        Ok(format!("{document:#}\n"))
+    }
+
     fn saved(&self, text: String) -> Vec<u8> {
+        let with_mark = |text: &str| format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
         let mut bytes = match self.save_as {
             None => text.into_bytes(),
             Some(Saving::Crlf) => text
                 .replace("\r\n", "\n")
                 .replace('\n', "\r\n")
                 .into_bytes(),
-            Some(Saving::Bom) => {
-                format!("\u{feff}{}", text.trim_start_matches('\u{feff}')).into_bytes()
-            }
-            Some(Saving::Utf16) => format!("\u{feff}{}", text.trim_start_matches('\u{feff}'))
+            Some(Saving::Bom) => with_mark(&text).into_bytes(),
+            Some(Saving::Utf16) => with_mark(&text)
                 .encode_utf16()
                 .flat_map(u16::to_le_bytes)
                 .collect(),
         };
-        bytes.truncate(self.cut.unwrap_or(usize::MAX));
+        if let Some(length) = self.cut {
+            bytes.truncate(length);
+        }
         bytes
     }
 }
 
-/// Sets or deletes the value at a JSON pointer. The step `-` appends to an array.
-pub fn put(document: &mut Value, pointer: &str, value: Option<Value>) -> Result<()> {
-    let missing = || format!("there is no {pointer}");
-    let (parent, step) = pointer.rsplit_once('/').with_context(missing)?;
-    match (
-        document.pointer_mut(parent).with_context(missing)?,
-        value,
-        step.parse::<usize>(),
-    ) {
-        (Value::Object(members), Some(value), _) => _ = members.insert(step.to_owned(), value),
-        (Value::Object(members), None, _) => {
-            _ = members.shift_remove(step).with_context(missing)?
+/// Sets the value at a JSON pointer. The step `-` appends to an array.
+fn set(document: &mut Value, pointer: &str, value: Value) -> Result<()> {
+    match parent_of(document, pointer) {
+        Some((Value::Object(members), key)) => {
+            members.insert(key.to_owned(), value);
         }
-        (Value::Array(items), Some(value), _) if step == "-" => items.push(value),
-        (Value::Array(items), Some(value), Ok(index)) if index < items.len() => {
-            items[index] = value
+        Some((Value::Array(items), "-")) => items.push(value),
+        Some((Value::Array(items), step)) => {
+            let index = index_in(items, step).with_context(|| format!("there is no {pointer}"))?;
+            items[index] = value;
         }
-        (Value::Array(items), None, Ok(index)) if index < items.len() => _ = items.remove(index),
-        _ => bail!(missing()),
+        _ => bail!("there is no {pointer}"),
     }
     Ok(())
 }
 
+/// Deletes the value at a JSON pointer.
+pub fn unset(document: &mut Value, pointer: &str) -> Result<()> {
+    let removed = match parent_of(document, pointer) {
+        Some((Value::Object(members), key)) => members.shift_remove(key),
+        Some((Value::Array(items), step)) => index_in(items, step).map(|index| items.remove(index)),
+        _ => None,
+    };
+    if removed.is_none() {
+        bail!("there is no {pointer}");
+    }
+    Ok(())
+}
+
+/// The value that a pointer's last step is taken in, and that step.
+fn parent_of<'a>(document: &'a mut Value, pointer: &'a str) -> Option<(&'a mut Value, &'a str)> {
+    let (parent, step) = pointer.rsplit_once('/')?;
+    Some((document.pointer_mut(parent)?, step))
+}
+
+fn index_in(items: &[Value], step: &str) -> Option<usize> {
+    step.parse().ok().filter(|index| *index < items.len())
+}
+
 /// The edits as `case.toml` has them.
 pub fn to_toml(edits: &[Edit]) -> Result<String> {
-    edits
-        .iter()
-        .map(|edit| {
-            Ok(format!(
-                "\n[[edit]]\n{}",
-                toml::to_string(edit)?.replace("\n[set]\n", "\n[edit.set]\n")
-            ))
-        })
-        .collect()
+    let mut text = String::new();
+    for edit in edits {
+        text.push_str("\n[[edit]]\n");
+        text.push_str(&toml::to_string(edit)?.replace("\n[set]\n", "\n[edit.set]\n"));
+    }
+    Ok(text)
 }

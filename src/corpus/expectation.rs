@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Deserialize, Serialize, PartialEq, Eq)]
 #[serde(try_from = "String")]
 pub struct Expectation {
     pub level: String,
@@ -15,25 +15,19 @@ pub struct Expectation {
     pub place: Option<String>,
 }
 
+const NOTATION: &str = "write a finding as `LEVEL RULE[@TASK] [at FILE:LINE]`, \
+    where LEVEL is error, undecided or warning";
+
 impl TryFrom<String> for Expectation {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let (head, place) = text
-            .split_once(" at ")
-            .map_or((&*text, None), |(head, place)| {
-                (head, Some(place.to_owned()))
-            });
-        let [level @ ("error" | "undecided" | "warning"), name] =
-            head.split_whitespace().collect::<Vec<_>>()[..]
-        else {
-            return Err(
-                "write a finding as `LEVEL RULE[@TASK] [at FILE:LINE]`, where LEVEL is error, undecided or warning",
-            );
+        let (head, place) = split_off(&text, " at ");
+        let words: Vec<&str> = head.split_whitespace().collect();
+        let [level @ ("error" | "undecided" | "warning"), name] = words[..] else {
+            return Err(NOTATION);
         };
-        let (rule, task) = name
-            .split_once('@')
-            .map_or((name, None), |(rule, task)| (rule, Some(task.to_owned())));
+        let (rule, task) = split_off(name, "@");
         Ok(Self {
             level: level.to_owned(),
             rule: rule.to_owned(),
@@ -43,26 +37,37 @@ impl TryFrom<String> for Expectation {
     }
 }
 
+/// What comes before a separator, and what comes after it if it is there.
+fn split_off<'a>(text: &'a str, separator: &str) -> (&'a str, Option<String>) {
+    match text.split_once(separator) {
+        Some((head, tail)) => (head, Some(tail.to_owned())),
+        None => (text, None),
+    }
+}
+
 impl fmt::Display for Expectation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {}", self.level, self.rule)?;
-        self.task
-            .iter()
-            .try_for_each(|task| write!(out, "@{task}"))?;
-        self.place
-            .iter()
-            .try_for_each(|place| write!(out, " at {place}"))
+        if let Some(task) = &self.task {
+            write!(out, "@{task}")?;
+        }
+        if let Some(place) = &self.place {
+            write!(out, " at {place}")?;
+        }
+        Ok(())
     }
 }
 
 impl Expectation {
     fn admits(&self, found: &Self) -> bool {
-        let fits =
-            |wanted: &Option<String>, found: &Option<String>| wanted.is_none() || wanted == found;
         self.level == found.level
             && self.rule == found.rule
-            && fits(&self.task, &found.task)
-            && fits(&self.place, &found.place)
+            && (self.task.is_none() || self.task == found.task)
+            && (self.place.is_none() || self.place == found.place)
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.level == "warning"
     }
 
     pub fn without_place(&self) -> Self {
@@ -73,32 +78,41 @@ impl Expectation {
     }
 }
 
-/// What was expected and not found, and what was found and not expected.
-pub fn mismatch<'a>(
-    expected: &'a [Expectation],
-    found: &'a [Expectation],
-) -> (Vec<&'a Expectation>, Vec<&'a Expectation>) {
-    let (mut missing, mut unexpected): (Vec<_>, Vec<_>) =
-        (expected.iter().collect(), found.iter().collect());
+pub struct Mismatch<'a> {
+    /// Expected and not found.
+    pub missing: Vec<&'a Expectation>,
+    /// Found and not expected.
+    pub unexpected: Vec<&'a Expectation>,
+}
+
+pub fn mismatch<'a>(expected: &'a [Expectation], found: &'a [Expectation]) -> Mismatch<'a> {
     // The most exact go first, so that a loose one does not take their finding.
-    missing.sort_by_key(|it| (it.place.is_none(), it.task.is_none()));
-    missing.retain(|wanted| {
-        unexpected
-            .iter()
-            .position(|found| wanted.admits(found))
-            .map(|index| unexpected.remove(index))
-            .is_none()
-    });
-    (missing, unexpected)
+    let mut expected: Vec<&Expectation> = expected.iter().collect();
+    expected.sort_by_key(|wanted| (wanted.place.is_none(), wanted.task.is_none()));
+
+    let mut missing = Vec::new();
+    let mut unexpected: Vec<&Expectation> = found.iter().collect();
+    for wanted in expected {
+        match unexpected.iter().position(|found| wanted.admits(found)) {
+            Some(index) => {
+                unexpected.remove(index);
+            }
+            None => missing.push(wanted),
+        }
+    }
+    Mismatch {
+        missing,
+        unexpected,
+    }
 }
 
 /// The findings as a TOML array, one to a line.
 pub fn to_toml(findings: &[Expectation]) -> toml_edit::Array {
     let mut array: toml_edit::Array = findings.iter().map(ToString::to_string).collect();
     if findings.len() > 1 {
-        array
-            .iter_mut()
-            .for_each(|item| item.decor_mut().set_prefix("\n  "));
+        for item in array.iter_mut() {
+            item.decor_mut().set_prefix("\n  ");
+        }
         array.set_trailing_comma(true);
         array.set_trailing("\n");
     }

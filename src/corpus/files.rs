@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
+use crate::engine::rules::covers;
 use crate::limits;
 use crate::source::{Disk, Tree, paths};
 
@@ -26,6 +27,13 @@ pub struct Files {
 }
 
 impl Files {
+    pub fn new(plan_path: impl Into<String>) -> Self {
+        Self {
+            plan_path: plan_path.into(),
+            entries: BTreeMap::new(),
+        }
+    }
+
     /// Adds what is under a folder, in place of what has the same name.
     pub fn overlay(
         &mut self,
@@ -33,95 +41,120 @@ impl Files {
         prefix: &str,
         wanted: impl Fn(&Path) -> bool,
     ) -> Result<()> {
-        let walk = WalkDir::new(folder)
-            .min_depth(1)
-            .into_iter()
-            .filter_entry(|entry| wanted(entry.path()));
-        for entry in walk.take_while(|_| folder.is_dir()) {
-            let entry = entry?;
-            let (path, name) = (
-                entry.path(),
-                format!("{prefix}{}", paths::relative(entry.path(), folder)),
-            );
-            let entry = match entry.file_type() {
-                kind if kind.is_symlink() => {
-                    Entry::Link(path.read_link()?.to_string_lossy().into_owned())
-                }
-                kind if kind.is_dir() && path.read_dir()?.next().is_some() => continue,
-                kind if kind.is_dir() => Entry::Folder,
-                _ => match Disk
-                    .read(path, limits::FILE_BYTES)
-                    .with_context(|| format!("cannot read {}", path.display()))?
-                {
-                    contents if contents.whole => Entry::File(contents.bytes),
-                    _ => bail!(
-                        "cannot take {}: {}",
-                        path.display(),
-                        limits::too_large(limits::FILE_BYTES)
-                    ),
-                },
-            };
-            self.entries.insert(name, entry);
+        if !folder.is_dir() {
+            return Ok(());
+        }
+        let walk = WalkDir::new(folder).min_depth(1).into_iter();
+        for found in walk.filter_entry(|found| wanted(found.path())) {
+            let found = found?;
+            if let Some(entry) = Entry::read(&found)? {
+                let name = paths::relative(found.path(), folder);
+                self.entries.insert(format!("{prefix}{name}"), entry);
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a file, or a folder with all that is in it.
+    pub fn remove(&mut self, name: &str) -> Result<()> {
+        let count = self.entries.len();
+        self.entries.retain(|other, _| !covers(name, other));
+        if self.entries.len() == count {
+            bail!("there is no `{name}` to remove");
         }
         Ok(())
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        if let Entry::File(bytes) = self.entries.get(name)? {
-            str::from_utf8(bytes).ok()
-        } else {
-            None
+        match self.entries.get(name)? {
+            Entry::File(bytes) => str::from_utf8(bytes).ok(),
+            Entry::Link(_) | Entry::Folder => None,
         }
     }
 
     /// The plan's own files that are UTF-8 text and end in one of these ways.
     pub fn texts<'a>(&'a self, endings: &'a [&str]) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let names = self
-            .entries
+        self.entries
             .keys()
-            .filter(|name| !name.starts_with('/') && endings.iter().any(|it| name.ends_with(it)));
-        names.filter_map(|name| Some((name.as_str(), self.text(name)?)))
+            .filter(|name| !name.starts_with('/'))
+            .filter(|name| endings.iter().any(|ending| name.ends_with(ending)))
+            .filter_map(|name| Some((name.as_str(), self.text(name)?)))
     }
 
     pub fn has_plan(&self) -> bool {
         self.entries.keys().any(|name| !name.starts_with('/'))
     }
 
-    /// Writes the project into a folder, and nowhere else: links come last, so nothing is written through one.
+    /// Writes the project into a folder, and nowhere else.
     pub fn write(&self, root: &Path) -> Result<()> {
-        let (links, others): (Vec<_>, Vec<_>) = self
-            .entries
-            .iter()
-            .partition(|(_, entry)| matches!(entry, Entry::Link(_)));
-        for (name, entry) in others.into_iter().chain(links) {
-            let relative = name
-                .strip_prefix('/')
-                .map_or_else(|| Path::new(&self.plan_path).join(name), Into::into);
-            let is_plain = |part: Component<'_>| {
-                matches!(part, Component::CurDir | Component::Normal(_))
-                    && !part.as_os_str().eq_ignore_ascii_case(".git")
-            };
-            let path = root.join(&relative);
-            if !relative.components().all(is_plain)
-                || path
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|it| *it != root)
-                    .any(Path::is_symlink)
-            {
-                bail!("`{name}` lies outside the case's project");
-            }
-            path.parent().map(fs::create_dir_all).transpose()?;
-            match entry {
-                Entry::File(bytes) => fs::write(&path, bytes),
-                Entry::Folder => fs::create_dir_all(&path),
-                #[cfg(unix)]
-                Entry::Link(target) => std::os::unix::fs::symlink(target, &path),
-                #[cfg(not(unix))]
-                Entry::Link(_) => Err(std::io::Error::other("links need Unix")),
-            }
-            .with_context(|| format!("cannot write `{name}`"))?;
+        // Links come last, so that nothing is written through one.
+        let mut entries: Vec<_> = self.entries.iter().collect();
+        entries.sort_by_key(|(_, entry)| matches!(entry, Entry::Link(_)));
+        for (name, entry) in entries {
+            let path = self.path_under(root, name)?;
+            entry
+                .write(&path)
+                .with_context(|| format!("cannot write `{name}`"))?;
         }
         Ok(())
+    }
+
+    fn path_under(&self, root: &Path, name: &str) -> Result<PathBuf> {
+        let relative = match name.strip_prefix('/') {
+            Some(in_project) => PathBuf::from(in_project),
+            None => Path::new(&self.plan_path).join(name),
+        };
+        let stays_inside = relative.components().all(|part| match part {
+            Component::CurDir => true,
+            Component::Normal(part) => !part.eq_ignore_ascii_case(".git"),
+            _ => false,
+        });
+        let path = root.join(relative);
+        let passes_link = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != root)
+            .any(Path::is_symlink);
+        if !stays_inside || passes_link {
+            bail!("`{name}` lies outside the case's project");
+        }
+        Ok(path)
+    }
+}
+
+impl Entry {
+    /// `None` for a folder that holds something, since the names of its files imply it.
+    fn read(found: &DirEntry) -> Result<Option<Self>> {
+        let path = found.path();
+        if found.file_type().is_symlink() {
+            let target = path.read_link()?.to_string_lossy().into_owned();
+            return Ok(Some(Self::Link(target)));
+        }
+        if found.file_type().is_dir() {
+            let is_empty = path.read_dir()?.next().is_none();
+            return Ok(if is_empty { Some(Self::Folder) } else { None });
+        }
+        let contents = Disk
+            .read(path, limits::FILE_BYTES)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        if !contents.whole {
+            let reason = limits::too_large(limits::FILE_BYTES);
+            bail!("cannot take {}: {reason}", path.display());
+        }
+        Ok(Some(Self::File(contents.bytes)))
+    }
+
+    fn write(&self, path: &Path) -> std::io::Result<()> {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        match self {
+            Self::File(bytes) => fs::write(path, bytes),
+            Self::Folder => fs::create_dir_all(path),
+            #[cfg(unix)]
+            Self::Link(target) => std::os::unix::fs::symlink(target, path),
+            #[cfg(not(unix))]
+            Self::Link(_) => Err(std::io::Error::other("links need Unix")),
+        }
     }
 }

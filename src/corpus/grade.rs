@@ -2,19 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use wait_timeout::ChildExt;
 
-use super::Corpus;
 use super::case::Case;
-use super::run::Outcome;
+use super::checker::Checker;
 use super::stage::{Stage, observe};
+use super::{Corpus, Outcome};
 use crate::finding::Verdict;
+
+pub struct Grading {
+    pub checker: Checker,
+    /// Only the plans of these generations are graded. With none, all are.
+    pub generations: Vec<String>,
+    pub as_json: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,6 +39,15 @@ struct Graded {
     exit_code: Option<i32>,
     generation: &'static str,
     families: BTreeSet<String>,
+    /// The last line of the checker's standard error.
+    stderr: Option<String>,
+}
+
+/// What became of one case.
+enum Attempt {
+    Graded(Graded),
+    NeedsOptions,
+    OtherGeneration(&'static str),
 }
 
 #[derive(Default, Serialize)]
@@ -57,53 +69,34 @@ struct Scorecard {
     wrong: Vec<Graded>,
 }
 
-pub fn grade(
-    corpus: &Corpus,
-    filter: Option<&str>,
-    checker: &str,
-    limit: Duration,
-    as_json: bool,
-) -> Result<Outcome> {
-    if !checker.contains("{plan}") && !checker.contains("{root}") {
-        bail!("the checker's command must hold {{plan}}, where each plan's path goes");
-    }
+pub fn grade(corpus: &Corpus, filter: Option<&str>, grading: &Grading) -> Result<Outcome> {
     let mut card = Scorecard {
         version: 1,
         ..Scorecard::default()
     };
-    for (name, result) in corpus.each(filter, |case| {
-        case.input
-            .is_plain()
-            .then(|| grade_case(corpus, &case, checker, limit))
-            .transpose()
-    })? {
-        let Some(graded) = result.with_context(|| format!("the case {name}"))? else {
-            card.skipped += 1;
-            continue;
-        };
-        card.total.add(graded.grade);
-        card.by_generation
-            .entry(graded.generation.to_owned())
-            .or_default()
-            .add(graded.grade);
-        graded.families.iter().for_each(|family| {
-            card.by_family
-                .entry(family.clone())
-                .or_default()
-                .add(graded.grade)
-        });
-        card.wrong
-            .extend((graded.grade != Grade::Right).then(|| Graded {
-                case: name.to_owned(),
-                ..graded
-            }));
+    let mut other_generations = BTreeSet::new();
+    for (name, attempt) in corpus.each(filter, |case| attempt(corpus, &case, grading))? {
+        match attempt.with_context(|| format!("the case {name}"))? {
+            Attempt::Graded(graded) => card.add(name, graded),
+            Attempt::NeedsOptions => card.skipped += 1,
+            Attempt::OtherGeneration(generation) => {
+                other_generations.insert(generation);
+            }
+        }
     }
-    if card.total.cases == 0 {
+    if card.total.cases == 0 && other_generations.is_empty() {
         bail!(
             "every selected case needs options that another checker lacks, so nothing was graded"
         );
     }
-    let text = if as_json {
+    if card.total.cases == 0 {
+        bail!(
+            "no selected case is of the generation {}; there are cases of {}",
+            grading.generations.join(" or "),
+            Vec::from_iter(other_generations).join(", ")
+        );
+    }
+    let text = if grading.as_json {
         serde_json::to_string_pretty(&card)? + "\n"
     } else {
         card.table()?
@@ -114,62 +107,62 @@ pub fn grade(
     })
 }
 
-fn grade_case(corpus: &Corpus, case: &Case, checker: &str, limit: Duration) -> Result<Graded> {
-    let stage = Stage::new(&case.input, true)?;
-    let quoted = |path: &Path| format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"));
-    let parts: Vec<String> = checker
-        .split("{plan}")
-        .map(|part| part.replace("{root}", &quoted(&stage.root)))
-        .collect();
-    let exit_code = run_checker(&parts.join(&quoted(&stage.plan)), limit)?;
-    let grade = match (exit_code, case.verdict) {
-        (Some(code), verdict) if code == i32::from(verdict.exit_code()) => Grade::Right,
-        (Some(0), _) => Grade::FalsePass,
-        (Some(1 | 2), Verdict::Conformant) => Grade::FalseFailure,
-        (Some(1 | 2), _) => Grade::WrongCode,
-        _ => Grade::NoAnswer,
-    };
-    let deciding = case
-        .findings
-        .iter()
-        .filter(|finding| finding.level != "warning");
-    let mut families: BTreeSet<String> = deciding
-        .filter_map(|finding| Some(finding.rule.split('/').next()?.to_owned()))
-        .collect();
-    families.extend(families.is_empty().then(|| "(compliant)".to_owned()));
+fn attempt(corpus: &Corpus, case: &Case, grading: &Grading) -> Result<Attempt> {
     let generation = observe(&case.input, corpus)?.generation;
-    Ok(Graded {
+    let is_wanted = grading.generations.iter().any(|name| name == generation);
+    if !grading.generations.is_empty() && !is_wanted {
+        return Ok(Attempt::OtherGeneration(generation));
+    }
+    if !case.input.is_plain() {
+        return Ok(Attempt::NeedsOptions);
+    }
+    let stage = Stage::new(&case.input, true)?;
+    let answer = grading.checker.run(&stage)?;
+    Ok(Attempt::Graded(Graded {
         case: String::new(),
-        grade,
+        grade: Grade::of(answer.exit_code, case.verdict),
         expected: case.verdict.exit_code(),
-        exit_code,
+        exit_code: answer.exit_code,
         generation,
-        families,
-    })
+        families: deciding_families(case),
+        stderr: answer.error,
+    }))
 }
 
-fn run_checker(line: &str, limit: Duration) -> Result<Option<i32>> {
-    let mut command = Command::new("sh");
-    command
-        .args(["-c", line])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child = command.spawn().context("cannot start sh")?;
-    let status = child.wait_timeout(limit)?;
-    if status.is_none() {
-        // The whole group, so that a script's children end with it.
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&child),
-            rustix::process::Signal::KILL,
-        );
-        let _ = child.kill();
-        child.wait()?;
+fn deciding_families(case: &Case) -> BTreeSet<String> {
+    let mut families = BTreeSet::new();
+    for finding in &case.findings {
+        if !finding.is_warning() {
+            let family = finding.rule.split('/').next().unwrap_or_default();
+            families.insert(family.to_owned());
+        }
     }
-    Ok(status.and_then(|status| status.code()))
+    if families.is_empty() {
+        families.insert("(compliant)".to_owned());
+    }
+    families
+}
+
+impl Grade {
+    fn of(exit_code: Option<i32>, expected: Verdict) -> Self {
+        match exit_code {
+            Some(code) if code == i32::from(expected.exit_code()) => Self::Right,
+            Some(0) => Self::FalsePass,
+            Some(1 | 2) if expected == Verdict::Conformant => Self::FalseFailure,
+            Some(1 | 2) => Self::WrongCode,
+            _ => Self::NoAnswer,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Right => "right",
+            Self::FalsePass => "false pass",
+            Self::FalseFailure => "false failure",
+            Self::WrongCode => "wrong code",
+            Self::NoAnswer => "no answer",
+        }
+    }
 }
 
 impl Tally {
@@ -186,60 +179,82 @@ impl Tally {
 }
 
 impl Scorecard {
+    fn add(&mut self, name: &str, mut graded: Graded) {
+        let grade = graded.grade;
+        self.total.add(grade);
+        let generation = graded.generation.to_owned();
+        self.by_generation.entry(generation).or_default().add(grade);
+        for family in &graded.families {
+            self.by_family.entry(family.clone()).or_default().add(grade);
+        }
+        if grade != Grade::Right {
+            graded.case = name.to_owned();
+            self.wrong.push(graded);
+        }
+    }
+
     fn table(&self) -> Result<String> {
         let mut text = String::new();
-        for Graded {
-            case,
-            grade,
-            expected,
-            exit_code,
-            ..
-        } in &self.wrong
-        {
-            let found =
-                exit_code.map_or_else(|| "it was stopped".to_owned(), |code| format!("got {code}"));
-            let grade = serde_json::to_value(grade)?
-                .as_str()
-                .unwrap_or_default()
-                .replace('_', " ");
-            writeln!(text, "{grade}: {case} (expected exit {expected}, {found})")?;
-        }
-        for (heading, tallies) in [
-            ("FAMILY", &self.by_family),
-            ("GENERATION", &self.by_generation),
-        ] {
-            writeln!(
-                text,
-                "\n{heading:14}CASES  FALSE PASSES  FALSE FAILURES  WRONG CODE  NO ANSWER"
-            )?;
-            for (
-                name,
-                Tally {
-                    cases,
-                    false_passes,
-                    false_failures,
-                    wrong_codes,
-                    no_answers,
-                },
-            ) in tallies
-            {
-                writeln!(
-                    text,
-                    "{name:14}{cases:5}{false_passes:14}{false_failures:16}{wrong_codes:12}{no_answers:11}"
-                )?;
-            }
-        }
-        let Tally {
-            cases,
-            false_passes,
-            false_failures,
-            ..
-        } = self.total;
-        let (right, skipped) = (cases - self.wrong.len(), self.skipped);
+        self.write_wrong(&mut text)?;
+        write_tallies(&mut text, "FAMILY", &self.by_family)?;
+        write_tallies(&mut text, "GENERATION", &self.by_generation)?;
         writeln!(
             text,
-            "\n{right} of {cases} right: {false_passes} false passes, {false_failures} false failures; {skipped} skipped for needing options"
+            "\n{} of {} right: {} false passes, {} false failures; {} skipped for needing options",
+            self.total.cases - self.wrong.len(),
+            self.total.cases,
+            self.total.false_passes,
+            self.total.false_failures,
+            self.skipped
         )?;
+        // A checker that cannot start fails every case, and the reason would scroll out of sight.
+        if self.total.no_answers == self.total.cases
+            && let Some(error) = self.wrong.iter().find_map(|graded| graded.stderr.as_ref())
+        {
+            writeln!(text, "The checker answered no case. It said: {error}")?;
+        }
         Ok(text)
     }
+
+    fn write_wrong(&self, text: &mut String) -> Result<()> {
+        let mut errors_shown = BTreeSet::new();
+        for graded in &self.wrong {
+            let found = match graded.exit_code {
+                Some(code) => format!("got {code}"),
+                None => "it was stopped".to_owned(),
+            };
+            writeln!(
+                text,
+                "{}: {} (expected exit {}, {found})",
+                graded.grade.name(),
+                graded.case,
+                graded.expected
+            )?;
+            if let Some(error) = &graded.stderr
+                && errors_shown.insert(error)
+            {
+                writeln!(text, "  {error}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_tallies(text: &mut String, title: &str, tallies: &BTreeMap<String, Tally>) -> Result<()> {
+    writeln!(
+        text,
+        "\n{title:14}CASES  FALSE PASSES  FALSE FAILURES  WRONG CODE  NO ANSWER"
+    )?;
+    for (name, tally) in tallies {
+        writeln!(
+            text,
+            "{name:14}{:5}{:14}{:16}{:12}{:11}",
+            tally.cases,
+            tally.false_passes,
+            tally.false_failures,
+            tally.wrong_codes,
+            tally.no_answers
+        )?;
+    }
+    Ok(())
 }

@@ -4,172 +4,201 @@ use serde_json::Value;
 
 use super::edit::{Edit, Saving};
 use super::files::Files;
-use super::mutate::{Effect, Mutation};
+use super::mutation::{Effect, Mutation};
 use super::parts::Parts;
 use crate::facts::Facts;
 
-const TEXT: [&str; 4] = [".md", ".json", ".ndjson", ".jsonl"];
-const EXAMPLE: &str = "- [ ] Task 99: An example\n\nPlan Status: 0/99 completed\n\n### Phase 99: An example\n\n**Status:** pending\n";
+const TEXT: &[&str] = &[".md", ".json", ".ndjson", ".jsonl"];
+const MARKDOWN: &[&str] = &[".md"];
+const JSON: &[&str] = &[".json"];
+const INDEXES: &[&str] = &["README.md", "task_plan.md"];
+
+const EXAMPLE: &str = "\
+- [ ] Task 99: An example
+
+Plan Status: 0/99 completed
+
+### Phase 99: An example
+
+**Status:** pending
+";
+
+/// Collects the changes that can be made in one plan.
+struct Maker<'a> {
+    files: &'a Files,
+    has_attestation: bool,
+    has_receipt: bool,
+    mutations: Vec<Mutation>,
+}
 
 pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
-    let attested = Parts::of(facts)
-        .pwf
-        .is_some_and(|pwf| !pwf.attestation.is_absent());
-    let (is_pwf, has_receipt) = (Parts::of(facts).is_pwf, Parts::of(facts).has_receipt);
-    // A receipt's digests allow for CRLF and nothing else. An attestation allows for nothing.
-    let may_change = |name: &str, is_crlf: bool| {
-        !(attested && name == "task_plan.md") && (is_crlf || !has_receipt)
+    let parts = Parts::of(facts);
+    let mut maker = Maker {
+        files,
+        has_attestation: parts.pwf.is_some_and(|pwf| !pwf.attestation.is_absent()),
+        has_receipt: parts.has_receipt,
+        mutations: Vec::new(),
     };
-    let has_repeats = facts
+    maker.save("CRLF line ends", Saving::Crlf);
+    maker.save("A byte-order mark", Saving::Bom);
+    maker.save("UTF-16", Saving::Utf16);
+    maker.rewrite_lines("Other list markers", with_star_marker);
+    maker.rewrite_lines("Capital X in boxes", |line| {
+        line.replacen("- [x]", "- [X]", 1)
+    });
+    maker.rewrite_lines("Blanks at line ends", |line| format!("{line} \t"));
+    maker.rewrite_lines("Non-breaking spaces", |line| line.replace(": ", ":\u{a0}"));
+    maker.rewrite("Front matter", MARKDOWN, with_front_matter);
+    maker.rewrite("An example in a fence", INDEXES, |text| {
+        with_preamble(text, &format!("```markdown\n{EXAMPLE}```\n"))
+    });
+    maker.rewrite("An example in a quote", INDEXES, |text| {
+        let quoted = EXAMPLE.trim_end().replace('\n', "\n> ");
+        with_preamble(text, &format!("> {quoted}\n"))
+    });
+    // planning-with-files counts what is in a comment, and forbids anything before the word Phase.
+    if !parts.is_pwf {
+        maker.rewrite("An example in a comment", &["README.md"], |text| {
+            with_preamble(text, &format!("<!--\n{EXAMPLE}-->\n"))
+        });
+        maker.rewrite_lines("Numbered headings", with_heading_number);
+    }
+    let has_repeated_key = facts
         .problems
         .iter()
         .any(|problem| problem.kind == "duplicate-key");
+    if !has_repeated_key {
+        maker.rewrite("Other key order", JSON, |text| {
+            let document = serde_json::from_str(text).ok()?;
+            Some(format!("{:#}", with_keys_reversed(document)))
+        });
+        maker.rewrite("JSON on one line", JSON, |text| {
+            let document: Value = serde_json::from_str(text).ok()?;
+            Some(document.to_string())
+        });
+    }
+    maker.mutations
+}
 
-    let mut mutations = Vec::new();
-    let mut add = |name, endings: &[&str], edit: &dyn Fn(&str, &str) -> Option<Edit>| {
-        let texts = files
-            .texts(endings)
-            .filter(|(file, text)| may_change(file, name == "CRLF line ends") && !text.is_empty());
-        let edits: Vec<Edit> = texts
-            .filter_map(|(file, text)| edit(file, text))
-            .filter(|edit| edit.apply(&mut files.clone()).is_ok())
-            .collect();
-        mutations.extend((!edits.is_empty()).then_some(Mutation {
-            name,
-            effect: Effect::Harmless,
-            edits,
-        }));
-    };
-    for (name, saving) in [
-        ("CRLF line ends", Saving::Crlf),
-        ("A byte-order mark", Saving::Bom),
-        ("UTF-16", Saving::Utf16),
-    ] {
-        add(name, &TEXT, &|file, _| {
+impl Maker<'_> {
+    fn save(&mut self, name: &'static str, saving: Saving) {
+        self.add(name, TEXT, |file, _| {
             Some(Edit {
                 save_as: Some(saving),
                 ..Edit::of(file)
             })
         });
     }
-    let rewritten = |change: fn(&str) -> Option<String>| {
-        move |file: &str, text: &str| {
-            Some(Edit {
-                write: Some(change(text)?),
-                ..Edit::of(file)
-            })
+
+    fn rewrite(
+        &mut self,
+        name: &'static str,
+        endings: &[&str],
+        change: impl Fn(&str) -> Option<String>,
+    ) {
+        self.add(name, endings, |file, text| {
+            Some(Edit::writing(file, &change(text)?))
+        });
+    }
+
+    fn rewrite_lines(&mut self, name: &'static str, change: fn(&str) -> String) {
+        self.rewrite(name, MARKDOWN, |text| Some(outside_fences(text, change)));
+    }
+
+    /// Adds one mutation, which edits every file with one of these endings that may be edited.
+    fn add(
+        &mut self,
+        name: &'static str,
+        endings: &[&str],
+        edit_of: impl Fn(&str, &str) -> Option<Edit>,
+    ) {
+        let mut edits = Vec::new();
+        for (file, text) in self.files.texts(endings) {
+            if !text.is_empty()
+                && let Some(edit) = edit_of(file, text)
+                && self.digests_allow(&edit)
+                && edit.apply(&mut self.files.clone()).is_ok()
+            {
+                edits.push(edit);
+            }
         }
-    };
-    add(
-        "Other list markers",
-        &[".md"],
-        &rewritten(|text| each_line(text, |line| Some(format!("* {}", line.strip_prefix("- ")?)))),
-    );
-    add(
-        "Capital X in boxes",
-        &[".md"],
-        &rewritten(|text| each_line(text, |line| Some(line.replacen("- [x]", "- [X]", 1)))),
-    );
-    add(
-        "Blanks at line ends",
-        &[".md"],
-        &rewritten(|text| each_line(text, |line| Some(format!("{line} \t")))),
-    );
-    add(
-        "Non-breaking spaces",
-        &[".md"],
-        &rewritten(|text| each_line(text, |line| Some(line.replace(": ", ":\u{a0}")))),
-    );
-    add(
-        "Front matter",
-        &[".md"],
-        &rewritten(|text| {
-            text.starts_with("# ")
-                .then(|| format!("---\nstatus: pending\n---\n{text}"))
-        }),
-    );
-    add(
-        "An example in a fence",
-        &["README.md", "task_plan.md"],
-        &rewritten(|text| in_preamble(text, &format!("```markdown\n{EXAMPLE}```\n"))),
-    );
-    add(
-        "An example in a quote",
-        &["README.md", "task_plan.md"],
-        &rewritten(|text| {
-            in_preamble(
-                text,
-                &format!("> {}\n", EXAMPLE.trim_end().replace('\n', "\n> ")),
-            )
-        }),
-    );
-    // planning-with-files counts what is in a comment, and forbids anything before the word Phase.
-    if !is_pwf {
-        add(
-            "An example in a comment",
-            &["README.md"],
-            &rewritten(|text| in_preamble(text, &format!("<!--\n{EXAMPLE}-->\n"))),
-        );
-        add(
-            "Numbered headings",
-            &[".md"],
-            &rewritten(|text| each_line(text, numbered)),
-        );
+        if !edits.is_empty() {
+            self.mutations.push(Mutation {
+                name,
+                effect: Effect::Harmless,
+                edits,
+            });
+        }
     }
-    if !has_repeats {
-        add(
-            "Other key order",
-            &[".json"],
-            &rewritten(|text| Some(format!("{:#}", reversed(serde_json::from_str(text).ok()?)))),
-        );
-        add(
-            "JSON on one line",
-            &[".json"],
-            &rewritten(|text| Some(serde_json::from_str::<Value>(text).ok()?.to_string())),
-        );
+
+    /// An attestation allows for nothing. A receipt's digests allow for CRLF and nothing else.
+    fn digests_allow(&self, edit: &Edit) -> bool {
+        if self.has_attestation && edit.file == "task_plan.md" {
+            return false;
+        }
+        !self.has_receipt || matches!(edit.save_as, Some(Saving::Crlf))
     }
-    mutations
 }
 
-/// Changes the lines outside code fences.
-fn each_line(text: &str, change: fn(&str) -> Option<String>) -> Option<String> {
+fn outside_fences(text: &str, change: fn(&str) -> String) -> String {
+    let mut changed = String::new();
     let mut in_fence = false;
-    let lines = text.lines().map(|line| {
-        let is_fence = line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        in_fence ^= is_fence;
-        change(line)
-            .filter(|_| !in_fence && !is_fence && line != "---")
-            .unwrap_or_else(|| line.to_owned())
-            + "\n"
-    });
-    Some(lines.collect())
+    for line in text.lines() {
+        let opening = line.trim_start();
+        let is_fence = opening.starts_with("```") || opening.starts_with("~~~");
+        if is_fence {
+            in_fence = !in_fence;
+        }
+        if in_fence || is_fence || line == "---" {
+            changed.push_str(line);
+        } else {
+            changed.push_str(&change(line));
+        }
+        changed.push('\n');
+    }
+    changed
 }
 
-fn numbered(line: &str) -> Option<String> {
-    let (marks, words) = line
-        .split_once(' ')
-        .filter(|(marks, _)| matches!(*marks, "##" | "###"))?;
-    words
-        .starts_with(char::is_alphabetic)
-        .then(|| format!("{marks} 4. {words}"))
+fn with_star_marker(line: &str) -> String {
+    match line.strip_prefix("- ") {
+        Some(item) => format!("* {item}"),
+        None => line.to_owned(),
+    }
+}
+
+fn with_heading_number(line: &str) -> String {
+    match line.split_once(' ') {
+        Some((marks @ ("##" | "###"), words)) if words.starts_with(char::is_alphabetic) => {
+            format!("{marks} 4. {words}")
+        }
+        _ => line.to_owned(),
+    }
+}
+
+fn with_front_matter(text: &str) -> Option<String> {
+    if !text.starts_with("# ") {
+        return None;
+    }
+    Some(format!("---\nstatus: pending\n---\n{text}"))
 }
 
 /// Puts a block between the title and what follows it.
-fn in_preamble(text: &str, block: &str) -> Option<String> {
-    let (title, rest) = text
-        .split_once('\n')
-        .filter(|(title, _)| title.starts_with("# "))?;
+fn with_preamble(text: &str, block: &str) -> Option<String> {
+    let (title, rest) = text.split_once('\n')?;
+    if !title.starts_with("# ") {
+        return None;
+    }
     Some(format!("{title}\n\n{block}\n{rest}"))
 }
 
-fn reversed(value: Value) -> Value {
+fn with_keys_reversed(value: Value) -> Value {
     match value {
         Value::Object(members) => members
             .into_iter()
             .rev()
-            .map(|(key, value)| (key, reversed(value)))
+            .map(|(key, value)| (key, with_keys_reversed(value)))
             .collect(),
-        Value::Array(items) => items.into_iter().map(reversed).collect(),
+        Value::Array(items) => items.into_iter().map(with_keys_reversed).collect(),
         other => other,
     }
 }

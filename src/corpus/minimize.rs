@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::Corpus;
 use super::case::Input;
-use super::edit::put;
+use super::edit::unset;
 use super::expectation::{Expectation, mismatch};
 use super::files::Entry;
-use super::stage::observe;
+use super::stage::{Observed, observe};
 
 struct Shrinker<'a> {
     corpus: &'a Corpus,
@@ -20,118 +20,115 @@ struct Shrinker<'a> {
 
 pub fn minimize(input: Input, rule: &str, corpus: &Corpus) -> Result<Input> {
     let observed = observe(&input, corpus)?;
-    let Some(index) = observed
-        .findings
-        .iter()
-        .position(|finding| finding.rule == rule)
-    else {
+    let mut findings = observed.findings.iter().zip(&observed.messages);
+    let Some((kept, message)) = findings.find(|(finding, _)| finding.rule == rule) else {
         bail!(
-            "{rule} does not fire on this plan, so there is no finding to keep; add it without --minimize"
+            "{rule} does not fire on this plan, so there is no finding to keep; \
+             add it without --minimize"
         );
     };
-    let allowed: Vec<Expectation> = observed
-        .findings
-        .iter()
-        .map(Expectation::without_place)
-        .collect();
+    let names: Vec<String> = input.files.entries.keys().cloned().collect();
     let mut shrinker = Shrinker {
         corpus,
         best: input,
-        kept: allowed[index].clone(),
-        message: observed.messages[index].clone(),
-        allowed,
+        kept: kept.without_place(),
+        message: without_digits(message),
+        allowed: observed.findings_anywhere(),
     };
-    for name in shrinker
-        .best
-        .files
-        .entries
-        .keys()
-        .cloned()
-        .collect::<Vec<_>>()
-    {
-        if shrinker.attempt(&name, None) {
-            continue;
-        }
-        let Some(text) = shrinker.best.files.text(&name).map(str::to_owned) else {
-            continue;
-        };
-        match serde_json::from_str::<Value>(&text)
-            .ok()
-            .filter(|_| name.ends_with(".json"))
-        {
-            Some(mut document) => shrinker.json(&name, &mut document, String::new()),
-            None => shrinker.lines(&name, text.split_inclusive('\n').collect()),
-        }
+    for name in names {
+        shrinker.shrink_file(&name);
     }
     Ok(shrinker.best)
 }
 
 impl Shrinker<'_> {
-    /// Tries a file with other text, or without it, and keeps the change if the finding stands.
-    fn attempt(&mut self, name: &str, text: Option<String>) -> bool {
-        let mut trial = self.best.clone();
-        match text {
-            Some(text) => trial
-                .files
-                .entries
-                .insert(name.to_owned(), Entry::File(text.into_bytes())),
-            None => trial.files.entries.remove(name),
-        };
-        let holds = observe(&trial, self.corpus).is_ok_and(|observed| {
-            // The same words rule out the same rule firing for another reason.
-            let same = |(finding, message): (&Expectation, &String)| {
-                finding.without_place() == self.kept && same_but_for_numbers(message, &self.message)
-            };
-            observed.findings.iter().zip(&observed.messages).any(same)
-                && mismatch(&self.allowed, &observed.findings).1.is_empty()
-        });
-        if holds {
-            self.best = trial;
+    fn shrink_file(&mut self, name: &str) {
+        let mut without_file = self.best.clone();
+        without_file.files.entries.remove(name);
+        if self.attempt(without_file) {
+            return;
         }
-        holds
+        let Some(text) = self.best.files.text(name).map(str::to_owned) else {
+            return;
+        };
+        if name.ends_with(".json")
+            && let Ok(mut document) = serde_json::from_str(&text)
+        {
+            self.shrink_json(name, &mut document, "");
+        } else {
+            self.shrink_lines(name, text.split_inclusive('\n').collect());
+        }
     }
 
     /// Takes out runs of lines, from half of the file down to one line.
-    fn lines(&mut self, name: &str, mut lines: Vec<&str>) {
+    fn shrink_lines(&mut self, name: &str, mut lines: Vec<&str>) {
         let mut length = lines.len().next_power_of_two() / 2;
         while length > 0 {
             let mut start = 0;
             while start < lines.len() {
-                let rest = [&lines[..start], &lines[lines.len().min(start + length)..]].concat();
-                if self.attempt(name, Some(rest.concat())) {
-                    lines = rest
+                let end = lines.len().min(start + length);
+                let rest = [&lines[..start], &lines[end..]].concat();
+                if self.attempt_text(name, rest.concat()) {
+                    lines = rest;
                 } else {
-                    start += length
+                    start += length;
                 }
             }
             length /= 2;
         }
     }
 
-    fn json(&mut self, name: &str, document: &mut Value, pointer: String) {
-        let steps: Vec<String> = match document.pointer(&pointer) {
+    fn shrink_json(&mut self, name: &str, document: &mut Value, pointer: &str) {
+        let steps: Vec<String> = match document.pointer(pointer) {
             Some(Value::Object(members)) => members.keys().cloned().collect(),
+            // From the end, so that taking an item out moves none that is still to be tried.
             Some(Value::Array(items)) => (0..items.len())
                 .rev()
                 .map(|index| index.to_string())
                 .collect(),
             _ => Vec::new(),
         };
-        for child in steps.into_iter().map(|step| format!("{pointer}/{step}")) {
+        for step in steps {
+            let child = format!("{pointer}/{step}");
             let mut trial = document.clone();
-            if put(&mut trial, &child, None).is_ok()
-                && self.attempt(name, Some(format!("{trial:#}\n")))
-            {
+            let was_removed = unset(&mut trial, &child).is_ok();
+            if was_removed && self.attempt_text(name, format!("{trial:#}\n")) {
                 *document = trial;
             } else {
-                self.json(name, document, child);
+                self.shrink_json(name, document, &child);
             }
         }
     }
+
+    fn attempt_text(&mut self, name: &str, text: String) -> bool {
+        let mut trial = self.best.clone();
+        let entry = Entry::File(text.into_bytes());
+        trial.files.entries.insert(name.to_owned(), entry);
+        self.attempt(trial)
+    }
+
+    /// Keeps a smaller plan if the finding stands in it.
+    fn attempt(&mut self, trial: Input) -> bool {
+        let Ok(observed) = observe(&trial, self.corpus) else {
+            return false;
+        };
+        let new = mismatch(&self.allowed, &observed.findings).unexpected;
+        if !new.is_empty() || !self.is_kept(&observed) {
+            return false;
+        }
+        self.best = trial;
+        true
+    }
+
+    /// The same words rule out the same rule firing for another reason.
+    fn is_kept(&self, observed: &Observed) -> bool {
+        let mut findings = observed.findings.iter().zip(&observed.messages);
+        findings.any(|(finding, message)| {
+            finding.without_place() == self.kept && without_digits(message) == self.message
+        })
+    }
 }
 
-fn same_but_for_numbers(one: &str, other: &str) -> bool {
-    one.chars()
-        .filter(|it| !it.is_ascii_digit())
-        .eq(other.chars().filter(|it| !it.is_ascii_digit()))
+fn without_digits(message: &str) -> String {
+    message.replace(|character: char| character.is_ascii_digit(), "")
 }

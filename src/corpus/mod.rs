@@ -3,6 +3,7 @@
 pub mod add;
 pub mod bless;
 mod case;
+pub mod checker;
 pub mod coverage;
 mod edit;
 mod expectation;
@@ -13,22 +14,26 @@ pub mod grade;
 mod harmless;
 mod minimize;
 pub mod mutate;
+mod mutation;
 mod parts;
 pub mod run;
 mod stage;
+mod store;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use case::{CASE_FILE, Case};
 use walkdir::WalkDir;
 
+use self::case::Case;
+use self::store::{CASE_FILE, Store};
 use crate::engine::rules::RuleSet;
 use crate::finding::Verdict;
-use crate::session::{ConfigChoice, Options, Request, Session};
+use crate::session::{ConfigChoice, Options, Request, Session, parallel};
 use crate::source::paths;
+use crate::text::did_you_mean;
 
 pub struct Corpus {
     folder: PathBuf,
@@ -43,6 +48,12 @@ pub struct Corpus {
     parse_options: ParseOptions,
 }
 
+/// What a corpus command has to say, and whether all was well.
+pub struct Outcome {
+    pub text: String,
+    pub passed: bool,
+}
+
 /// What a case's `options` ask for.
 pub struct CaseOptions {
     pub repository: bool,
@@ -53,7 +64,7 @@ pub struct CaseOptions {
 pub type ParseOptions = fn(&[&str]) -> Result<CaseOptions>;
 
 /// The folder that holds the cases of a verdict.
-fn shelf(verdict: Verdict) -> &'static str {
+fn folder_of(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Conformant => "compliant",
         Verdict::NotConformant => "violating",
@@ -61,37 +72,58 @@ fn shelf(verdict: Verdict) -> &'static str {
     }
 }
 
-impl Corpus {
+/// It can be the name of a file on any system.
+fn is_plain_name(name: &str) -> bool {
+    let is_allowed = |character: char| character.is_alphanumeric() || "._-".contains(character);
+    !name.is_empty() && !name.starts_with('.') && name.chars().all(is_allowed)
+}
+
+/// What lies in a corpus folder.
+#[derive(Default)]
+struct Listing {
+    names: Vec<String>,
+    strays: Vec<String>,
+}
+
+impl Listing {
     /// A corpus that does not exist yet is empty.
-    pub fn open(folder: &Path, mut request: Request, parse_options: ParseOptions) -> Result<Self> {
-        let folder = request.absolute(folder);
-        request.options.rules = request
-            .options
-            .rules
-            .iter()
-            .map(|rules| request.absolute(rules))
-            .collect();
-        request.options.config = ConfigChoice::Nothing;
-        let session = Session::default();
-        let rules = session.rules(&request)?;
-        let (mut names, mut strays) = (Vec::new(), Vec::new());
-        let mut walk = WalkDir::new(&folder)
+    fn of(folder: &Path) -> Result<Self> {
+        let mut listing = Self::default();
+        if !folder.exists() {
+            return Ok(listing);
+        }
+        let mut walk = WalkDir::new(folder)
             .min_depth(1)
             .sort_by(|one, other| one.file_name().cmp(other.file_name()))
             .into_iter();
-        while let Some(entry) = walk.next().filter(|_| folder.exists()) {
-            let entry = entry.with_context(|| format!("cannot read {}", request.shown(&folder)))?;
-            let (name, is_folder) = (
-                paths::relative(entry.path(), &folder),
-                entry.file_type().is_dir(),
-            );
-            let is_case = is_folder && entry.path().join(CASE_FILE).exists();
-            if is_case || (is_folder && name.starts_with('.')) {
+        while let Some(entry) = walk.next() {
+            let entry = entry?;
+            let name = paths::relative(entry.path(), folder);
+            if !entry.file_type().is_dir() {
+                if entry.depth() > 1 {
+                    listing.strays.push(name);
+                }
+            } else if entry.path().join(CASE_FILE).exists() {
+                listing.names.push(name);
+                walk.skip_current_dir();
+            } else if name.starts_with('.') {
                 walk.skip_current_dir();
             }
-            names.extend(is_case.then(|| name.clone()));
-            strays.extend((!is_folder && entry.depth() > 1).then_some(name));
         }
+        Ok(listing)
+    }
+}
+
+impl Corpus {
+    pub fn open(folder: &Path, mut request: Request, parse_options: ParseOptions) -> Result<Self> {
+        let folder = request.absolute(folder);
+        let rule_folders = request.options.rules.iter();
+        request.options.rules = rule_folders.map(|rules| request.absolute(rules)).collect();
+        request.options.config = ConfigChoice::Nothing;
+        let session = Session::default();
+        let rules = session.rules(&request)?;
+        let Listing { names, strays } = Listing::of(&folder)
+            .with_context(|| format!("cannot read {}", request.shown(&folder)))?;
         Ok(Self {
             folder,
             names,
@@ -103,33 +135,37 @@ impl Corpus {
         })
     }
 
+    fn store(&self) -> Store<'_> {
+        Store::Folder {
+            folder: &self.folder,
+            directory: &self.request.directory,
+        }
+    }
+
+    /// The folders of the team's rules that every case runs with.
+    fn rule_folders(&self) -> &[PathBuf] {
+        &self.request.options.rules
+    }
+
     /// The cases whose names hold the filter, or the one case that it names exactly.
     fn select(&self, filter: Option<&str>) -> Result<Vec<&str>> {
-        let filter = filter.map(|it| {
-            it.trim_end_matches('/')
-                .trim_start_matches(&format!("{}/", self.request.shown(&self.folder)))
-        });
-        let all = self.names.iter().map(String::as_str);
-        let exact: Vec<&str> = all.clone().filter(|name| Some(*name) == filter).collect();
-        let names = if exact.is_empty() {
-            all.filter(|name| name.contains(filter.unwrap_or_default()))
-                .collect()
-        } else {
-            exact
-        };
-        match filter {
-            _ if !names.is_empty() => Ok(names),
-            Some(filter) if !self.names.is_empty() => {
-                bail!(
-                    "no case matches `{filter}`{}",
-                    crate::text::did_you_mean(filter, self.names.iter().map(String::as_str))
-                )
-            }
-            _ => bail!(
-                "{} holds no case: a case is a folder with a {CASE_FILE}",
-                self.request.shown(&self.folder)
-            ),
+        let folder = self.request.shown(&self.folder);
+        if self.names.is_empty() {
+            bail!("{folder} holds no case: a case is a folder with a {CASE_FILE}");
         }
+        // A shell completes a case's name as a path.
+        let filter = filter.unwrap_or_default().trim_end_matches('/');
+        let filter = filter.trim_start_matches(&format!("{folder}/"));
+
+        let all = self.names.iter().map(String::as_str);
+        if let Some(exact) = all.clone().find(|name| *name == filter) {
+            return Ok(vec![exact]);
+        }
+        let matching: Vec<&str> = all.clone().filter(|name| name.contains(filter)).collect();
+        if matching.is_empty() {
+            bail!("no case matches `{filter}`{}", did_you_mean(filter, all));
+        }
+        Ok(matching)
     }
 
     /// Does a job for each selected case, in parallel.
@@ -139,8 +175,9 @@ impl Corpus {
         job: impl Fn(Case) -> Result<T> + Sync,
     ) -> Result<BTreeMap<&str, Result<T>>> {
         let names = self.select(filter)?;
-        let results =
-            crate::session::parallel::map(&names, None, true, |name| job(Case::load(self, name)?));
+        let results = parallel::map(&names, None, true, |name| {
+            job(Case::load(self.store(), name)?)
+        });
         Ok(names.into_iter().zip(results).collect())
     }
 }

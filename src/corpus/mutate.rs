@@ -6,135 +6,153 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 
 use super::case::Case;
-use super::edit::{Edit, to_toml};
-use super::expectation::{Expectation, mismatch};
-use super::run::Outcome;
-use super::stage::{Stage, observe};
-use super::{Corpus, faults, harmless};
+use super::mutation::{Effect, Mutation};
+use super::stage::{Observed, Stage, observe};
+use super::{Corpus, Outcome, edit, faults, harmless};
 use crate::finding::Verdict;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    /// The plan may no longer pass.
-    Fails,
-    /// The standard makes it no error, so a new finding is enough.
-    Warns,
-    Harmless,
+/// Which of the places that a fault could be made at are tried.
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    pub seed: u64,
+    /// How many places in one plan.
+    pub sites: usize,
 }
 
-pub struct Mutation {
-    pub name: &'static str,
-    pub effect: Effect,
-    pub edits: Vec<Edit>,
+struct Trial {
+    mutation: Mutation,
+    /// The verdict of the case before it was changed.
+    original: Verdict,
+    /// What was found, if that was wrong.
+    wrong: Option<Observed>,
 }
 
-/// A mutation that was tried, and the verdict that it gave if that was wrong.
-type Trial = (Mutation, Option<Verdict>);
+#[derive(Default)]
+struct Tally {
+    tried: usize,
+    wrong: usize,
+}
 
-pub fn mutate(corpus: &Corpus, filter: Option<&str>, seed: u64, sites: usize) -> Result<Outcome> {
-    let (mut text, mut tallies) = (String::new(), BTreeMap::<_, (usize, usize)>::new());
-    for (name, trials) in corpus.each(filter, |case| {
-        Ok((trials(corpus, &case, seed, sites)?, case.verdict))
-    })? {
-        let (trials, verdict) = trials.with_context(|| format!("the case {name}"))?;
-        for (mutation, wrong) in trials {
-            let is_harmless = mutation.effect == Effect::Harmless;
-            let (tried, failed) = tallies.entry((is_harmless, mutation.name)).or_default();
-            (*tried, *failed) = (*tried + 1, *failed + usize::from(wrong.is_some()));
-            let Some(found) = wrong else { continue };
-            let (title, wanted) = if is_harmless {
-                ("MOVED", verdict)
-            } else {
-                ("SURVIVED", Verdict::NotConformant)
+/// A tally for each mutation's name.
+type Tallies = BTreeMap<&'static str, Tally>;
+
+pub fn mutate(corpus: &Corpus, filter: Option<&str>, sampling: Sampling) -> Result<Outcome> {
+    let mut text = String::new();
+    let mut faults = Tallies::new();
+    let mut changes = Tallies::new();
+    for (name, trials) in corpus.each(filter, |case| try_all(corpus, &case, sampling))? {
+        for trial in trials.with_context(|| format!("the case {name}"))? {
+            let tallies = match trial.mutation.effect {
+                Effect::Harmless => &mut changes,
+                Effect::Fails(_) | Effect::Warns(_) => &mut faults,
             };
-            writeln!(
-                text,
-                "# {title}: {} in {name} gives {}. As a case.toml:",
-                mutation.name,
-                found.name()
-            )?;
-            writeln!(
-                text,
-                "purpose = \"{}.\"\nextends = \"{name}\"\nverdict = \"{}\"\nfindings = []",
-                mutation.name,
-                wanted.key()
-            )?;
-            writeln!(text, "{}", to_toml(&mutation.edits)?)?;
+            let tally = tallies.entry(trial.mutation.name).or_default();
+            tally.tried += 1;
+            if let Some(observed) = &trial.wrong {
+                tally.wrong += 1;
+                write_as_case(&mut text, name, &trial, observed)?;
+            }
         }
     }
-    for ((is_harmless, name), (tried, failed)) in &tallies {
-        writeln!(
-            text,
-            "{:9} {name:44} {:4} of {tried:4} {}",
-            if *is_harmless { "harmless" } else { "fault" },
-            tried - failed,
-            if *is_harmless {
-                "kept their verdict"
-            } else {
-                "caught"
-            }
-        )?;
-    }
-    let sum = |harmless: bool| {
-        tallies
-            .iter()
-            .filter(|(key, _)| key.0 == harmless)
-            .fold((0, 0), |sum, (_, tally)| (sum.0 + tally.0, sum.1 + tally.1))
-    };
-    let ((faults, survived), (changes, moved)) = (sum(false), sum(true));
+    let faults = write_tallies(&mut text, &faults, "fault", "caught")?;
+    let changes = write_tallies(&mut text, &changes, "harmless", "kept their verdict")?;
     writeln!(
         text,
-        "seed {seed}: {faults} faults, {survived} survived; {changes} harmless changes, {moved} moved a verdict"
+        "seed {}: {} faults, {} survived; {} harmless changes, {} moved a verdict",
+        sampling.seed, faults.tried, faults.wrong, changes.tried, changes.wrong
     )?;
-    Ok(Outcome {
-        text,
-        passed: faults + changes > 0 && survived + moved == 0,
-    })
+    let passed = faults.tried + changes.tried > 0 && faults.wrong + changes.wrong == 0;
+    Ok(Outcome { text, passed })
 }
 
-fn trials(corpus: &Corpus, case: &Case, seed: u64, sites: usize) -> Result<Vec<Trial>> {
+fn try_all(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Trial>> {
     let original = observe(&case.input, corpus)?;
     // Options and configuration can turn a rule off, and a red case has no verdict to hold on to.
     if !case.input.is_plain() || original.verdict != case.verdict {
         return Ok(Vec::new());
     }
-    let stage = Stage::new(&case.input, case.input.git)?;
-    let (facts, files) = (stage.facts(&case.input, corpus)?, &case.input.files);
-    let mut mutations = harmless::all(&facts, files);
-    if case.verdict == Verdict::Conformant {
-        let mut by_name: BTreeMap<&str, Vec<Mutation>> = BTreeMap::new();
-        faults::all(&facts, files, &stage.plan)
-            .into_iter()
-            .for_each(|fault| by_name.entry(fault.name).or_default().push(fault));
-        // Each case draws from its own stream, so that the result is the same for any filter and thread count.
-        let mut random = fastrand::Rng::with_seed(case.purpose.bytes().fold(seed, |seed, byte| {
-            seed.wrapping_mul(31).wrapping_add(byte.into())
-        }));
-        mutations.extend(
-            by_name
-                .into_values()
-                .flat_map(|faults| random.choose_multiple(faults, sites)),
-        );
-    }
-    let known: Vec<Expectation> = original
-        .findings
-        .iter()
-        .map(Expectation::without_place)
-        .collect();
-    let trial = |mutation: Mutation| {
+    let mut trials = Vec::new();
+    for mutation in mutations(corpus, case, sampling)? {
+        // A misspelt rule would never catch anything, and nothing else would say why.
+        for rule in mutation.effect.rules() {
+            corpus.rules.find(rule).context(mutation.name)?;
+        }
         let mut input = case.input.clone();
-        mutation
-            .edits
-            .iter()
-            .try_for_each(|edit| edit.apply(&mut input.files))
-            .context(mutation.name)?;
-        let observed = observe(&input, corpus)?;
-        let is_right = match mutation.effect {
-            Effect::Fails => observed.verdict != Verdict::Conformant,
-            Effect::Warns => !mismatch(&known, &observed.findings).1.is_empty(),
-            Effect::Harmless => observed.verdict == original.verdict,
-        };
-        Ok((mutation, (!is_right).then_some(observed.verdict)))
+        for edit in &mutation.edits {
+            edit.apply(&mut input.files).context(mutation.name)?;
+        }
+        let mutated = observe(&input, corpus)?;
+        let is_right = mutation.effect.is_shown(&original, &mutated);
+        trials.push(Trial {
+            mutation,
+            original: original.verdict,
+            wrong: if is_right { None } else { Some(mutated) },
+        });
+    }
+    Ok(trials)
+}
+
+fn mutations(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Mutation>> {
+    let stage = Stage::new(&case.input, case.input.git)?;
+    let facts = stage.facts(&case.input, corpus)?;
+    let files = &case.input.files;
+    let mut mutations = harmless::all(&facts, files);
+    if case.verdict != Verdict::Conformant {
+        return Ok(mutations);
+    }
+    let mut by_name: BTreeMap<&str, Vec<Mutation>> = BTreeMap::new();
+    for fault in faults::all(&facts, files, &stage.plan) {
+        by_name.entry(fault.name).or_default().push(fault);
+    }
+    let mut random = fastrand::Rng::with_seed(seed_of(case, sampling.seed));
+    for sites in by_name.into_values() {
+        mutations.extend(random.choose_multiple(sites, sampling.sites));
+    }
+    Ok(mutations)
+}
+
+/// Each case draws from its own stream, so that the result is the same for any filter and thread count.
+fn seed_of(case: &Case, mut seed: u64) -> u64 {
+    for byte in case.purpose.bytes() {
+        seed = seed.wrapping_mul(31).wrapping_add(byte.into());
+    }
+    seed
+}
+
+fn write_as_case(text: &mut String, base: &str, trial: &Trial, observed: &Observed) -> Result<()> {
+    let Mutation { name, effect, .. } = trial.mutation;
+    let (title, wanted) = match effect {
+        Effect::Fails(_) => ("SURVIVED", Verdict::NotConformant),
+        Effect::Warns(_) => ("SURVIVED", trial.original),
+        Effect::Harmless => ("MOVED", trial.original),
     };
-    mutations.into_iter().map(trial).collect()
+    let found = observed.verdict.name();
+    writeln!(
+        text,
+        "# {title}: {name} in {base} gives {found}. As a case.toml:"
+    )?;
+    if effect != Effect::Harmless {
+        writeln!(text, "# Wanted: {}", effect.rules().join(" or "))?;
+    }
+    for (finding, message) in observed.findings.iter().zip(&observed.messages) {
+        writeln!(text, "# Found: {finding} ({message})")?;
+    }
+    writeln!(text, "purpose = \"{name}.\"")?;
+    writeln!(text, "extends = \"{base}\"")?;
+    writeln!(text, "verdict = \"{}\"", wanted.key())?;
+    writeln!(text, "findings = []")?;
+    writeln!(text, "{}", edit::to_toml(&trial.mutation.edits)?)?;
+    Ok(())
+}
+
+/// Returns their sum.
+fn write_tallies(text: &mut String, tallies: &Tallies, kind: &str, success: &str) -> Result<Tally> {
+    let mut sum = Tally::default();
+    for (name, Tally { tried, wrong }) in tallies {
+        let right = tried - wrong;
+        writeln!(text, "{kind:9} {name:44} {right:4} of {tried:4} {success}")?;
+        sum.tried += tried;
+        sum.wrong += wrong;
+    }
+    Ok(sum)
 }

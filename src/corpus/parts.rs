@@ -1,5 +1,7 @@
 //! The facts of each format, for the mutations that are particular to one.
 
+use std::rc::Rc;
+
 use crate::facts::Facts;
 use crate::formats::dwp::classic::facts::{Classic, Readme, Receipt, State, Task};
 use crate::formats::dwp::facts::{Digests, Ending};
@@ -8,7 +10,7 @@ use crate::formats::pwf::facts::{Pwf, PwfPart};
 
 /// Each is `None` if the plan has no such record, or if it could not be read.
 pub struct Parts<'a> {
-    pub tasks: &'a [std::rc::Rc<Task>],
+    pub tasks: &'a [Rc<Task>],
     pub readme: Option<&'a Readme>,
     pub state: Option<&'a State>,
     pub receipt: Option<&'a Receipt>,

@@ -4,29 +4,24 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
-use super::Corpus;
 use super::case::Case;
-use super::expectation::mismatch;
+use super::expectation::{Mismatch, mismatch};
 use super::stage::{Observed, observe};
-
-/// What a corpus command has to say, and whether all was well.
-pub struct Outcome {
-    pub text: String,
-    pub passed: bool,
-}
+use super::{Corpus, Outcome};
 
 pub fn run(corpus: &Corpus, filter: Option<&str>) -> Result<Outcome> {
     let results = corpus.each(filter, |case| {
-        Ok(difference(&case, &observe(&case.input, corpus)?))
+        let observed = observe(&case.input, corpus)?;
+        Ok(difference(&case, &observed))
     })?;
-    let (mut text, mut failed) = (String::new(), 0);
+    let mut text = String::new();
+    let mut failed = 0;
     for (name, result) in &results {
-        let complaint = match result {
+        match result {
             Ok(None) => continue,
-            Ok(Some(difference)) => difference.clone(),
-            Err(error) => format!("cannot be run\n  {error:#}\n"),
-        };
-        writeln!(text, "FAIL {name}: {complaint}")?;
+            Ok(Some(difference)) => writeln!(text, "FAIL {name}: {difference}")?,
+            Err(error) => writeln!(text, "FAIL {name}: cannot be run\n  {error:#}\n")?,
+        }
         failed += 1;
     }
     writeln!(text, "{} passed, {failed} failed", results.len() - failed)?;
@@ -38,39 +33,46 @@ pub fn run(corpus: &Corpus, filter: Option<&str>) -> Result<Outcome> {
 
 /// How a case's expectation differs from what was found: the kinds of mismatch, then a diff.
 pub(super) fn difference(case: &Case, observed: &Observed) -> Option<String> {
-    let (missing, unexpected) = mismatch(&case.findings, &observed.findings);
-    let wrong_verdict = case.verdict != observed.verdict;
-    let kinds = [
-        (wrong_verdict, "wrong verdict"),
-        (!missing.is_empty(), "missing"),
-        (!unexpected.is_empty(), "unexpected"),
-    ];
-    let kinds: Vec<&str> = kinds
-        .into_iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, kind)| kind)
-        .collect();
+    let Mismatch {
+        missing,
+        unexpected,
+    } = mismatch(&case.findings, &observed.findings);
+    let is_wrong_verdict = case.verdict != observed.verdict;
+
+    let mut kinds = Vec::new();
+    if is_wrong_verdict {
+        kinds.push("wrong verdict");
+    }
+    if !missing.is_empty() {
+        kinds.push("missing");
+    }
+    if !unexpected.is_empty() {
+        kinds.push("unexpected");
+    }
+    if kinds.is_empty() {
+        return None;
+    }
+
     let mut lines = vec![
         kinds.join(", "),
         format!("  {}", case.purpose),
         "  --- expected".to_owned(),
         "  +++ found".to_owned(),
     ];
-    lines.extend(wrong_verdict.then(|| {
-        format!(
-            "  - {}\n  + {}",
-            case.verdict.name(),
-            observed.verdict.name()
-        )
-    }));
-    lines.extend(missing.iter().map(|finding| format!("  - {finding}")));
-    for (finding, message) in observed.findings.iter().zip(&observed.messages) {
-        let is_unexpected = unexpected.iter().any(|other| std::ptr::eq(*other, finding));
-        lines.push(if is_unexpected {
-            format!("  + {finding}  ({message})")
-        } else {
-            format!("    {finding}")
-        });
+    if is_wrong_verdict {
+        lines.push(format!("  - {}", case.verdict.name()));
+        lines.push(format!("  + {}", observed.verdict.name()));
     }
-    (!kinds.is_empty()).then(|| lines.join("\n") + "\n")
+    for finding in missing {
+        lines.push(format!("  - {finding}"));
+    }
+    for (finding, message) in observed.findings.iter().zip(&observed.messages) {
+        // By address, since one of two equal findings may be expected.
+        if unexpected.iter().any(|other| std::ptr::eq(*other, finding)) {
+            lines.push(format!("  + {finding}  ({message})"));
+        } else {
+            lines.push(format!("    {finding}"));
+        }
+    }
+    Some(lines.join("\n") + "\n")
 }

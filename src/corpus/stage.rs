@@ -1,9 +1,9 @@
 //! Lays a case out in a temporary folder and checks it there, as a user's project would be checked.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-
 use tempfile::TempDir;
 
 use super::case::Input;
@@ -12,11 +12,12 @@ use super::{CaseOptions, Corpus};
 use crate::facts::{Facts, UNKNOWN_GENERATION};
 use crate::finding::{Finding, Verdict};
 use crate::session::{ConfigChoice, Request, config};
-use crate::source::{git, paths};
+use crate::source::{decode, git, paths};
 
 /// The time that a case is judged by, unless its options give another.
 pub const NOW: &str = "2026-09-13T15:00:00Z";
 
+const INIT: &[&str] = &["init", "--quiet", "--template=", "--object-format=sha1"];
 const COMMIT: &[&str] = &["commit", "--quiet", "--allow-empty", "--message=corpus"];
 
 pub struct Stage {
@@ -35,16 +36,31 @@ pub struct Observed {
     pub generation: &'static str,
 }
 
+impl Observed {
+    /// The findings without their places, for comparing with a plan whose lines have moved.
+    pub fn findings_anywhere(&self) -> Vec<Expectation> {
+        let findings = self.findings.iter();
+        findings.map(Expectation::without_place).collect()
+    }
+
+    pub fn has_finding_of(&self, rule: &str) -> bool {
+        self.findings.iter().any(|finding| finding.rule == rule)
+    }
+
+    /// A check reports its own crash as a plan that it could not read.
+    pub fn crashed(&self) -> bool {
+        let mut messages = self.messages.iter();
+        messages.any(|message| message.contains("plancheck crashed"))
+    }
+}
+
 impl Stage {
     pub fn new(input: &Input, in_git: bool) -> Result<Self> {
         let temporary = tempfile::Builder::new().prefix("plancheck-").tempdir()?;
         let root = temporary.path().join("project");
-        std::fs::create_dir(&root)?;
+        fs::create_dir(&root)?;
         if in_git {
-            run_git(
-                &root,
-                &["init", "--quiet", "--template=", "--object-format=sha1"],
-            )?;
+            run_git(&root, INIT)?;
         }
         if input.git {
             run_git(&root, COMMIT)?;
@@ -53,17 +69,7 @@ impl Stage {
             before.write(&root)?;
             run_git(&root, &["add", "--all"])?;
             run_git(&root, COMMIT)?;
-            for entry in root
-                .read_dir()?
-                .flatten()
-                .filter(|entry| entry.file_name() != ".git")
-            {
-                if entry.file_type()?.is_dir() {
-                    std::fs::remove_dir_all(entry.path())
-                } else {
-                    std::fs::remove_file(entry.path())
-                }?;
-            }
+            clear_work_tree(&root)?;
         }
         input.files.write(&root)?;
         Ok(Self {
@@ -83,19 +89,15 @@ impl Stage {
             repository,
             mut options,
         } = (corpus.parse_options)(&arguments)?;
-        options
-            .rules
-            .extend(corpus.request.options.rules.iter().cloned());
+        options.rules.extend_from_slice(corpus.rule_folders());
+        options.rules.extend_from_slice(&input.rules);
         let is_configured = self.root.join(config::FILE_NAME).exists();
         // Nothing above the temporary folder may configure the check.
         if options.config == ConfigChoice::Nearest && !input.git && !is_configured {
             options.config = ConfigChoice::Nothing;
         }
-        if options.plan.is_empty()
-            && input.before.is_none()
-            && input.files.has_plan()
-            && !is_configured
-        {
+        let chooses_plans = !options.plan.is_empty() || input.before.is_some() || is_configured;
+        if input.files.has_plan() && !chooses_plans {
             options.plan.push(format!("./{}", input.files.plan_path));
         }
         Ok(Request {
@@ -109,13 +111,15 @@ impl Stage {
     }
 
     fn expectation(&self, finding: &Finding) -> Expectation {
-        let in_plan = finding.place.path.starts_with(&self.plan);
-        let place = if in_plan {
+        let place = if finding.place.path.starts_with(&self.plan) {
             finding.place.under(&self.plan)
         } else {
             format!("/{}", finding.place.under(&self.root))
         };
-        let place = Some(place).filter(|place| !matches!(place.as_str(), "." | "/."));
+        let place = match place.as_str() {
+            "." | "/." => None,
+            _ => Some(place),
+        };
         Expectation {
             level: finding.level().to_owned(),
             rule: finding.rule.id.clone(),
@@ -148,32 +152,38 @@ pub fn observe(input: &Input, corpus: &Corpus) -> Result<Observed> {
     })
 }
 
+fn clear_work_tree(root: &Path) -> Result<()> {
+    for entry in root.read_dir()? {
+        let entry = entry?;
+        if entry.file_name() == ".git" {
+            continue;
+        }
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        } else {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
 /// The author's own git configuration must not shape a case.
 fn run_git(root: &Path, arguments: &[&str]) -> Result<()> {
     let mut command = git::command(root);
-    command
-        .env("GIT_CONFIG_GLOBAL", root.join(".git/none"))
-        .env("GIT_CONFIG_NOSYSTEM", "1")
-        .args(["-c", "maintenance.auto=false"]);
+    command.env("GIT_CONFIG_GLOBAL", root.join(".git/none"));
+    command.env("GIT_CONFIG_NOSYSTEM", "1");
     // A fixed author and time give the first commit an id that a case can record.
     for role in ["AUTHOR", "COMMITTER"] {
-        let identity = [
-            ("NAME", "corpus"),
-            ("EMAIL", "corpus@example.invalid"),
-            ("DATE", NOW),
-        ];
-        command.envs(identity.map(|(field, value)| (format!("GIT_{role}_{field}"), value)));
+        command.env(format!("GIT_{role}_NAME"), "corpus");
+        command.env(format!("GIT_{role}_EMAIL"), "corpus@example.invalid");
+        command.env(format!("GIT_{role}_DATE"), NOW);
     }
-    let output = command
-        .args(arguments)
-        .output()
-        .context("this case needs git")?;
+    command.args(["-c", "maintenance.auto=false"]);
+    command.args(arguments);
+    let output = command.output().context("this case needs git")?;
     if !output.status.success() {
-        bail!(
-            "git {} failed: {}",
-            arguments.join(" "),
-            crate::source::decode(&output.stderr).text.trim()
-        );
+        let reason = decode(&output.stderr).text;
+        bail!("git {} failed: {}", arguments.join(" "), reason.trim());
     }
     Ok(())
 }

@@ -53,7 +53,8 @@ fn a_bug_report_stays_red_and_is_never_overwritten_or_blessed_by_accident() {
 
 #[test]
 fn bless_rewrites_the_findings_and_keeps_the_rest() {
-    let (project, case) = (with_corpus(), "corpus/violating/no-gate/case.toml");
+    let project = with_corpus();
+    let case = "corpus/violating/no-gate/case.toml";
     let original = format!("# A comment.\n{}", project.read(case));
     project.write(case, original.replace("gate/missing", "gate/masked"));
     project
@@ -95,13 +96,8 @@ fn checkers_are_graded_by_their_exit_codes() {
     let card = grade("false {plan}", &["--format=json"])
         .expect(1, "")
         .json();
-    assert_eq!(
-        (
-            &card["by_generation"]["v5"]["false_failures"],
-            &card["by_family"]["gate"]["false_failures"]
-        ),
-        (&1.into(), &0.into())
-    );
+    assert_eq!(card["by_generation"]["v5"]["false_failures"], 1);
+    assert_eq!(card["by_family"]["gate"]["false_failures"], 0);
     grade("sleep 60; : {plan}", &["--timeout=1"]).expect(1, "no answer");
     grade(
         &format!("PLANCHECK_BIN='{BINARY}' bash '{CHECKOUT}/conformance.sh' --plan {{plan}}"),
@@ -118,10 +114,9 @@ fn an_export_needs_no_plancheck_to_read() {
         .expect(0, "3 cases");
     let index: serde_json::Value = serde_json::from_str(&project.read("out/index.json")).unwrap();
     let case = &index["cases"][1];
-    assert_eq!(
-        (case["name"].as_str(), case["exit_code"].as_i64()),
-        (Some("violating/no-gate"), Some(1))
-    );
+    assert_eq!(case["name"], "violating/no-gate");
+    assert_eq!(case["exit_code"], 1);
+    assert_eq!(case["findings"][0]["rule"], "gate/missing");
     project
         .check(&[&format!("out/{}", case["plan"].as_str().unwrap())])
         .expect(1, "gate/missing");
@@ -147,25 +142,125 @@ fn mutate_is_seeded_and_prints_what_goes_wrong_as_a_case() {
     let mutate =
         |more: &[&str]| project.run(&[&["corpus", "mutate", "v5-lite", "--seed=7"], more].concat());
     assert_eq!(mutate(&[]).expect(0, " 0 survived").out, mutate(&[]).out);
-    project.write("checks/brittle.toml", "summary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nrequire = \"readme.text.contains('- [x]')\"\nmessage = \"m\"\nhelp = \"h\"");
-    let output = mutate(&["--rules=checks"])
-        .expect(1, "# MOVED: Other list markers")
-        .out
-        .clone();
     project.write(
-        "corpus/compliant/moved/case.toml",
-        output
-            .split("# MOVED")
-            .nth(1)
-            .unwrap()
-            .split_once('\n')
-            .unwrap()
-            .1,
+        "checks/brittle.toml",
+        rule_requiring("readme.text.contains('- [x]')"),
     );
+    let run = mutate(&["--rules=checks"]);
+    run.expect(1, "# MOVED: Other list markers");
+    let first_report = run.out.split("# MOVED").nth(1).unwrap();
+    let (_, case) = first_report.split_once('\n').unwrap();
+    project.write("corpus/compliant/moved/case.toml", case);
     project
         .run(&["corpus", "run", "moved"])
         .expect(0, "1 passed");
     project
         .run(&["corpus", "run", "moved", "--rules=checks"])
         .expect(1, "wrong verdict");
+}
+
+fn rule_requiring(condition: &str) -> String {
+    format!(
+        r#"
+summary = "s"
+level = "error"
+applies = "dwp"
+require = "{condition}"
+message = "m"
+help = "h"
+"#
+    )
+}
+
+#[test]
+fn a_fault_that_only_the_wrong_rule_reports_has_survived() {
+    let project = with_corpus();
+    let rule = rule_requiring("!readme.text.contains('token:')") + "alone = true";
+    project.write("checks/hiding.toml", rule);
+    project
+        .run(&["corpus", "mutate", "v5-lite", "--rules=checks"])
+        .expect(1, "SURVIVED: Paste a token in compliant/v5-lite gives NOT")
+        .expect(1, "# Wanted: integrity/secret\n# Found: error hiding");
+}
+
+#[test]
+fn a_case_keeps_neither_the_day_nor_the_repository_as_a_finding() {
+    let project = Project::with("v5-lite");
+    project.commit();
+    let commit = project.git(&["rev-parse", "HEAD"]);
+    let with_commit = format!(r#""commit": "{commit}", "completed_at""#);
+    project.edit("state.json", r#""completed_at""#, &with_commit);
+    let yesterday = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24);
+    let day = yesterday.strftime("%Y-%m-%d").to_string();
+    for record in ["state.json", "manifest.json"] {
+        let path = format!("{PLAN}/{record}");
+        project.write(&path, project.read(&path).replace("2026-09-13", &day));
+    }
+    project
+        .run(&["corpus", "add", PLAN, "fresh", "--verdict=conformant"])
+        .expect(0, "It passes");
+    let case = project.read("corpus/compliant/fresh/case.toml");
+    assert!(!case.contains("warning integrity/time-doubt"), "{case}");
+    assert!(!case.contains("warning integrity/commit-unknown"), "{case}");
+    project.run(&["corpus", "run"]).expect(0, "1 passed");
+}
+
+#[test]
+fn a_case_that_needs_no_options_gets_none() {
+    let project = Project::with("v5-finished");
+    project
+        .run(&["corpus", "add", PLAN, "old", "--verdict=conformant"])
+        .expect(0, "It passes");
+    let case = project.read("corpus/compliant/old/case.toml");
+    assert!(!case.contains("--ignore"), "{case}");
+}
+
+#[test]
+fn a_case_extends_a_shipped_one_unless_the_corpus_has_its_own() {
+    let project = Project::empty();
+    let case = r#"
+purpose = "A shipped case, as it is."
+extends = "violating/no-gate"
+verdict = "not_conformant"
+findings = ["error gate/missing@1"]
+"#;
+    project.write("corpus/violating/ours/case.toml", case);
+    project.run(&["corpus", "run"]).expect(0, "1 passed");
+
+    let own = "purpose = 'p'\nextends = 'compliant/v5-lite'\nverdict = 'conformant'\nfindings = []";
+    project.write("corpus/violating/no-gate/case.toml", own);
+    project
+        .run(&["corpus", "run", "ours"])
+        .expect(1, "wrong verdict");
+
+    project.replace("corpus/violating/ours/case.toml", "no-gate", "no-gaet");
+    project
+        .run(&["corpus", "run", "ours"])
+        .expect(1, "to extend; did you mean `violating/no-gate`");
+}
+
+#[test]
+#[cfg(unix)]
+fn grading_takes_the_generations_that_are_asked_for() {
+    let project = with_corpus();
+    let case =
+        "purpose = 'p'\nextends = 'compliant/pwf-named'\nverdict = 'conformant'\nfindings = []";
+    project.write("corpus/compliant/phases/case.toml", case);
+    let grade = |generation| project.run(&["corpus", "run", "--checker=true {plan}", generation]);
+    grade("--generation=pwf").expect(0, "1 of 1 right");
+    grade("--generation=pwf,v5").expect(1, "2 of 3 right");
+    grade("--generation=v9").expect(2, "no selected case is of the generation v9");
+}
+
+#[test]
+#[cfg(unix)]
+fn grading_says_why_a_checker_did_not_start() {
+    let project = with_corpus();
+    let grade = |format| project.run(&["corpus", "run", "--checker=./not-built {plan}", format]);
+    let table = grade("--format=human");
+    table.expect(1, "The checker answered no case. It said: ");
+    assert!(table.out.lines().last().unwrap().contains("not-built"));
+    let card = grade("--format=json").json();
+    assert_eq!(card["wrong"][0]["exit_code"], 127);
+    assert!(card["wrong"][0]["stderr"].to_string().contains("not-built"));
 }

@@ -1,0 +1,145 @@
+//! Faults in the tasks and the state of a Deep Work Plan up to v5.
+
+use serde_json::json;
+
+use super::{Fault, Maker, STATE};
+use crate::corpus::edit::Edit;
+use crate::corpus::parts::Parts;
+use crate::facts::Facts;
+use crate::formats::dwp::classic::facts::{StateTask, Task};
+
+/// Evidence that no passing gate may have: the fault's name, the rules that catch it, and the text.
+const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
+    (
+        "Admit that a check never ran",
+        &["evidence/never-ran"],
+        "the suite could not be run here",
+    ),
+    (
+        "Select no test",
+        &["evidence/zero-tests"],
+        "collected 0 items",
+    ),
+    (
+        "Report failures beside a pass",
+        &["evidence/reports-failure"],
+        "2 failed, 40 passed",
+    ),
+    (
+        "Invalidate the evidence",
+        &["evidence/invalidated"],
+        "invalidated by refine 2026-09-13: 42 passed",
+    ),
+    (
+        "Point at a log that is not there",
+        &["evidence/log-pointer"],
+        "ran=4/4; log=analysis_results/none.txt",
+    ),
+];
+
+pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
+    for task in parts.tasks {
+        flip_box(maker, task, parts);
+        spoil_record(maker, task);
+    }
+    let Some(state) = parts.state else {
+        return;
+    };
+    if let Some(count) = state.completed_count.get() {
+        let fault = Fault::fails("Raise the state's count", &["desync/state-count"]);
+        maker.set_in_state(fault, "/completed_count", json!(count.saturating_add(1)));
+    }
+    for (index, task) in state.tasks.items().iter().enumerate() {
+        let pointer = format!("/tasks/{index}");
+        let fault = Fault::fails("Drop a task from the state", &["desync/task-set"]);
+        maker.edit(fault, Edit::unsetting(STATE, &pointer));
+        if task.status.is("completed") {
+            spoil_completion(maker, facts, task, &pointer);
+        } else {
+            let fault = Fault::fails(
+                "Complete a task in the state alone",
+                &["desync/state-ahead"],
+            );
+            maker.set_in_state(fault, &format!("{pointer}/status"), json!("completed"));
+        }
+    }
+}
+
+fn flip_box(maker: &mut Maker<'_>, task: &Task, parts: &Parts<'_>) {
+    let Some(entry) = task.index.get() else {
+        return;
+    };
+    let is_counted = parts.readme.is_some_and(|readme| !readme.counts.is_empty());
+    if task.state.get().is_none() && !is_counted {
+        return;
+    }
+    if entry.is_ticked() {
+        let fault = Fault::fails(
+            "Untick a box",
+            &["desync/state-ahead", "desync/readme-count"],
+        );
+        maker.rewrite(fault, entry.span.as_ref(), |line| {
+            line.replacen("[x]", "[ ]", 1).replacen("[X]", "[ ]", 1)
+        });
+    } else {
+        let fault = Fault::fails(
+            "Tick a box",
+            &["desync/state-behind", "desync/readme-count"],
+        );
+        maker.rewrite(fault, entry.span.as_ref(), |line| {
+            line.replacen("[ ]", "[x]", 1)
+        });
+    }
+}
+
+fn spoil_record(maker: &mut Maker<'_>, task: &Task) {
+    let (Some(entry), Some(record)) = (task.index.get(), task.record.get()) else {
+        return;
+    };
+    if entry.is_ticked()
+        && let Some(log) = &record.log
+        && let Some(status) = log.statuses.iter().rfind(|status| status.labelled)
+    {
+        let fault = Fault::fails("Reopen a log", &["log/status-pending"]);
+        maker.rewrite(fault, status.span.as_ref(), |line| {
+            line.replacen(&status.text, "pending", 1)
+        });
+    }
+    if record.kind == "file" {
+        let fault = Fault::fails(
+            "Delete a task file",
+            &["structure/broken-link", "structure/task-index"],
+        );
+        maker.edit(fault, Edit::removing(&record.path));
+    }
+}
+
+fn spoil_completion(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, pointer: &str) {
+    let Some(last_gate) = task.gates.items().last() else {
+        return;
+    };
+    let fault = if facts.plan.generation == "v1" {
+        Fault::warns("Drop a task's gates", &["gate/missing"])
+    } else {
+        Fault::fails("Drop a task's gates", &["gate/missing"])
+    };
+    maker.set_in_state(fault, &format!("{pointer}/gates"), json!([]));
+
+    let fault = Fault::fails("Drop completed_at", &["integrity/completed-at"]);
+    maker.edit(
+        fault,
+        Edit::unsetting(STATE, &format!("{pointer}/completed_at")),
+    );
+
+    let gate = format!("{pointer}/gates/{}", last_gate.position);
+    let fault = Fault::fails("Flip a result", &["gate/failing"]);
+    maker.set_in_state(fault, &format!("{gate}/passes"), json!(false));
+
+    let fault = Fault::fails("Give a pass a failing exit code", &["gate/exit-code"]);
+    maker.set_in_state(fault, &format!("{gate}/exit_code"), json!(1));
+
+    for (name, rules, evidence) in FALSE_EVIDENCE {
+        let fault = Fault::fails(name, rules);
+        maker.set_in_state(fault, &format!("{gate}/evidence"), json!(evidence));
+    }
+}
