@@ -15,10 +15,8 @@ fn generated_pages_are_current() {
         ("coverage", &["corpus", "coverage", "--page"]),
     ];
     for (page, arguments) in pages {
-        let (path, text) = (
-            Path::new(CHECKOUT).join(format!("docs/{page}.md")),
-            Project::empty().run(arguments).expect(0, "").out.clone(),
-        );
+        let path = Path::new(CHECKOUT).join(format!("docs/{page}.md"));
+        let text = Project::empty().run(arguments).expect(0, "").out.clone();
         if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(&path, &text).unwrap();
         }
@@ -73,17 +71,13 @@ fn the_sample_rules_and_configuration_work() {
 #[test]
 fn the_sample_case_passes() {
     let project = Project::empty();
-    copy(
-        &Path::new(CHECKOUT).join("corpus/compliant/v5-lite"),
-        &project.path("corpus/compliant/v5-lite"),
-    );
     project.write(
         "corpus/violating/sample/case.toml",
         &code_blocks("docs/corpus.md", "toml")[0],
     );
     project
         .run(&["corpus", "run"])
-        .expect(0, "2 passed, 0 failed");
+        .expect(0, "1 passed, 0 failed");
 }
 
 /// Follows both recipes with the binary alone.
@@ -102,17 +96,13 @@ fn contributing_can_be_followed() {
     );
     let run = |line: &str| {
         let arguments = line.strip_prefix("plancheck ").unwrap().split_whitespace();
-        Run::of(
-            outer
-                .command(BINARY)
-                .current_dir(outer.path("clone"))
-                .env("PATH", "")
-                .args(arguments),
-            "",
-        )
+        let mut command = outer.command(BINARY);
+        command.current_dir(outer.path("clone"));
+        command.env("PATH", "");
+        Run::of(command.args(arguments), "")
     };
-    let [add, run_it, run_and_cover] = &code_blocks("CONTRIBUTING.md", "sh")[..] else {
-        panic!("three blocks of commands")
+    let [add, run_it, scaffold, run_and_cover] = &code_blocks("CONTRIBUTING.md", "sh")[..] else {
+        panic!("four blocks of commands")
     };
     run(add).expect(0, "It passes");
     run(run_it).expect(0, "1 passed, 0 failed");
@@ -122,25 +112,23 @@ fn contributing_can_be_followed() {
         "{kept}"
     );
 
+    let (new_rule, run_new_cases) = scaffold.split_once('\n').unwrap();
+    run(new_rule).expect(0, "Wrote the rule");
+    run(run_new_cases).expect(0, "2 passed, 0 failed");
+
+    let page = fs::read_to_string(Path::new(CHECKOUT).join("CONTRIBUTING.md")).unwrap();
     let paths = [
+        "corpus/violating/team-has-rollback/case.toml",
         "checks/team/has-rollback.toml",
-        "corpus/violating/no-rollback/case.toml",
-        "corpus/compliant/with-rollback/case.toml",
+        "corpus/compliant/team-has-rollback-near-miss/case.toml",
     ];
     for (path, text) in paths.iter().zip(code_blocks("CONTRIBUTING.md", "toml")) {
-        assert!(
-            fs::read_to_string(Path::new(CHECKOUT).join("CONTRIBUTING.md"))
-                .unwrap()
-                .contains(path)
-        );
+        assert!(page.contains(path), "{path}");
         outer.write(&format!("clone/{path}"), text);
     }
-    for (line, words) in run_and_cover
-        .lines()
-        .zip(["4 passed, 0 failed", "1 rule, 4 cases, 0 faults"])
-    {
-        run(line).expect(0, words);
-    }
+    let (run_all, cover) = run_and_cover.split_once('\n').unwrap();
+    run(run_all).expect(0, "4 passed, 0 failed");
+    run(cover).expect(0, "1 rule, 4 cases, 0 faults");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::Parser;
 
 use super::flags::{self, Flags};
-use super::{Listing, print_lines};
+use super::{DEFAULT_CORPUS, Listing, print_lines};
 use crate::corpus::add::{Addition, add};
 use crate::corpus::checker::Checker;
 use crate::corpus::grade::{Grading, grade};
@@ -21,7 +21,7 @@ pub struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// The corpus folder
-    #[arg(long, global = true, value_name = "DIR", default_value = "corpus")]
+    #[arg(long, global = true, value_name = "DIR", default_value = DEFAULT_CORPUS)]
     corpus: PathBuf,
     /// Add the rules in this folder. Repeatable
     #[arg(long, global = true, value_name = "DIR")]

@@ -2,23 +2,29 @@
 
 mod check;
 mod corpus;
+mod explain;
 mod facts;
 mod facts_reference;
 mod flags;
 mod hook;
+mod new_rule;
+mod phrases;
 mod reference;
 mod rules;
 mod status;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::output::safe;
+use crate::text::did_you_mean;
 
 const USAGE_ERROR: u8 = 2;
+const DEFAULT_CORPUS: &str = "corpus";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,9 +59,11 @@ enum Command {
     /// Show each plan's progress, current task, last activity and verdict
     Status(status::Arguments),
     /// List the rules
-    Rules(rules::ListArguments),
+    Rules(rules::Arguments),
     /// Say what a rule checks, why, and what to do about it
-    Explain(rules::ExplainArguments),
+    Explain(explain::Arguments),
+    /// Start a rule, with a case that trips it and a near miss
+    NewRule(new_rule::Arguments),
     /// Print what plancheck reads in a plan, as rules see it
     Facts(facts::Arguments),
     /// A Stop hook: keep an agent at work while its plan says that it should be
@@ -68,48 +76,73 @@ enum Command {
 }
 
 pub fn run(arguments: Vec<OsString>) -> u8 {
-    // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
-    let is_hook = arguments
-        .get(1)
-        .is_some_and(|command| command == "hook" || command == "gate");
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let first_word = arguments.get(1).and_then(|word| word.to_str());
+    let exit_code = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => run_command(cli.command.unwrap_or(Command::Check(cli.check))),
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() && !is_hook {
+            // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
+            let is_hook = matches!(first_word, Some("hook" | "gate"));
+            if error.use_stderr() && !is_hook {
                 USAGE_ERROR
             } else {
                 0
-            };
+            }
         }
     };
-    let result = match cli.command.unwrap_or(Command::Check(cli.check)) {
+    if exit_code != 0
+        && let Some(word) = first_word
+    {
+        suggest_command(word);
+    }
+    exit_code
+}
+
+fn run_command(command: Command) -> u8 {
+    let result = match command {
         Command::Check(arguments) => check::check(arguments),
         Command::Conformance(arguments) => check::conformance(arguments),
         Command::Status(arguments) => status::run(arguments),
-        Command::Rules(arguments) => rules::list(arguments),
-        Command::Explain(arguments) => rules::explain(arguments),
+        Command::Rules(arguments) => rules::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::NewRule(arguments) => new_rule::run(arguments),
         Command::Facts(arguments) => facts::run(arguments),
         Command::Hook(arguments) => Ok(hook::run(arguments)),
         Command::Corpus(arguments) => corpus::run(arguments),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "plancheck", &mut script);
-            print(|out| out.write_all(&script)).map(|()| 0)
-        }
+        Command::Completions { shell } => print_completions(shell),
     };
     result.unwrap_or_else(|error| {
-        complain(&error);
+        print_error(&error);
         USAGE_ERROR
     })
 }
 
-fn complain(error: &anyhow::Error) {
-    let _ = writeln!(
-        io::stderr(),
-        "error: {}",
-        safe::plain(&format!("{error:#}"))
-    );
+/// Any first word is a valid path to check, so clap never suggests a command for it.
+fn suggest_command(word: &str) {
+    if word.starts_with('-') || word.contains(['/', '.']) || Path::new(word).exists() {
+        return;
+    }
+    let cli = Cli::command();
+    if cli.find_subcommand(word).is_some() {
+        return;
+    }
+    let hint = did_you_mean(word, cli.get_subcommands().map(clap::Command::get_name));
+    if !hint.is_empty() {
+        let tip = format!("tip: `{word}` is neither a path nor a command{hint}");
+        let _ = writeln!(io::stderr(), "{}", safe::plain(&tip));
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "plancheck", &mut script);
+    print(|out| out.write_all(&script))?;
+    Ok(0)
+}
+
+fn print_error(error: &anyhow::Error) {
+    let message = safe::plain(&format!("{error:#}"));
+    let _ = writeln!(io::stderr(), "error: {message}");
 }
 
 /// Writes to standard output. A reader that has gone away is no error, and changes no exit code.
@@ -135,10 +168,14 @@ fn print_lines(text: &str) -> Result<()> {
 
 fn wants_colour() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    !is_set("NO_COLOR")
-        && (is_set("CLICOLOR_FORCE")
-            || (io::stdout().is_terminal()
-                && std::env::var_os("TERM").is_none_or(|term| term != "dumb")))
+    if is_set("NO_COLOR") {
+        return false;
+    }
+    if is_set("CLICOLOR_FORCE") {
+        return true;
+    }
+    let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    io::stdout().is_terminal() && !is_dumb
 }
 
 /// For the commands that print a table or JSON.

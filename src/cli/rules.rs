@@ -1,28 +1,30 @@
-//! `rules` and `explain`.
+//! `rules`, and what it shares with `explain`.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::{flags, print, reference};
-use crate::engine::rules::{Rule, covers};
+use super::{DEFAULT_CORPUS, flags, print, reference};
+use crate::corpus::examples::{Example, Examples};
+use crate::engine::rules::{Rule, RuleSet, covers};
 use crate::output::safe;
 use crate::session::{Options, Session};
 use crate::text::squeeze;
 
 #[derive(clap::Args)]
-pub struct ListArguments {
+pub struct Arguments {
     /// Only this rule or family
     #[arg(value_name = "ID")]
     selector: Option<String>,
     /// `markdown` is the rule reference
     #[arg(long, value_enum, default_value_t)]
     format: ListFormat,
-    /// Add the rules in this folder. Repeatable
-    #[arg(long, value_name = "DIR")]
-    rules: Vec<PathBuf>,
+    #[command(flatten)]
+    folders: Folders,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -33,121 +35,96 @@ enum ListFormat {
     Markdown,
 }
 
+/// Where a team keeps its rules and their cases.
 #[derive(clap::Args)]
-pub struct ExplainArguments {
-    /// A rule, such as gate/missing, or a family
-    id: String,
+pub struct Folders {
     /// Add the rules in this folder. Repeatable
     #[arg(long, value_name = "DIR")]
     rules: Vec<PathBuf>,
+    /// Take the examples of added rules from this corpus
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_CORPUS)]
+    corpus: PathBuf,
 }
 
-fn with_rules(
-    selector: Option<&str>,
-    folders: Vec<PathBuf>,
-    write: impl FnOnce(&[&Rule], &mut dyn Write) -> io::Result<()>,
-) -> Result<u8> {
-    let set = Session::default().rules(&flags::request(Options {
-        rules: folders,
-        ..Options::default()
-    })?)?;
-    selector
-        .map(|selector| set.check_selector(selector))
-        .transpose()?;
-    let rules: Vec<&Rule> = set
-        .rules
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|rule: &&Rule| selector.is_none_or(|it| covers(it, &rule.id)))
-        .collect();
-    print(|out| write(&rules, out)).map(|()| 0)
-}
-
-pub fn list(
-    ListArguments {
-        selector,
-        format,
-        rules,
-    }: ListArguments,
-) -> Result<u8> {
-    with_rules(selector.as_deref(), rules, |rules, out| match format {
-        ListFormat::Human => {
-            let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
-            rules.iter().try_for_each(|rule| {
-                writeln!(
-                    out,
-                    "{}",
-                    safe::plain(&format!(
-                        "{:width$}  {:9}  {}",
-                        rule.id,
-                        rule.level().name(),
-                        rule.file.summary
-                    ))
-                )
-            })
-        }
-        ListFormat::Json => {
-            let entry = |rule: &&Rule| {
-                json!({
-                    "id": rule.id,
-                    "level": rule.level().name(),
-                    "summary": rule.file.summary,
-                    "explanation": squeeze(&rule.file.explanation),
-                    "applies": *rule.file.applies,
-                    "spec": *rule.file.spec,
-                    "built_in": rule.built_in,
-                })
-            };
-            safe::json(
-                &json!({ "version": 1, "rules": rules.iter().map(entry).collect::<Vec<_>>() }),
-                out,
-            )
-        }
-        ListFormat::Markdown => reference::rules(rules, out),
-    })
-}
-
-pub fn explain(ExplainArguments { id, rules }: ExplainArguments) -> Result<u8> {
-    with_rules(Some(&id), rules, |rules, out| {
-        let pages: Vec<String> = rules.iter().map(|rule| page(rule)).collect();
-        pages
-            .join("\n")
-            .lines()
-            .try_for_each(|line| writeln!(out, "{}", safe::plain(line)))
-    })
-}
-
-fn page(rule: &Rule) -> String {
-    let file = &rule.file;
-    let mut page = format!(
-        "{}: {}\n\nLevel:    {}\nApplies:  {}\n",
-        rule.id,
-        file.summary,
-        rule.levels().join(", "),
-        file.applies.join(", ")
-    );
-    page.extend((!file.spec.is_empty()).then(|| format!("Standard: {}\n", file.spec.join("; "))));
-    page.extend((!file.explanation.is_empty()).then(|| format!("\n{}\n", file.explanation.trim())));
-    let mut remedies: Vec<String> = Vec::new();
-    for help in file.helps().into_iter().map(without_expressions) {
-        remedies.extend((!remedies.contains(&help)).then_some(help));
+impl Folders {
+    pub fn rule_set(&self) -> Result<Arc<RuleSet>> {
+        let request = flags::request(Options {
+            rules: self.rules.clone(),
+            ..Options::default()
+        })?;
+        Session::default().rules(&request)
     }
-    page += "\nWhat to do:\n";
-    page.extend(remedies.iter().map(|remedy| format!("- {remedy}\n")));
-    page
+
+    /// By rule id. A built-in rule's example is from the shipped corpus, and a team's from the team's.
+    pub fn examples(&self, rules: &[&Rule]) -> Result<HashMap<String, Example>> {
+        let mut examples = HashMap::new();
+        for built_in in [true, false] {
+            let mut rules = rules.to_vec();
+            rules.retain(|rule| rule.built_in == built_in);
+            if rules.is_empty() {
+                continue;
+            }
+            let cases = if built_in {
+                Examples::shipped()
+            } else {
+                Examples::in_folder(&self.corpus)?
+            };
+            for rule in rules {
+                if let Some(example) = cases.of_rule(rule) {
+                    examples.insert(rule.id.clone(), example);
+                }
+            }
+        }
+        Ok(examples)
+    }
 }
 
-/// A remedy with `…` where a finding would have the plan's own values.
-fn without_expressions(template: &str) -> String {
-    let template = template.replace("{{", "\u{1}").replace("}}", "\u{2}");
-    let words = template.split('{').map(|part| {
-        part.split_once('}')
-            .map_or_else(|| part.to_owned(), |(_, after)| format!("…{after}"))
-    });
-    squeeze(
-        &words
-            .collect::<String>()
-            .replace('\u{1}', "{")
-            .replace('\u{2}', "}"),
-    )
+/// The rules that an id or a family names, or all of them.
+pub fn selected<'a>(set: &'a RuleSet, selector: Option<&str>) -> Result<Vec<&'a Rule>> {
+    let mut rules: Vec<&Rule> = set.rules.iter().map(AsRef::as_ref).collect();
+    if let Some(selector) = selector {
+        set.check_selector(selector)?;
+        rules.retain(|rule| covers(selector, &rule.id));
+    }
+    Ok(rules)
+}
+
+pub fn run(arguments: Arguments) -> Result<u8> {
+    let set = arguments.folders.rule_set()?;
+    let rules = selected(&set, arguments.selector.as_deref())?;
+    match arguments.format {
+        ListFormat::Human => print(|out| write_table(&rules, out))?,
+        ListFormat::Json => print(|out| write_json(&rules, out))?,
+        ListFormat::Markdown => {
+            let examples = arguments.folders.examples(&rules)?;
+            print(|out| reference::write(&rules, &examples, out))?;
+        }
+    }
+    Ok(0)
+}
+
+fn write_table(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
+    let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
+    for rule in rules {
+        let level = rule.level().name();
+        let row = format!("{:width$}  {level:9}  {}", rule.id, rule.info.summary);
+        writeln!(out, "{}", safe::plain(&row))?;
+    }
+    Ok(())
+}
+
+fn write_json(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
+    let mut entries = Vec::new();
+    for rule in rules {
+        entries.push(json!({
+            "id": rule.id,
+            "level": rule.level().name(),
+            "summary": rule.info.summary,
+            "explanation": squeeze(&rule.info.explanation),
+            "applies": *rule.file.applies,
+            "spec": rule.info.spec,
+            "built_in": rule.built_in,
+        }));
+    }
+    safe::json(&json!({ "version": 1, "rules": entries }), out)
 }

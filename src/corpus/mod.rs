@@ -6,6 +6,7 @@ mod case;
 pub mod checker;
 pub mod coverage;
 mod edit;
+pub mod examples;
 mod expectation;
 pub mod export;
 mod faults;
@@ -17,6 +18,7 @@ pub mod mutate;
 mod mutation;
 mod parts;
 pub mod run;
+pub mod scaffold;
 mod stage;
 mod store;
 

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod authoring;
 #[cfg(unix)]
 mod bad_files;
 mod configuration;
@@ -14,5 +15,6 @@ mod journal;
 #[cfg(unix)]
 mod launcher;
 mod own_rules;
+mod positions;
 mod selection;
 mod vocabulary;

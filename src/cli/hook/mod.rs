@@ -11,7 +11,7 @@ use input::Input;
 use serde_json::json;
 
 use super::flags::{self, Flags};
-use super::{complain, print};
+use super::{print, print_error};
 use crate::finding::PlanReport;
 use crate::formats::Location;
 use crate::formats::pwf::PlanningWithFiles;
@@ -52,7 +52,7 @@ impl Decision {
     }
 
     fn note_failure(&mut self, error: &anyhow::Error) {
-        complain(error);
+        print_error(error);
         self.notices.push(format!(
             "UNVERIFIED, since the hook could not check: {error:#}."
         ));
@@ -68,7 +68,7 @@ pub fn run(Arguments { flags }: Arguments) -> u8 {
     if let Some(output) = decision.output()
         && let Err(error) = print(|out| writeln!(out, "{output}"))
     {
-        complain(&error);
+        print_error(&error);
     }
     0
 }

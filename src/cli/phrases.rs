@@ -1,0 +1,83 @@
+//! `explain phrases`: the phrase lists, which an installed binary has no files of.
+
+use std::fmt::Write;
+
+use anyhow::{Result, bail};
+
+use crate::bundle;
+use crate::engine::rules::{Rule, RuleSet};
+use crate::syntax::phrases::{ListPart, PhraseList};
+use crate::text::{did_you_mean, squeeze};
+
+/// No rule can be of this family, since a folder of that name holds phrase lists.
+pub const FAMILY: &str = "phrases";
+
+const NOTATION: &str = "\
+`a|b` is either word, `a?` is optional and `a*` has any ending.
+`#` is a number above zero, and `_` is any word.";
+
+/// The page of `phrases/NAME`, or the index of the lists for `phrases` alone.
+pub fn page(set: &RuleSet, id: &str) -> Result<String> {
+    let lists = &set.library.phrases;
+    let name = id.split_once('/').map_or("", |(_, name)| name);
+    if name.is_empty() {
+        return index(set);
+    }
+    let Some(list) = lists.get(name) else {
+        let hint = did_you_mean(name, lists.keys().map(String::as_str));
+        bail!("there is no phrase list `{name}`{hint}");
+    };
+    let mut page = format!("{id}: {}\n\n{NOTATION}\n", description(list));
+    let parts = list.parts();
+    write_phrases(&mut page, "Phrases", &parts, |part| &part.phrases)?;
+    write_phrases(&mut page, "Unless after", &parts, |part| &part.unless_after)?;
+    write_phrases(&mut page, "Unless before", &parts, |part| {
+        &part.unless_before
+    })?;
+    Ok(page)
+}
+
+fn index(set: &RuleSet) -> Result<String> {
+    let lists = &set.library.phrases;
+    let width = lists.keys().map(String::len).max().unwrap_or(0);
+    let mut page = String::new();
+    for (name, list) in lists {
+        writeln!(page, "{FAMILY}/{name:width$}  {}", description(list))?;
+    }
+    Ok(page)
+}
+
+fn description(list: &PhraseList) -> String {
+    let docs: Vec<String> = list.parts().into_iter().map(|part| part.doc).collect();
+    squeeze(&docs.join(" "))
+}
+
+fn write_phrases(
+    page: &mut String,
+    title: &str,
+    parts: &[ListPart],
+    phrases_of: fn(&ListPart) -> &Vec<String>,
+) -> Result<()> {
+    // The part that describes the list is the English one, and goes first.
+    let mut parts: Vec<&ListPart> = parts.iter().collect();
+    parts.sort_by_key(|part| part.doc.is_empty());
+    let phrases: Vec<&String> = parts.into_iter().flat_map(phrases_of).collect();
+    if !phrases.is_empty() {
+        writeln!(page, "\n{title}:")?;
+    }
+    for phrase in phrases {
+        writeln!(page, "  {phrase}")?;
+    }
+    Ok(())
+}
+
+/// The lists that a built-in rule's file names. A team can read its own files.
+pub fn used_by<'a>(rule: &Rule, set: &'a RuleSet) -> Vec<&'a str> {
+    let Some((_, source)) = bundle::RULES.iter().find(|(id, _)| *id == rule.id) else {
+        return Vec::new();
+    };
+    let names = set.library.phrases.keys().map(String::as_str);
+    names
+        .filter(|name| source.contains(&format!("('{name}')")))
+        .collect()
+}
