@@ -149,9 +149,41 @@ fn formats_stay_inside_their_hosts_limits() {
             && project.read("m").contains("more findings were left out")
     );
     let sarif: serde_json::Value = serde_json::from_str(&project.read("s")).unwrap();
-    let (kept, left_out) = (
-        sarif["runs"][0]["results"].as_array().unwrap().len(),
-        sarif["runs"][0]["properties"]["leftOut"].as_u64().unwrap(),
-    );
+    let kept = sarif["runs"][0]["results"].as_array().unwrap().len();
+    let left_out = sarif["runs"][0]["properties"]["leftOut"].as_u64().unwrap();
     assert!(kept <= 25_000 && kept as u64 + left_out == 25_010);
+}
+
+/// A project whose one finding comes from a rule with these extra keys.
+fn with_own_rule(keys: &str) -> Project {
+    let project = Project::with("v5-lite");
+    let rule = format!(
+        r#"summary = "s"
+           level = "error"
+           applies = "dwp"
+           require = "false"
+           message = "it is wrong"
+           help = "h"
+           {keys}"#
+    );
+    project.write("checks/own.toml", rule);
+    project
+}
+
+#[test]
+fn a_finding_on_a_blank_line_names_its_file() {
+    let project = with_own_rule("");
+    project.edit("README.md", "# ", "\n# ");
+    project
+        .check(&["--rules=checks"])
+        .expect(1, &format!("it is wrong [{PLAN}/README.md:1]"));
+}
+
+#[test]
+fn sarif_says_what_a_related_place_is() {
+    let project = with_own_rule("see = 'state.status'\nsee-label = 'the [status]'");
+    let sarif = project.check(&["--rules=checks", "--format=sarif"]).json();
+    let related = &sarif["runs"][0]["results"][0]["relatedLocations"][0];
+    assert!(related.is_object(), "{sarif:#}");
+    assert_eq!(related["message"]["text"], r"the \[status\]");
 }

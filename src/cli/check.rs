@@ -9,6 +9,7 @@ use clap::ValueEnum;
 
 use super::flags::{self, Flags};
 use super::{print, wants_colour};
+use crate::finding::Report;
 use crate::formats::dwp::DeepWorkPlan;
 use crate::limits;
 use crate::output::{self, Format};
@@ -55,21 +56,14 @@ struct Output {
 }
 
 fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
-    let (format, file) = text
-        .split_once('=')
-        .filter(|(_, file)| !file.is_empty())
-        .ok_or("write FORMAT=FILE, such as sarif=plans.sarif")?;
-    let names = || {
-        Format::value_variants()
-            .iter()
-            .filter_map(|it| Some(it.to_possible_value()?.get_name().to_owned()))
-            .collect::<Vec<_>>()
+    let Some((name, file)) = text.split_once('=').filter(|(_, file)| !file.is_empty()) else {
+        return Err("write FORMAT=FILE, such as sarif=plans.sarif".to_owned());
     };
-    Ok((
-        Format::from_str(format, true)
-            .map_err(|_| format!("the formats are {}", names().join(", ")))?,
-        file.into(),
-    ))
+    let Ok(format) = Format::from_str(name, true) else {
+        let names: Vec<&str> = Format::ALL.iter().map(|format| format.name()).collect();
+        return Err(format!("the formats are {}", names.join(", ")));
+    };
+    Ok((format, file.into()))
 }
 
 pub fn check(arguments: Arguments) -> Result<u8> {
@@ -119,21 +113,15 @@ fn run(session: &Session, request: Request, output: &Output, default: Format) ->
         progress: true,
         ..request
     })?;
-    print(|out| {
-        output::write(
-            &report,
-            output.format.unwrap_or(default),
-            wants_colour(),
-            out,
-        )
-    })?;
+    let format = output.format.unwrap_or(default);
+    print(|out| output::write(&report, format, wants_colour(), out))?;
     for (format, path) in &output.report {
         save(&report, *format, path).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(report.verdict().exit_code())
 }
 
-fn save(report: &crate::finding::Report, format: Format, path: &Path) -> io::Result<()> {
+fn save(report: &Report, format: Format, path: &Path) -> io::Result<()> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;
     }

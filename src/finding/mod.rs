@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use place::Place;
 pub use report::{
-    Activity, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
+    Activity, Counts, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
 };
 pub use verdict::{Outcome, Severity, Verdict};
 
@@ -121,6 +121,11 @@ impl Finding {
             Outcome::Unverified => format!("UNVERIFIED: {}", self.message),
             Outcome::Violated => self.message.clone(),
         }
+    }
+
+    /// The message and the remedy, for a host that shows one text.
+    pub fn full_text(&self) -> String {
+        format!("{}. {}", self.headline(), self.help)
     }
 
     /// The gravest first, then by rule. A rule's findings keep the order of the plan.

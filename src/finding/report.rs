@@ -66,6 +66,30 @@ pub struct Progress {
     pub total: usize,
 }
 
+/// How many findings there are of each kind.
+#[derive(Default, Serialize)]
+pub struct Counts {
+    pub errors: usize,
+    pub undecided: usize,
+    pub warnings: usize,
+    pub waived: usize,
+    pub at_base: usize,
+}
+
+impl Counts {
+    pub fn add(&mut self, results: &Results) {
+        for finding in &results.findings {
+            match finding.verdict() {
+                Verdict::NotConformant => self.errors += 1,
+                Verdict::Unverified => self.undecided += 1,
+                Verdict::Conformant => self.warnings += 1,
+            }
+        }
+        self.waived += results.waived.len();
+        self.at_base += results.old;
+    }
+}
+
 /// Where a plan stands, for `status`.
 #[derive(Default)]
 pub struct Activity {
@@ -132,14 +156,14 @@ impl PlanReport {
 
 impl Report {
     /// The repository, the plans and, if there is something to say of it, the run.
-    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> + Clone {
+    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
         let repository = self.repository.iter().map(Subject::Repository);
         let plans = self.plans.iter().map(Subject::Plan);
         let run = (!self.run.findings.is_empty()).then_some(Subject::Run(&self.run));
         repository.chain(plans).chain(run)
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> + Clone {
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.subjects()
             .flat_map(|subject| &subject.results().findings)
     }
@@ -176,19 +200,11 @@ impl Report {
             .unwrap_or(Verdict::Conformant)
     }
 
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.findings()
-            .filter(|finding| finding.verdict() == verdict)
-            .count()
-    }
-
-    pub fn waived(&self) -> usize {
-        self.subjects()
-            .map(|subject| subject.results().waived.len())
-            .sum()
-    }
-
-    pub fn old(&self) -> usize {
-        self.subjects().map(|subject| subject.results().old).sum()
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for subject in self.subjects() {
+            counts.add(subject.results());
+        }
+        counts
     }
 }

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use super::safe::plain;
 use crate::finding::{Finding, Report, Results, RuleInfo, Subject, Verdict};
-
 use crate::text::counted;
 
 const RELATED_SHOWN: usize = 2;
+/// Scripts count the lines that hold one of these.
+const MARKS: [&str; 4] = ["[ ]", "[x]", "[?]", "[~]"];
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut passed = 0;
@@ -25,37 +26,35 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out)?;
     }
-    let (waived, old) = (report.waived(), report.old());
-    let excused = [
-        (waived, format!("{waived} finding(s) waived.")),
-        (old, format!("{old} finding(s) already at the base.")),
-    ];
-    for note in report.notes.iter().chain(
-        excused
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(_, note)| note),
-    ) {
+    for note in &report.notes {
         writeln!(out, "Note: {}", plain(note))?;
+    }
+    let counts = report.counts();
+    if counts.waived > 0 {
+        writeln!(out, "Note: {} finding(s) waived.", counts.waived)?;
+    }
+    if counts.at_base > 0 {
+        writeln!(
+            out,
+            "Note: {} finding(s) already at the base.",
+            counts.at_base
+        )?;
     }
     let reason = match report.verdict() {
         Verdict::Conformant => String::new(),
-        Verdict::NotConformant => format!(" — {} issue(s)", report.count(Verdict::NotConformant)),
+        Verdict::NotConformant => format!(" — {} issue(s)", counts.errors),
         Verdict::Unverified => {
-            format!(
-                " — {} plan(s) could not be checked",
-                report
-                    .subjects()
-                    .filter(|it| it.verdict() == Verdict::Unverified)
-                    .count()
-            )
+            let unverified = report
+                .subjects()
+                .filter(|subject| subject.verdict() == Verdict::Unverified);
+            format!(" — {} plan(s) could not be checked", unverified.count())
         }
     };
+    let verdict = report.verdict().name();
+    let advisory = counts.warnings;
     writeln!(
         out,
-        "Verdict: {}{reason} ({passed} passed, {} advisory)",
-        report.verdict().name(),
-        report.count(Verdict::Conformant)
+        "Verdict: {verdict}{reason} ({passed} passed, {advisory} advisory)"
     )
 }
 
@@ -98,27 +97,20 @@ fn line(report: &Report, finding: &Finding) -> String {
 
 /// The other places that a finding rests on, each with its text. A place with no label is only a repeat.
 fn write_related(report: &Report, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    for related in finding
+    let labelled = finding
         .related
         .iter()
-        .filter(|related| !related.message.is_empty())
-        .take(RELATED_SHOWN)
-    {
-        if let Some(position) = &related.place.position {
-            let mut line = format!(
-                "{}, {}",
-                related.message,
-                related.place.under(&report.directory)
-            );
-            // Scripts count the lines that hold a mark.
-            if !["[ ]", "[x]", "[?]", "[~]"]
-                .iter()
-                .any(|mark| position.excerpt.contains(mark))
-            {
-                line += &format!(": {}", position.excerpt.trim());
-            }
-            writeln!(out, "      {}", plain(&line))?;
+        .filter(|related| !related.message.is_empty());
+    for related in labelled.take(RELATED_SHOWN) {
+        let Some(position) = &related.place.position else {
+            continue;
+        };
+        let place = related.place.under(&report.directory);
+        let mut line = format!("{}, {place}", related.message);
+        if !MARKS.iter().any(|mark| position.excerpt.contains(mark)) {
+            line += &format!(": {}", position.excerpt.trim());
         }
+        writeln!(out, "      {}", plain(&line))?;
     }
     Ok(())
 }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::safe::plain;
-use super::{Anchored, tally};
-use crate::finding::{Report, Severity};
+use super::{Anchored, summary};
+use crate::finding::{Finding, Report, Severity};
 use crate::text::clip;
 
 /// A step shows this many annotations of each level.
@@ -13,54 +13,59 @@ const SHOWN: usize = 10;
 const MESSAGE_CHARACTERS: usize = 1300;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let (mut errors, mut warnings, mut left_out) = (0, 0, 0);
+    let mut errors: usize = 0;
+    let mut warnings: usize = 0;
     for (_, finding) in report.gravest_first() {
-        let (command, count) = if finding.severity == Severity::Error {
-            ("error", &mut errors)
-        } else {
-            ("warning", &mut warnings)
+        let count = match finding.severity {
+            Severity::Error => &mut errors,
+            Severity::Warning => &mut warnings,
         };
-        let Anchored {
-            path,
-            line,
-            column,
-            end_column,
-            ..
-        } = Anchored::of(report, finding);
         *count += 1;
-        if *count > SHOWN {
-            left_out += 1;
-            writeln!(
-                out,
-                "{}",
-                plain(&format!(
-                    "{}[{}] {path}:{line}: {}",
-                    finding.level(),
-                    finding.rule.id,
-                    finding.headline()
-                ))
-            )?;
-            continue;
+        let place = Anchored::of(report, finding);
+        if *count <= SHOWN {
+            writeln!(out, "{}", annotation(finding, &place))?;
+        } else {
+            writeln!(out, "{}", log_line(finding, &place))?;
         }
-        let (file, title) = (
-            property(&path),
-            property(&format!("plancheck {}", finding.rule.id)),
-        );
-        let text = message(&format!("{}. {}", finding.headline(), finding.help));
-        writeln!(
-            out,
-            "::{command} file={file},line={line},col={column},endColumn={end_column},title={title}::{text}"
-        )?;
     }
-    let cut = (left_out > 0).then(|| {
-        format!(
+    let mut notes = Vec::new();
+    let left_out = errors.saturating_sub(SHOWN) + warnings.saturating_sub(SHOWN);
+    if left_out > 0 {
+        notes.push(format!(
             "{left_out} more findings are in this step's log, since a step shows {SHOWN} annotations of each level."
-        )
-    });
-    for note in cut.iter().chain(&report.notes).take(SHOWN) {
+        ));
+    }
+    for note in notes.iter().chain(&report.notes).take(SHOWN) {
         writeln!(out, "::notice title=plancheck::{}", message(note))?;
     }
-    writeln!(out, "{} ({})", report.verdict().name(), tally(report))
+    writeln!(out, "{} ({})", report.verdict().name(), summary(report))
+}
+
+fn annotation(finding: &Finding, place: &Anchored) -> String {
+    let command = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+    };
+    format!(
+        "::{command} file={file},line={line},col={column},endColumn={end},title={title}::{text}",
+        file = property(&place.path),
+        line = place.line,
+        column = place.column,
+        end = place.end_column,
+        title = property(&format!("plancheck {}", finding.rule.id)),
+        text = message(&finding.full_text()),
+    )
+}
+
+fn log_line(finding: &Finding, place: &Anchored) -> String {
+    plain(&format!(
+        "{}[{}] {}:{}: {}",
+        finding.level(),
+        finding.rule.id,
+        place.path,
+        place.line,
+        finding.headline()
+    ))
 }
 
 fn message(text: &str) -> String {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::safe;
 use crate::finding::{
-    self, Finding, Outcome, Place, PlanReport, Progress, Report, Severity, Verdict,
+    self, Counts, Finding, Outcome, Place, PlanReport, Progress, Report, Severity, Verdict,
 };
 
 #[derive(Serialize)]
@@ -17,16 +17,7 @@ struct Document<'a> {
     plans: Vec<Plan<'a>>,
     findings: Vec<Entry<'a>>,
     notes: &'a [String],
-    summary: Summary,
-}
-
-#[derive(Serialize)]
-struct Summary {
-    errors: usize,
-    undecided: usize,
-    warnings: usize,
-    waived: usize,
-    at_base: usize,
+    summary: Counts,
 }
 
 #[derive(Serialize)]
@@ -107,13 +98,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .map(|finding| entry(report, finding))
             .collect(),
         notes: &report.notes,
-        summary: Summary {
-            errors: report.count(Verdict::NotConformant),
-            undecided: report.count(Verdict::Unverified),
-            warnings: report.count(Verdict::Conformant),
-            waived: report.waived(),
-            at_base: report.old(),
-        },
+        summary: report.counts(),
     };
     safe::json(&document, out)
 }

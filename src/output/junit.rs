@@ -3,23 +3,18 @@
 use std::io::{self, Write};
 
 use super::safe::xml;
-use crate::finding::{Finding, Report, Subject, Verdict};
+use crate::finding::{Counts, Finding, Report, Subject, Verdict};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let suites = report.subjects();
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(
         out,
         r#"<testsuites name="plancheck" {}>"#,
-        counts(suites.clone())
+        counts(report.subjects())
     )?;
-    for subject in suites {
+    for subject in report.subjects() {
         let name = xml(subject.name());
-        writeln!(
-            out,
-            r#"  <testsuite name="{name}" {}>"#,
-            counts([subject].into_iter())
-        )?;
+        writeln!(out, r#"  <testsuite name="{name}" {}>"#, counts([subject]))?;
         writeln!(
             out,
             r#"    <properties><property name="verdict" value="{}"/></properties>"#,
@@ -46,22 +41,16 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "</testsuites>")
 }
 
-fn counts<'a>(subjects: impl Iterator<Item = Subject<'a>> + Clone) -> String {
-    let with = |verdict| {
-        subjects
-            .clone()
-            .flat_map(|subject| &subject.results().findings)
-            .filter(|finding| finding.verdict() == verdict)
-            .count()
-    };
-    let tests: usize = subjects
-        .clone()
-        .map(|subject| subject.results().findings.len().max(1))
-        .sum();
+fn counts<'a>(subjects: impl IntoIterator<Item = Subject<'a>>) -> String {
+    let mut tests = 0;
+    let mut counts = Counts::default();
+    for subject in subjects {
+        tests += subject.results().findings.len().max(1);
+        counts.add(subject.results());
+    }
     format!(
         r#"tests="{tests}" failures="{}" errors="{}""#,
-        with(Verdict::NotConformant),
-        with(Verdict::Unverified)
+        counts.errors, counts.undecided
     )
 }
 
@@ -71,16 +60,10 @@ fn write_case(
     finding: &Finding,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (place, rule, message) = (
-        finding.place.under(&report.directory),
-        xml(&finding.rule.id),
-        xml(&finding.headline()),
-    );
-    let text = xml(&format!(
-        "{place}: {}. {}",
-        finding.headline(),
-        finding.help
-    ));
+    let place = finding.place.under(&report.directory);
+    let rule = xml(&finding.rule.id);
+    let message = xml(&finding.headline());
+    let text = xml(&format!("{place}: {}", finding.full_text()));
     writeln!(
         out,
         r#"    <testcase classname="{suite}" name="{rule} at {}">"#,

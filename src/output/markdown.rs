@@ -4,111 +4,106 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::safe::markdown as escaped;
-use super::status::progress_bar;
-use super::tally;
-use crate::finding::{Report, Subject, Verdict};
+use super::status::progress_cell;
+use super::summary;
+use crate::finding::{Finding, Report, Subject, Verdict};
 
-/// Each table's share. Together they fit a comment's 65,536 characters, and so a step summary's 1 MiB.
-const PLAN_BYTES: usize = 18_000;
-const FINDING_BYTES: usize = 40_000;
-const NOTE_BYTES: usize = 4000;
+/// A list or table that is cut to a size.
+struct Block {
+    header: &'static str,
+    noun: &'static str,
+    /// Together the blocks fit a comment's 65,536 characters, and so a step summary's 1 MiB.
+    bytes: usize,
+}
+
+const NOTES: Block = Block {
+    header: "",
+    noun: "notes",
+    bytes: 4000,
+};
+const PLANS: Block = Block {
+    header: "| Plan | Generation | Progress | Verdict | Findings |\n|---|---|---|---|---|\n",
+    noun: "plans",
+    bytes: 18_000,
+};
+const FINDINGS: Block = Block {
+    header: "| Level | Rule | Where | What | What to do |\n|---|---|---|---|---|\n",
+    noun: "findings",
+    bytes: 40_000,
+};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(
-        out,
-        "## plancheck: {}\n\nChecked {}.",
-        report.verdict().name(),
-        tally(report)
-    )?;
-    write_within(
-        NOTE_BYTES,
-        "",
-        report
-            .notes
-            .iter()
-            .map(|note| format!("- Note: {}", escaped(note)))
-            .collect(),
-        "notes",
-        out,
-    )?;
+    writeln!(out, "## plancheck: {}\n", report.verdict().name())?;
+    writeln!(out, "Checked {}.", summary(report))?;
+
+    let notes = report
+        .notes
+        .iter()
+        .map(|note| format!("- Note: {}", escaped(note)));
+    NOTES.write(notes.collect(), out)?;
 
     let mut subjects: Vec<Subject<'_>> = report
         .subjects()
         .filter(|subject| !matches!(subject, Subject::Run(_)))
         .collect();
     subjects.sort_by_key(|subject| Reverse(subject.verdict()));
-    let rows = subjects.into_iter().map(|subject| {
-        let sign = match subject.verdict() {
-            Verdict::Conformant => "✅",
-            Verdict::NotConformant => "❌",
-            Verdict::Unverified => "❓",
-        };
-        let (generation, progress) = match subject {
-            Subject::Plan(plan) if plan.removed => (plan.generation, "deleted".to_owned()),
-            Subject::Plan(plan) => (
-                plan.generation,
-                format!("{} {}", progress_bar(plan.progress), plan.progress_text()),
-            ),
-            Subject::Repository(_) | Subject::Run(_) => ("-", "-".to_owned()),
-        };
-        let (name, verdict) = (escaped(subject.name()), subject.verdict().name());
-        format!(
-            "| {name} | {} | {} | {sign} {verdict} | {} |",
-            generation,
-            progress.trim(),
-            subject.results().findings.len()
-        )
-    });
-    write_within(
-        PLAN_BYTES,
-        "| Plan | Generation | Progress | Verdict | Findings |\n|---|---|---|---|---|\n",
-        rows.collect(),
-        "plans",
-        out,
-    )?;
+    PLANS.write(subjects.into_iter().map(subject_row).collect(), out)?;
 
-    let rows = report.gravest_first().into_iter().map(|(_, finding)| {
-        let [rule, place, message, help] = [
-            &finding.rule.id,
-            &finding.place.under(&report.top),
-            &finding.headline(),
-            &finding.help,
-        ]
-        .map(|it| escaped(it));
-        format!(
-            "| {} | {rule} | {place} | {message} | {help} |",
-            finding.level()
-        )
-    });
-    write_within(
-        FINDING_BYTES,
-        "| Level | Rule | Where | What | What to do |\n|---|---|---|---|---|\n",
-        rows.collect(),
-        "findings",
-        out,
+    let findings = report
+        .gravest_first()
+        .into_iter()
+        .map(|(_, finding)| finding_row(report, finding));
+    FINDINGS.write(findings.collect(), out)
+}
+
+fn subject_row(subject: Subject<'_>) -> String {
+    let sign = match subject.verdict() {
+        Verdict::Conformant => "✅",
+        Verdict::NotConformant => "❌",
+        Verdict::Unverified => "❓",
+    };
+    let (generation, progress) = match subject {
+        Subject::Plan(plan) if plan.removed => (plan.generation, "deleted".to_owned()),
+        Subject::Plan(plan) => (plan.generation, progress_cell(plan)),
+        Subject::Repository(_) | Subject::Run(_) => ("-", "-".to_owned()),
+    };
+    format!(
+        "| {name} | {generation} | {progress} | {sign} {verdict} | {findings} |",
+        name = escaped(subject.name()),
+        verdict = subject.verdict().name(),
+        findings = subject.results().findings.len(),
     )
 }
 
-fn write_within(
-    mut budget: usize,
-    header: &str,
-    rows: Vec<String>,
-    noun: &str,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    if !rows.is_empty() {
-        write!(out, "\n{header}")?;
+fn finding_row(report: &Report, finding: &Finding) -> String {
+    format!(
+        "| {level} | {rule} | {place} | {message} | {help} |",
+        level = finding.level(),
+        rule = escaped(&finding.rule.id),
+        place = escaped(&finding.place.under(&report.top)),
+        message = escaped(&finding.headline()),
+        help = escaped(&finding.help),
+    )
+}
+
+impl Block {
+    fn write(&self, rows: Vec<String>, out: &mut dyn Write) -> io::Result<()> {
+        if !rows.is_empty() {
+            write!(out, "\n{}", self.header)?;
+        }
+        let mut written = 0;
+        for (index, row) in rows.iter().enumerate() {
+            written += row.len() + 1;
+            if written > self.bytes {
+                return writeln!(
+                    out,
+                    "\n{} more {} were left out to fit the host's limit. The JSON report has them all.",
+                    rows.len() - index,
+                    self.noun
+                );
+            }
+            writeln!(out, "{row}")?;
+        }
+        Ok(())
     }
-    for (index, row) in rows.iter().enumerate() {
-        let Some(left) = budget.checked_sub(row.len() + 1) else {
-            return writeln!(
-                out,
-                "\n{} more {noun} were left out to fit the host's limit. The JSON report has them all.",
-                rows.len() - index
-            );
-        };
-        budget = left;
-        writeln!(out, "{row}")?;
-    }
-    Ok(())
 }

@@ -1,13 +1,13 @@
 //! Renders a finished report. Every format gives the same verdict.
 
 mod checklist;
+mod diagnostic;
 mod github;
 mod gitlab;
 mod human;
 mod json;
 mod junit;
 mod markdown;
-
 pub mod safe;
 mod sarif;
 pub mod status;
@@ -17,7 +17,6 @@ use std::io::{self, Write};
 use anstyle::AnsiColor;
 
 use crate::finding::{Finding, Place, Report, Verdict};
-
 use crate::source::paths;
 use crate::text::counted;
 
@@ -73,44 +72,34 @@ pub fn write(report: &Report, format: Format, colour: bool, out: &mut dyn Write)
 }
 
 /// `2 plans: 1 error, 3 warnings`.
-fn tally(report: &Report) -> String {
-    let mut checked = counted(report.plans.len(), "plan");
-    if report.repository.is_some() {
-        checked = if report.plans.is_empty() {
-            "the repository".to_owned()
-        } else {
-            format!("the repository and {checked}")
-        };
+fn summary(report: &Report) -> String {
+    let plans = counted(report.plans.len(), "plan");
+    let checked = match report.repository {
+        Some(_) if report.plans.is_empty() => "the repository".to_owned(),
+        Some(_) => format!("the repository and {plans}"),
+        None => plans,
+    };
+    let counts = report.counts();
+    let mut parts = Vec::new();
+    if counts.errors > 0 {
+        parts.push(counted(counts.errors, "error"));
     }
-    let (errors, warnings) = (
-        report.count(Verdict::NotConformant),
-        report.count(Verdict::Conformant),
-    );
-    let (undecided, waived, old) = (
-        report.count(Verdict::Unverified),
-        report.waived(),
-        report.old(),
-    );
-    let counts = [
-        (errors, counted(errors, "error")),
-        (undecided, format!("{undecided} undecided")),
-        (warnings, counted(warnings, "warning")),
-        (waived, format!("{waived} waived")),
-        (old, format!("{old} already at the base")),
-    ];
-    let counts: Vec<String> = counts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(_, words)| words)
-        .collect();
-    format!(
-        "{checked}: {}",
-        if counts.is_empty() {
-            "no findings".to_owned()
-        } else {
-            counts.join(", ")
-        }
-    )
+    if counts.undecided > 0 {
+        parts.push(format!("{} undecided", counts.undecided));
+    }
+    if counts.warnings > 0 {
+        parts.push(counted(counts.warnings, "warning"));
+    }
+    if counts.waived > 0 {
+        parts.push(format!("{} waived", counts.waived));
+    }
+    if counts.at_base > 0 {
+        parts.push(format!("{} already at the base", counts.at_base));
+    }
+    if parts.is_empty() {
+        return format!("{checked}: no findings");
+    }
+    format!("{checked}: {}", parts.join(", "))
 }
 
 /// A finding's place as a host wants it: in a file that exists, from the top of the repository.

@@ -54,13 +54,15 @@ pub fn markdown(text: &str) -> String {
         let after_www = character == '.'
             && escaped
                 .get(escaped.len().saturating_sub(3)..)
-                .is_some_and(|it| it.eq_ignore_ascii_case("www"));
+                .is_some_and(|end| end.eq_ignore_ascii_case("www"));
         if after_www || "\\`*_{}[]<>#|~&$!:".contains(character) {
             escaped.push('\\');
         }
         escaped.push(character);
         // A word joiner keeps `@name` from being a mention or an address.
-        escaped.extend((character == '@').then_some('\u{2060}'));
+        if character == '@' {
+            escaped.push('\u{2060}');
+        }
     }
     escaped
 }

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::{Anchored, safe};
 use crate::finding::{Finding, Outcome, Report, RuleInfo, Severity, Subject};
-
+use crate::source::secrets;
 use crate::text::{clip, squeeze};
 
 const RESULTS: usize = 25_000;
-/// The limit is 10 MB once compressed. Results of this size without their indentation stay under it whatever their text is.
+/// The limit is 10 MB once compressed. This much without indentation stays under it, whatever the text is.
 const RESULT_BYTES: usize = 9_000_000;
 const DESCRIPTION_CHARACTERS: usize = 1024;
 const RELATED_LOCATIONS: usize = 10;
@@ -25,7 +25,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let findings = report.gravest_first();
-    let (mut results, mut rules, mut bytes) = (Vec::new(), BTreeMap::new(), 0);
+    let mut results = Vec::new();
+    let mut rules = BTreeMap::new();
+    let mut bytes = 0;
     for (subject, finding) in findings.iter().take(RESULTS) {
         let result = result(report, *subject, finding);
         bytes += result.to_string().len();
@@ -38,27 +40,40 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .or_insert_with(|| rule(&finding.rule));
     }
     let left_out = findings.len() - results.len();
-    let cut = (left_out > 0).then(|| {
-        format!("{left_out} more findings were left out to stay within the host's limits; --format json has them all.")
-    });
-    let notifications: Vec<Value> = report
-        .notes
-        .iter()
-        .chain(&cut)
-        .map(|note| json!({ "level": "note", "message": { "text": text(note) } }))
-        .collect();
+    let mut notifications: Vec<Value> =
+        report.notes.iter().map(|note| notification(note)).collect();
+    if left_out > 0 {
+        notifications.push(notification(&format!(
+            "{left_out} more findings were left out to stay within the host's limits; --format json has them all."
+        )));
+    }
+    let rules: Vec<Value> = rules.into_values().collect();
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": { "driver": { "name": "plancheck", "version": env!("CARGO_PKG_VERSION"), "rules": rules.into_values().collect::<Vec<_>>() } },
+            "tool": {
+                "driver": {
+                    "name": "plancheck",
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": rules,
+                },
+            },
             "columnKind": "unicodeCodePoints",
-            "invocations": [{ "executionSuccessful": true, "exitCode": report.verdict().exit_code(), "toolExecutionNotifications": notifications }],
+            "invocations": [{
+                "executionSuccessful": true,
+                "exitCode": report.verdict().exit_code(),
+                "toolExecutionNotifications": notifications,
+            }],
             "results": results,
             "properties": { "verdict": report.verdict(), "leftOut": left_out },
         }],
     });
     safe::json(&log, out)
+}
+
+fn notification(note: &str) -> Value {
+    json!({ "level": "note", "message": { "text": text(note) } })
 }
 
 /// Square brackets make a link in a SARIF message, and braces a placeholder.
@@ -93,23 +108,32 @@ fn result(report: &Report, subject: Subject<'_>, finding: &Finding) -> Value {
         (Outcome::Violated, Severity::Error) => ("fail", "error"),
         (Outcome::Violated, Severity::Warning) => ("fail", "warning"),
     };
-    let related = finding
-        .related
-        .iter()
-        .filter(|related| !related.place.at_base)
-        .take(RELATED_LOCATIONS)
-        .enumerate();
-    let related: Vec<Value> =
-        related.map(|(id, related)| json!({ "id": id, "physicalLocation": location(Anchored::of_place(report, &related.place)) })).collect();
     json!({
         "ruleId": finding.rule.id,
         "kind": kind,
         "level": level,
-        "message": { "text": text(&format!("{}. {}", finding.headline(), finding.help)) },
+        "message": { "text": text(&finding.full_text()) },
         "locations": [{ "physicalLocation": location(Anchored::of(report, finding)) }],
         "partialFingerprints": { "plancheck/v1": report.fingerprint(subject, finding) },
-        "relatedLocations": related,
+        "relatedLocations": related_locations(report, finding),
     })
+}
+
+fn related_locations(report: &Report, finding: &Finding) -> Vec<Value> {
+    let in_working_tree = finding
+        .related
+        .iter()
+        .filter(|related| !related.place.at_base);
+    let mut locations = Vec::new();
+    for (id, related) in in_working_tree.take(RELATED_LOCATIONS).enumerate() {
+        let place = Anchored::of_place(report, &related.place);
+        let mut entry = json!({ "id": id, "physicalLocation": location(place) });
+        if !related.message.is_empty() {
+            entry["message"] = json!({ "text": text(&related.message) });
+        }
+        locations.push(entry);
+    }
+    locations
 }
 
 fn location(place: Anchored) -> Value {
@@ -123,7 +147,6 @@ fn location(place: Anchored) -> Value {
         region["byteOffset"] = bytes.start.into();
         region["byteLength"] = bytes.len().into();
     }
-    let uri =
-        utf8_percent_encode(&crate::source::secrets::masked(&place.path), ESCAPED).to_string();
+    let uri = utf8_percent_encode(&secrets::masked(&place.path), ESCAPED).to_string();
     json!({ "artifactLocation": { "uri": uri }, "region": region })
 }

@@ -4,116 +4,116 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::safe::plain;
 use super::{paint, safe};
 use crate::finding::{PlanReport, Progress, Report};
-
 use crate::text::{clip, rough_duration};
 
 const BAR_CELLS: usize = 10;
+const CURRENT_CHARACTERS: usize = 44;
+const HEADER: [&str; 5] = ["PLAN", "PROGRESS", "GENERATION", "CURRENT", "LAST ACTIVITY"];
 
-pub fn progress_bar(progress: Option<Progress>) -> String {
-    progress.map_or_else(String::new, |Progress { completed, total }| {
-        let filled = (completed * BAR_CELLS)
-            .checked_div(total)
-            .unwrap_or(0)
-            .min(BAR_CELLS);
-        "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled)
-    })
+/// The cells before the verdict.
+type Row = [String; HEADER.len()];
+
+/// A bar, and the tasks that are done out of all.
+pub fn progress_cell(plan: &PlanReport) -> String {
+    let Some(Progress { completed, total }) = plan.progress else {
+        return plan.progress_text();
+    };
+    let filled = (completed * BAR_CELLS)
+        .checked_div(total)
+        .unwrap_or(0)
+        .min(BAR_CELLS);
+    let bar = "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled);
+    format!("{bar} {}", plan.progress_text())
 }
 
 pub fn write_table(
     report: &Report,
-
     now: Timestamp,
     colour: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let rows = &report.plans;
-    let header = ["PLAN", "PROGRESS", "GENERATION", "CURRENT", "LAST ACTIVITY"].map(str::to_owned);
-    let names_repeat = rows
-        .iter()
-        .map(|row| &row.name)
-        .collect::<HashSet<_>>()
-        .len()
-        < rows.len();
-    let cells: Vec<[String; 5]> = rows
-        .iter()
-        .map(|row| cells(report, row, names_repeat, now))
-        .collect();
-    let widths: Vec<usize> = (0..header.len())
-        .map(|column| {
-            cells
-                .iter()
-                .chain([&header])
-                .map(|row| row[column].width())
-                .max()
-                .unwrap_or(0)
-        })
-        .collect();
-    let padded = |row: &[String; 5]| -> String {
-        row.iter()
-            .zip(&widths)
-            .map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2))
-            .collect()
-    };
+    let names: HashSet<&str> = report.plans.iter().map(|plan| plan.name.as_str()).collect();
+    let names_repeat = names.len() < report.plans.len();
+    let mut rows = Vec::new();
+    let mut widths = HEADER.map(str::len);
+    for plan in &report.plans {
+        let name = if names_repeat {
+            report.shown(&plan.folder)
+        } else {
+            plan.name.clone()
+        };
+        let row = row(plan, name, now);
+        for (width, cell) in widths.iter_mut().zip(&row) {
+            *width = cell.width().max(*width);
+        }
+        rows.push(row);
+    }
     if !rows.is_empty() {
-        writeln!(out, "{}VERDICT", padded(&header))?;
+        writeln!(
+            out,
+            "{}VERDICT",
+            padded(&HEADER.map(str::to_owned), &widths)
+        )?;
     }
-    for (row, cells) in rows.iter().zip(&cells) {
-        writeln!(out, "{}{}", padded(cells), paint(row.verdict(), colour))?;
+    for (plan, row) in report.plans.iter().zip(&rows) {
+        let verdict = paint(plan.verdict(), colour);
+        writeln!(out, "{}{verdict}", padded(row, &widths))?;
     }
-    if rows.iter().any(|row| row.activity.is_active) {
+    if report.plans.iter().any(|plan| plan.activity.is_active) {
         writeln!(out, "* the active planning-with-files plan")?;
     }
-    let unread = report
-        .plans
-        .iter()
-        .filter(|plan| !plan.was_found)
-        .map(|plan| &plan.results);
-    unread
-        .chain([&report.run])
-        .flat_map(|subject| &subject.findings)
-        .try_for_each(|finding| writeln!(out, "{}", plain(&finding.headline())))
+    let not_found = report.plans.iter().filter(|plan| !plan.was_found);
+    let reasons = not_found.flat_map(|plan| &plan.results.findings);
+    for finding in reasons.chain(&report.run.findings) {
+        writeln!(out, "{}", plain(&finding.headline()))?;
+    }
+    Ok(())
 }
 
-fn cells(report: &Report, plan: &PlanReport, by_path: bool, now: Timestamp) -> [String; 5] {
+fn padded(row: &Row, widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, width) in row.iter().zip(widths) {
+        line += cell;
+        line += &" ".repeat(width - cell.width() + 2);
+    }
+    line
+}
+
+fn row(plan: &PlanReport, mut name: String, now: Timestamp) -> Row {
     let activity = &plan.activity;
-    let current = activity
-        .blocker
-        .as_ref()
-        .map(|reason| format!("blocked: {reason}"))
-        .or_else(|| activity.current.clone());
-    let since = |last: Timestamp| match now.duration_since(last) {
-        age if age.is_negative() => format!("in {}", rough_duration(age)),
-        age => format!("{} ago", rough_duration(age)),
+    if activity.is_active {
+        name += " *";
+    }
+    let current = match (&activity.blocker, &activity.current) {
+        (Some(reason), _) => format!("blocked: {reason}"),
+        (None, Some(title)) => title.clone(),
+        (None, None) => "-".to_owned(),
+    };
+    let last_activity = match activity.last.map(|last| now.duration_since(last)) {
+        Some(age) if age.is_negative() => format!("in {}", rough_duration(age)),
+        Some(age) => format!("{} ago", rough_duration(age)),
+        None => "-".to_owned(),
     };
     [
-        plain(&format!(
-            "{}{}",
-            if by_path {
-                report.shown(&plan.folder)
-            } else {
-                plan.name.clone()
-            },
-            if activity.is_active { " *" } else { "" }
-        )),
-        format!("{} {}", progress_bar(plan.progress), plan.progress_text())
-            .trim()
-            .to_owned(),
+        plain(&name),
+        progress_cell(plan),
         plan.generation.to_owned(),
-        plain(&clip(current.as_deref().unwrap_or("-"), 44)),
-        activity.last.map_or_else(|| "-".to_owned(), since),
+        plain(&clip(&current, CURRENT_CHARACTERS)),
+        last_activity,
     ]
 }
 
 pub fn write_json(report: &Report, now: Timestamp, out: &mut dyn Write) -> io::Result<()> {
-    let plan = |plan: &PlanReport| {
+    let mut plans: Vec<Value> = Vec::new();
+    for plan in &report.plans {
         let last_activity = plan.activity.last;
-        json!({
+        plans.push(json!({
             "name": plan.name,
             "path": report.shown(&plan.folder),
             "generation": plan.generation,
@@ -125,10 +125,8 @@ pub fn write_json(report: &Report, now: Timestamp, out: &mut dyn Write) -> io::R
             "last_activity": last_activity.map(|time| time.to_string()),
             "idle_seconds": last_activity.map(|time| now.duration_since(time).as_secs()),
             "active": plan.activity.is_active,
-        })
-    };
-    safe::json(
-        &json!({ "version": 1, "verdict": report.verdict(), "plans": report.plans.iter().map(plan).collect::<Vec<_>>() }),
-        out,
-    )
+        }));
+    }
+    let document = json!({ "version": 1, "verdict": report.verdict(), "plans": plans });
+    safe::json(&document, out)
 }
