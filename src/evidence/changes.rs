@@ -135,7 +135,7 @@ impl<'a> Comparison<'a> {
     fn plans_at_base(&self) -> BTreeSet<Location> {
         let environment = Environment::default();
         let mut search = Search::new(&self.base, &environment);
-        search.under(&self.top);
+        search.add_under(&self.top);
         search.plans
     }
 

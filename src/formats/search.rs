@@ -60,19 +60,19 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the plan that a path lies in, or else the plans under it.
-    pub fn at(&mut self, path: &Path) {
+    pub fn add_at(&mut self, path: &Path) {
         if let Some(plan) = holding(self.tree, path) {
             self.plans.insert(plan);
         } else if self.tree.is_folder(path) {
-            self.under(path);
+            self.add_under(path);
         } else if let Some(folder) = path.parent().filter(|folder| is_home(folder)) {
             // A file such as `.planning/.active_plan` bears on all the plans beside it.
-            self.under(folder);
+            self.add_under(folder);
         }
     }
 
     /// Adds every plan under a folder.
-    pub fn under(&mut self, start: &Path) {
+    pub fn add_under(&mut self, start: &Path) {
         let mut pending = vec![start.to_owned()];
         while let Some(folder) = pending.pop() {
             let entries = match self.tree.list(&folder) {

@@ -58,7 +58,7 @@ impl Selector<'_> {
             .any(|format| format.moved_home(self.environment).is_some());
         if !is_moved && matching(self.tree, selector, &search.plans).is_empty() {
             for target in self.targets {
-                search.at(target);
+                search.add_at(target);
             }
         }
         search.plans

@@ -1,5 +1,6 @@
 //! Decides which plans are checked, and under which policy.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::{Request, config};
 use crate::evidence::changes::{Change, Changes, Comparison};
 use crate::facts::Problem;
 use crate::formats::{Location, Search};
-use crate::source::Span;
+use crate::source::{Span, Tree};
 use crate::text::listed;
 
 const PATHS_NAMED: usize = 5;
@@ -43,7 +44,7 @@ impl<'a> Agenda<'a> {
         comparison: Option<&Comparison<'_>>,
     ) -> Result<Self> {
         // A broken configuration is an error even where there is no plan.
-        policies.of(&home)?;
+        policies.for_root(&home)?;
         let changes = changes(request, &targets.search, comparison);
         let mut agenda = Self {
             request,
@@ -54,12 +55,13 @@ impl<'a> Agenda<'a> {
             problems: targets.problems,
             notes: Vec::new(),
         };
+        let found_plans = !changes.changed.is_empty();
         for change in changes.changed {
             agenda.add(change)?;
         }
         agenda.note_ignored(changes.ignored)?;
         if agenda.jobs.is_empty() {
-            agenda.explain_no_jobs(comparison);
+            agenda.explain_no_jobs(found_plans, comparison);
         }
         if let Some(comparison) = comparison {
             agenda.note_changed_gate(comparison);
@@ -84,10 +86,10 @@ impl<'a> Agenda<'a> {
         is_named: bool,
     ) -> Result<Option<Arc<Policy>>> {
         let may_exclude = !is_named || self.request.options.force_exclude;
-        if may_exclude && self.policies.of(&self.home)?.excludes(plan) {
+        if may_exclude && self.policies.for_root(&self.home)?.excludes(plan) {
             return Ok(None);
         }
-        let policy = self.policies.of(&plan.root)?;
+        let policy = self.policies.for_root(&plan.root)?;
         if may_exclude && policy.excludes(plan) {
             return Ok(None);
         }
@@ -112,31 +114,31 @@ impl<'a> Agenda<'a> {
         Ok(())
     }
 
-    fn explain_no_jobs(&mut self, comparison: Option<&Comparison<'_>>) {
-        let options = &self.request.options;
-        let all_excluded = options.force_exclude && !self.search.named.is_empty();
-        if all_excluded {
+    /// With no job, `found_plans` means that the configuration excludes them all.
+    fn explain_no_jobs(&mut self, found_plans: bool, comparison: Option<&Comparison<'_>>) {
+        if found_plans && !self.search.named.is_empty() {
             self.notes
                 .push("The configuration excludes the plans that were named.".to_owned());
+            return;
         }
         if !self.problems.is_empty() || !self.search.unresolved.is_empty() {
             return;
         }
-        if let (Some(comparison), Some(base)) = (comparison, &options.base) {
-            let scope = if self.search.searched.contains(&comparison.top) {
-                ""
+        if let (Some(comparison), Some(base)) = (comparison, &self.request.options.base) {
+            let subject = if found_plans {
+                "The configuration excludes every plan that"
+            } else if self.search.searched.contains(&comparison.top) {
+                "No plan"
             } else {
-                " of those asked for"
+                "No plan of those asked for"
             };
             self.notes.push(format!(
-                "No plan{scope} has changed since the merge base with {base}."
+                "{subject} has changed since the merge base with {base}."
             ));
-        } else if !all_excluded && !self.request.repository {
-            let mut detail = format!(
-                "there is no plan in `{}`",
-                self.listed(self.request.targets())
-            );
-            if !self.search.plans.is_empty() {
+        } else if !self.request.repository {
+            let places = self.listed(self.request.targets());
+            let mut detail = format!("there is no plan in `{places}`");
+            if found_plans {
                 detail += " that the configuration does not exclude";
             }
             self.problems.push(Problem::new("no-plans", detail));
@@ -145,10 +147,16 @@ impl<'a> Agenda<'a> {
 
     fn note_changed_gate(&mut self, comparison: &Comparison<'_>) {
         let mut changed = comparison.changed_files_named(config::FILE_NAME);
+        let mut added = BTreeSet::new();
         for policy in &self.policies.loaded {
             for path in policy.file.iter().chain(&policy.rule_folders) {
-                if comparison.differs(path) {
+                if !comparison.differs(path) {
+                    continue;
+                }
+                if comparison.base.exists(path) {
                     changed.insert(path);
+                } else {
+                    added.insert(path);
                 }
             }
         }
@@ -156,6 +164,12 @@ impl<'a> Agenda<'a> {
             let names = self.listed(changed);
             self.notes.push(format!(
                 "This branch changes the gate's configuration or rules ({names}). The check used those of the base."
+            ));
+        }
+        if !added.is_empty() {
+            let names = self.listed(added);
+            self.notes.push(format!(
+                "This branch adds rules ({names}). The check used them as the branch has them."
             ));
         }
     }

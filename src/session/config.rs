@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::engine::rules::RuleSet;
 use crate::facts::Profile;
-use crate::source::stored::FormatVersion;
+use crate::source::stored::{FormatVersion, StoredFile};
 use crate::source::{Tree, git};
 use crate::syntax::time::parse_time_or_day_end;
 use crate::text::parse_duration;
@@ -34,6 +37,40 @@ pub struct Config {
     pub tracked_plans: bool,
     #[serde(rename = "waiver")]
     pub waivers: Vec<Waiver>,
+}
+
+impl Config {
+    /// Fails at the first name that is no rule, or that waives a rule which cannot be waived.
+    pub fn check_rule_names(&self, stored: &StoredFile, rules: &RuleSet) -> Result<()> {
+        let selected = self.select.iter().flatten();
+        for name in selected.chain(&self.ignore).chain(self.levels.keys()) {
+            rules
+                .check_selector(name.get_ref())
+                .map_err(|error| stored.error_at(name.span().start, error))?;
+        }
+        for waiver in &self.waivers {
+            let name = &waiver.rule;
+            let offset = name.span().start;
+            let rule = rules
+                .find(name.get_ref())
+                .map_err(|error| stored.error_at(offset, error))?;
+            if rule.info.mandatory {
+                let message = format!("`{name}` cannot be waived: undecided is never a pass");
+                return Err(stored.error_at(offset, message));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn excluded_paths(&self, stored: &StoredFile) -> Result<GlobSet> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in &self.exclude {
+            let path = pattern.get_ref().trim_start_matches("./").trim_matches('/');
+            let glob = GlobBuilder::new(path).literal_separator(true).build();
+            set.add(glob.map_err(|error| stored.error_at(pattern.span().start, error))?);
+        }
+        Ok(set.build()?)
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::Request;
 use super::agenda::Job;
 use super::baseline::Baseline;
 use super::policy::Policy;
+use super::{Request, anchor};
 use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::Comparison;
 use crate::evidence::history::{self, Version};
@@ -29,7 +29,7 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub fn facts(&self, job: &Job) -> Facts {
+    pub fn read_facts(&self, job: &Job) -> Facts {
         let context = self.context(&job.policy);
         let location = job.change.location();
         let mut facts = match job.change.now() {
@@ -54,14 +54,14 @@ impl Judge<'_> {
     }
 
     /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
-    pub fn plan(&self, job: &Job) -> PlanReport {
-        catch_unwind(AssertUnwindSafe(|| self.check_plan(job))).unwrap_or_else(|_| {
+    pub fn check_plan(&self, job: &Job) -> PlanReport {
+        catch_unwind(AssertUnwindSafe(|| self.check_plan_unguarded(job))).unwrap_or_else(|_| {
             let location = job.change.location();
             let problem = Problem {
                 path: location.name(),
                 ..Problem::new("unreadable", "plancheck crashed on it, which is a bug")
             };
-            self.problems(
+            self.report_problems(
                 location.name(),
                 &location.folder,
                 vec![problem],
@@ -70,10 +70,10 @@ impl Judge<'_> {
         })
     }
 
-    fn check_plan(&self, job: &Job) -> PlanReport {
+    fn check_plan_unguarded(&self, job: &Job) -> PlanReport {
         let location = job.change.location();
         let surroundings = self.surroundings(location);
-        let mut facts = self.facts(job);
+        let mut facts = self.read_facts(job);
         let mut baseline = Baseline::default();
         if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
             baseline = self.baseline(base, &before.folder, &before.root, &job.policy);
@@ -93,10 +93,12 @@ impl Judge<'_> {
         report
     }
 
-    pub fn repository(&self, root: &Path, policy: &Policy) -> RepositoryReport {
+    pub fn check_repository(&self, root: &Path, policy: &Policy) -> RepositoryReport {
         let environment = &self.request.environment;
         let mut baseline = Baseline::default();
-        if let Some(base_context) = self.base_context(policy) {
+        if self.request.options.new_only
+            && let Some(base_context) = self.base_context(policy)
+        {
             baseline = self.baseline(
                 &repo::read(&base_context, root, environment),
                 root,
@@ -115,7 +117,7 @@ impl Judge<'_> {
             },
         );
         let mut results = self.results(judgement, root, policy, &baseline);
-        self.anchor(&mut results, None);
+        anchor::in_the_plan(self.tree, &mut results, None);
         RepositoryReport {
             name: facts.plan.name,
             results,
@@ -123,7 +125,7 @@ impl Judge<'_> {
     }
 
     /// Reports problems that belong to no plan's files.
-    pub fn problems(
+    pub fn report_problems(
         &self,
         name: String,
         folder: &Path,
@@ -209,10 +211,8 @@ impl Judge<'_> {
         let plan = &facts.plan;
         let main_file = plan.span.as_ref().filter(|span| span.source.was_read());
         let any_file = main_file.or_else(|| plan.files.first()?.span.as_ref());
-        self.anchor(
-            &mut results,
-            any_file.map(|span| span.source.path.as_path()),
-        );
+        let path = any_file.map(|span| span.source.path.as_path());
+        anchor::in_the_plan(self.tree, &mut results, path);
         PlanReport {
             name: plan.name.clone(),
             folder: folder.to_owned(),
@@ -231,18 +231,6 @@ impl Judge<'_> {
             was_found: any_file.is_some(),
             removed: false,
             results,
-        }
-    }
-
-    /// Gives each finding with no line a file that exists: its own, or else the plan's.
-    fn anchor(&self, results: &mut Results, main_file: Option<&Path>) {
-        for finding in &mut results.findings {
-            if finding.place.position.is_none() {
-                let mut files = [finding.place.path.as_path()].into_iter().chain(main_file);
-                finding.anchor = files
-                    .find(|file| self.tree.is_file(file))
-                    .map(Path::to_owned);
-            }
         }
     }
 }

@@ -1,6 +1,8 @@
 //! A whole run: from a request to a report.
 
+mod activation;
 mod agenda;
+mod anchor;
 mod baseline;
 pub mod config;
 mod judge;
@@ -77,7 +79,7 @@ impl Session {
             }
             if let [job] = &agenda.jobs[..] {
                 return inspect(
-                    judge.facts(job),
+                    judge.read_facts(job),
                     &job.policy.rules,
                     judge.surroundings(job.change.location()),
                 );
@@ -91,13 +93,15 @@ impl Session {
 
     /// The rules that a request's folder falls under.
     pub fn rules(&self, request: &Request) -> Result<Arc<RuleSet>> {
-        let policy = Policies::new(self, request, None).of(&request.directory)?;
+        let policy = Policies::new(self, request, None).for_root(&request.directory)?;
         Ok(policy.rules.clone())
     }
 
     /// How long a plan of this project may be silent.
     pub fn stale_after(&self, request: &Request, root: &Path) -> Result<SignedDuration> {
-        Ok(Policies::new(self, request, None).of(root)?.stale_after)
+        Ok(Policies::new(self, request, None)
+            .for_root(root)?
+            .stale_after)
     }
 
     fn rule_set(&self, files: Vec<TeamFile>) -> Result<Arc<RuleSet>> {

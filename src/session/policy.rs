@@ -4,19 +4,18 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use anyhow::{Context, Result};
+use globset::GlobSet;
 use jiff::SignedDuration;
-use toml::Spanned;
 
-use super::config::{self, Config, ConfiguredLevel};
+use super::activation::activate;
+use super::config::{self, Config};
 use super::waivers::Waivers;
-use super::{ConfigChoice, Options, Request, Session};
+use super::{ConfigChoice, Request, Session};
 use crate::engine::evaluate::Active;
-use crate::engine::rules::{Rule, RuleSet, Selection, covers, team_files};
+use crate::engine::rules::{RuleSet, team_files};
 use crate::evidence::changes::Comparison;
 use crate::facts::Profile;
-use crate::finding::Severity;
 use crate::formats::Location;
 use crate::source::stored::StoredFile;
 use crate::source::{Tree, paths};
@@ -78,16 +77,16 @@ impl<'a> Policies<'a> {
     }
 
     /// The policy of the project at this root.
-    pub fn of(&mut self, root: &Path) -> Result<Arc<Policy>> {
+    pub fn for_root(&mut self, root: &Path) -> Result<Arc<Policy>> {
         if let Some(policy) = self.by_root.get(root) {
             return Ok(policy.clone());
         }
-        let policy = self.of_file(self.config_file(root))?;
+        let policy = self.for_file(self.config_file(root))?;
         self.by_root.insert(root.to_owned(), policy.clone());
         Ok(policy)
     }
 
-    fn of_file(&mut self, file: Option<PathBuf>) -> Result<Arc<Policy>> {
+    fn for_file(&mut self, file: Option<PathBuf>) -> Result<Arc<Policy>> {
         if let Some(policy) = self.loaded.iter().find(|policy| policy.file == file) {
             return Ok(policy.clone());
         }
@@ -139,7 +138,7 @@ impl<'a> Policies<'a> {
         let config: Config = stored.parse()?;
         let folder = stored.path.parent().unwrap_or(&stored.path).to_owned();
         let (rules, rule_folders) = self.load_rules(&config, &folder)?;
-        check_names(&config, &stored, &rules)?;
+        config.check_rule_names(&stored, &rules)?;
         for selector in options.select.iter().chain(&options.ignore) {
             rules.check_selector(selector)?;
         }
@@ -154,7 +153,7 @@ impl<'a> Policies<'a> {
                 .or(configured_stale_after)
                 .unwrap_or(STALE_AFTER),
             tracked_plans: config.tracked_plans,
-            exclude: globs(&config.exclude, &stored)?,
+            exclude: config.excluded_paths(&stored)?,
             waivers: Waivers::new(config.waivers, stored, self.is_at_base(file)),
             rules,
             rule_folders,
@@ -190,100 +189,4 @@ impl<'a> Policies<'a> {
         }
         Ok((self.session.rule_set(files)?, folders))
     }
-}
-
-fn activate(config: &Config, options: &Options, rules: &RuleSet) -> Result<Vec<Active>> {
-    let names = |selectors: &[Spanned<String>]| {
-        selectors
-            .iter()
-            .map(|selector| selector.get_ref().clone())
-            .collect()
-    };
-    let flagged = Selection {
-        select: options.select.clone(),
-        ignore: options.ignore.clone(),
-    };
-    let configured = Selection {
-        select: names(config.select.as_deref().unwrap_or_default()),
-        ignore: names(&config.ignore),
-    };
-    let selects_nothing = config.select.as_ref().is_some_and(Vec::is_empty);
-    let strict = options.strict.unwrap_or(config.strict);
-
-    let mut active = Vec::new();
-    for rule in &rules.rules {
-        let level = configured_level(config, rule);
-        let by_config = !selects_nothing
-            && configured.includes(&rule.id)
-            && level != Some(ConfiguredLevel::Off);
-        let selected = flagged.includes(&rule.id) && (by_config || !options.select.is_empty());
-        if !selected && !rule.info.mandatory {
-            continue;
-        }
-        let severity = match level {
-            _ if strict => Some(Severity::Error),
-            Some(ConfiguredLevel::Error) => Some(Severity::Error),
-            Some(ConfiguredLevel::Warning) => Some(Severity::Warning),
-            Some(ConfiguredLevel::Off) | None => None,
-        };
-        active.push(Active {
-            rule: rule.clone(),
-            severity,
-        });
-    }
-    if active.iter().all(|active| active.rule.info.mandatory) {
-        bail!("the selection leaves no rule that judges a plan, and an empty check is not a pass");
-    }
-    Ok(active)
-}
-
-/// The level that the most specific selector gives a rule.
-fn configured_level(config: &Config, rule: &Rule) -> Option<ConfiguredLevel> {
-    if rule.info.mandatory {
-        return None;
-    }
-    let covering = config
-        .levels
-        .iter()
-        .filter(|(selector, _)| covers(selector.get_ref(), &rule.id));
-    let (_, level) = covering.max_by_key(|(selector, _)| selector.get_ref().len())?;
-    Some(*level)
-}
-
-fn check_names(config: &Config, stored: &StoredFile, rules: &RuleSet) -> Result<()> {
-    for name in config
-        .select
-        .iter()
-        .flatten()
-        .chain(&config.ignore)
-        .chain(config.levels.keys())
-    {
-        rules
-            .check_selector(name.get_ref())
-            .map_err(|error| stored.error_at(name.span().start, error))?;
-    }
-    for waiver in &config.waivers {
-        let name = &waiver.rule;
-        let offset = name.span().start;
-        let rule = rules
-            .find(name.get_ref())
-            .map_err(|error| stored.error_at(offset, error))?;
-        if rule.info.mandatory {
-            return Err(stored.error_at(
-                offset,
-                format!("`{name}` cannot be waived: undecided is never a pass"),
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn globs(patterns: &[Spanned<String>], stored: &StoredFile) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        let path = pattern.get_ref().trim_start_matches("./").trim_matches('/');
-        let glob = GlobBuilder::new(path).literal_separator(true).build();
-        set.add(glob.map_err(|error| stored.error_at(pattern.span().start, error))?);
-    }
-    Ok(set.build()?)
 }

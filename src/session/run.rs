@@ -8,16 +8,13 @@ use jiff::Timestamp;
 use super::agenda::{Agenda, Job};
 use super::judge::Judge;
 use super::policy::Policies;
-use super::{Request, Session, overview, parallel, targets};
+use super::{Request, Session, anchor, overview, parallel, targets};
 use crate::evidence::changes::Comparison;
 use crate::facts::Problem;
-use crate::finding::{Finding, Report};
+use crate::finding::Report;
 use crate::formats::{GitMode, Search};
 use crate::source::Tree;
 use crate::source::git::{self, Repositories};
-
-/// Files that a host can show a finding on when it has no file of its own.
-const FILES_AT_THE_TOP: [&str; 4] = ["plancheck.toml", "README.md", "AGENTS.md", ".gitignore"];
 
 pub fn with_agenda<T>(
     session: &Session,
@@ -91,7 +88,8 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     };
     if request.repository {
         let root = request.repository_root(judge.tree);
-        report.repository = Some(judge.repository(&root, &*agenda.policies.of(&root)?));
+        let policy = agenda.policies.for_root(&root)?;
+        report.repository = Some(judge.check_repository(&root, &policy));
     }
     if let [job] = &agenda.jobs[..]
         && request.options.jobs.is_none()
@@ -102,7 +100,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
         &agenda.jobs,
         request.options.jobs,
         request.progress,
-        |job| judge.plan(job),
+        |job| judge.check_plan(job),
     );
     if request.overview {
         overview::complete(
@@ -116,7 +114,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
         report.notes.extend(policy.rules.warnings.iter().cloned());
     }
     report_on_the_run(judge, agenda, &mut report)?;
-    anchor_at_the_top(judge.tree, &mut report);
+    anchor::at_the_top(judge.tree, &mut report);
     Ok(report)
 }
 
@@ -146,58 +144,33 @@ fn compile_ahead(tree: &dyn Tree, job: &Job) {
 fn report_on_the_run(judge: &Judge<'_>, mut agenda: Agenda<'_>, report: &mut Report) -> Result<()> {
     let home = &agenda.home;
     let search = &agenda.search;
-    let policy = agenda.policies.of(home)?;
+    let policy = agenda.policies.for_root(home)?;
     for (selector, reason) in &search.unresolved {
         let problem = Problem::new("no-such-plan", reason);
-        report
-            .plans
-            .push(judge.problems(selector.clone(), home, vec![problem], &policy));
+        let plan = judge.report_problems(selector.clone(), home, vec![problem], &policy);
+        report.plans.push(plan);
     }
-    let mut add = |problems: Vec<Problem>, policy| {
-        if !problems.is_empty() {
-            let results = judge
-                .problems(String::new(), home, problems, policy)
-                .results;
-            report.run.findings.extend(results.findings);
-        }
-    };
-    add(agenda.problems, &policy);
+    let mut groups = vec![(agenda.problems, &policy)];
     for policy in &agenda.policies.loaded {
-        let saw_every_plan = judge.request.options.base.is_none()
-            && search.narrowed.is_empty()
-            && search
-                .searched
-                .iter()
-                .any(|folder| policy.folder.starts_with(folder));
-        add(
-            policy.waivers.problems(
-                &policy.active,
-                saw_every_plan,
-                judge.request.repository,
-                judge.now,
-            ),
-            policy,
+        let was_searched = search
+            .searched
+            .iter()
+            .any(|folder| policy.folder.starts_with(folder));
+        let saw_every_plan =
+            was_searched && judge.request.options.base.is_none() && search.narrowed.is_empty();
+        let problems = policy.waivers.problems(
+            &policy.active,
+            saw_every_plan,
+            judge.request.repository,
+            judge.now,
         );
+        groups.push((problems, policy));
+    }
+    for (problems, policy) in groups {
+        if !problems.is_empty() {
+            let run = judge.report_problems(String::new(), home, problems, policy);
+            report.run.findings.extend(run.results.findings);
+        }
     }
     Ok(())
-}
-
-fn anchor_at_the_top(tree: &dyn Tree, report: &mut Report) {
-    let repository = report
-        .repository
-        .iter_mut()
-        .map(|repository| &mut repository.results);
-    let plans = report.plans.iter_mut().map(|plan| &mut plan.results);
-    let all = repository.chain(plans).chain([&mut report.run]);
-    let unanchored =
-        |finding: &&mut Finding| finding.place.position.is_none() && finding.anchor.is_none();
-    for finding in all
-        .flat_map(|results| &mut results.findings)
-        .filter(unanchored)
-    {
-        finding.anchor = FILES_AT_THE_TOP
-            .iter()
-            .map(|name| report.top.join(name))
-            .find(|path| tree.is_file(path));
-    }
 }

@@ -89,7 +89,7 @@ fn search_scope(search: &mut Search<'_>, request: &Request) {
                 if let Some(plan) = holding(tree, &path) {
                     search.named.insert(plan);
                 } else {
-                    search.at(&path);
+                    search.add_at(&path);
                     search.searched.push(path);
                 }
             }

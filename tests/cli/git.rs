@@ -25,6 +25,17 @@ fn weakened() -> Project {
     project
 }
 
+fn failing_rule(message: &str) -> String {
+    format!(
+        r#"summary = "s"
+           level = "error"
+           applies = "dwp"
+           require = "false"
+           message = "{message}"
+           help = "h""#
+    )
+}
+
 fn script(project: &Project, path: &str, body: &str) {
     project.write(path, format!("#!/bin/sh\n{body}\n"));
     std::fs::set_permissions(project.path(path), std::fs::Permissions::from_mode(0o755)).unwrap();
@@ -66,7 +77,8 @@ fn a_merge_commit_is_compared_with_its_first_parent() {
 
 #[test]
 fn no_merge_base_is_unverified() {
-    let (project, clone) = (weakened(), Project::empty());
+    let project = weakened();
+    let clone = Project::empty();
     clone
         .check(&["--base=main"])
         .expect(2, "is in no git repository");
@@ -130,9 +142,8 @@ fn a_renamed_plan_keeps_its_history_in_a_path_with_spaces() {
 #[test]
 fn a_branch_cannot_weaken_its_own_gate() {
     let project = on_a_branch();
-    let rule = "summary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nrequire = \"false\"\nmessage = \"from the base\"\nhelp = \"h\"";
     project.write("plancheck.toml", "rules = [\"checks\"]");
-    project.write("checks/own.toml", rule);
+    project.write("checks/own.toml", failing_rule("from the base"));
     project.commit();
     project.edit("PROMPTS.md", "Execute", "Resume");
     project.replace("checks/own.toml", "false", "true");
@@ -303,4 +314,69 @@ fn the_actions_script_annotates_summarizes_and_reports() {
     );
     Run::of(command.env("GITHUB_BASE_REF", "gone"), "").expect(2, "UNVERIFIED");
     assert!(project.read("output").ends_with("verdict=unverified\n"));
+}
+
+#[test]
+fn an_unchanged_plan_is_not_said_to_be_excluded() {
+    let run = on_a_branch().check(&["--force-exclude", "--base=main", PLAN]);
+    run.expect(0, "No plan of those asked for has changed");
+    assert!(!run.out.contains("excludes"), "{run:#?}");
+}
+
+#[test]
+fn an_excluded_plan_is_not_said_to_be_unchanged() {
+    let project = on_a_branch();
+    project.write("plancheck.toml", "exclude = [\"PLAN_add_*\"]");
+    project.commit();
+    project.edit(TASK, "behaves as described", "compiles");
+
+    let searched = project.check(&["--base=HEAD"]);
+    searched.expect(0, "excludes every plan that has changed");
+    assert!(!searched.out.contains("No plan"), "{searched:#?}");
+
+    let named = project.check(&["--base=HEAD", "--force-exclude", PLAN]);
+    named.expect(0, "excludes the plans that were named");
+    assert!(!named.out.contains("No plan"), "{named:#?}");
+}
+
+#[test]
+fn rules_that_the_branch_adds_are_said_to_be_its_own() {
+    let project = weakened();
+    project.write("checks/own.toml", failing_rule("from the branch"));
+    let run = project.check(&["--base=main", "--rules=checks"]);
+    run.expect(1, "from the branch");
+    assert!(!run.out.contains("those of the base"), "{run:#?}");
+    run.expect(1, "This branch adds rules (checks)");
+}
+
+#[test]
+fn the_repository_at_the_base_is_read_only_for_new_only() {
+    let project = on_a_branch();
+    project.write("AGENTS.md", "# Agents\n");
+    project.commit();
+    let blob = project.git(&["rev-parse", "HEAD:AGENTS.md"]);
+    let git = Run::of(project.command("sh").args(["-c", "command -v git"]), "").out;
+    let git = git.trim();
+    let logging_git = format!(
+        r#"case "$*" in
+             *cat-file*)
+               while read -r line; do
+                 echo "$line" >> "$HOME/asked"
+                 echo "$line"
+               done | {git} "$@" ;;
+             *) exec {git} "$@" ;;
+           esac"#
+    );
+    script(&project, "bin/git", &logging_git);
+    let reads_the_base = |arguments: &[&str]| {
+        project.write("asked", "");
+        let mut command = project.command(BINARY);
+        command.args(["check", "--repo", "--base=HEAD"]);
+        command.args(arguments);
+        command.env("PATH", project.path("bin"));
+        Run::of(&mut command, "");
+        project.read("asked").contains(&blob)
+    };
+    assert!(reads_the_base(&["--new-only"]));
+    assert!(!reads_the_base(&[]));
 }

@@ -9,7 +9,7 @@ use crate::finding::Verdict;
 use crate::formats::Location;
 use crate::formats::pwf::active::{Resolution, resolve};
 use crate::formats::pwf::facts::{Pwf, PwfPart};
-use crate::formats::pwf::{BLOCKS, LAST_LEDGER};
+use crate::formats::pwf::{BLOCKS, LAST_LEDGER, PLANNING};
 use crate::session::{Request, Session};
 use crate::source::git;
 use crate::text::clip;
@@ -37,7 +37,7 @@ pub fn active_plan(
             Resolution::Ambiguous => return None,
             Resolution::NoPlan => {}
             Resolution::Unresolved(reason) => {
-                let is_project = root.join(crate::formats::pwf::PLANNING).is_dir();
+                let is_project = root.join(PLANNING).is_dir();
                 unresolved = Some(reason);
                 if is_project {
                     break;
@@ -45,9 +45,9 @@ pub fn active_plan(
             }
         }
     }
-    decision
-        .notices
-        .extend(unresolved.map(|reason| format!("{reason}.")));
+    if let Some(reason) = unresolved {
+        decision.notices.push(format!("{reason}."));
+    }
     None
 }
 
@@ -93,7 +93,17 @@ pub fn decide(
         decision.notices.push(format!("{progress}."));
         return Ok(());
     };
+    block_within_limits(plan, pwf, &active.heading, &progress, decision)
+}
 
+/// Blocks the stop, unless the hook has blocked too often or the last block led to no work.
+fn block_within_limits(
+    plan: &Location,
+    pwf: &Pwf,
+    phase: &str,
+    progress: &str,
+    decision: &mut Decision,
+) -> Result<()> {
     let cap = std::env::var("PWF_GATE_CAP")
         .ok()
         .and_then(|cap| number(&cap))
@@ -116,19 +126,22 @@ pub fn decide(
     } else {
         // Without its count the hook could block for ever, so a failure to write it allows the stop.
         replace(plan, LAST_LEDGER, lines)?;
-        replace(plan, BLOCKS, blocks + 1)?;
+        let block = blocks + 1;
+        replace(plan, BLOCKS, block)?;
+        let phase = clip(phase, HEADING_CHARACTERS).replace('"', "'");
         decision.reasons.push(format!(
-            "\"{}\" is still in progress ({progress}; block {}/{cap}). Finish it, or update its status in task_plan.md.",
-            clip(&active.heading, HEADING_CHARACTERS).replace('"', "'"),
-            blocks + 1
+            "\"{phase}\" is still in progress ({progress}; block {block}/{cap}). \
+             Finish it, or update its status in task_plan.md."
         ));
     }
     Ok(())
 }
 
 fn number(text: &str) -> Option<u64> {
-    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()))
-        .then(|| text.parse().unwrap_or(u64::MAX))
+    if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    Some(text.parse().unwrap_or(u64::MAX))
 }
 
 /// Any line end is read. Anything but a number counts as 0.

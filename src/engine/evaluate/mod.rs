@@ -48,7 +48,7 @@ pub fn evaluate(rules: &[Active], facts: &Facts, surroundings: Surroundings<'_>)
             .applies_to(facts.plan.format, facts.plan.generation)
         {
             let run = RuleRun::new(active, facts, &workspace, &mut evaluator);
-            if let Some(result) = run.finish() {
+            if let Some(result) = run.run() {
                 judgement.add(&active.rule.info, result);
             }
         }

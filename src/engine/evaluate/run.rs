@@ -10,6 +10,8 @@ use crate::finding::{Finding, Outcome, Place, Related};
 use crate::source::{Span, paths};
 
 const REMOVE_THE_CAUSE: &str = "Remove that cause, then check again.";
+/// A repeated cause is looked for among this many of the latest, which keeps a rule with many causes linear.
+const CAUSES_COMPARED: usize = 50;
 
 pub struct RuleRun<'a, 'r> {
     active: &'a Active,
@@ -39,7 +41,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
     }
 
     /// `None` if the run lacks what the rule needs.
-    pub fn finish(mut self) -> Option<RuleResult> {
+    pub fn run(mut self) -> Option<RuleResult> {
         let Ok(program) = self.active.rule.program() else {
             self.leave_undecided(Level::Error, self.workspace.undefined());
             return Some(self.result);
@@ -80,10 +82,11 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         let Some(requirement) = &condition.requirement else {
             return applies;
         };
-        applies.and(|| {
-            self.result.looked = true;
-            self.evaluator.truth(requirement).negated()
-        })
+        if applies.is_false() {
+            return applies;
+        }
+        self.result.looked = true;
+        applies.and(|| self.evaluator.truth(requirement).negated())
     }
 
     /// Judges the subject that the loops are at.
@@ -94,19 +97,24 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         }
         let mut gravest_undecided: Option<(Level, &Problem)> = None;
         for branch in &check.branches {
-            let own = self.fires(&branch.condition);
-            let undecided_level = gravest_undecided.map(|(level, _)| level);
-            match shared.and(|| own) {
-                // A milder finding must not stand in for a graver one that could not be ruled out.
-                Truth::True if !self.is_graver(undecided_level, branch.level) => {
-                    return self.report(branch);
+            let branch_fires = self.fires(&branch.condition);
+            match shared.and(|| branch_fires) {
+                Truth::True => {
+                    // A milder finding must not stand in for a graver one that could not be ruled out.
+                    let hides_graver = gravest_undecided
+                        .is_some_and(|(level, _)| self.is_graver(level, branch.level));
+                    if !hides_graver {
+                        return self.report(branch);
+                    }
                 }
-                Truth::Unknown(cause) if undecided_level < Some(branch.level) => {
-                    gravest_undecided = Some((branch.level, cause));
+                Truth::Unknown(cause) => {
+                    if gravest_undecided.is_none_or(|(level, _)| level < branch.level) {
+                        gravest_undecided = Some((branch.level, cause));
+                    }
                 }
-                _ => {}
+                Truth::False => {}
             }
-            if own.is_true() {
+            if branch_fires.is_true() {
                 break;
             }
         }
@@ -115,8 +123,8 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         }
     }
 
-    fn is_graver(&self, level: Option<Level>, other: Level) -> bool {
-        level.is_some_and(|level| self.active.severity_at(level) > self.active.severity_at(other))
+    fn is_graver(&self, level: Level, other: Level) -> bool {
+        self.active.severity_at(level) > self.active.severity_at(other)
     }
 
     fn report(&mut self, branch: &'a Branch) {
@@ -209,8 +217,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
     fn leave_undecided(&mut self, level: Level, cause: &Problem) {
         let severity = self.active.severity_at(level);
         let address = Address::of(cause);
-        // Looking at the latest only keeps a rule with many causes linear.
-        let mut latest = self.result.undecided.iter().rev().take(RELATED_PLACES);
+        let mut latest = self.result.undecided.iter().rev().take(CAUSES_COMPARED);
         if latest.any(|check| check.cause == address && check.finding.severity == severity) {
             return;
         }

@@ -18,7 +18,7 @@ impl Selection {
         let specificity = |selectors: &[String]| {
             selectors
                 .iter()
-                .filter(|it| covers(it, id))
+                .filter(|selector| covers(selector, id))
                 .map(String::len)
                 .max()
         };
@@ -27,7 +27,11 @@ impl Selection {
         } else {
             specificity(&self.select)
         };
-        selected > specificity(&self.ignore)
+        match (selected, specificity(&self.ignore)) {
+            (Some(selected), Some(ignored)) => selected > ignored,
+            (Some(_), None) => true,
+            (None, _) => false,
+        }
     }
 }
 

@@ -85,7 +85,7 @@ pub fn apply_environment(search: &mut Search<'_>) {
     };
     let Some(plan_id) = plan_id else {
         let mut under_root = Search::new(search.tree, search.environment);
-        under_root.under(&root);
+        under_root.add_under(&root);
         under_root
             .plans
             .retain(|plan| plan.is_of(&PlanningWithFiles));
