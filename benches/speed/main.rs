@@ -40,7 +40,8 @@ fn floor(root: &Path) {
         .map(|entry| entry.unwrap().path())
         .collect();
     let mut options = comrak::Options::default();
-    (options.extension.table, options.extension.tasklist) = (true, true);
+    options.extension.table = true;
+    options.extension.tasklist = true;
     let parse = |plan: &PathBuf| {
         for file in walkdir::WalkDir::new(plan)
             .into_iter()
@@ -123,10 +124,8 @@ fn ratio(measure: &str, target: &str, [one, other]: [f64; 2]) {
 }
 
 fn measure() {
-    let (temporary, this) = (
-        tempfile::tempdir().unwrap(),
-        std::env::current_exe().unwrap(),
-    );
+    let temporary = tempfile::tempdir().unwrap();
+    let this = std::env::current_exe().unwrap();
     let root = |name: &str| temporary.path().join(name);
 
     let check =
@@ -143,8 +142,8 @@ fn measure() {
     let bytes: u64 = walkdir::WalkDir::new(&one)
         .into_iter()
         .flatten()
-        .filter(|it| it.file_type().is_file())
-        .map(|it| it.metadata().unwrap().len())
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| entry.metadata().unwrap().len())
         .sum();
     println!(
         "A plan has 8 tasks and {} KB.\n\n| Measure | Result | Target | Medians |\n|---|---|---|---|",

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 const SCHEMAS: &str = "https://deepworkplan.com/schema";
 const PROSE: &str = "The loader in `api/loaders.py` issues **one query a row**, which [the profile](../notes.md) shows \
-                     to be most of the page's time;\nbatch it by customer, and keep the order in which rows are returned.";
+                     to be most of the page's time;\n\
+                     batch it by customer, and keep the order in which rows are returned.";
 
 fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) {
     fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
@@ -22,25 +23,27 @@ fn task_file(id: usize, title: &str, done: bool) -> String {
         .map(|item| format!("- [ ] Check {item} holds for shops of any size\n"))
         .collect();
     let log = if done {
-        "completed\n- **Summary:** Batched the loader.\n- **Skills disposition:** none\n- **Documentation decision:** no public change"
+        "completed\n- **Summary:** Batched the loader.\n\
+         - **Skills disposition:** none\n- **Documentation decision:** no public change"
     } else {
         "pending"
     };
-    format!(
-        "# Task {id}: {title}\n\n## 1. Context\n\n{PROSE}\n\n{PROSE}\n\n{PROSE}\n\n| Page | Before | After |\n|---|---|---|\n| orders | 4.1 s | 0.4 s |\n\n\
-         ## 2. Read Before Starting\n\n- The plan's README\n\n## 3. Goal\n\n{PROSE}\n\n## 4. Touched Surface\n\n`api/loaders.py`; risk: shared.\n\n\
-         ## 5. Instructions\n\n{steps}\n```python\nrows = load(ids)\nreturn [row for row in rows if row.visible]\n```\n\n\
-         ## 6. Acceptance Criteria\n\n{boxes}- [ ] The security pass, final-state validation and skills reconciliation are left to the last task\n\n\
-         ## 7. Validation\n\n```bash\npytest tests/loaders -q\n```\n\n## 8. Rollback\n\n{PROSE}\n\n{PROSE}\n\n## 9. Execution Checklist\n\n{boxes}\n\
-         ## 10. Completion & Log\n\n- **Status:** {log}\n"
-    )
+    include_str!("task.md")
+        .replace("{id}", &id.to_string())
+        .replace("{title}", title)
+        .replace("{prose}", PROSE)
+        .replace("{steps}", &steps)
+        .replace("{boxes}", &boxes)
+        .replace("{log}", log)
 }
 
 /// A Full v5 plan with all but two of its tasks done. With eight tasks it is about 40 KB.
 pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
-    let (folder, done) = (root.join(".dwp/plans").join(name), tasks - 2);
-    let (mut index, mut progress, mut entries) =
-        (String::new(), "# Progress\n".to_owned(), Vec::new());
+    let folder = root.join(".dwp/plans").join(name);
+    let done = tasks - 2;
+    let mut index = String::new();
+    let mut progress = "# Progress\n".to_owned();
+    let mut entries = Vec::new();
     for id in 1..=tasks {
         let (title, slug) = if id == tasks {
             ("Final Review".to_owned(), "final_review")
@@ -53,27 +56,53 @@ pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
             "- [{}] Task {id}: {title}\n      See: [{file}](./{file})\n",
             if id <= done { 'x' } else { ' ' }
         );
-        let mut entry = json!({ "id": id, "locator": { "kind": "file", "value": file }, "title": title, "status": "pending", "gates": [] });
+        let mut entry = json!({
+            "id": id,
+            "locator": { "kind": "file", "value": file },
+            "title": title,
+            "status": "pending",
+            "gates": [],
+        });
         if id <= done {
             progress += &format!("\n## Task {id}\n\n- {}\n", PROSE.replace('\n', " "));
             entry["status"] = json!("completed");
-            entry["gates"] = json!([{ "command": "pytest tests/loaders -q", "passes": true, "exit_code": 0, "last_run": "2026-09-13T10:20:00Z", "evidence": "scope=loaders; 42 passed, 0 failed" }]);
-            (entry["started_at"], entry["completed_at"]) =
-                (json!("2026-09-13T10:00:00Z"), json!("2026-09-13T10:30:00Z"));
+            entry["gates"] = json!([{
+                "command": "pytest tests/loaders -q",
+                "passes": true,
+                "exit_code": 0,
+                "last_run": "2026-09-13T10:20:00Z",
+                "evidence": "scope=loaders; 42 passed, 0 failed",
+            }]);
+            entry["started_at"] = json!("2026-09-13T10:00:00Z");
+            entry["completed_at"] = json!("2026-09-13T10:30:00Z");
             entry["outcome"] = json!({ "worked": "batching by customer" });
         }
         entries.push(entry);
     }
     let readme = format!(
-        "# Plan\n\n**Standard:** DWP spec 5.0.0\n\nPlan Status: {done}/{tasks} completed\n\n## Goal\n\n{PROSE}\n\n## Context\n\n{PROSE}\n\n{PROSE}\n\n## Task List\n\n{index}"
+        "# Plan\n\n**Standard:** DWP spec 5.0.0\n\nPlan Status: {done}/{tasks} completed\n\n## Goal\n\n{PROSE}\n\n\
+         ## Context\n\n{PROSE}\n\n{PROSE}\n\n## Task List\n\n{index}"
     );
     let manifest = json!({
-        "schema": format!("{SCHEMAS}/plan-manifest/v5.json"), "spec_version": "5.0.0", "name": name, "archetype": "individual",
-        "rigor": "standard", "created_at": "2026-09-13T09:00:00Z", "task_count": tasks, "plan_format": "full",
+        "schema": format!("{SCHEMAS}/plan-manifest/v5.json"),
+        "spec_version": "5.0.0",
+        "name": name,
+        "archetype": "individual",
+        "rigor": "standard",
+        "created_at": "2026-09-13T09:00:00Z",
+        "task_count": tasks,
+        "plan_format": "full",
     });
     let state = json!({
-        "schema": format!("{SCHEMAS}/plan-state/v5.json"), "plan": name, "updated_at": "2026-09-13T14:00:00Z", "status": "in_progress",
-        "completed_count": done, "task_count": tasks, "format": "full", "materialization": "ready", "tasks": entries,
+        "schema": format!("{SCHEMAS}/plan-state/v5.json"),
+        "plan": name,
+        "updated_at": "2026-09-13T14:00:00Z",
+        "status": "in_progress",
+        "completed_count": done,
+        "task_count": tasks,
+        "format": "full",
+        "materialization": "ready",
+        "tasks": entries,
     });
     write(&folder, "README.md", readme);
     write(&folder, "PROGRESS.md", progress);
@@ -90,10 +119,8 @@ pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
 
 /// The corpus's v8 plan, with its gate run again and again until the journal has this many events.
 pub fn journal(root: &Path, events: usize) -> PathBuf {
-    let (from, folder) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/compliant/v8-running/plan"),
-        root.join(".dwp/plans/PLAN_add_export"),
-    );
+    let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/compliant/v8-running/plan");
+    let folder = root.join(".dwp/plans/PLAN_add_export");
     for name in [
         "README.md",
         "manifest.json",

@@ -131,7 +131,8 @@ fn a_closed_pipe_changes_no_exit_code() {
 
 #[test]
 fn no_output_shows_a_secret() {
-    let (project, body) = (Project::with("v5-lite"), "Zq3Lk9Vb2Nw8".repeat(3));
+    let project = Project::with("v5-lite");
+    let body = "Zq3Lk9Vb2Nw8".repeat(3);
     project.edit("state.json", "make test", &format!("TOKEN=ghp_{body} true"));
     project.edit("state.json", "\"passes\": true", "\"passes\": false");
     project.edit(
@@ -188,17 +189,16 @@ fn errors_while(project: &Project, write: impl Fn() + Sync) -> Vec<String> {
         report["plans"][0]["findings"].as_array().unwrap().clone()
     });
     errors
-        .filter(|it| it["level"] == "error" && it["outcome"] == "violated")
-        .map(|it| it["rule"].as_str().unwrap().to_owned())
+        .filter(|finding| finding["level"] == "error" && finding["outcome"] == "violated")
+        .map(|finding| finding["rule"].as_str().unwrap().to_owned())
         .collect()
 }
 
 #[test]
 fn a_writer_that_follows_the_protocol_is_never_faulted() {
     let project = Project::with("v5-published");
-    let (plan, pause) = (project.path(PLAN), || {
-        std::thread::sleep(std::time::Duration::from_millis(5))
-    });
+    let plan = project.path(PLAN);
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(5));
     let replace = |name: &str, bytes: Vec<u8>| {
         let temporary = plan.join(name).with_file_name(".record1234.tmp");
         fs::write(&temporary, bytes).unwrap();
@@ -208,9 +208,9 @@ fn a_writer_that_follows_the_protocol_is_never_faulted() {
         fs::create_dir(plan.join("state.json.lock")).unwrap();
         replace(".finalizing.json", b"{}".to_vec());
         pause();
-        ["state.json", "analysis_results/FINALIZATION.json"]
-            .into_iter()
-            .for_each(|name| replace(name, fs::read(plan.join(name)).unwrap()));
+        for name in ["state.json", "analysis_results/FINALIZATION.json"] {
+            replace(name, fs::read(plan.join(name)).unwrap());
+        }
         fs::remove_file(plan.join(".finalizing.json")).unwrap();
         fs::remove_dir(plan.join("state.json.lock")).unwrap();
         pause();
@@ -221,7 +221,8 @@ fn a_writer_that_follows_the_protocol_is_never_faulted() {
 #[test]
 fn a_file_that_comes_and_goes_is_missing_at_worst() {
     let project = Project::with("v5-lite");
-    let (here, away) = (project.path(PLAN).join("PROMPTS.md"), project.path("away"));
+    let here = project.path(PLAN).join("PROMPTS.md");
+    let away = project.path("away");
     let errors = errors_while(&project, || {
         fs::rename(&here, &away)
             .and_then(|()| fs::rename(&away, &here))

@@ -100,7 +100,8 @@ fn flags_win() {
 
 #[test]
 fn each_project_has_its_own_configuration_wherever_the_command_runs() {
-    let (project, elsewhere) = (failing(), Project::empty());
+    let project = failing();
+    let elsewhere = Project::empty();
     project.write("plancheck.toml", "ignore = [\"gate/failing\"]");
     elsewhere
         .check(&[project.root.parent().unwrap().to_str().unwrap()])

@@ -90,7 +90,8 @@ fn a_search_finds_both_formats_and_skips_what_is_not_the_projects() {
 
 #[test]
 fn pwf_selectors_never_fall_back() {
-    let (project, other) = (Project::empty(), Project::empty());
+    let project = Project::empty();
+    let other = Project::empty();
     project.add("pwf-named", ".planning/alpha");
     project.add("pwf-named", ".planning/beta");
     other.add("pwf-named", ".planning/gamma");

@@ -47,10 +47,8 @@ impl Run {
         // A command that reads no input may already have ended.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let output = child.wait_with_output().unwrap();
-        let (out, err) = (
-            String::from_utf8(output.stdout).unwrap(),
-            String::from_utf8_lossy(&output.stderr).into_owned(),
-        );
+        let out = String::from_utf8(output.stdout).unwrap();
+        let err = String::from_utf8_lossy(&output.stderr).into_owned();
         assert!(!err.contains("panicked"), "{err}");
         Self {
             code: output.status.code().expect("it was not killed"),
@@ -225,10 +223,8 @@ pub fn each(items: &Value, key: &str) -> Vec<String> {
 
 /// The code blocks of one language in a page of the checkout, without their indentation.
 pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
-    let (text, arena) = (
-        fs::read_to_string(Path::new(CHECKOUT).join(page)).unwrap(),
-        comrak::Arena::new(),
-    );
+    let text = fs::read_to_string(Path::new(CHECKOUT).join(page)).unwrap();
+    let arena = comrak::Arena::new();
     let blocks = comrak::parse_document(&arena, &text, &Default::default())
         .descendants()
         .filter_map(|node| match &node.data().value {
