@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::engine::evaluate::{Active, Surroundings, evaluate, settle};
-use crate::engine::rules::RuleSet;
+use crate::engine::rules::{RuleSet, TeamFile};
 use crate::facts::Profile;
 use crate::formats::{self, Context, FORMATS, GitMode};
 use crate::source::git::Repositories;
 use crate::source::stored::StoredFile;
 use crate::source::{Contents, Kind, Stamp, Tree};
-use crate::syntax::vocabulary::Vocabulary;
 
 const FOLDER: &str = "/project/.dwp/plans/PLAN_add_export";
 
@@ -133,17 +132,16 @@ pub fn plan(files: Files<'_>) {
 
 /// Loads a rule and, if it is accepted, checks a plan with it.
 pub fn rule(text: &str, files: Files<'_>) {
-    let mut rules = RuleSet {
-        rules: Vec::new(),
-        library: BUILT_IN.library.clone(),
-        vocabulary: Vocabulary::built_in(),
+    let file = TeamFile {
+        id: "fuzzed".to_owned(),
+        stored: StoredFile {
+            path: "fuzzed.toml".into(),
+            name: "fuzzed.toml".into(),
+            text: text.to_owned(),
+        },
     };
-    let file = StoredFile {
-        path: "fuzzed.toml".into(),
-        name: "fuzzed.toml".into(),
-        text: text.to_owned(),
-    };
-    if rules.add("fuzzed", &file).is_ok() {
+    if let Ok(mut rules) = RuleSet::load(crate::evidence::catalog(), &[file]) {
+        rules.rules.retain(|rule| !rule.built_in);
         judge(files, &activate(&rules, false));
     }
 }
