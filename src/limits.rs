@@ -9,6 +9,10 @@ pub const JOURNAL_BYTES: u64 = 256 * MIB;
 pub const JSON_DEPTH: usize = 128;
 pub const TASKS: usize = 10_000;
 pub const TASK_NUMBER_DIGITS: usize = 18;
+/// A runner's summary is looked for in this much of a log's end.
+pub const LOG_END_BYTES: usize = 128 * 1024;
+pub const COMMAND_BYTES: usize = 4096;
+pub const COMMAND_BRACKETS: usize = 12;
 pub const FOLDER_DEPTH: usize = 32;
 pub const EXPRESSION_BYTES: usize = 2048;
 pub const EXPRESSION_DEPTH: usize = 64;

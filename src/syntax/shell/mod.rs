@@ -1,0 +1,7 @@
+//! Shell command lines. They are only read, never run.
+
+mod parse;
+mod resemblance;
+
+pub use parse::{SimpleCommand, parse};
+pub use resemblance::resembles;

@@ -1,0 +1,277 @@
+//! Parses a command line into simple commands, and follows each one's exit status.
+
+use brush_parser::ast::{
+    AndOr, AndOrList, Command, CommandPrefixOrSuffixItem, CompoundCommand, CompoundList,
+    CompoundListItem, Pipeline, SeparatorOperator,
+};
+use brush_parser::{
+    ParserOptions, TokenizerOptions, ast, parse_tokens, uncached_tokenize_str, unquote_str,
+};
+
+use crate::limits;
+
+/// What these open is too hard to follow.
+const KEYWORDS: [&str; 9] = [
+    "if", "for", "while", "until", "case", "select", "function", "coproc", "[[",
+];
+
+/// A program with its arguments.
+#[derive(Debug, Default)]
+pub struct SimpleCommand {
+    /// Without quotes, redirections and the variables set before it.
+    pub words: Vec<String>,
+    /// Where the `cd` commands before it lead.
+    pub folder: String,
+    /// The operator that keeps its exit status from the caller.
+    pub hidden_by: Option<&'static str>,
+    /// The next command prints its exit status.
+    pub status_shown: bool,
+    /// It reads the output of the command before it.
+    pub is_piped_into: bool,
+}
+
+/// `None` for a line that is not shell, or is too hard.
+pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {
+    // The parser recurses and backtracks, so what it is given must be small and shallow.
+    let brackets = line.matches(['(', '{', '`']).count();
+    if line.len() > limits::COMMAND_BYTES || brackets > limits::COMMAND_BRACKETS {
+        return None;
+    }
+    let tokens = uncached_tokenize_str(line, &TokenizerOptions::default()).ok()?;
+    if tokens
+        .iter()
+        .any(|token| KEYWORDS.contains(&token.to_str()))
+    {
+        return None;
+    }
+    let program = parse_tokens(&tokens, &ParserOptions::default()).ok()?;
+    let items = program.complete_commands.iter().flat_map(|list| &list.0);
+    Shell::default().sequence(items)
+}
+
+/// What earlier commands have set.
+#[derive(Clone, Default)]
+struct Shell {
+    folder: String,
+    errexit: bool,
+    pipefail: bool,
+}
+
+impl Shell {
+    fn sequence<'a>(
+        &mut self,
+        items: impl IntoIterator<Item = &'a CompoundListItem>,
+    ) -> Option<Vec<SimpleCommand>> {
+        let mut commands: Vec<SimpleCommand> = Vec::new();
+        let mut previous = 0..0;
+        let mut previous_is_fatal = false;
+        for CompoundListItem(list, separator) in items {
+            let is_fatal = self.errexit;
+            let mut current = self.and_or(list)?;
+            if !previous_is_fatal {
+                hide(&mut commands[previous.clone()], ";");
+            }
+            if current.first().is_some_and(SimpleCommand::uses_last_status) {
+                for command in &mut commands[previous] {
+                    command.status_shown = true;
+                }
+            }
+            if matches!(separator, SeparatorOperator::Async) {
+                hide(&mut current, "&");
+            }
+            previous = commands.len()..commands.len() + current.len();
+            previous_is_fatal = is_fatal;
+            commands.extend(current);
+        }
+        // Whatever the variable holds was most likely saved from one of them.
+        if commands
+            .last()
+            .is_some_and(SimpleCommand::exits_with_a_variable)
+        {
+            for command in &mut commands {
+                command.hidden_by = None;
+            }
+        }
+        Some(commands)
+    }
+
+    fn and_or(&mut self, list: &AndOrList) -> Option<Vec<SimpleCommand>> {
+        let mut commands = self.pipeline(&list.first)?;
+        for next in &list.additional {
+            let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
+            let right = self.pipeline(pipeline)?;
+            if matches!(next, AndOr::Or(_)) && !right.last().is_some_and(SimpleCommand::fails) {
+                hide(&mut commands, "||");
+            }
+            commands.extend(right);
+        }
+        Some(commands)
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) -> Option<Vec<SimpleCommand>> {
+        let mut commands = Vec::new();
+        for (position, command) in pipeline.seq.iter().enumerate() {
+            if !self.pipefail {
+                hide(&mut commands, "|");
+            }
+            for mut simple in self.command(command)? {
+                simple.is_piped_into |= position > 0;
+                commands.push(simple);
+            }
+        }
+        Some(commands)
+    }
+
+    fn command(&mut self, command: &Command) -> Option<Vec<SimpleCommand>> {
+        match command {
+            Command::Simple(simple) => Some(vec![self.simple(simple)]),
+            Command::Compound(CompoundCommand::BraceGroup(group), _) => self.list(&group.list),
+            Command::Compound(CompoundCommand::Subshell(subshell), _) => {
+                self.clone().list(&subshell.list)
+            }
+            _ => None,
+        }
+    }
+
+    fn list(&mut self, list: &CompoundList) -> Option<Vec<SimpleCommand>> {
+        self.sequence(&list.0)
+    }
+
+    fn simple(&mut self, command: &ast::SimpleCommand) -> SimpleCommand {
+        let mut words = Vec::new();
+        if let Some(program) = &command.word_or_name {
+            words.push(unquote_str(&program.value));
+        }
+        for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
+            if let CommandPrefixOrSuffixItem::Word(word)
+            | CommandPrefixOrSuffixItem::AssignmentWord(_, word) = item
+            {
+                words.push(unquote_str(&word.value));
+            }
+        }
+        let folder = self.folder.clone();
+        match words.as_slice() {
+            [program, folder] if program == "cd" => self.enter(folder),
+            [program, options @ ..] if program == "set" => self.set(options),
+            _ => {}
+        }
+        SimpleCommand {
+            words,
+            folder,
+            ..SimpleCommand::default()
+        }
+    }
+
+    fn enter(&mut self, folder: &str) {
+        let mut parts: Vec<&str> = self.folder.split_terminator('/').collect();
+        for part in folder.split('/') {
+            match part {
+                "" | "." => {}
+                ".." | "-" => _ = parts.pop(),
+                name => parts.push(name),
+            }
+        }
+        self.folder = parts.join("/");
+    }
+
+    fn set(&mut self, options: &[String]) {
+        let mut turns_on = true;
+        for option in options {
+            if let Some(letters) = option.strip_prefix(['-', '+']) {
+                turns_on = option.starts_with('-');
+                if letters.contains('e') {
+                    self.errexit = turns_on;
+                }
+            } else if option == "errexit" {
+                self.errexit = turns_on;
+            } else if option == "pipefail" {
+                self.pipefail = turns_on;
+            }
+        }
+    }
+}
+
+/// The innermost operator is the one to name.
+fn hide(commands: &mut [SimpleCommand], operator: &'static str) {
+    for command in commands {
+        command.hidden_by.get_or_insert(operator);
+    }
+}
+
+impl SimpleCommand {
+    fn fails(&self) -> bool {
+        match self.words.as_slice() {
+            [program, code] if program == "exit" => code != "0",
+            [program] => program == "exit" || program == "false",
+            _ => false,
+        }
+    }
+
+    fn exits_with_a_variable(&self) -> bool {
+        matches!(self.words.as_slice(), [program, code] if program == "exit" && code.starts_with('$'))
+    }
+
+    fn uses_last_status(&self) -> bool {
+        self.words
+            .iter()
+            .any(|word| word.contains("$?") || word.contains("PIPESTATUS"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hidden_by(line: &str) -> Option<&'static str> {
+        let commands = parse(line).unwrap();
+        commands
+            .iter()
+            .find(|command| command.words.first().is_some_and(|word| word == "check"))
+            .unwrap()
+            .hidden_by
+    }
+
+    #[test]
+    fn follows_the_exit_status() {
+        for (line, operator) in [
+            ("check | tail -5", "|"),
+            ("check; echo done", ";"),
+            ("check\necho done", ";"),
+            ("check && echo ok || echo bad", "||"),
+            ("(check && lint) | tee log", "|"),
+            ("check &", "&"),
+            ("(set -e); check; true", ";"),
+            ("set -e; set +e; check; true", ";"),
+        ] {
+            assert_eq!(hidden_by(line), Some(operator), "{line}");
+        }
+        for line in [
+            "lint; check > log 2>&1",
+            "check && echo ok",
+            "set -euo pipefail; check | tee log; echo done",
+            "check || { echo bad; exit 1; }",
+            "check; code=$?; clean; exit $code",
+            "check -k 'a || b; c'",
+        ] {
+            assert_eq!(hidden_by(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn keeps_the_words_and_the_folder() {
+        let commands = parse("cd api/v2 && cd .. && CI=1 check -k \"not slow\" 2>&1").unwrap();
+        assert_eq!(commands[2].words, ["check", "-k", "not slow"]);
+        assert_eq!(commands[2].folder, "api");
+    }
+
+    #[test]
+    fn gives_up_on_what_is_too_hard() {
+        for line in [
+            "for f in *; do check; done",
+            "check 'open",
+            &"(".repeat(100_000),
+        ] {
+            assert!(parse(line).is_none(), "{line}");
+        }
+    }
+}
