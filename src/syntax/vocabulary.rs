@@ -229,7 +229,9 @@ mod tests {
         for entry in std::fs::read_dir(folder).unwrap() {
             let entry = entry.unwrap();
             let name = entry.file_name().into_string().unwrap();
-            files.insert(name, std::fs::read_to_string(entry.path()).unwrap());
+            if name.ends_with(".toml") {
+                files.insert(name, std::fs::read_to_string(entry.path()).unwrap());
+            }
         }
         files
     }

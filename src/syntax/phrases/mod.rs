@@ -1,13 +1,15 @@
 //! Phrase lists: whole-word matching in any script, with nothing to compile at start-up but what is used.
 //! `docs/writing-rules.md` gives the notation.
 
+pub mod lexicon;
 mod matcher;
 mod notation;
 mod words;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
@@ -15,11 +17,16 @@ use matcher::Matcher;
 
 const ELEMENTS_IN_A_PHRASE: usize = 12;
 
+/// All the lists, by name.
+pub type PhraseLists = BTreeMap<String, Arc<PhraseList>>;
+
 /// One file's part of a list.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ListPart {
     pub doc: String,
+    /// For a retired list: the one that took over its job, and so also gets a team's additions to it.
+    pub successor: Option<String>,
     pub phrases: Vec<String>,
     pub unless_after: Vec<String>,
     pub unless_before: Vec<String>,

@@ -1,0 +1,180 @@
+//! Cuts a text into the phrases of several lists, numbers, punctuation and plain words.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::words::{is_boundary, word_end};
+use super::{PhraseList, PhraseLists};
+
+/// Phrase lists, each with what its phrases mean.
+pub struct Lexicon<M> {
+    lists: Vec<(M, Arc<PhraseList>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Word<M> {
+    Phrase(M),
+    Number(i64),
+    /// `40/42`.
+    Fraction(i64, i64),
+    /// Without its decimals.
+    Percent(i64),
+    /// A colon or an equals sign.
+    Colon,
+    /// A comma, a dash, a bar or a bracket.
+    Pause,
+    /// The end of a sentence or a line, or a semicolon.
+    Stop,
+    Plain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token<M> {
+    pub word: Word<M>,
+    pub range: Range<usize>,
+}
+
+impl<M: Copy> Lexicon<M> {
+    pub fn new(lists: &PhraseLists, meanings: &[(&str, M)]) -> Self {
+        let mut lexicon = Self { lists: Vec::new() };
+        for (name, meaning) in meanings {
+            if let Some(list) = lists.get(*name) {
+                lexicon.lists.push((*meaning, list.clone()));
+            }
+        }
+        lexicon
+    }
+
+    /// The tokens of folded text. The longest phrase wins, and of equals the one whose list comes first.
+    pub fn tokens(&self, text: &str) -> Vec<Token<M>> {
+        let matchers: Vec<_> = self
+            .lists
+            .iter()
+            .map(|(meaning, list)| (*meaning, list.matcher(text)))
+            .collect();
+        let mut tokens = Vec::new();
+        let mut start = 0;
+        while let Some(character) = text[start..].chars().next() {
+            let phrases = matchers.iter().rev().filter_map(|(meaning, matcher)| {
+                Some((
+                    Word::Phrase(*meaning),
+                    matcher.match_at(text, start, &|_| true)?,
+                ))
+            });
+            let found = phrases
+                .max_by_key(|(_, end)| *end)
+                .or_else(|| number(text, start))
+                .or_else(|| other(text, start, character));
+            let Some((word, end)) = found else {
+                start += character.len_utf8();
+                continue;
+            };
+            tokens.push(Token {
+                word,
+                range: start..end,
+            });
+            start = end;
+        }
+        tokens
+    }
+}
+
+fn number<M>(text: &str, start: usize) -> Option<(Word<M>, usize)> {
+    let (value, end) = integer(text, start)?;
+    let after_decimals = match text[end..]
+        .strip_prefix('.')
+        .and_then(|_| integer(text, end + 1))
+    {
+        Some((_, after)) => after,
+        None => end,
+    };
+    if text[after_decimals..].starts_with('%') {
+        return Some((Word::Percent(value), after_decimals + 1));
+    }
+    if text[end..].starts_with('/')
+        && let Some((total, after)) = integer(text, end + 1)
+    {
+        return Some((Word::Fraction(value, total), after));
+    }
+    is_boundary(text, end).then_some((Word::Number(value), end))
+}
+
+/// Commas may part the thousands.
+fn integer(text: &str, start: usize) -> Option<(i64, usize)> {
+    let digits_at = |from: usize| text[from..].bytes().take_while(u8::is_ascii_digit).count();
+    let mut end = start + digits_at(start);
+    while end > start && text[end..].starts_with(',') && digits_at(end + 1) == 3 {
+        end += ",000".len();
+    }
+    Some((text[start..end].replace(',', "").parse().ok()?, end))
+}
+
+/// `None` for white space and for signs that mean nothing here.
+fn other<M>(text: &str, start: usize, character: char) -> Option<(Word<M>, usize)> {
+    let mut end = start + character.len_utf8();
+    let rest = &text[end..];
+    let is_before_space = rest.chars().next().is_none_or(char::is_whitespace);
+    let word = match character {
+        ';' | '\n' | '；' | '。' => Word::Stop,
+        '.' | '!' if is_before_space => Word::Stop,
+        ':' | '=' | '：' => Word::Colon,
+        // `Failures (0)` gives a count as a colon would.
+        '(' if integer(text, end).is_some_and(|(_, after)| text[after..].starts_with(')')) => {
+            Word::Colon
+        }
+        ',' | '，' | '、' | '(' | ')' | '（' | '）' | '[' | ']' | '—' | '–' | '|' | '·' => {
+            Word::Pause
+        }
+        '-' | '/' if is_before_space => Word::Pause,
+        _ if character.is_alphanumeric() => {
+            // A name such as `src/app.py` is one word.
+            while !is_boundary(text, end) {
+                end = word_end(text, text.ceil_char_boundary(end + 1));
+            }
+            Word::Plain
+        }
+        _ => return None,
+    };
+    Some((word, end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::phrases::ListPart;
+
+    #[test]
+    fn takes_the_longest_phrase_and_keeps_names_whole() {
+        let list = |phrase: &str| {
+            let part = ListPart {
+                phrases: vec![phrase.to_owned()],
+                ..ListPart::default()
+            };
+            Arc::new(PhraseList {
+                added: vec![part],
+                ..PhraseList::default()
+            })
+        };
+        let lists = PhraseLists::from([
+            ("short".to_owned(), list("fail")),
+            ("long".to_owned(), list("fail fast")),
+        ]);
+        let lexicon = Lexicon::new(&lists, &[("short", 's'), ("long", 'l')]);
+        let tokens = lexicon.tokens("1,024 fail, fail fast: 3/4 of src/fail.py 99.5% 0.3s.");
+        let words: Vec<Word<char>> = tokens.iter().map(|token| token.word).collect();
+        let expected = [
+            Word::Number(1024),
+            Word::Phrase('s'),
+            Word::Pause,
+            Word::Phrase('l'),
+            Word::Colon,
+            Word::Fraction(3, 4),
+            Word::Plain,
+            Word::Plain,
+            Word::Percent(99),
+            Word::Plain,
+            Word::Stop,
+        ];
+        assert_eq!(words, expected);
+    }
+}
