@@ -9,7 +9,7 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Folders of `rules/` that are not rule families.
-const SUPPORT: [&str; 4] = ["data", "phrases", "schemas", "vocabulary"];
+const SUPPORT: [&str; 5] = ["data", "phrases", "runners", "schemas", "vocabulary"];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
@@ -18,6 +18,7 @@ fn main() -> Result<()> {
     let mut bundle = String::new();
     write_rules(&mut bundle)?;
     write_phrases(&mut bundle)?;
+    write_runners(&mut bundle)?;
     write_vocabulary(&mut bundle)?;
     write_data(&mut bundle)?;
     write_corpus(&mut bundle, &out)?;
@@ -43,14 +44,33 @@ fn write_rules(bundle: &mut String) -> Result<()> {
 /// One entry a list, with every language's part of it, so that a list costs nothing until it is used.
 fn write_phrases(bundle: &mut String) -> Result<()> {
     let mut lists: BTreeMap<String, Vec<toml::Value>> = BTreeMap::new();
-    for language in toml_files(Path::new("rules/phrases"))? {
-        for (name, part) in table(&language)? {
+    let mut files = toml_files(Path::new("rules/phrases"))?;
+    files.extend(toml_files(Path::new("rules/phrases/retired"))?);
+    for file in files {
+        for (name, part) in table(&file)? {
             lists.entry(name).or_default().push(part);
         }
     }
     writeln!(bundle, "pub const PHRASES: &[(&str, &str)] = &[")?;
     for (name, parts) in lists {
         writeln!(bundle, "({name:?}, {:?}),", serde_json::to_string(&parts)?)?;
+    }
+    writeln!(bundle, "];")?;
+    Ok(())
+}
+
+/// Without their samples, which only the tests read.
+fn write_runners(bundle: &mut String) -> Result<()> {
+    writeln!(bundle, "pub const RUNNERS: &[(&str, &str)] = &[")?;
+    for file in toml_files(Path::new("rules/runners"))? {
+        let mut runner = table(&file)?;
+        runner.remove("sample");
+        writeln!(
+            bundle,
+            "({:?}, {:?}),",
+            stem(&file),
+            serde_json::to_string(&runner)?
+        )?;
     }
     writeln!(bundle, "];")?;
     Ok(())

@@ -6,6 +6,7 @@ pub mod json_lines;
 pub mod labels;
 pub mod markdown;
 pub mod phrases;
+pub mod runs;
 pub mod schema;
 pub mod shell;
 pub mod time;

@@ -1,0 +1,172 @@
+//! Finds the runners' summaries and clues in a text.
+
+use std::cmp::Reverse;
+use std::ops::{AddAssign, Range};
+
+use regex_lite::{Captures, Regex};
+
+use super::conventions::CONVENTIONS;
+use super::runner::{Kind, Outcome, Pattern, Runner, group_kind};
+
+/// A pattern is tried on no more than this, so that many lines cannot each cost the whole text.
+const MATCH_BYTES: usize = 8192;
+
+/// A match of a runner's pattern.
+pub struct Mark<'r> {
+    pub runner: &'r Runner,
+    pub pattern: &'r Pattern,
+    pub is_clue: bool,
+    pub range: Range<usize>,
+    pub outcome: Outcome,
+    pub counts: Option<Counts>,
+    /// The package or binary that it is about.
+    pub unit: Option<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub passed: i64,
+    pub failed: i64,
+    pub skipped: i64,
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.passed = self.passed.saturating_add(other.passed);
+        self.failed = self.failed.saturating_add(other.failed);
+        self.skipped = self.skipped.saturating_add(other.skipped);
+    }
+}
+
+/// In order, and with no overlaps. Of two at one place the longer is kept, and then the later runner's.
+pub fn find<'r>(runners: &'r [Runner], text: &str) -> Vec<Mark<'r>> {
+    let mut marks = Vec::new();
+    for runner in runners.iter().rev() {
+        for pattern in &runner.summaries {
+            add_matches(runner, pattern, false, text, &mut marks);
+        }
+        for pattern in &runner.clues {
+            add_matches(runner, pattern, true, text, &mut marks);
+        }
+    }
+    marks.sort_by_key(|mark| (mark.range.start, Reverse(mark.range.end)));
+    marks.dedup_by(|next, kept| next.range.start < kept.range.end);
+    marks
+}
+
+fn add_matches<'r>(
+    runner: &'r Runner,
+    pattern: &'r Pattern,
+    is_clue: bool,
+    text: &str,
+    marks: &mut Vec<Mark<'r>>,
+) {
+    let mut from = 0;
+    while let Some(found) = text.get(from..).and_then(|rest| rest.find(&pattern.has)) {
+        let start = text[..from + found].rfind('\n').map_or(0, |end| end + 1);
+        from = text[start..]
+            .find('\n')
+            .map_or(usize::MAX, |length| start + length + 1);
+        let Ok(regex) = pattern.regex() else {
+            return;
+        };
+        let window = &text[start..text.floor_char_boundary(start + MATCH_BYTES)];
+        let Some(captures) = regex.captures(window) else {
+            continue;
+        };
+        let counts = counts(regex, &captures);
+        marks.push(Mark {
+            runner,
+            pattern,
+            is_clue,
+            range: start..start + captures[0].len(),
+            outcome: outcome(runner.kind, pattern, counts),
+            counts,
+            unit: captures.name("unit").map(|unit| unit.as_str().to_owned()),
+        });
+    }
+}
+
+fn outcome(kind: Kind, pattern: &Pattern, counts: Option<Counts>) -> Outcome {
+    match (pattern.outcome, counts) {
+        (Some(outcome), _) => outcome,
+        (None, Some(counts)) if counts.failed > 0 => Outcome::Failed,
+        (None, Some(counts)) if counts.passed == 0 && kind == Kind::Tests => Outcome::NothingRan,
+        (None, Some(_)) => Outcome::Passed,
+        (None, None) => Outcome::Unknown,
+    }
+}
+
+fn counts(regex: &Regex, captures: &Captures<'_>) -> Option<Counts> {
+    let mut numbers = Vec::new();
+    for name in regex.capture_names().flatten() {
+        let Some(text) = captures.name(name) else {
+            continue;
+        };
+        match group_kind(name) {
+            "unit" => {}
+            "counts" => numbers.extend(labelled_numbers(text.as_str())),
+            kind => numbers.push((kind, text.as_str().replace(',', "").parse().ok()?)),
+        }
+    }
+    let sum = |wanted: &str| {
+        let of_kind = numbers.iter().filter(|(kind, _)| *kind == wanted);
+        of_kind
+            .map(|(_, number)| *number)
+            .reduce(i64::saturating_add)
+    };
+    if numbers.is_empty() {
+        return None;
+    }
+    let failed = sum("failed").unwrap_or(0);
+    let skipped = sum("skipped").unwrap_or(0);
+    let not_failed = sum("total").unwrap_or(0).saturating_sub(failed).max(0);
+    // More skips than tests means that the total leaves the skips out.
+    let rest = if skipped > not_failed {
+        not_failed
+    } else {
+        not_failed - skipped
+    };
+    let passed = sum("passed").unwrap_or(rest);
+    Some(Counts {
+        passed,
+        failed,
+        skipped,
+    })
+}
+
+/// The counts in `3 failed, 40 passed` or in `Failed: 3, Passed: 40`, each with its kind.
+fn labelled_numbers(text: &str) -> Vec<(&'static str, i64)> {
+    let text = text.to_lowercase();
+    let words: Vec<&str> = text
+        .split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let number_comes_first = words
+        .first()
+        .is_some_and(|word| word.parse::<i64>().is_ok());
+    let mut numbers = Vec::new();
+    for pair in words.windows(2) {
+        let (number, label) = if number_comes_first {
+            (pair[0], pair[1])
+        } else {
+            (pair[1], pair[0])
+        };
+        if let Ok(number) = number.parse() {
+            numbers.push((count_kind(label), number));
+        }
+    }
+    numbers
+}
+
+fn count_kind(label: &str) -> &'static str {
+    let words = &CONVENTIONS.count_words;
+    let kinds = [
+        ("passed", &words.passed),
+        ("failed", &words.failed),
+        ("skipped", &words.skipped),
+        ("total", &words.total),
+    ];
+    let known = kinds.into_iter().find(|(_, labels)| labels.has(label));
+    known.map_or("other", |(kind, _)| kind)
+}

@@ -1,0 +1,115 @@
+//! One reading of a run, wherever it is recorded: its command, its output, and what people say of it.
+
+mod conventions;
+mod coverage;
+pub mod facts;
+mod marks;
+mod output;
+mod prose;
+mod runner;
+mod steps;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+pub use coverage::Coverage;
+pub use runner::Runner;
+
+use crate::bundle;
+use crate::syntax::phrases::PhraseLists;
+use crate::syntax::phrases::lexicon::Lexicon;
+use crate::syntax::shell::resembles;
+use conventions::CONVENTIONS;
+use facts::{Reading, Step};
+
+pub struct RunReader {
+    /// The built-in runners and then a team's, which so win where two match alike.
+    runners: Vec<Runner>,
+    phrases: PhraseLists,
+    lexicon: OnceLock<Lexicon<prose::Meaning>>,
+}
+
+impl RunReader {
+    /// A team's runner takes the place of the built-in one with its name.
+    pub fn new(phrases: PhraseLists, team_runners: Vec<Runner>) -> Self {
+        let mut runners = Vec::new();
+        for (name, json) in bundle::RUNNERS {
+            let is_replaced = team_runners.iter().any(|runner| runner.name == *name);
+            if !is_replaced && let Ok(mut runner) = serde_json::from_str::<Runner>(json) {
+                runner.name = (*name).to_owned();
+                runners.push(runner);
+            }
+        }
+        runners.extend(team_runners);
+        Self {
+            runners,
+            phrases,
+            lexicon: OnceLock::new(),
+        }
+    }
+
+    /// `None` for a command line that is too hard to read.
+    pub fn steps(&self, command: &str) -> Option<Vec<Step>> {
+        steps::read(&self.runners, command)
+    }
+
+    /// How much of a step these commands do. One that is too hard to read is compared by its words.
+    pub fn coverage<'a>(
+        wanted: &Step,
+        commands: impl IntoIterator<Item = (&'a str, Option<&'a [Step]>)>,
+    ) -> Coverage {
+        let mut ran = Vec::new();
+        for (command, steps) in commands {
+            match steps {
+                Some(steps) => ran.extend(steps),
+                None if resembles(&wanted.text, command) => return Coverage::Same,
+                None => {}
+            }
+        }
+        coverage::coverage(wanted, &ran)
+    }
+
+    /// Reads the output of these steps. Also gives the line that the reading rests on.
+    pub fn read_output<'t>(&self, output: &'t str, steps: &[Step]) -> (Reading, Option<&'t str>) {
+        let may_drop_lines = |step: &Step| CONVENTIONS.cutters.has(&step.program);
+        output::read(&self.runners, output, steps.iter().any(may_drop_lines))
+    }
+
+    /// Reads an account of a run, which may quote its output.
+    pub fn read_prose(&self, account: &str) -> Reading {
+        let lexicon = self
+            .lexicon
+            .get_or_init(|| Lexicon::new(&self.phrases, prose::LISTS));
+        prose::read(lexicon, &self.runners, account)
+    }
+
+    /// The first of a runner's samples that is not read as it says, with what is wrong.
+    pub fn misread_sample(&self, name: &str) -> Option<(&str, String)> {
+        let runner = self.runners.iter().find(|runner| runner.name == name)?;
+        for sample in &runner.samples {
+            let (reading, _) = self.read_output(&sample.output, &[]);
+            let fault = if reading.outcome != sample.outcome.name() {
+                format!(
+                    "this sample is read as `{}`, not `{}`",
+                    reading.outcome,
+                    sample.outcome.name()
+                )
+            } else if sample.passed.is_some() && sample.passed != reading.passed {
+                format!(
+                    "this sample is read as {} passed",
+                    reading.passed.unwrap_or(0)
+                )
+            } else if sample.failed.is_some() && sample.failed != reading.failed {
+                format!(
+                    "this sample is read as {} failed",
+                    reading.failed.unwrap_or(0)
+                )
+            } else {
+                continue;
+            };
+            return Some((&sample.output, fault));
+        }
+        None
+    }
+}

@@ -1,0 +1,163 @@
+//! Reads how a run ended from its output.
+
+use super::facts::{Reading, UNKNOWN};
+use super::marks::{self, Counts, Mark};
+use super::runner::{Kind, Outcome, Runner};
+use crate::limits;
+use crate::text::{clip, squeeze};
+
+const QUOTED_CHARACTERS: usize = 100;
+
+/// The reading, and the line of the output that it rests on. `is_cut` says that a pipe may have dropped lines.
+pub fn read<'t>(runners: &[Runner], output: &'t str, is_cut: bool) -> (Reading, Option<&'t str>) {
+    let end =
+        &output[output.ceil_char_boundary(output.len().saturating_sub(limits::LOG_END_BYTES))..];
+    let is_cut = is_cut || end.len() < output.len();
+    let text = without_escapes(end);
+    let marks = marks::find(runners, &text);
+    let mut ending = Ending::default();
+    for mark in &marks {
+        let is_last = text[mark.range.end..].trim_end().lines().count() <= 1;
+        if is_last || !(mark.is_clue || mark.pattern.at_end) {
+            ending.add(mark);
+        }
+    }
+    let Some(mark) = ending.deciding_mark(is_cut) else {
+        return (
+            Reading {
+                outcome: UNKNOWN,
+                ..Reading::default()
+            },
+            None,
+        );
+    };
+    // The summaries that were dropped would have added to these.
+    let counts = ending.counts.filter(|_| !(is_cut && ending.adds_up));
+    let reading = Reading {
+        outcome: mark.outcome.name(),
+        words: quoted(&text[mark.range.clone()]),
+        runner: Some(mark.runner.name.clone()),
+        passed: counts.map(|counts| counts.passed),
+        failed: counts.map(|counts| counts.failed),
+        skipped: counts.map(|counts| counts.skipped),
+        pass_counts: if counts.is_some() {
+            ending.pass_counts.clone()
+        } else {
+            Vec::new()
+        },
+        ..Reading::default()
+    };
+    let line_number = text[..mark.range.start].matches('\n').count();
+    (reading, end.lines().nth(line_number))
+}
+
+/// Line by line, so that every line keeps its number and an open escape hides no other.
+pub fn without_escapes(text: &str) -> String {
+    let lines = text
+        .split('\n')
+        .map(|line| anstream::adapter::strip_str(line).to_string());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// A summary without the rules that are drawn around it.
+pub fn quoted(summary: &str) -> String {
+    let words = squeeze(summary);
+    clip(words.trim_matches(['=', '-', '!', ' ']), QUOTED_CHARACTERS).into_owned()
+}
+
+/// What the marks so far say.
+#[derive(Default)]
+struct Ending<'m> {
+    /// The test summaries of the latest run that report a failure.
+    test_failures: Vec<&'m Mark<'m>>,
+    /// A failure of anything else since the last test summary.
+    other_failure: Option<&'m Mark<'m>>,
+    pass: Option<&'m Mark<'m>>,
+    empty: Option<&'m Mark<'m>>,
+    clue: Option<&'m Mark<'m>>,
+    tests_passed: bool,
+    /// The runner whose summaries are being added up.
+    open_run: Option<&'m str>,
+    adds_up: bool,
+    counts: Option<Counts>,
+    pass_counts: Vec<i64>,
+}
+
+impl<'m> Ending<'m> {
+    fn add(&mut self, mark: &'m Mark<'m>) {
+        let is_test_summary = mark.runner.kind == Kind::Tests && !mark.pattern.ends_run;
+        match mark.outcome {
+            _ if mark.is_clue => self.clue = Some(mark),
+            Outcome::Unknown => {}
+            _ if is_test_summary => self.add_test_summary(mark),
+            Outcome::Failed | Outcome::CouldNotStart => self.add_other_failure(mark),
+            Outcome::NothingRan => self.empty = Some(mark),
+            Outcome::Passed => {
+                let is_mended = |failure: &mut &Mark<'_>| {
+                    failure.runner.name == mark.runner.name || failure.runner.kind != Kind::Checks
+                };
+                self.other_failure.take_if(is_mended);
+                self.pass = self.pass.or(Some(mark));
+            }
+        }
+        if mark.pattern.ends_run {
+            self.open_run = None;
+        }
+    }
+
+    /// The first of several is the cause, and the rest are the launchers that pass it on.
+    fn add_other_failure(&mut self, mark: &'m Mark<'m>) {
+        if self.other_failure.is_none() || mark.runner.kind == Kind::Checks {
+            self.other_failure = Some(mark);
+        }
+    }
+
+    fn add_test_summary(&mut self, mark: &'m Mark<'m>) {
+        if self.open_run == Some(&mark.runner.name) {
+            self.test_failures
+                .retain(|failure| !is_same_unit(failure, mark));
+        } else if mark.outcome != Outcome::NothingRan {
+            self.test_failures.clear();
+            self.other_failure = None;
+            self.counts = None;
+        }
+        if mark.outcome != Outcome::NothingRan {
+            self.open_run = mark.runner.adds_up.then_some(&mark.runner.name);
+        }
+        self.adds_up |= mark.runner.adds_up;
+        if let Some(counts) = mark.counts {
+            *self.counts.get_or_insert_default() += counts;
+            self.pass_counts.push(counts.passed);
+        }
+        match mark.outcome {
+            Outcome::Passed => {
+                self.pass = Some(mark);
+                self.tests_passed = true;
+            }
+            Outcome::NothingRan => self.empty = Some(mark),
+            _ => self.test_failures.push(mark),
+        }
+    }
+
+    fn deciding_mark(&self, is_cut: bool) -> Option<&'m Mark<'m>> {
+        let may_have_passed = self.tests_passed || (is_cut && self.adds_up);
+        let empty = self.empty.filter(|_| !may_have_passed);
+        let summary = self
+            .test_failures
+            .last()
+            .copied()
+            .or(empty)
+            .or(self.other_failure)
+            .or(self.pass);
+        summary.or(self.clue)
+    }
+}
+
+/// With no name to go by, the same number of tests means the same tests again.
+fn is_same_unit(one: &Mark<'_>, other: &Mark<'_>) -> bool {
+    let size = |mark: &Mark<'_>| {
+        mark.counts
+            .map(|counts| counts.passed.saturating_add(counts.failed))
+    };
+    one.unit == other.unit && size(one) == size(other)
+}

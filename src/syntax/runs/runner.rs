@@ -1,0 +1,154 @@
+//! A file of `rules/runners/`: one tool's commands, flags and summaries.
+
+use std::sync::OnceLock;
+
+use regex_lite::Regex;
+use serde::Deserialize;
+
+use super::conventions::Words;
+use super::facts;
+use crate::source::stored::FormatVersion;
+
+/// The groups that a pattern may name. A digit may follow a count's name, and such groups add up.
+const GROUPS: [&str; 6] = ["passed", "failed", "skipped", "total", "counts", "unit"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Runner {
+    #[serde(skip)]
+    pub name: String,
+    #[serde(default, rename = "version")]
+    _version: FormatVersion,
+    pub kind: Kind,
+    #[serde(default)]
+    pub commands: Words,
+    /// One run prints a summary for each package or binary.
+    #[serde(default)]
+    pub adds_up: bool,
+    /// The targets that run the target `test` on their way.
+    #[serde(default)]
+    pub also_test: Words,
+    #[serde(default)]
+    pub flags: Flags,
+    #[serde(default, rename = "summary")]
+    pub summaries: Vec<Pattern>,
+    /// Lines that passing tests can print too. They count only as the last words of output with no summary.
+    #[serde(default, rename = "clue")]
+    pub clues: Vec<Pattern>,
+    #[serde(default, rename = "sample")]
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Tests,
+    /// A linter, a formatter or a compiler.
+    Checks,
+    /// Each operand is a target, as with make.
+    Targets,
+    /// The first operand is a script, as with npm.
+    Scripts,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Flags {
+    pub select: Words,
+    pub widen: Words,
+    pub run_none: Words,
+    pub lenient: Words,
+    /// Any flag whose value is the next word.
+    pub with_value: Words,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    NothingRan,
+    CouldNotStart,
+    Unknown,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => facts::PASSED,
+            Self::Failed => facts::FAILED,
+            Self::NothingRan => facts::NOTHING_RAN,
+            Self::CouldNotStart => facts::COULD_NOT_START,
+            Self::Unknown => facts::UNKNOWN,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Pattern {
+    /// Text in the first line of every match. Only the lines that have it are tried, so most patterns are never compiled.
+    #[serde(default)]
+    pub has: String,
+    pub pattern: String,
+    /// Without it, the counts decide.
+    pub outcome: Option<Outcome>,
+    /// What follows belongs to another run.
+    #[serde(default)]
+    pub ends_run: bool,
+    /// It counts only as the output's last words.
+    #[serde(default)]
+    pub at_end: bool,
+    #[serde(skip)]
+    regex: OnceLock<Result<Regex, regex_lite::Error>>,
+}
+
+impl Pattern {
+    /// It matches from the start of a line, after any indentation, and `$` is a line's end.
+    pub fn regex(&self) -> Result<&Regex, &regex_lite::Error> {
+        let compile = || Regex::new(&format!(r"(?m)\A[ \t]*(?:{})", self.pattern));
+        self.regex.get_or_init(compile).as_ref()
+    }
+
+    /// Why it cannot be used, if it cannot.
+    pub fn fault(&self) -> Option<String> {
+        let regex = match self.regex() {
+            Ok(regex) => regex,
+            Err(error) => return Some(format!("bad pattern: {error}")),
+        };
+        let mut has_counts = false;
+        for name in regex.capture_names().flatten() {
+            if !GROUPS.contains(&group_kind(name)) {
+                return Some(format!(
+                    "there is no group `{name}`; the groups are {}",
+                    GROUPS.join(", ")
+                ));
+            }
+            has_counts |= name != "unit";
+        }
+        if !has_counts && self.outcome.is_none() {
+            return Some(
+                "a pattern needs an `outcome`, or a group such as `(?<failed>\\d+)`".to_owned(),
+            );
+        }
+        None
+    }
+}
+
+/// `failed` for the group `failed2`.
+pub fn group_kind(name: &str) -> &str {
+    name.trim_end_matches(|character: char| character.is_ascii_digit())
+}
+
+/// Output, and what must be read from it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    /// The version that printed it, or `documentation`.
+    #[serde(default, rename = "from")]
+    _from: String,
+    pub outcome: Outcome,
+    pub passed: Option<i64>,
+    pub failed: Option<i64>,
+    pub output: String,
+}

@@ -1,0 +1,231 @@
+//! Reads a command line as steps: which tool each starts, and on what.
+
+use super::conventions::{CONVENTIONS, Words};
+use super::facts::{CHECKS, INERT, OTHER, Step, TESTS};
+use super::runner::{Kind, Runner};
+use crate::source::paths;
+use crate::syntax::shell::{self, SimpleCommand};
+
+/// `None` for a line that is too hard to read.
+pub fn read(runners: &[Runner], line: &str) -> Option<Vec<Step>> {
+    let mut steps = Vec::new();
+    for command in shell::parse(line)? {
+        let words = unwrapped(runners, command.words.clone());
+        let Some(script) = inline_script(&words) else {
+            steps.push(step(runners, &command, words));
+            continue;
+        };
+        for mut inner in read(runners, &script)? {
+            inner.hidden_by = inner.hidden_by.or(command.hidden_by);
+            inner.status_shown |= command.status_shown;
+            if inner.folder.is_empty() {
+                inner.folder.clone_from(&command.folder);
+            }
+            steps.push(inner);
+        }
+    }
+    Some(steps)
+}
+
+/// The words of the command that does the work.
+fn unwrapped(runners: &[Runner], mut words: Vec<String>) -> Vec<String> {
+    loop {
+        if let Some(program) = words.first_mut() {
+            *program = program_name(program).to_owned();
+        }
+        match wrapper_length(runners, &words) {
+            Some(length) if length < words.len() => words.drain(..length),
+            _ => return words,
+        };
+    }
+}
+
+/// `python` for `.venv/bin/python3.12`.
+fn program_name(word: &str) -> &str {
+    let name = paths::last_part(word).trim_end_matches(".exe");
+    let unversioned =
+        name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
+    if unversioned == "python" {
+        unversioned
+    } else {
+        name
+    }
+}
+
+/// How many words come before the wrapped command.
+fn wrapper_length(runners: &[Runner], words: &[String]) -> Option<usize> {
+    for wrapper in &CONVENTIONS.wrappers {
+        if let Some(length) = wrapper.commands.longest_start(words) {
+            return Some(skip_flags(words, length, &wrapper.with_value) + wrapper.operands);
+        }
+    }
+    let [program, next, ..] = words else {
+        return None;
+    };
+    if CONVENTIONS.shells.has(program) && !next.starts_with('-') {
+        return Some(1);
+    }
+    // `yarn jest` starts the tool, as `yarn exec jest` does.
+    let (outer, length) = find_runner(runners, words)?;
+    let (inner, _) = find_runner(runners, &words[length..])?;
+    (outer.kind == Kind::Scripts && matches!(inner.kind, Kind::Tests | Kind::Checks))
+        .then_some(length)
+}
+
+/// The position of the first word from `start` on that is no flag and sets no variable.
+fn skip_flags(words: &[String], start: usize, with_value: &Words) -> usize {
+    let mut position = start;
+    while let Some(word) = words.get(position)
+        && (word.starts_with('-') || word.contains('='))
+    {
+        position += if with_value.has(word) { 2 } else { 1 };
+    }
+    position
+}
+
+/// The script of `bash -ec '…'`, with the shell's options set in it.
+fn inline_script(words: &[String]) -> Option<String> {
+    let (program, arguments) = words.split_first()?;
+    if !CONVENTIONS.shells.has(program) {
+        return None;
+    }
+    let is_script_flag =
+        |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+    let flag = arguments.iter().position(is_script_flag)?;
+    let script = arguments.get(flag + 1)?;
+    Some(format!("set {}; {script}", arguments[..=flag].join(" ")))
+}
+
+/// The runner whose command matches the most words, and how many those are.
+fn find_runner<'r>(runners: &'r [Runner], words: &[String]) -> Option<(&'r Runner, usize)> {
+    let matches = runners
+        .iter()
+        .filter_map(|runner| Some((runner, runner.commands.longest_start(words)?)));
+    matches.max_by_key(|(_, length)| *length)
+}
+
+fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step {
+    let arguments = words.get(1..).unwrap_or_default();
+    let first_of = |flags: &Words| arguments.iter().find(|word| flags.has(word)).cloned();
+    let mut step = Step {
+        text: words.join(" "),
+        program: words.first().cloned().unwrap_or_default(),
+        arguments: arguments.to_vec(),
+        folder: command.folder.clone(),
+        hidden_by: command.hidden_by,
+        status_shown: command.status_shown,
+        idle_flag: first_of(&CONVENTIONS.idle_flags),
+        lenient_flag: first_of(&CONVENTIONS.lenient_flags),
+        ..Step::default()
+    };
+    let only_filters = command.is_piped_into && CONVENTIONS.filters.has(&step.program);
+    if let Some((runner, length)) = find_runner(runners, &words) {
+        read_arguments(runner, &words[length..], &mut step);
+    } else if words.is_empty() || only_filters || CONVENTIONS.inert.has(&step.program) {
+        step.role = INERT;
+    } else {
+        step.role = role_of_unknown_program(&step);
+    }
+    step
+}
+
+fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
+    let flags = &runner.flags;
+    let mut words = arguments.iter().map(String::as_str);
+    let mut follows_unknown_flag = false;
+    while let Some(word) = words.next() {
+        if runner.also_test.has(word) {
+            step.tasks.push("test".to_owned());
+        }
+        if !word.starts_with('-') && !flags.run_none.has(word) {
+            add_operand(runner.kind, word, follows_unknown_flag, step);
+            follows_unknown_flag = false;
+            continue;
+        }
+        let (name, value) = match word.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None if flags.with_value.has(word) => (word, words.next()),
+            None => (word, None),
+        };
+        let flag = match value {
+            Some(value) => format!("{name} {value}"),
+            None => name.to_owned(),
+        };
+        let is_in = |list: &Words| list.has(name) || list.has(&flag);
+        follows_unknown_flag = value.is_none() && word != "--";
+        if is_in(&flags.run_none) {
+            step.idle_flag = Some(flag);
+        } else if is_in(&flags.lenient) {
+            step.lenient_flag = Some(flag);
+        } else if is_in(&flags.select) {
+            step.filters.push(flag);
+        } else if is_in(&flags.widen) {
+            step.additions.push(flag);
+        }
+    }
+    step.runner = Some(runner.name.clone());
+    step.role = match runner.kind {
+        Kind::Tests => TESTS,
+        Kind::Checks => CHECKS,
+        Kind::Targets | Kind::Scripts => role_of_names(&step.tasks),
+    };
+}
+
+fn add_operand(kind: Kind, word: &str, follows_unknown_flag: bool, step: &mut Step) {
+    let is_task = match kind {
+        Kind::Targets => true,
+        Kind::Scripts => step.tasks.is_empty(),
+        Kind::Tests | Kind::Checks => false,
+    };
+    // After a flag that is not known, a word that is no path may be that flag's value.
+    let may_be_value = follows_unknown_flag && !word.contains(['/', '.', ':']);
+    let sets_variable = word.contains('=') && !word.contains("::");
+    if sets_variable || word.parse::<f64>().is_ok() {
+        return;
+    }
+    if is_task {
+        if word != "run" || kind != Kind::Scripts {
+            step.tasks.push(word.to_owned());
+        }
+    } else if !may_be_value {
+        step.targets.push(word.to_owned());
+    }
+}
+
+/// `./run-tests.sh` and `manage.py test` run tests. The shell's own `test` does not.
+fn role_of_unknown_program(step: &Step) -> &'static str {
+    if step.program == "test" {
+        return OTHER;
+    }
+    let mut names = vec![step.program.clone()];
+    let operands = step
+        .arguments
+        .iter()
+        .take_while(|word| !word.starts_with('-'));
+    for word in operands.take(2) {
+        if word == "test" {
+            names.push(word.clone());
+        }
+    }
+    role_of_names(&names)
+}
+
+fn role_of_names(names: &[String]) -> &'static str {
+    let mut role = OTHER;
+    for name in names {
+        let has_word = |list: &Words| {
+            name.split(|character: char| !character.is_alphanumeric())
+                .any(|word| list.has(word))
+        };
+        if has_word(&CONVENTIONS.other_words) {
+            continue;
+        }
+        if has_word(&CONVENTIONS.test_words) || CONVENTIONS.umbrellas.has(name) {
+            return TESTS;
+        }
+        if has_word(&CONVENTIONS.check_words) {
+            role = CHECKS;
+        }
+    }
+    role
+}
