@@ -6,6 +6,7 @@ use crate::engine::expr::Library;
 use crate::engine::expr::functions::{self, LITERAL_FUNCTIONS};
 use crate::facts::view::{Field, Shape, Type};
 use crate::facts::{Catalog, Facts};
+use crate::syntax::runs::facts::{Reading, Step};
 use crate::text::squeeze;
 
 const OPENING: &str = "\
@@ -48,9 +49,9 @@ pub fn facts(library: &Library, out: &mut dyn Write) -> io::Result<()> {
     write_records(&library.catalog, out)
 }
 
-/// Each record that can be reached from the facts, the nearest first.
+/// Each record that can be reached from the facts or that a function gives, the nearest first.
 fn write_records(catalog: &Catalog, out: &mut dyn Write) -> io::Result<()> {
-    let mut shapes = vec![Facts::SHAPE];
+    let mut shapes = vec![Facts::SHAPE, Step::SHAPE, Reading::SHAPE];
     let mut next = 0;
     while let Some(shape) = shapes.get(next).copied() {
         writeln!(out, "\n### {}\n\n{}\n", shape.name, squeeze(shape.doc))?;

@@ -12,6 +12,16 @@ use crate::text::{did_you_mean, squeeze};
 /// No rule can be of this family, since a folder of that name holds phrase lists.
 pub const FAMILY: &str = "phrases";
 
+/// The lists that say what went wrong with a run. The other `run-` lists are only their grammar.
+const PROSE_LISTS: [&str; 6] = [
+    "run-failed",
+    "run-broken",
+    "run-nothing",
+    "run-not-run",
+    "run-forecast",
+    "run-excuse",
+];
+
 const NOTATION: &str = "\
 `a|b` is either word, `a?` is optional and `a*` has any ending.
 `#` is a number above zero, and `_` is any word.";
@@ -77,7 +87,10 @@ pub fn used_by<'a>(rule: &Rule, set: &'a RuleSet) -> Vec<&'a str> {
         return Vec::new();
     };
     let names = set.library.phrases.keys().map(String::as_str);
+    let reads_prose = source.contains("readProse") || source.contains("said.");
     names
-        .filter(|name| source.contains(&format!("('{name}')")))
+        .filter(|name| {
+            source.contains(&format!("('{name}')")) || (reads_prose && PROSE_LISTS.contains(name))
+        })
         .collect()
 }

@@ -70,9 +70,9 @@ fn explain_needs_no_checkout_for_examples_or_phrases() {
         .run(&["explain", "evidence/never-ran"])
         .expect(0, "\nBad: ")
         .expect(0, "\nGood:\n  state.json\n")
-        .expect(0, "plancheck explain phrases/never-ran");
+        .expect(0, "plancheck explain phrases/run-not-run");
     project
-        .run(&["explain", "phrases/never-ran"])
+        .run(&["explain", "phrases/run-forbidden"])
         .expect(0, "structurally impossible");
     project
         .run(&["explain", "phrases"])

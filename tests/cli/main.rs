@@ -8,6 +8,7 @@ mod authoring;
 mod bad_files;
 mod configuration;
 mod corpus_tools;
+mod evidence;
 #[cfg(unix)]
 mod git;
 mod hook;

@@ -10,6 +10,7 @@ use super::{Truth, Workspace};
 use crate::facts::Facts;
 use crate::facts::view::{Shape, Value, View};
 use crate::syntax::phrases::{PhraseList, fold};
+use crate::syntax::runs::RunReader;
 
 pub struct Evaluator<'a> {
     facts: &'a Facts,
@@ -76,7 +77,7 @@ impl<'a> Evaluator<'a> {
             }
             Node::Loop(repetition) => self.repeat(repetition).into(),
             Node::Apply { arguments, body } => self.apply(arguments, body),
-            Node::Call(function, arguments) => self.call(function, arguments),
+            Node::Call(function, arguments, runs) => self.call(function, arguments, runs),
             Node::Matches(text, pattern) => self.matches(text, pattern).into(),
             Node::Capture(text, pattern) => self.capture(text, pattern),
             Node::Phrase(test, text, list) => {
@@ -131,7 +132,12 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    fn call(&mut self, function: &Function, arguments: &'a [Node]) -> View<'a> {
+    fn call(
+        &mut self,
+        function: &Function,
+        arguments: &'a [Node],
+        runs: &'a RunReader,
+    ) -> View<'a> {
         let mut given = [View::ABSENT; 2];
         for (slot, argument) in given.iter_mut().zip(arguments) {
             *slot = self.view(argument);
@@ -142,6 +148,7 @@ impl<'a> Evaluator<'a> {
         let [first, second] = given;
         (function.call)(Arguments {
             workspace: self.workspace,
+            runs,
             first,
             second,
         })

@@ -9,23 +9,26 @@ use serde::Deserialize;
 use super::ExprError;
 use super::compile::parse;
 use crate::facts::Catalog;
-use crate::syntax::phrases::PhraseList;
+use crate::syntax::phrases::PhraseLists;
+use crate::syntax::runs::{RunReader, Runner};
 
 pub struct Library {
     pub catalog: Catalog,
     pub terms: BTreeMap<String, Term>,
     /// They come before the built-in terms, so a term in a later release cannot change a team's rule.
     pub team_terms: BTreeMap<String, Term>,
-    pub phrases: BTreeMap<String, Arc<PhraseList>>,
+    pub phrases: PhraseLists,
+    pub runs: Arc<RunReader>,
 }
 
 impl Library {
-    pub fn new(catalog: Catalog) -> Self {
+    pub fn new(catalog: Catalog, phrases: PhraseLists, team_runners: Vec<Runner>) -> Self {
         Self {
             catalog,
             terms: BTreeMap::new(),
             team_terms: BTreeMap::new(),
-            phrases: BTreeMap::new(),
+            runs: Arc::new(RunReader::new(phrases.clone(), team_runners)),
+            phrases,
         }
     }
 }

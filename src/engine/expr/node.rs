@@ -9,6 +9,7 @@ use super::functions::Function;
 use crate::facts::VersionNumber;
 use crate::facts::view::{Shape, Value};
 use crate::syntax::phrases::PhraseList;
+use crate::syntax::runs::RunReader;
 
 pub enum Node {
     Constant(Constant),
@@ -43,7 +44,7 @@ pub enum Node {
         arguments: Vec<Node>,
         body: Box<Node>,
     },
-    Call(&'static Function, Vec<Node>),
+    Call(&'static Function, Vec<Node>, Arc<RunReader>),
     Matches(Box<Node>, Box<Pattern>),
     Capture(Box<Node>, Box<Pattern>),
     Phrase(PhraseTest, Box<Node>, Arc<PhraseList>),

@@ -49,7 +49,11 @@ pub(super) fn evaluate<T>(
     folder: &Path,
     read: fn(View<'_>) -> T,
 ) -> Result<T, String> {
-    let library = Library::new(Catalog::new(Vec::new(), &[Sample::SHAPE]));
+    let library = Library::new(
+        Catalog::new(Vec::new(), &[Sample::SHAPE]),
+        Default::default(),
+        Vec::new(),
+    );
     let definitions = BTreeMap::from([
         Term::from_let("minus(left, right)", "left - right"),
         Term::from_let("is_shut(state)", "state == 'shut'"),

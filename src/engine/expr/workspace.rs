@@ -8,10 +8,12 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use typed_arena::Arena;
 
+use super::cache::Cache;
 use crate::facts::view::{ToView, Value, View};
 use crate::facts::{Fact, Problem};
 use crate::limits;
 use crate::source::{Source, Span, Tree, io_cause, paths};
+use crate::syntax::runs::facts::{Reading, Step};
 
 /// Where the facts were read, for the rules that read more.
 #[derive(Clone, Copy)]
@@ -30,6 +32,8 @@ pub struct Workspace<'t> {
     pub surroundings: Surroundings<'t>,
     /// Texts and lists, which need no dropping.
     pub bump: Bump,
+    pub steps: Cache<Option<Vec<Step>>>,
+    pub readings: Cache<Reading>,
     undefined: Problem,
     spans: Arena<Span>,
     problems: Arena<Problem>,
@@ -44,6 +48,8 @@ impl<'t> Workspace<'t> {
         Self {
             surroundings,
             bump: Bump::new(),
+            steps: Cache::default(),
+            readings: Cache::default(),
             undefined: Problem::new(UNDEFINED, detail),
             spans: Arena::new(),
             problems: Arena::new(),

@@ -1,16 +1,14 @@
 //! Loads the built-in rules and a team's.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::support::Support;
 use super::{Rule, TeamFile, covers};
 use crate::bundle;
-use crate::engine::expr::{Library, Term};
+use crate::engine::expr::Library;
 use crate::facts::Catalog;
-use crate::source::stored::StoredFile;
-use crate::syntax::phrases::{ListPart, PhraseList};
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::did_you_mean;
 
@@ -26,30 +24,14 @@ pub struct RuleSet {
 impl RuleSet {
     /// Loads the built-in rules, then a team's, which are refused here if anything is wrong with them.
     pub fn load(catalog: Catalog, files: &[TeamFile]) -> Result<Self> {
-        let mut library = Library::new(catalog);
-        library.terms = serde_json::from_str(bundle::TERMS)?;
-        let mut phrases = BTreeMap::new();
-        for (name, parts) in bundle::PHRASES {
-            phrases.insert((*name).to_owned(), PhraseList::bundled(parts));
-        }
-        let mut vocabulary = Vocabulary::built_in();
-
+        let mut support = Support::built_in();
         let mut team_rules = Vec::new();
         for file in files {
-            match file.id.split('/').next() {
-                Some("phrases") => add_phrases(&file.stored, &mut phrases)?,
-                Some("vocabulary") if !file.is_rule()? => {
-                    add_spellings(&file.stored, &mut vocabulary)?
-                }
-                Some("terms") if !file.is_rule()? => {
-                    add_terms(&file.stored, &mut library.team_terms)?
-                }
-                _ => team_rules.push(file),
+            if !support.add(file)? {
+                team_rules.push(file);
             }
         }
-        for (name, list) in phrases {
-            library.phrases.insert(name, Arc::new(list));
-        }
+        let (library, vocabulary) = support.finish(catalog)?;
 
         let mut set = Self {
             rules: Vec::new(),
@@ -123,36 +105,4 @@ impl RuleSet {
             did_you_mean(selector, names)
         )
     }
-}
-
-fn add_phrases(stored: &StoredFile, lists: &mut BTreeMap<String, PhraseList>) -> Result<()> {
-    for (name, part) in stored.parse::<BTreeMap<String, ListPart>>()? {
-        if let Some((phrase, reason)) = part.fault() {
-            return Err(stored.error_near(phrase, reason));
-        }
-        lists.entry(name).or_default().added.push(part);
-    }
-    Ok(())
-}
-
-fn add_spellings(stored: &StoredFile, vocabulary: &mut Vocabulary) -> Result<()> {
-    let Err(name) = vocabulary.add(stored.parse()?) else {
-        return Ok(());
-    };
-    let hint = did_you_mean(&name, vocabulary.names());
-    let key = name.rsplit('.').next().unwrap_or_default();
-    Err(stored.error_near(key, format!("the vocabulary has no entry `{name}`{hint}")))
-}
-
-fn add_terms(stored: &StoredFile, terms: &mut BTreeMap<String, Term>) -> Result<()> {
-    for (name, term) in stored.parse::<BTreeMap<String, Term>>()? {
-        if let Err(error) = term.parsed() {
-            return Err(stored.error_near(&term.is, error.message));
-        }
-        if terms.contains_key(&name) {
-            return Err(stored.error_near(&name, format!("there is already a term `{name}`")));
-        }
-        terms.insert(name, term);
-    }
-    Ok(())
 }

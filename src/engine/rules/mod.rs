@@ -5,6 +5,7 @@ mod load;
 mod outline;
 mod program;
 mod selection;
+mod support;
 mod team;
 #[cfg(test)]
 mod tests;

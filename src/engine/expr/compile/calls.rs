@@ -10,6 +10,7 @@ use crate::engine::expr::ExprError;
 use crate::engine::expr::functions::{self, Function, LITERAL_FUNCTIONS};
 use crate::engine::expr::node::{Constant, Node, Operator, Pattern, PhraseTest};
 use crate::facts::view::{Type, Values};
+use crate::syntax::runs::Coverage;
 use crate::syntax::time::parse_time;
 use crate::text::{did_you_mean, parse_duration};
 
@@ -173,6 +174,9 @@ impl Compiler<'_> {
             nodes.push(argument.node);
             types.push(argument.ty);
         }
+        if function.name == "coverage" {
+            values = Values::OneOf(Coverage::NAMES);
+        }
         let Some(ty) = (function.result)(&types) else {
             let name = function.name;
             let given: Vec<String> = types.iter().map(Type::to_string).collect();
@@ -184,7 +188,7 @@ impl Compiler<'_> {
             return Err(ExprError::new(message).near(name));
         };
         Ok(Typed {
-            node: Node::Call(function, nodes),
+            node: Node::Call(function, nodes, self.library.runs.clone()),
             ty,
             values,
         })

@@ -35,6 +35,13 @@ pub static FUNCTIONS: &[Function] = &[
         result: |types| item_type(types).filter(Type::is_scalar),
         call: max,
     },
+    Function {
+        name: "sum",
+        usage: "list.sum()",
+        doc: "The sum of its whole numbers, leaving out the absent ones.",
+        result: |types| item_type(types).filter(|item| *item == Type::Int),
+        call: sum,
+    },
 ];
 
 fn item_type(types: &[Type]) -> Option<Type> {
@@ -68,4 +75,16 @@ fn max(arguments: Arguments<'_>) -> View<'_> {
         }
     }
     greatest
+}
+
+fn sum(arguments: Arguments<'_>) -> View<'_> {
+    let mut sum: i64 = 0;
+    for item in arguments.first.items() {
+        match item.value {
+            Value::Unknown(_) => return item,
+            Value::Int(number) => sum = sum.saturating_add(number),
+            _ => {}
+        }
+    }
+    Value::Int(sum).into()
 }

@@ -2,10 +2,12 @@
 
 mod files;
 mod lists;
+mod runs;
 mod texts;
 
 use super::Workspace;
 use crate::facts::view::{Type, Value, View};
+use crate::syntax::runs::RunReader;
 
 pub struct Function {
     pub name: &'static str,
@@ -20,6 +22,7 @@ pub struct Function {
 #[derive(Clone, Copy)]
 pub(super) struct Arguments<'a> {
     pub workspace: &'a Workspace<'a>,
+    pub runs: &'a RunReader,
     pub first: View<'a>,
     pub second: View<'a>,
 }
@@ -44,9 +47,14 @@ impl<'a> Arguments<'a> {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Function> {
-    [lists::FUNCTIONS, texts::FUNCTIONS, files::FUNCTIONS]
-        .into_iter()
-        .flatten()
+    [
+        lists::FUNCTIONS,
+        texts::FUNCTIONS,
+        files::FUNCTIONS,
+        runs::FUNCTIONS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The result of a function that takes `count` texts.
