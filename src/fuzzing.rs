@@ -100,6 +100,7 @@ fn judge(files: Files<'_>, rules: &[Active]) {
         tree: &Memory(files),
         repositories: &Repositories::default(),
         vocabulary: &BUILT_IN.vocabulary,
+        phrases: &BUILT_IN.library.phrases,
         directory: Path::new("/"),
         git: GitMode::No,
         now: jiff::Timestamp::constant(1_800_000_000, 0),

@@ -9,6 +9,7 @@ use super::{Cause, Fact};
 const KINDS: Values = Values::OneOf(&[
     "missing",
     "unreadable",
+    "end-only",
     "escaping",
     "encoding",
     "syntax",
@@ -32,7 +33,7 @@ records! {
     /// Something that got in the way of reading. It is the cause of the facts that are unknown.
     Problem {
         /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `syntax`, `duplicate-key`, `schema`,
-        /// `no-index`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`.
+        /// `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`.
         /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `waiver-unused`, `waiver-expired`.
         #[values(KINDS)]
         kind: &'static str,

@@ -44,9 +44,10 @@ impl Place {
 
     pub fn of(span: &Span) -> Self {
         let source = &span.source;
+        let has_lines = source.was_read() && !source.is_end_only;
         Self {
             path: source.path.clone(),
-            position: source.was_read().then(|| Position::of(span)),
+            position: has_lines.then(|| Position::of(span)),
             at_base: source.at_base,
         }
     }

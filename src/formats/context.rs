@@ -9,6 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::facts::{Fact, Facts, NO_FORMAT, Plan, Problem, Profile, Run, UNKNOWN_GENERATION};
 use crate::source::git::{Repositories, Repository};
 use crate::source::{Span, Tree};
+use crate::syntax::phrases::PhraseLists;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// Whether a plan counts as being in a git repository.
@@ -25,6 +26,7 @@ pub struct Context<'a> {
     pub tree: &'a dyn Tree,
     pub repositories: &'a Repositories,
     pub vocabulary: &'a Vocabulary,
+    pub phrases: &'a PhraseLists,
     /// The folder that messages give paths from.
     pub directory: &'a Path,
     pub git: GitMode,

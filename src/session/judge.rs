@@ -159,6 +159,7 @@ impl Judge<'_> {
             tree: self.tree,
             repositories: self.repositories,
             vocabulary: &policy.rules.vocabulary,
+            phrases: &policy.rules.library.phrases,
             directory: &self.request.directory,
             git: self.request.options.git,
             now: self.now,

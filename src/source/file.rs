@@ -16,6 +16,8 @@ pub struct Source {
     pub path: PathBuf,
     /// Read from the base revision, so its lines are not the working tree's.
     pub at_base: bool,
+    /// The text is only the end of a very large file, so its lines have no known numbers.
+    pub is_end_only: bool,
     pub oddity: Option<Oddity>,
     pub credentials: Vec<secrets::Found>,
     /// `None` for a file that is missing or was not read.
@@ -49,6 +51,13 @@ impl Source {
             text: Some(text),
             saved,
             ..Self::default()
+        }
+    }
+
+    pub fn of_end(path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self {
+            is_end_only: true,
+            ..Self::new(path, bytes, false)
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::facts::Fact;
 use crate::facts::view::{Values, records};
+use crate::source::Source;
 
 records! {
     /// What the end of a plan adds to the facts.
@@ -45,6 +46,8 @@ records! {
         outside: bool,
         /// It is missing, and git ignores it but not the plan, so a clone would lack it.
         ignored: OnceCell<Fact<bool>>,
+        /// For a gate up to v5: its text, if it is a log in the plan. Of a very large one, only the end.
+        text: Fact<Rc<Source>>,
     }
 
     /// `analysis_results/SECURITY_REVIEW.md`.
@@ -54,7 +57,23 @@ records! {
         /// It has content besides a title.
         filled: bool,
         /// Its headings, list items, table rows and paragraphs: whatever could be one finding.
-        passages: Vec<Passage>,
+        passages: Vec<Rc<Passage>>,
+        /// What it reports with a severity.
+        findings: Vec<ReviewFinding>,
+    }
+
+    /// One finding of a review, or a mention or count of some.
+    ReviewFinding {
+        /// `critical`, `high`, `medium` or `low`.
+        #[values(Values::OneOf(&["critical", "high", "medium", "low"]))]
+        severity: &'static str,
+        /// The severity is its label, or the heading over it. Otherwise a sentence or a count speaks of it.
+        labelled: bool,
+        /// `closed` if it is fixed or accepted, or `open`. Absent if the review does not say.
+        #[values(Values::OneOf(&["open", "closed"]))]
+        outcome: Option<&'static str>,
+        /// The passage that it stands in.
+        passage: Rc<Passage>,
     }
 
     /// A part of a review. Lines such as `Severity: …` and `Status: …` belong to the passage above them.

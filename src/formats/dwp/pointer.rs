@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::facts::Pointer;
+use super::review;
 use crate::facts::{Fact, Problem};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::limits;
-use crate::source::paths;
+use crate::source::{Source, paths};
 
 /// Resolves one plan's pointers.
 pub struct Pointers<'a> {
@@ -68,6 +69,30 @@ impl<'a> Pointers<'a> {
     }
 
     pub fn resolve(&mut self, folder: &Folder<'_>, path: &str, declared: bool) -> Rc<Pointer> {
+        self.resolve_with_text(folder, path, declared, Fact::absent())
+    }
+
+    /// Also reads the file, if it is a log.
+    pub fn resolve_log(
+        &mut self,
+        folder: &mut Folder<'_>,
+        path: &str,
+        declared: bool,
+    ) -> Rc<Pointer> {
+        let text = match self.name_in_plan(folder, path) {
+            Some(name) if is_log(&name, declared) => folder.load_log(&name),
+            _ => Fact::absent(),
+        };
+        self.resolve_with_text(folder, path, declared, text)
+    }
+
+    fn resolve_with_text(
+        &mut self,
+        folder: &Folder<'_>,
+        path: &str,
+        declared: bool,
+        text: Fact<Rc<Source>>,
+    ) -> Rc<Pointer> {
         let is_url = path.contains("://");
         let name = if is_url {
             None
@@ -84,6 +109,7 @@ impl<'a> Pointers<'a> {
             exists: is_listed || self.is_in_tree(folder, path),
             absolute: Path::new(path).has_root() || has_drive_letter,
             outside: name.is_none(),
+            text,
             ..Pointer::default()
         });
         if !pointer.exists {
@@ -135,6 +161,16 @@ impl<'a> Pointers<'a> {
             });
             pointer.ignored.get_or_init(|| is_ignored);
         }
+    }
+}
+
+/// A plan's own records are no logs, whatever points to them.
+fn is_log(name: &str, declared: bool) -> bool {
+    match name.rsplit('.').next() {
+        Some("log" | "txt" | "out") => true,
+        Some("md") => declared && name.starts_with("analysis_results/") && name != review::PATH,
+        Some("json") => false,
+        _ => declared,
     }
 }
 

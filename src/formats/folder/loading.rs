@@ -121,6 +121,9 @@ impl Folder<'_> {
                 return self.unreadable(name, role, &io_cause(&error));
             }
         };
+        if role == role::LOG && !contents.whole {
+            return self.read_end(path, name);
+        }
         if is_record {
             self.watch.note_read(path, contents.stamp);
         }
@@ -141,6 +144,17 @@ impl Folder<'_> {
         if is_record && let Some(problem) = encoding_problem(&source, name, role) {
             self.report(problem);
         }
+        Fact::known(source.clone()).at(source.whole())
+    }
+
+    fn read_end(&mut self, path: &Path, name: &str) -> Fact<Rc<Source>> {
+        let detail = limits::too_large(limits::FILE_BYTES);
+        let Ok(bytes) = self.tree.read_end(path, limits::LOG_END_BYTES as u64 + 1) else {
+            return self.unreadable(name, role::LOG, &detail);
+        };
+        self.report_on(name, "end-only", role::LOG, detail);
+        let source = Rc::new(Source::of_end(path.to_owned(), bytes));
+        self.note_credentials(&source, name);
         Fact::known(source.clone()).at(source.whole())
     }
 

@@ -49,6 +49,22 @@ records! {
         shadowed_by: Vec<String>,
         /// The project's direct subfolders that have named plans of their own. Carried like `pointer`.
         nested_projects: Vec<String>,
+        /// The rows of the last Test Results section of `progress.md` that has any.
+        test_results: Fact<Vec<TestResult>>,
+    }
+
+    /// A row or an item under Test Results.
+    TestResult {
+        /// Its place in the section, from 0.
+        position: usize,
+        /// Its first cell, or its label.
+        name: String,
+        /// A later row has the same name.
+        repeated: bool,
+        /// Its Expected cell.
+        expected: Option<String>,
+        /// Its Status cell, or else its last one that is not empty.
+        status: String,
     }
 
     /// `task_plan.md`.
@@ -100,6 +116,10 @@ records! {
         markers: Vec<StatusMarker>,
         /// Statuses that are written in some other way and so do not count.
         slips: Vec<Slip>,
+        /// How many ticked boxes it has.
+        ticked: usize,
+        /// Its unticked boxes.
+        unticked: Vec<Fact<String>>,
     }
 
     /// A status that counts.

@@ -12,6 +12,7 @@ mod phases;
 mod project;
 mod read;
 mod statuses;
+mod test_results;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

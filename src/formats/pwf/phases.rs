@@ -4,6 +4,7 @@ use super::facts::{Phase, StatusMarker};
 use super::languages::{Language, languages};
 use super::lines::{RawLine, unindented};
 use super::statuses;
+use crate::facts::Fact;
 use crate::syntax::labels::{from_first_word, is_digit};
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -58,7 +59,17 @@ pub fn read(
         status: status(&markers),
         slips: statuses::slips(vocabulary, section),
         markers,
+        ticked: section.iter().filter_map(RawLine::ticked_item).count(),
+        unticked: section.iter().filter_map(unticked_box).collect(),
     }
+}
+
+/// A box that is struck out was dropped on purpose.
+fn unticked_box(line: &RawLine<'_>) -> Option<Fact<String>> {
+    let item = line.text.trim_start().strip_prefix(['-', '*', '+'])?;
+    let words = item.trim_start().strip_prefix("[ ]")?.trim();
+    let is_open = !line.in_comment && !words.starts_with("~~");
+    is_open.then(|| Fact::known(words.to_owned()).at(line.span.clone()))
 }
 
 fn status(markers: &[StatusMarker]) -> Option<&'static str> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::facts::{Counter, Phase, Pwf};
 use super::{
     ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, MODE, PLAN_FILE, PwfPart, agent_ledgers,
-    belongs_to_root_plan, outline, project,
+    belongs_to_root_plan, outline, project, test_results,
 };
 use crate::facts::{Cause, Fact, Facts, Plan, Progress, derived_status};
 use crate::formats::folder::Folder;
@@ -79,6 +79,9 @@ fn read_files(
             .load(".nonce", "nonce")
             .map(|source| source.text().trim().to_owned()),
         counters: counters(folder),
+        test_results: folder
+            .load_attachment("progress.md")
+            .map(|source| test_results::read(context.vocabulary, source)),
         ledgers: agent_ledgers::read(folder),
         digest: source.map(|source| sha256(source.bytes())),
         converted_digests: source.map(|source| converted_digests(source.bytes())),

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, FileType, Metadata};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Contents, Kind, SAMPLE_BYTES, Stamp, Tree, not_a_file};
@@ -43,6 +43,15 @@ impl Tree for Disk {
             whole,
             stamp: Some(stamp(&metadata)),
         })
+    }
+
+    fn read_end(&self, path: &Path, length: u64) -> io::Result<Vec<u8>> {
+        let mut file = open_without_waiting(path)?;
+        let size = file.metadata()?.len();
+        file.seek(SeekFrom::Start(size.saturating_sub(length)))?;
+        let mut bytes = Vec::new();
+        file.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {

@@ -55,6 +55,11 @@ pub trait Tree: Send + Sync {
     /// Reads a regular file, and never waits on anything else.
     fn read(&self, path: &Path, limit: u64) -> io::Result<Contents>;
 
+    /// The last bytes of a file that is too large to read whole. Only a tree that can seek has them.
+    fn read_end(&self, _path: &Path, _length: u64) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     /// `None` for a missing file, and in a tree that cannot change.
     fn stamp(&self, path: &Path) -> Option<Stamp>;
 

@@ -74,6 +74,13 @@ impl Tree for Overlay {
         })
     }
 
+    fn read_end(&self, path: &Path, length: u64) -> io::Result<Vec<u8>> {
+        if self.unsaved.contains_key(path) {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        self.saved.read_end(path, length)
+    }
+
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         if self.unsaved.contains_key(path) {
             None

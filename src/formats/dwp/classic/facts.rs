@@ -72,6 +72,8 @@ records! {
         text: String,
         /// The task files and `#task-N` anchors that it names.
         targets: Vec<Fact<String>>,
+        /// The unticked boxes under it.
+        unticked: Vec<Fact<String>>,
     }
 
     /// A task file or anchor that the index or a locator names.
@@ -130,10 +132,20 @@ records! {
         text: String,
         /// Its code spans, and the lines of its code blocks other than comments.
         code: Vec<String>,
+        /// The same code, each with the words around it. A line that ends in a backslash goes on.
+        commands: Vec<Snippet>,
         /// How many ticked boxes it has.
         ticked: usize,
         /// Its unticked boxes.
         unticked: Vec<Fact<String>>,
+    }
+
+    /// A code span, or a line of a code block.
+    Snippet {
+        /// The code.
+        text: String,
+        /// The words of its line or comment, and of the line that leads to its list or block.
+        context: String,
     }
 
     /// A task's Completion & Log.
@@ -148,6 +160,21 @@ records! {
         skills_disposition: Fact<String>,
         /// The value of `Documentation decision`.
         documentation_decision: Fact<String>,
+        /// Its paragraphs, items and labelled values, apart from amendments.
+        entries: Vec<LogEntry>,
+    }
+
+    /// One statement of a log. The items and output under a `Validation` label belong to it.
+    LogEntry {
+        /// Its place in the log, from 0.
+        position: usize,
+        /// `status`, `validation` or `decision` by its label, else `prose`.
+        #[values(Values::OneOf(&["status", "validation", "decision", "prose"]))]
+        kind: &'static str,
+        /// Its words, without a label that `kind` stands for.
+        text: String,
+        /// Its words after the label. Empty if it only names fields.
+        value: String,
     }
 
     /// Words in a log that may give its status.
@@ -346,6 +373,8 @@ records! {
         position: usize,
         /// `command`, with white space tidied.
         command: Fact<String>,
+        /// `command` as it is written, with its line ends.
+        script: Fact<String>,
         /// `passes`.
         passes: Fact<bool>,
         /// `exit_code`.

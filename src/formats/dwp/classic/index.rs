@@ -120,7 +120,15 @@ fn entry(
         title: bare_title(title).to_owned(),
         text: plain_text(item),
         targets,
+        unticked: unticked_boxes(markdown, &item[1..]),
     })
+}
+
+fn unticked_boxes(markdown: &Markdown, lines: &[Line]) -> Vec<Fact<String>> {
+    let unticked = lines.iter().filter(|line| line.ticked() == Some(false));
+    unticked
+        .map(|line| Fact::known(line.text.clone()).at(markdown.span(line)))
+        .collect()
 }
 
 /// The number and title of an entry such as `3. Title`, a link to a task file, or an item of an ordered list.

@@ -80,7 +80,7 @@ pub(super) fn read(
     };
     folder.require("PROMPTS.md", "prompts");
     let mut ending = Ending {
-        review: review::read(vocabulary, folder),
+        review: review::read(context, folder),
         ..Ending::default()
     };
 

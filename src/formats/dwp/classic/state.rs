@@ -246,7 +246,7 @@ impl StateReader<'_, '_> {
         let pointers = evidence.map(|evidence| {
             let mut pointers = Vec::new();
             for (path, declared) in paths_in(evidence) {
-                pointers.push(self.pointers.resolve(self.folder, path, declared));
+                pointers.push(self.pointers.resolve_log(self.folder, path, declared));
             }
             pointers
         });
@@ -254,6 +254,7 @@ impl StateReader<'_, '_> {
             span: gate.span(),
             position,
             command: gate.get("command").text().map(|command| squeeze(command)),
+            script: gate.get("command").text(),
             passes: gate.get("passes").bool(),
             exit_code: gate.get("exit_code").int(),
             last_run: self.time(gate, "last_run", task),

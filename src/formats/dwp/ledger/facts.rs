@@ -9,6 +9,7 @@ use crate::facts::view::{Values, records};
 use crate::facts::{Fact, STATUS};
 use crate::formats::dwp::classic::facts::{Count, TaskRecord};
 use crate::formats::dwp::facts::Pointer;
+use crate::source::Source;
 
 pub(super) const REVIEW_VERDICTS: &[&str] =
     &["clean", "critical", "missing", "error", "incomplete"];
@@ -513,12 +514,16 @@ records! {
     IntentState {
         /// The criterion's id.
         criterion: String,
+        /// The intent's `check`.
+        check: Fact<String>,
         /// The latest run that satisfies it.
         satisfied_by: Option<Rc<Event>>,
         /// Its latest run since the task started and the criterion was last invalidated.
         last_run: Option<Rc<Event>>,
         /// The last lines of the satisfying run's log, if that lies in the plan.
         log_end: Fact<String>,
+        /// That log. Of a very large one, only the end.
+        log: Fact<Rc<Source>>,
     }
 
     /// An invariant and one evaluation of it.

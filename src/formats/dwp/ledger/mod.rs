@@ -165,7 +165,7 @@ fn outcome(
 
 fn read_ending(context: &Context<'_>, folder: &mut Folder<'_>) -> Ending {
     let mut ending = Ending {
-        review: review::read(context.vocabulary, folder),
+        review: review::read(context, folder),
         ..Ending::default()
     };
     if context.candidate.is_none() {

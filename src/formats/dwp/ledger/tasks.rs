@@ -12,6 +12,7 @@ use super::thresholds::THRESHOLDS;
 use super::{prose, views};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
+use crate::source::Source;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -85,8 +86,8 @@ fn intent_state(
     let completion = &history.replay.completion;
     let criterion = intent.criterion_id.text().unwrap_or_default();
     let satisfied_by = completion.satisfying_run(task, intent);
-    let log_end = match satisfied_by {
-        Some(run) => log_end(folder, history, run),
+    let log = match satisfied_by {
+        Some(run) => log(folder, history, run),
         None => Fact::absent(),
     };
     IntentState {
@@ -94,23 +95,27 @@ fn intent_state(
         criterion: criterion.to_owned(),
         satisfied_by: satisfied_by.cloned(),
         last_run: completion.last_run(task, criterion).cloned(),
-        log_end,
+        check: intent.check.clone(),
+        log_end: log.then(last_lines),
+        log,
     }
 }
 
-fn log_end(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<String> {
+fn log(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<Rc<Source>> {
     let Some(evidence) = &run.evidence else {
         return Fact::absent();
     };
     let Some(name) = history.pointers.name_in_plan(folder, &evidence.path) else {
         return Fact::absent();
     };
-    folder.load_log(&name).then(|source| {
-        let text = source.text().trim_end();
-        let end = &text[start_of_last_lines(text, THRESHOLDS.log_end_lines)..];
-        let last_line = source.span(start_of_last_lines(text, 1)..text.len());
-        Fact::known(end.to_owned()).at(last_line)
-    })
+    folder.load_log(&name)
+}
+
+fn last_lines(source: &Rc<Source>) -> Fact<String> {
+    let text = source.text().trim_end();
+    let end = &text[start_of_last_lines(text, THRESHOLDS.log_end_lines)..];
+    let last_line = source.span(start_of_last_lines(text, 1)..text.len());
+    Fact::known(end.to_owned()).at(last_line)
 }
 
 fn start_of_last_lines(text: &str, count: usize) -> usize {

@@ -2,45 +2,17 @@
 
 use std::rc::Rc;
 
-use super::facts::{Passage, Review};
-use crate::facts::Fact;
-use crate::formats::folder::Folder;
+use crate::formats::dwp::facts::Passage;
 use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown, Style, plain_text};
 use crate::syntax::vocabulary::Vocabulary;
-
-pub const PATH: &str = "analysis_results/SECURITY_REVIEW.md";
 
 /// The vocabulary's labels that describe the finding above them.
 const FIELD: &str = "review.field";
 const DEEPEST_HEADING: usize = 6;
 const GROUP_LABEL_BYTES: usize = 48;
 
-pub fn read(vocabulary: &Vocabulary, folder: &mut Folder<'_>) -> Fact<Review> {
-    folder.load(PATH, "review").map(|source| {
-        let markdown = Markdown::parse(source);
-        let outside_code = markdown
-            .lines
-            .iter()
-            .filter(|line| line.block != Block::Code);
-        Review {
-            span: Some(source.whole()),
-            text: plain_text(outside_code),
-            filled: has_more_than_title(&markdown.lines),
-            passages: passages(vocabulary, &markdown),
-        }
-    })
-}
-
-fn has_more_than_title(lines: &[Line]) -> bool {
-    let body = match lines {
-        [title, rest @ ..] if title.is_heading() => rest,
-        _ => lines,
-    };
-    body.iter().any(|line| !line.text.trim().is_empty())
-}
-
-fn passages(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Passage> {
+pub fn read(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Rc<Passage>> {
     let mut cutter = Cutter {
         vocabulary,
         markdown,
@@ -60,7 +32,7 @@ fn passages(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Passage> {
             passage.body.clone_from(&passage.text);
         }
     }
-    cutter.passages
+    cutter.passages.into_iter().map(Rc::new).collect()
 }
 
 /// A heading, or a label over a list, with what stands under it.

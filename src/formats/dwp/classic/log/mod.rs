@@ -1,10 +1,12 @@
 //! A task's Completion & Log.
 
+mod entries;
+
 use super::facts::{Log, LogStatus};
 use crate::facts::Fact;
 use crate::source::Span;
 use crate::syntax::labels::{first_clause, is_digit, is_unspaced, key};
-use crate::syntax::markdown::{Block, Line, Markdown};
+use crate::syntax::markdown::{Block, Line, Markdown, Style};
 use crate::syntax::vocabulary::Vocabulary;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,14 +14,16 @@ enum Label {
     Status,
     Skills,
     Documentation,
+    Validation,
     /// Any other label that ends the value before it.
     Other,
 }
 
-const LABELS: [(&str, Label); 4] = [
+const LABELS: [(&str, Label); 5] = [
     ("log-labels.status", Label::Status),
     ("log-labels.skills", Label::Skills),
     ("log-labels.documentation", Label::Documentation),
+    ("log-labels.validation", Label::Validation),
     ("log-labels.other", Label::Other),
 ];
 
@@ -35,7 +39,9 @@ struct Field {
 
 pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: &[&Line]) -> Log {
     let texts: Vec<&str> = lines.iter().map(|line| line.text.trim()).collect();
+    let (entries, under_validation) = entries::read(vocabulary, markdown, lines);
     let mut log = Log {
+        entries,
         span: Some(markdown.span(opener)),
         text: texts.join("\n"),
         ..Log::default()
@@ -45,6 +51,10 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: 
         add_values(line, &fields, &mut log.values);
 
         for mut field in fields {
+            // It is the status of a gate.
+            if field.label == Label::Status && under_validation.contains(&position) {
+                continue;
+            }
             if field.value.is_empty() {
                 match lines.get(position + 1) {
                     Some(next) if holds_value(next, line, field.label) => {
@@ -66,7 +76,20 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: 
 /// The labelled values of a line. A heading can be a label with no value.
 fn fields(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<Field> {
     let mut fields = Vec::new();
+    let mut follows_validation = false;
     for labelled in line.labels(|key| vocabulary.lookup(&LABELS, key)) {
+        // In `Gate: make test, status: failed` the status is a part of the gate's record.
+        let before = line.text[..labelled.start].trim_end();
+        let is_set_apart = labelled.bold || before.ends_with(['·', '•', '|', '.']);
+        let is_of_a_gate =
+            follows_validation || line.styled(Style::Code).any(|code| code.start == 0);
+        if labelled.label == Label::Status && is_of_a_gate && !is_set_apart {
+            if let Some(Field { value, .. }) = fields.last_mut() {
+                *value += &format!(" {}", line.words(labelled.value));
+            }
+            continue;
+        }
+        follows_validation = labelled.label == Label::Validation;
         fields.push(Field {
             label: labelled.label,
             value: line.words(labelled.value.clone()),
@@ -128,7 +151,7 @@ fn add_field(vocabulary: &Vocabulary, field: Field, opening: bool, log: &mut Log
         }),
         Label::Skills => log.skills_disposition = Fact::known(value).at(span),
         Label::Documentation => log.documentation_decision = Fact::known(value).at(span),
-        Label::Other => {}
+        Label::Validation | Label::Other => {}
     }
 }
 

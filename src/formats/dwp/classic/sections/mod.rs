@@ -1,6 +1,7 @@
 //! The named sections of a task or a plan, whether a heading or a label opens them.
 
 mod names;
+mod snippets;
 mod split;
 
 use super::facts::Section;
@@ -53,6 +54,7 @@ impl<'m> Sections<'m> {
         let (opener, lines) = self.lines(name)?;
         let mut section = Section {
             span: Some(markdown.span(opener)),
+            commands: snippets::read(markdown, &lines),
             ..Section::default()
         };
         if lines.iter().copied().any(has_content) {
