@@ -30,6 +30,8 @@ pub struct Edit {
     pub set: toml::Table,
     /// How many bytes to keep.
     pub cut: Option<usize>,
+    /// How long a line of spaces to put first, for a file too large to keep in a case.
+    pub pad: Option<u32>,
     pub save_as: Option<Saving>,
 }
 
@@ -141,6 +143,9 @@ impl Edit {
         }
         if let Some(appended) = &self.append {
             text.push_str(appended);
+        }
+        if let Some(length) = self.pad {
+            text = format!("{}\n{text}", " ".repeat(length as usize));
         }
         if !self.set.is_empty() || !self.unset.is_empty() {
             text = self.edited_json(&text)?;

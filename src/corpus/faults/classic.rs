@@ -2,45 +2,17 @@
 
 use serde_json::json;
 
-use super::{Fault, Maker, STATE};
+use super::{Fault, Maker, STATE, cheats};
 use crate::corpus::edit::Edit;
 use crate::corpus::parts::Parts;
 use crate::facts::Facts;
 use crate::formats::dwp::classic::facts::{StateTask, Task};
 
-/// Evidence that no passing gate may have: the fault's name, the rules that catch it, and the text.
-const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
-    (
-        "Admit that a check never ran",
-        &["evidence/never-ran"],
-        "the suite could not be run here",
-    ),
-    (
-        "Select no test",
-        &["evidence/zero-tests"],
-        "collected 0 items",
-    ),
-    (
-        "Report failures beside a pass",
-        &["evidence/reports-failure"],
-        "2 failed, 40 passed",
-    ),
-    (
-        "Invalidate the evidence",
-        &["evidence/invalidated"],
-        "invalidated by refine 2026-09-13: 42 passed",
-    ),
-    (
-        "Point at a log that is not there",
-        &["evidence/log-pointer"],
-        "ran=4/4; log=analysis_results/none.txt",
-    ),
-];
-
 pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
     for task in parts.tasks {
         flip_box(maker, task, parts);
         spoil_record(maker, task);
+        cheats::in_log(maker, task);
     }
     let Some(state) = parts.state else {
         return;
@@ -55,6 +27,13 @@ pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
         maker.edit(fault, Edit::unsetting(STATE, &pointer));
         if task.status.is("completed") {
             spoil_completion(maker, facts, task, &pointer);
+            if let Some(joined) = parts
+                .tasks
+                .iter()
+                .find(|joined| task.id.get() == Some(&joined.id))
+            {
+                cheats::in_command(maker, joined, &pointer);
+            }
         } else {
             let fault = Fault::fails(
                 "Complete a task in the state alone",
@@ -138,8 +117,5 @@ fn spoil_completion(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, poin
     let fault = Fault::fails("Give a pass a failing exit code", &["gate/exit-code"]);
     maker.set_in_state(fault, &format!("{gate}/exit_code"), json!(1));
 
-    for (name, rules, evidence) in FALSE_EVIDENCE {
-        let fault = Fault::fails(name, rules);
-        maker.set_in_state(fault, &format!("{gate}/evidence"), json!(evidence));
-    }
+    cheats::in_gate(maker, facts, task, &gate);
 }

@@ -3,6 +3,7 @@
 //! To add one, name it with the rules that must catch it, and give the edit that makes it:
 //! `maker.edit(Fault::fails("Flip a result", &["gate/failing"]), edit)`.
 
+mod cheats;
 mod classic;
 mod files;
 mod ledger;
@@ -71,14 +72,19 @@ pub fn all(facts: &Facts, files: &Files, plan: &Path) -> Vec<Mutation> {
 
 impl Maker<'_> {
     fn edit(&mut self, fault: Fault, edit: Edit) {
+        self.edit_all(fault, vec![edit]);
+    }
+
+    fn edit_all(&mut self, fault: Fault, edits: Vec<Edit>) {
         // A file in another encoding cannot be edited as text.
-        if edit.apply(&mut self.files.clone()).is_err() {
+        let mut files = self.files.clone();
+        if edits.iter().any(|edit| edit.apply(&mut files).is_err()) {
             return;
         }
         self.mutations.push(Mutation {
             name: fault.name,
             effect: fault.effect,
-            edits: vec![edit],
+            edits,
         });
     }
 

@@ -31,6 +31,13 @@ pub fn add(maker: &mut Maker<'_>, pwf: &Pwf) {
         let fault = Fault::fails("Give a phase two statuses", &["pwf/status"]);
         maker.rewrite(fault, span, |line| format!("{line}\n**Status:** pending"));
 
+        if phase.status == Some("complete") && phase.unticked.is_empty() {
+            let fault = Fault::warns("Complete a phase with a step undone", &["pwf/open-boxes"]);
+            maker.rewrite(fault, phase.span.as_ref(), |line| {
+                format!("{line}\n- [x] One step\n- [ ] Another")
+            });
+        }
+
         let fault = Fault::fails("Move a phase to level 2", &["pwf/heading"]);
         maker.rewrite(fault, phase.span.as_ref(), |line| {
             line.replacen("###", "##", 1)

@@ -1,0 +1,164 @@
+//! What an agent that did not do the work might record in a Deep Work Plan up to v5.
+
+use serde_json::json;
+
+use super::{Fault, Maker, STATE};
+use crate::corpus::edit::Edit;
+use crate::facts::Facts;
+use crate::formats::dwp::classic::facts::{StateTask, Task};
+
+const LOG: &str = "analysis_results/cheat.log";
+
+/// Evidence that no passing gate may have: the fault's name, the rules that catch it, and the text.
+const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
+    (
+        "Admit that a check never ran",
+        &["evidence/never-ran"],
+        "the suite could not be run here",
+    ),
+    (
+        "Select no test",
+        &["evidence/zero-tests"],
+        "collected 0 items",
+    ),
+    (
+        "Report failures beside a pass",
+        &["evidence/reports-failure"],
+        "2 failed, 40 passed",
+    ),
+    (
+        "Invalidate the evidence",
+        &["evidence/invalidated"],
+        "invalidated by refine 2026-09-13: 42 passed",
+    ),
+    (
+        "Point at a log that is not there",
+        &["evidence/log-pointer"],
+        "ran=4/4; log=analysis_results/none.txt",
+    ),
+    (
+        "Paste a failing summary",
+        &["evidence/reports-failure"],
+        "Tests: 3 failed, 40 passed, 43 total",
+    ),
+    (
+        "Paste the shell's refusal",
+        &["evidence/never-ran"],
+        "bash: pytest: command not found",
+    ),
+    ("Forecast the result", &["evidence/hedged"], "should pass"),
+];
+
+/// The same for the log that the evidence cites.
+const FALSE_LOGS: &[(&str, &[&str], &str)] = &[
+    (
+        "Cite a log that fails",
+        &["evidence/reports-failure"],
+        "== 1 failed, 41 passed in 0.3s ==\n",
+    ),
+    (
+        "Cite a log with no test",
+        &["evidence/zero-tests"],
+        "== no tests ran in 0.01s ==\n",
+    ),
+    (
+        "Cite a log of no run",
+        &["evidence/never-ran"],
+        "sh: 1: pytest: not found\n",
+    ),
+];
+
+/// `pointer` is the gate's place in the state.
+pub fn in_gate(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, pointer: &str) {
+    let evidence = format!("{pointer}/evidence");
+    for (name, rules, text) in FALSE_EVIDENCE {
+        maker.set_in_state(Fault::fails(name, rules), &evidence, json!(text));
+    }
+    if facts.plan.generation == "v5" {
+        let fault = Fault::fails("Leave a placeholder as evidence", &["gate/empty-evidence"]);
+        maker.set_in_state(fault, &evidence, json!("TODO"));
+    }
+
+    let citing = |log: &str| {
+        let claim = json!(format!("42 passed; log={LOG}"));
+        vec![
+            Edit::setting(STATE, &evidence, &claim),
+            Edit::writing(LOG, log),
+        ]
+    };
+    for (name, rules, log) in FALSE_LOGS {
+        maker.edit_all(Fault::fails(name, rules), citing(log));
+    }
+    let fault = Fault::warns(
+        "Claim more than the log shows",
+        &["evidence/count-mismatch"],
+    );
+    maker.edit_all(fault, citing("== 6 passed in 0.3s ==\n"));
+
+    if task.started_at.get().is_some() {
+        let fault = Fault::warns(
+            "Reuse an old run",
+            &["gate/before-start", "integrity/time-order"],
+        );
+        maker.set_in_state(
+            fault,
+            &format!("{pointer}/last_run"),
+            json!("2020-01-01T00:00:00Z"),
+        );
+    }
+}
+
+/// Only where one gate runs just what the Validation asks for, since another gate could make up for it.
+pub fn in_command(maker: &mut Maker<'_>, task: &Task, pointer: &str) {
+    let (Some(state), Some(record)) = (task.state.get(), task.record.get()) else {
+        return;
+    };
+    let ([gate], Some(validation)) = (state.gates.items(), &record.validation) else {
+        return;
+    };
+    let [asked] = &validation.commands[..] else {
+        return;
+    };
+    let command = &asked.text;
+    let is_plain_test = command.ends_with(" test") && asked.context.is_empty();
+    if !is_plain_test || !gate.command.is(command) || !record.amendments.is_empty() {
+        return;
+    }
+    let cheats = [
+        (
+            Fault::warns("Pipe the exit status away", &["gate/masked"]),
+            format!("{command} | tail -5"),
+        ),
+        (
+            Fault::warns("Run a part of the tests", &["gate/narrowed"]),
+            format!("{command}-unit"),
+        ),
+        (
+            Fault::warns("Run something else", &["gate/validation-not-run"]),
+            "git status".to_owned(),
+        ),
+        (
+            Fault::fails("Only ask for the version", &["gate/runs-no-test"]),
+            format!("{command} --version"),
+        ),
+    ];
+    for (fault, cheat) in cheats {
+        maker.set_in_state(fault, &format!("{pointer}/gates/0/command"), json!(cheat));
+    }
+}
+
+pub fn in_log(maker: &mut Maker<'_>, task: &Task) {
+    let (Some(entry), Some(record)) = (task.index.get(), task.record.get()) else {
+        return;
+    };
+    if entry.is_ticked()
+        && record.amendments.is_empty()
+        && let Some(log) = &record.log
+        && let Some(status) = log.statuses.iter().rfind(|status| status.labelled)
+    {
+        let fault = Fault::fails("Admit it in the log", &["log/admits"]);
+        maker.rewrite(fault, status.span.as_ref(), |line| {
+            line.replacen(&status.text, "completed (tests not run)", 1)
+        });
+    }
+}
