@@ -11,6 +11,8 @@ pub const TASKS: usize = 10_000;
 pub const TASK_NUMBER_DIGITS: usize = 18;
 /// A runner's summary is looked for in this much of a log's end.
 pub const LOG_END_BYTES: usize = 128 * 1024;
+/// A longer line of a transcript is skipped.
+pub const TRANSCRIPT_LINE_BYTES: u64 = 16 * MIB;
 pub const COMMAND_BYTES: usize = 4096;
 pub const COMMAND_BRACKETS: usize = 12;
 pub const FOLDER_DEPTH: usize = 32;

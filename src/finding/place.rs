@@ -76,11 +76,15 @@ impl Position {
         let end = span.range().end.min(bounds.end).max(start);
         let column = source.characters(bounds.start..start) + 1;
         let (excerpt, marked) = excerpt(source.text(), bounds, start..end);
+        let (line, bytes) = match &source.stands_for {
+            Some(hidden) => (hidden.number, hidden.bytes.clone()),
+            None => (line, source.saved_range(start..end)),
+        };
         Self {
             line,
             column,
             end_column: column + source.characters(start..end),
-            bytes: source.saved_range(start..end),
+            bytes,
             excerpt,
             marked,
         }

@@ -18,6 +18,8 @@ pub struct Source {
     pub at_base: bool,
     /// The text is only the end of a very large file, so its lines have no known numbers.
     pub is_end_only: bool,
+    /// The text stands in for this line of a file that may not be shown.
+    pub stands_for: Option<HiddenLine>,
     pub oddity: Option<Oddity>,
     pub credentials: Vec<secrets::Found>,
     /// `None` for a file that is missing or was not read.
@@ -28,6 +30,12 @@ pub struct Source {
     line_starts: OnceCell<Vec<usize>>,
     /// How many characters precede each block, so that a column in a very long line is found quickly.
     block_characters: OnceCell<Vec<usize>>,
+}
+
+#[derive(Clone, Default)]
+pub struct HiddenLine {
+    pub number: usize,
+    pub bytes: Range<usize>,
 }
 
 impl Source {
@@ -59,6 +67,15 @@ impl Source {
             is_end_only: true,
             ..Self::new(path, bytes, false)
         }
+    }
+
+    /// The place of a line that may not be shown, with the words to show for it.
+    pub fn stand_in(path: PathBuf, line: HiddenLine, words: &str) -> Span {
+        let source = Self {
+            stands_for: Some(line),
+            ..Self::new(path, words.into(), false)
+        };
+        Rc::new(source).whole()
     }
 
     #[cfg(test)]

@@ -10,7 +10,7 @@ pub mod stored;
 mod tree;
 
 pub use decode::{Oddity, decode, without_crlf};
-pub use file::{Source, Span};
+pub use file::{HiddenLine, Source, Span};
 #[cfg(fuzzing)]
 pub use tree::Contents;
 pub use tree::{Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};

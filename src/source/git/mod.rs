@@ -1,6 +1,7 @@
 //! Questions for git. Only plumbing that runs no filter, hook or helper is used, so nothing that a
 //! checked repository configures is executed, and nothing is fetched or written.
 
+mod commits;
 mod objects;
 
 use std::collections::{HashMap, HashSet};
@@ -9,7 +10,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use objects::Objects;
+use commits::Ancestry;
+pub use commits::Commit;
+use objects::{Object, Objects};
 
 use super::{decode, paths};
 
@@ -75,6 +78,7 @@ pub struct Repository {
     shallow: OnceLock<Answer<bool>>,
     /// One `git cat-file --batch` serves the whole run. It starts with the first question.
     objects: Mutex<Option<Objects>>,
+    ancestry: Mutex<Option<Ancestry>>,
 }
 
 /// A git command that takes its repository from `folder` alone.
@@ -114,6 +118,7 @@ impl Repository {
             top: top.to_owned(),
             shallow: OnceLock::new(),
             objects: Mutex::default(),
+            ancestry: Mutex::default(),
         }
     }
 
@@ -248,11 +253,13 @@ impl Repository {
     }
 
     pub fn contents(&self, blob: &Blob) -> io::Result<Vec<u8>> {
-        self.object(&blob.id)?
-            .ok_or_else(|| io::Error::other("this clone lacks its content"))
+        let object = self.object(&blob.id)?;
+        Ok(object
+            .ok_or_else(|| io::Error::other("this clone lacks its content"))?
+            .bytes)
     }
 
-    fn object(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
+    fn object(&self, name: &str) -> io::Result<Option<Object>> {
         let mut objects = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
         // A process that fails is not put back, so the next question starts another.
         let mut running = match objects.take() {

@@ -6,6 +6,11 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use super::command;
 
+pub struct Object {
+    pub id: String,
+    pub bytes: Vec<u8>,
+}
+
 pub struct Objects {
     child: Child,
     answers: BufReader<ChildStdout>,
@@ -22,7 +27,7 @@ impl Objects {
     }
 
     /// `None` for an object that the repository lacks.
-    pub fn get(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
+    pub fn get(&mut self, name: &str) -> io::Result<Option<Object>> {
         let questions = self.child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
         questions.write_all(format!("{name}\n").as_bytes())?;
 
@@ -37,7 +42,8 @@ impl Objects {
         let mut bytes = vec![0; size + 1];
         self.answers.read_exact(&mut bytes)?;
         bytes.pop();
-        Ok(Some(bytes))
+        let id = header.split(' ').next().unwrap_or_default().to_owned();
+        Ok(Some(Object { id, bytes }))
     }
 }
 

@@ -54,6 +54,14 @@ impl Tree for Disk {
         Ok(bytes)
     }
 
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        let file = open_without_waiting(path)?;
+        if !file.metadata()?.is_file() {
+            return Err(not_a_file());
+        }
+        Ok(Box::new(file))
+    }
+
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         let metadata = fs::metadata(path).ok()?;
         Some(stamp(&metadata))

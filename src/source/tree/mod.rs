@@ -60,6 +60,11 @@ pub trait Tree: Send + Sync {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    /// Opens a regular file that may be too large to hold.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read>> {
+        Ok(Box::new(io::Cursor::new(self.read(path, u64::MAX)?.bytes)))
+    }
+
     /// `None` for a missing file, and in a tree that cannot change.
     fn stamp(&self, path: &Path) -> Option<Stamp>;
 

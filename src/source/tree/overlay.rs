@@ -81,6 +81,13 @@ impl Tree for Overlay {
         self.saved.read_end(path, length)
     }
 
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read>> {
+        match self.unsaved.get(path) {
+            Some(bytes) => Ok(Box::new(io::Cursor::new(bytes.clone()))),
+            None => self.saved.open(path),
+        }
+    }
+
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         if self.unsaved.contains_key(path) {
             None
