@@ -18,6 +18,8 @@ pub struct Conventions {
     pub cutters: Words,
     pub idle_flags: Words,
     pub lenient_flags: Words,
+    pub verbosity_flags: Words,
+    pub other_code: Words,
     pub test_words: Words,
     pub check_words: Words,
     pub other_words: Words,

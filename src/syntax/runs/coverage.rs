@@ -22,7 +22,7 @@ impl Coverage {
 }
 
 /// Several steps may share the work. Each script, and each path, needs only one that runs it.
-pub fn coverage(wanted: &Step, ran: &[&Step]) -> Coverage {
+pub fn coverage(wanted: &Step, ran: &[&Step], is_same: fn(&Step, &Step) -> bool) -> Coverage {
     let does_its_job = |step: &&&Step| step.idle_flag.is_none() || wanted.idle_flag.is_some();
     let ran: Vec<&Step> = ran.iter().filter(does_its_job).copied().collect();
     // `mvn test` does all that `mvn clean test` checks.
@@ -36,7 +36,13 @@ pub fn coverage(wanted: &Step, ran: &[&Step]) -> Coverage {
         for target in each_or_none(&wanted.targets) {
             let best = ran
                 .iter()
-                .map(|step| compare(wanted, task, target, step))
+                .map(|step| {
+                    if is_same(wanted, step) {
+                        compare(wanted, task, target, step)
+                    } else {
+                        of_another_tool(step)
+                    }
+                })
                 .max();
             parts.push(best.unwrap_or(Coverage::None));
         }
@@ -57,16 +63,17 @@ fn each_or_none(words: &[String]) -> Vec<Option<&str>> {
     words.iter().map(|word| Some(word.as_str())).collect()
 }
 
-fn compare(wanted: &Step, task: Option<&str>, target: Option<&str>, ran: &Step) -> Coverage {
-    if !wanted.is_same_tool(ran) {
-        // `make ci` may well start it.
-        let is_umbrella = ran.tasks.iter().any(|task| CONVENTIONS.umbrellas.has(task));
-        return if is_umbrella {
-            Coverage::Wider
-        } else {
-            Coverage::None
-        };
+/// `make ci` may well start any tool.
+fn of_another_tool(ran: &Step) -> Coverage {
+    let is_umbrella = ran.tasks.iter().any(|task| CONVENTIONS.umbrellas.has(task));
+    if is_umbrella {
+        Coverage::Wider
+    } else {
+        Coverage::None
     }
+}
+
+fn compare(wanted: &Step, task: Option<&str>, target: Option<&str>, ran: &Step) -> Coverage {
     if wanted.runner.is_none() {
         return if resembles(&wanted.text, &ran.text) {
             Coverage::Same

@@ -1,5 +1,8 @@
 //! What rules see of a run.
 
+use std::collections::BTreeSet;
+
+use super::conventions::CONVENTIONS;
 use crate::facts::view::{Values, records};
 
 pub const TESTS: &str = "tests";
@@ -32,6 +35,8 @@ records! {
         /// The operator that keeps its exit status from the caller.
         #[values(Values::OneOf(&["|", ";", "||", "&"]))]
         hidden_by: Option<&'static str>,
+        /// It reads the output of the step before it.
+        piped_into: bool,
         /// The next command prints its exit status.
         status_shown: bool,
         /// A flag with which it does not do its job, such as `--version` or `--collect-only`.
@@ -93,13 +98,59 @@ records! {
 }
 
 impl Step {
-    /// It starts the same tool in what may be the same folder.
-    pub fn is_same_tool(&self, other: &Self) -> bool {
-        let is_same_program = match &self.runner {
+    /// It runs tests, a linter or a build.
+    pub fn is_check(&self) -> bool {
+        matches!(self.role, TESTS | CHECKS) && self.idle_flag.is_none()
+    }
+
+    /// It starts the same tool on the same things, in whatever folder.
+    pub fn is_same_run(&self, other: &Self) -> bool {
+        if self.runner.is_none() {
+            let words = |step: &Self| {
+                step.text
+                    .split(' ')
+                    .filter(|word| !CONVENTIONS.verbosity_flags.has(word))
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>()
+            };
+            return words(self) == words(other);
+        }
+        let same = |one: &[String], other: &[String]| as_set(one) == as_set(other);
+        self.runner == other.runner
+            && self.idle_flag == other.idle_flag
+            && same(&self.tasks, &other.tasks)
+            && same(&self.targets, &other.targets)
+            && same(&self.filters, &other.filters)
+            && same(&self.additions, &other.additions)
+    }
+
+    pub fn is_same_program(&self, other: &Self) -> bool {
+        match &self.runner {
             Some(_) => self.runner == other.runner,
             None => self.program == other.program,
-        };
-        is_same_program
+        }
+    }
+
+    /// It starts the same program in what may be the same folder.
+    pub fn is_same_tool(&self, other: &Self) -> bool {
+        self.is_same_program(other)
             && (self.folder.ends_with(&other.folder) || other.folder.ends_with(&self.folder))
     }
+
+    /// It has a filter, a path or a task that leaves in doubt whether it ran all that the other would.
+    pub fn selects_more_narrowly(&self, other: &Self) -> bool {
+        let has_own_filter = !as_set(&self.filters).is_subset(&as_set(&other.filters));
+        let trades_filter_for_path =
+            !other.filters.is_empty() && as_set(&self.targets) != as_set(&other.targets);
+        has_own_filter
+            || trades_filter_for_path
+            || !as_set(&other.tasks).is_subset(&as_set(&self.tasks))
+    }
+}
+
+fn as_set(words: &[String]) -> BTreeSet<&str> {
+    words
+        .iter()
+        .map(|word| word.trim_start_matches("./").trim_end_matches('/'))
+        .collect()
 }

@@ -2,6 +2,7 @@
 
 mod conventions;
 mod coverage;
+mod ending;
 pub mod facts;
 mod marks;
 mod output;
@@ -11,12 +12,15 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 pub use coverage::Coverage;
+pub use ending::{Ending, Exit};
 pub use runner::Runner;
 
 use crate::bundle;
+use crate::source::Source;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
 use crate::syntax::shell::resembles;
@@ -67,13 +71,29 @@ impl RunReader {
                 None => {}
             }
         }
-        coverage::coverage(wanted, &ran)
+        coverage::coverage(wanted, &ran, Step::is_same_tool)
+    }
+
+    /// How much of a step another does, in whatever folders they ran.
+    pub fn coverage_anywhere(wanted: &Step, ran: &Step) -> Coverage {
+        coverage::coverage(wanted, &[ran], Step::is_same_program)
     }
 
     /// Reads the output of these steps. Also gives the line that the reading rests on.
     pub fn read_output<'t>(&self, output: &'t str, steps: &[Step]) -> (Reading, Option<&'t str>) {
         let may_drop_lines = |step: &Step| CONVENTIONS.cutters.has(&step.program);
         output::read(&self.runners, output, steps.iter().any(may_drop_lines))
+    }
+
+    /// Reads a command's log. The reading is placed at the line that it rests on.
+    pub fn read_log(&self, log: &Rc<Source>, command: &str) -> Reading {
+        let text = log.text();
+        let (mut reading, line) = self.read_output(text, &self.steps(command).unwrap_or_default());
+        if let Some(line) = line.map(str::trim) {
+            let start = line.as_ptr().addr() - text.as_ptr().addr();
+            reading.span = Some(log.span(start..start + line.len()));
+        }
+        reading
     }
 
     /// Reads an account of a run, which may quote its output.

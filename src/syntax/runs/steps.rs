@@ -18,9 +18,7 @@ pub fn read(runners: &[Runner], line: &str) -> Option<Vec<Step>> {
         for mut inner in read(runners, &script)? {
             inner.hidden_by = inner.hidden_by.or(command.hidden_by);
             inner.status_shown |= command.status_shown;
-            if inner.folder.is_empty() {
-                inner.folder.clone_from(&command.folder);
-            }
+            inner.folder = shell::join_folders(&command.folder, &inner.folder);
             steps.push(inner);
         }
     }
@@ -113,6 +111,7 @@ fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step
         arguments: arguments.to_vec(),
         folder: command.folder.clone(),
         hidden_by: command.hidden_by,
+        piped_into: command.is_piped_into,
         status_shown: command.status_shown,
         idle_flag: first_of(&CONVENTIONS.idle_flags),
         lenient_flag: first_of(&CONVENTIONS.lenient_flags),

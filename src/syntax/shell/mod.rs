@@ -3,5 +3,5 @@
 mod parse;
 mod resemblance;
 
-pub use parse::{SimpleCommand, parse};
+pub use parse::{SimpleCommand, join_folders, parse};
 pub use resemblance::resembles;

@@ -163,15 +163,8 @@ impl Shell {
     }
 
     fn enter(&mut self, folder: &str) {
-        let mut parts: Vec<&str> = self.folder.split_terminator('/').collect();
-        for part in folder.split('/') {
-            match part {
-                "" | "." => {}
-                ".." | "-" => _ = parts.pop(),
-                name => parts.push(name),
-            }
-        }
-        self.folder = parts.join("/");
+        let folder = if folder == "-" { ".." } else { folder };
+        self.folder = join_folders(&self.folder, folder);
     }
 
     fn set(&mut self, options: &[String]) {
@@ -189,6 +182,26 @@ impl Shell {
             }
         }
     }
+}
+
+/// Where `cd` leads from a folder. The paths may be another machine's, so they are only text.
+pub fn join_folders(from: &str, to: &str) -> String {
+    let is_absolute = |path: &str| path.starts_with(['/', '~', '$']) || path.get(1..2) == Some(":");
+    let whole = if from.is_empty() || is_absolute(to) {
+        to.to_owned()
+    } else {
+        format!("{from}/{to}")
+    };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in whole.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            name => parts.push(name),
+        }
+    }
+    let root = if whole.starts_with('/') { "/" } else { "" };
+    format!("{root}{}", parts.join("/"))
 }
 
 /// The innermost operator is the one to name.
