@@ -87,7 +87,7 @@ pub fn used_by<'a>(rule: &Rule, set: &'a RuleSet) -> Vec<&'a str> {
         return Vec::new();
     };
     let names = set.library.phrases.keys().map(String::as_str);
-    let reads_prose = source.contains("readProse") || source.contains("said.");
+    let reads_prose = source.contains("readProse") || source.contains("gate.reading");
     names
         .filter(|name| {
             source.contains(&format!("('{name}')")) || (reads_prose && PROSE_LISTS.contains(name))

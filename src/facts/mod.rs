@@ -7,6 +7,7 @@ mod plan;
 mod problem;
 mod records;
 mod root;
+pub mod tasks;
 mod version;
 pub mod view;
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Fact;
+use super::tasks::{PlanTask, Proof};
 use super::view::{Values, records};
 use crate::source::Source;
 
@@ -41,6 +42,8 @@ records! {
         status: Fact<&'static str>,
         /// README boxes, tasks by the journal, or phases.
         progress: Fact<Progress>,
+        /// Its tasks or phases, with their proof.
+        tasks: Vec<PlanTask>,
         /// The id of the task or phase that is blocked or in progress.
         current: Option<String>,
         /// The title of that task or phase, or else of the next open one.
@@ -74,6 +77,11 @@ records! {
         compared: bool,
         /// The configuration says that plans are tracked in git.
         tracked_plans: bool,
+        /// The run has `--transcript`.
+        has_transcripts: bool,
+        /// The proof that each done task must have.
+        #[values(Values::OneOf(Proof::NAMES))]
+        required_proof: Option<Proof>,
     }
 
     /// A file of the plan.

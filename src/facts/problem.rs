@@ -21,6 +21,7 @@ const KINDS: Values = Values::OneOf(&[
     "changing",
     "git",
     "nothing-decided",
+    "transcript",
     "no-such-plan",
     "no-plans",
     "no-base",
@@ -33,7 +34,7 @@ records! {
     /// Something that got in the way of reading. It is the cause of the facts that are unknown.
     Problem {
         /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `syntax`, `duplicate-key`, `schema`,
-        /// `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`.
+        /// `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`, `transcript`.
         /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `waiver-unused`, `waiver-expired`.
         #[values(KINDS)]
         kind: &'static str,

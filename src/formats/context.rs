@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::facts::tasks::Proof;
 use crate::facts::{Fact, Facts, NO_FORMAT, Plan, Problem, Profile, Run, UNKNOWN_GENERATION};
 use crate::source::git::{Repositories, Repository};
 use crate::source::{Span, Tree};
 use crate::syntax::phrases::PhraseLists;
+use crate::syntax::runs::RunReader;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// Whether a plan counts as being in a git repository.
@@ -27,6 +29,7 @@ pub struct Context<'a> {
     pub repositories: &'a Repositories,
     pub vocabulary: &'a Vocabulary,
     pub phrases: &'a PhraseLists,
+    pub runs: &'a RunReader,
     /// The folder that messages give paths from.
     pub directory: &'a Path,
     pub git: GitMode,
@@ -34,6 +37,8 @@ pub struct Context<'a> {
     pub profile: Profile,
     pub stale_after: SignedDuration,
     pub tracked_plans: bool,
+    pub required_proof: Option<Proof>,
+    pub has_transcripts: bool,
     pub compared: bool,
     pub candidate: Option<&'a Path>,
 }
@@ -65,6 +70,8 @@ impl Context<'_> {
             candidate: self.candidate.is_some(),
             compared: self.compared,
             tracked_plans: self.tracked_plans,
+            required_proof: self.required_proof,
+            has_transcripts: self.has_transcripts,
         };
         Facts::new(plan, run)
     }

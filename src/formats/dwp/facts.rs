@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::facts::Fact;
 use crate::facts::view::{Values, records};
 use crate::source::Source;
+use crate::syntax::runs::facts::Reading;
 
 records! {
     /// What the end of a plan adds to the facts.
@@ -48,6 +49,8 @@ records! {
         ignored: OnceCell<Fact<bool>>,
         /// For a gate up to v5: its text, if it is a log in the plan. Of a very large one, only the end.
         text: Fact<Rc<Source>>,
+        /// What that text says of the run.
+        reading: Fact<Reading>,
     }
 
     /// `analysis_results/SECURITY_REVIEW.md`.

@@ -69,30 +69,32 @@ impl<'a> Pointers<'a> {
     }
 
     pub fn resolve(&mut self, folder: &Folder<'_>, path: &str, declared: bool) -> Rc<Pointer> {
-        self.resolve_with_text(folder, path, declared, Fact::absent())
+        self.resolve_read(
+            folder,
+            Pointer {
+                path: path.to_owned(),
+                declared,
+                ..Pointer::default()
+            },
+        )
     }
 
-    /// Also reads the file, if it is a log.
-    pub fn resolve_log(
-        &mut self,
+    /// The text of the file, if it is a log.
+    pub fn load_log(
+        &self,
         folder: &mut Folder<'_>,
         path: &str,
         declared: bool,
-    ) -> Rc<Pointer> {
-        let text = match self.name_in_plan(folder, path) {
+    ) -> Fact<Rc<Source>> {
+        match self.name_in_plan(folder, path) {
             Some(name) if is_log(&name, declared) => folder.load_log(&name),
             _ => Fact::absent(),
-        };
-        self.resolve_with_text(folder, path, declared, text)
+        }
     }
 
-    fn resolve_with_text(
-        &mut self,
-        folder: &Folder<'_>,
-        path: &str,
-        declared: bool,
-        text: Fact<Rc<Source>>,
-    ) -> Rc<Pointer> {
+    /// Fills in where a pointer leads.
+    pub fn resolve_read(&mut self, folder: &Folder<'_>, pointer: Pointer) -> Rc<Pointer> {
+        let path = pointer.path.as_str();
         let is_url = path.contains("://");
         let name = if is_url {
             None
@@ -104,13 +106,10 @@ impl<'a> Pointers<'a> {
             .is_some_and(|name| self.is_listed(folder, name));
         let has_drive_letter = path.get(1..3) == Some(":\\");
         let pointer = Rc::new(Pointer {
-            path: path.to_owned(),
-            declared,
             exists: is_listed || self.is_in_tree(folder, path),
             absolute: Path::new(path).has_root() || has_drive_letter,
             outside: name.is_none(),
-            text,
-            ..Pointer::default()
+            ..pointer
         });
         if !pointer.exists {
             self.missing.push(pointer.clone());

@@ -7,6 +7,7 @@ use super::{
     ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, MODE, PLAN_FILE, PwfPart, agent_ledgers,
     belongs_to_root_plan, outline, project, test_results,
 };
+use crate::facts::tasks::PlanTask;
 use crate::facts::{Cause, Fact, Facts, Plan, Progress, derived_status};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
@@ -166,8 +167,20 @@ fn summarize(pwf: &Pwf, plan: &mut Plan) {
     plan.current = active.map(|phase| phase.id.clone());
     plan.current_title = active.or(first_open).map(|phase| phase.heading.clone());
 
+    plan.tasks = phases.iter().map(|phase| plan_task(phase)).collect();
+
     let entries = pwf.ledgers.iter().flat_map(|ledger| &ledger.entries);
     plan.last_activity = entries.filter_map(|entry| entry.ts).max().into();
+}
+
+fn plan_task(phase: &Phase) -> PlanTask {
+    PlanTask {
+        span: phase.span.clone(),
+        id: phase.id.clone(),
+        title: phase.name.clone(),
+        status: phase.status.map(|_| task_status(phase).to_owned()),
+        ..PlanTask::default()
+    }
 }
 
 fn is_complete(phase: &Phase) -> bool {

@@ -8,6 +8,7 @@ use crate::facts::view::{Values, records};
 use crate::facts::{Fact, VersionNumber};
 use crate::formats::dwp::facts::Pointer;
 use crate::source::Source;
+use crate::syntax::runs::facts::Reading;
 
 records! {
     /// What a plan up to v5 adds to the facts.
@@ -383,6 +384,8 @@ records! {
         last_run: Fact<Timestamp>,
         /// `evidence`.
         evidence: Fact<String>,
+        /// What its evidence says of the run.
+        reading: Fact<Reading>,
         /// It is neither the last record of its command by position nor the last by `last_run`.
         superseded: Fact<bool>,
         /// The files that its evidence points to.

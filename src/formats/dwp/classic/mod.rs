@@ -103,7 +103,7 @@ pub(super) fn read(
     if context.candidate.is_none() {
         read_publication(folder, &mut classic, &mut ending);
     }
-    summary::summarize(&classic, &mut facts.plan);
+    summary::summarize(context, &classic, &mut facts.plan);
     facts.add(classic);
     facts.add(ending);
     Ok(())

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::facts::{Blocked, Checkpoint, Gate, Manifest, Moment, State, StateTask};
 use crate::facts::{Cause, Fact, Problem, UNKNOWN_GENERATION};
+use crate::formats::dwp::facts::Pointer;
 use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
@@ -241,12 +242,25 @@ impl StateReader<'_, '_> {
             .map(|_| gates.into_iter().map(Rc::new).collect())
     }
 
+    fn pointer(&mut self, path: &str, declared: bool, command: &str) -> Rc<Pointer> {
+        let text = self.pointers.load_log(self.folder, path, declared);
+        let pointer = Pointer {
+            path: path.to_owned(),
+            declared,
+            reading: text.map(|log| self.context.runs.read_log(log, command)),
+            text,
+            ..Pointer::default()
+        };
+        self.pointers.resolve_read(self.folder, pointer)
+    }
+
     fn gate(&mut self, gate: Node<'_>, position: usize, task: Option<i64>) -> Gate {
         let evidence = gate.get("evidence").text();
+        let script = gate.get("command").text();
         let pointers = evidence.map(|evidence| {
             let mut pointers = Vec::new();
             for (path, declared) in paths_in(evidence) {
-                pointers.push(self.pointers.resolve_log(self.folder, path, declared));
+                pointers.push(self.pointer(path, declared, script.text().unwrap_or_default()));
             }
             pointers
         });
@@ -254,7 +268,8 @@ impl StateReader<'_, '_> {
             span: gate.span(),
             position,
             command: gate.get("command").text().map(|command| squeeze(command)),
-            script: gate.get("command").text(),
+            script,
+            reading: evidence.map(|evidence| self.context.runs.read_prose(evidence)),
             passes: gate.get("passes").bool(),
             exit_code: gate.get("exit_code").int(),
             last_run: self.time(gate, "last_run", task),

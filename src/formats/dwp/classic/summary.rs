@@ -2,10 +2,14 @@
 
 use jiff::Timestamp;
 
-use super::facts::{Classic, State, Task};
+use super::facts::{Classic, Gate, State, Task};
+use crate::facts::tasks::{PlanGate, PlanTask, TaskCommit};
 use crate::facts::{Fact, Plan, Progress, derived_status};
+use crate::formats::Context;
+use crate::syntax::phrases::fold;
+use crate::syntax::runs::facts::UNKNOWN;
 
-pub fn summarize(classic: &Classic, plan: &mut Plan) {
+pub fn summarize(context: &Context<'_>, classic: &Classic, plan: &mut Plan) {
     let index = classic.readme.then(|readme| readme.index.clone());
     plan.progress = index.map(|index| Progress {
         span: None,
@@ -29,7 +33,64 @@ pub fn summarize(classic: &Classic, plan: &mut Plan) {
     let current_or_next = current.or_else(|| first_with("pending"));
     plan.current = current.map(|task| task.id.to_string());
     plan.current_title = current_or_next.map(|task| format!("{}. {}", task.id, task.title));
+    plan.tasks = tasks.iter().map(|task| plan_task(context, task)).collect();
     plan.last_activity = classic.state.then(last_activity);
+}
+
+fn plan_task(context: &Context<'_>, task: &Task) -> PlanTask {
+    let mut summary = PlanTask {
+        span: task.span.clone(),
+        id: task.id.to_string(),
+        title: task.title.clone(),
+        status: Some(status(task).to_owned()),
+        ..PlanTask::default()
+    };
+    if let Some(state) = task.state.get() {
+        summary.started_at = state.started_at.get().copied();
+        summary.completed_at = state.completed_at.get().copied();
+        summary.commit = state.commit.get().map(|id| TaskCommit {
+            span: state.commit.span.clone(),
+            id: id.clone(),
+            ..TaskCommit::default()
+        });
+        summary.gates = state
+            .gates
+            .items()
+            .iter()
+            .map(|gate| plan_gate(context, gate))
+            .collect();
+    }
+    summary
+}
+
+fn plan_gate(context: &Context<'_>, gate: &Gate) -> PlanGate {
+    let passes = gate.passes.get().copied();
+    let evidence = fold(gate.evidence.text().unwrap_or_default());
+    let is_invalidated = context
+        .phrases
+        .get("invalidated")
+        .is_some_and(|list| list.opens(&evidence));
+    let logs = || {
+        gate.pointers
+            .items()
+            .iter()
+            .filter_map(|pointer| pointer.reading.get())
+    };
+    let mut outcomes = logs()
+        .chain(gate.reading.get())
+        .map(|reading| reading.outcome);
+    PlanGate {
+        span: gate.passes.span.clone(),
+        command: gate.script.clone(),
+        passes,
+        last_run: gate.last_run.get().copied(),
+        vouches: passes == Some(true) && gate.superseded.get() != Some(&true) && !is_invalidated,
+        logged: logs().next().is_some(),
+        outcome: outcomes
+            .find(|outcome| *outcome != UNKNOWN)
+            .unwrap_or(UNKNOWN),
+        ..PlanGate::default()
+    }
 }
 
 /// A ticked box wins over the state.

@@ -10,6 +10,7 @@ use crate::facts::{Fact, STATUS};
 use crate::formats::dwp::classic::facts::{Count, TaskRecord};
 use crate::formats::dwp::facts::Pointer;
 use crate::source::Source;
+use crate::syntax::runs::facts::Reading;
 
 pub(super) const REVIEW_VERDICTS: &[&str] =
     &["clean", "critical", "missing", "error", "incomplete"];
@@ -524,6 +525,8 @@ records! {
         log_end: Fact<String>,
         /// That log. Of a very large one, only the end.
         log: Fact<Rc<Source>>,
+        /// What it says of the run.
+        reading: OnceCell<Fact<Reading>>,
     }
 
     /// An invariant and one evaluation of it.

@@ -86,7 +86,7 @@ pub(super) fn read(
     facts.plan.format = DIALECT.name;
     let contract_span = ledger.contract.get().and_then(|live| live.span.clone());
     facts.plan.span = contract_span.or(manifest.span);
-    summary::fill(&mut facts.plan, &ledger);
+    summary::fill(context.runs, &mut facts.plan, &ledger);
     facts.add(LedgerPart {
         span: None,
         ledger: Fact::known(ledger),

@@ -98,6 +98,7 @@ fn intent_state(
         check: intent.check.clone(),
         log_end: log.then(last_lines),
         log,
+        reading: Default::default(),
     }
 }
 
