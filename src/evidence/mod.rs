@@ -1,13 +1,21 @@
-//! What lies beside a plan's records: the changes that a branch makes, and the plan's history.
+//! What lies beside a plan's records: a branch's changes, the plan's history, commits and transcripts.
 
 pub mod changes;
 pub mod history;
 mod renames;
+pub mod transcripts;
+pub mod witness;
 
 use crate::facts::Catalog;
 use crate::formats;
 
 /// All the facts that rules can name: those of the formats, and those that evidence adds.
 pub fn catalog() -> Catalog {
-    Catalog::new(formats::dialects(), &[history::facts::History::SHAPE])
+    Catalog::new(
+        formats::dialects(),
+        &[
+            history::facts::History::SHAPE,
+            witness::facts::BranchPart::SHAPE,
+        ],
+    )
 }

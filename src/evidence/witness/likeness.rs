@@ -1,0 +1,167 @@
+//! Whether a run in a transcript is the one that a gate records.
+
+use crate::evidence::transcripts::{Run, under};
+use crate::syntax::runs::facts::{FAILED, INERT, PASSED, Step, TESTS, UNKNOWN};
+use crate::syntax::runs::{Coverage, RunReader};
+use crate::syntax::shell::{join_folders, resembles};
+use crate::text::squeeze;
+
+pub const SAME: &str = "same";
+pub const WIDER: &str = "wider";
+pub const SIMILAR: &str = "similar";
+
+/// One step of a gate's command.
+pub struct Sought<'a> {
+    pub command: &'a str,
+    pub all_steps: &'a [Step],
+    /// `None` for a command that is too hard to read.
+    pub step: Option<&'a Step>,
+    /// For a run that a journal's writer executed. The transcript then has the call of the writer.
+    pub criterion: Option<&'a str>,
+    /// The project's folder.
+    pub root: &'a str,
+}
+
+pub struct Likeness {
+    pub relation: &'static str,
+    /// Only the part of the run that is like the gate.
+    pub command: String,
+    pub outcome: &'static str,
+}
+
+impl Sought<'_> {
+    pub fn text(&self) -> &str {
+        self.step.map_or(self.command, |step| &step.text)
+    }
+
+    /// A quick test, which spares most commands from being parsed.
+    pub fn may_be_in(&self, run: &Run) -> bool {
+        let is_named = self
+            .step
+            .is_none_or(|step| run.command.contains(&step.program));
+        run.has_check
+            || is_named
+            || self
+                .criterion
+                .is_some_and(|criterion| run.command.contains(criterion))
+    }
+
+    /// `steps` are the run's, unless it is too hard to read.
+    pub fn likeness(&self, run: &Run, steps: Option<&[Step]>) -> Option<Likeness> {
+        let (Some(wanted), Some(steps)) = (self.step, steps) else {
+            return self.likeness_in_words(run);
+        };
+        // If every step that could have failed is the gate's, it does not matter which one did.
+        let mut counted = steps
+            .iter()
+            .filter(|step| step.role != INERT && step.hidden_by.is_none());
+        let gate_failed = run.ending.failed
+            && counted.all(|step| self.all_steps.iter().any(|own| own.is_same_run(step)));
+        let mut likenesses = Vec::new();
+        for (position, step) in steps.iter().enumerate() {
+            let Some(relation) = self.relation(wanted, step, run) else {
+                continue;
+            };
+            let outcome = match run
+                .ending
+                .outcomes
+                .get(position)
+                .copied()
+                .unwrap_or(UNKNOWN)
+            {
+                UNKNOWN if gate_failed && step.hidden_by.is_none() => FAILED,
+                outcome => outcome,
+            };
+            // Another command's arguments are no part of what may be shown.
+            let command = if relation == SAME && self.criterion.is_none() {
+                &step.text
+            } else {
+                &step.program
+            };
+            likenesses.push(Likeness {
+                relation,
+                command: command.clone(),
+                outcome,
+            });
+        }
+        let closeness = |likeness: &Likeness| {
+            [SIMILAR, WIDER, SAME]
+                .iter()
+                .position(|relation| *relation == likeness.relation)
+        };
+        likenesses.into_iter().max_by_key(closeness)
+    }
+
+    fn likeness_in_words(&self, run: &Run) -> Option<Likeness> {
+        let likeness = |relation, outcome| {
+            Some(Likeness {
+                relation,
+                command: self.text().to_owned(),
+                outcome,
+            })
+        };
+        if squeeze(&run.command) == squeeze(self.command) {
+            return likeness(
+                SAME,
+                if run.exit_code == Some(0) {
+                    PASSED
+                } else {
+                    UNKNOWN
+                },
+            );
+        }
+        if run.command.contains(self.text()) || resembles(self.text(), &run.command) {
+            return likeness(SIMILAR, UNKNOWN);
+        }
+        None
+    }
+
+    fn relation(&self, wanted: &Step, ran: &Step, run: &Run) -> Option<&'static str> {
+        if ran.role == INERT || (ran.idle_flag.is_some() && wanted.idle_flag.is_none()) {
+            return None;
+        }
+        let has_argument = |word: &str| ran.arguments.iter().any(|argument| argument == word);
+        if let Some(criterion) = self.criterion
+            && has_argument("gate")
+            && has_argument(criterion)
+        {
+            return Some(SAME);
+        }
+        let is_same_folder = self.is_same_folder(wanted, ran, run);
+        if wanted.is_same_run(ran) {
+            return Some(if is_same_folder { SAME } else { SIMILAR });
+        }
+        let coverage = RunReader::coverage_anywhere(wanted, ran);
+        let is_same_runner = wanted.runner.is_some() && wanted.runner == ran.runner;
+        if is_same_runner
+            && is_same_folder
+            && coverage >= Coverage::Wider
+            && !ran.selects_more_narrowly(wanted)
+        {
+            return Some(WIDER);
+        }
+        // A script or a target may start any test runner.
+        let is_indirect = |step: &Step| step.runner.is_none() || !step.tasks.is_empty();
+        let both_test = wanted.role == TESTS && ran.role == TESTS;
+        let may_share_tests =
+            both_test && (is_same_runner || is_indirect(wanted) || is_indirect(ran));
+        let is_handed_on = ran.runner.is_none()
+            && ran
+                .arguments
+                .iter()
+                .any(|argument| argument.contains(&wanted.text));
+        (coverage != Coverage::None || may_share_tests || is_handed_on).then_some(SIMILAR)
+    }
+
+    fn is_same_folder(&self, wanted: &Step, ran: &Step, run: &Run) -> bool {
+        let origin = &run.ended.origin;
+        let from_elsewhere = origin.inside_project(&wanted.folder).next();
+        let wanted = under(self.root, &wanted.folder)
+            .or(from_elsewhere)
+            .unwrap_or(&wanted.folder);
+        let folder = join_folders(&run.folder, &ran.folder);
+        origin
+            .inside_project(&folder)
+            .any(|folder| folder == wanted)
+    }
+}

@@ -1,0 +1,48 @@
+//! `rules/data/witness.toml`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use jiff::SignedDuration;
+use serde::Deserialize;
+
+use super::markers::Language;
+use crate::bundle;
+
+pub static SETTINGS: LazyLock<Settings> =
+    LazyLock::new(|| serde_json::from_str(bundle::WITNESS).unwrap_or_default());
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    slack_minutes: i64,
+    rounding_minutes: i64,
+    source_extensions: Vec<String>,
+    plan_folders: Vec<String>,
+    #[serde(rename = "language")]
+    pub languages: Vec<Language>,
+}
+
+impl Settings {
+    pub fn slack(&self) -> SignedDuration {
+        SignedDuration::from_mins(self.slack_minutes)
+    }
+
+    pub fn rounding(&self) -> SignedDuration {
+        SignedDuration::from_mins(self.rounding_minutes)
+    }
+
+    /// The path is from the top of the project.
+    pub fn is_in_a_plan_folder(&self, path: &str) -> bool {
+        path.split('/')
+            .any(|part| self.plan_folders.iter().any(|folder| folder == part))
+    }
+
+    pub fn is_source(&self, path: &str) -> bool {
+        let extension = Path::new(path).extension().unwrap_or_default();
+        self.source_extensions
+            .iter()
+            .any(|known| extension == known.as_str())
+            && !self.is_in_a_plan_folder(path)
+    }
+}
