@@ -9,6 +9,7 @@ use clap::builder::PossibleValue;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::facts::Profile;
+use crate::facts::tasks::Proof;
 use crate::finding::Verdict;
 use crate::formats::{Environment, GitMode};
 use crate::output::Format;
@@ -65,6 +66,12 @@ pub struct Flags {
     /// Judge the plan as if FILE were its state.json
     #[arg(long, value_name = "FILE", help_heading = "Comparing")]
     candidate: Option<PathBuf>,
+    /// Hold the gates against an agent's transcript, or a folder of them. Repeatable
+    #[arg(long, value_name = "PATH", help_heading = "Proof")]
+    transcript: Vec<PathBuf>,
+    /// Leave a plan unverified if a done task has less proof than this
+    #[arg(long, value_enum, value_name = "LEVEL", help_heading = "Proof")]
+    require_proof: Option<Proof>,
     /// The time to judge by, such as 2026-01-31T09:00:00Z [default: the clock]
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Surroundings")]
     now: Option<Timestamp>,
@@ -112,6 +119,8 @@ impl From<Flags> for Options {
             base: flags.base,
             new_only: flags.new_only,
             candidate: flags.candidate,
+            transcripts: flags.transcript,
+            required_proof: flags.require_proof,
             now: flags.now,
             git: flags.git,
             jobs: flags.jobs,
@@ -146,6 +155,16 @@ impl ValueEnum for GitMode {
 impl ValueEnum for Profile {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::Interactive, Self::Unattended]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
+
+impl ValueEnum for Proof {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::None, Self::Recorded, Self::Logged, Self::Witnessed]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

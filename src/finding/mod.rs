@@ -2,6 +2,7 @@
 
 mod place;
 mod report;
+mod tasks;
 mod verdict;
 
 use std::cmp::Reverse;
@@ -12,6 +13,7 @@ pub use place::Place;
 pub use report::{
     Activity, Counts, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
 };
+pub use tasks::{ProofCounts, TaskReport};
 pub use verdict::{Outcome, Severity, Verdict};
 
 /// What an output may say of a rule.

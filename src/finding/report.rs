@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Finding, RuleInfo, Verdict};
+use super::{Finding, ProofCounts, RuleInfo, TaskReport, Verdict};
 use crate::source::paths;
 
 #[derive(Default)]
@@ -34,6 +34,7 @@ pub struct PlanReport {
     pub generation: &'static str,
     pub progress: Option<Progress>,
     pub activity: Activity,
+    pub tasks: Vec<TaskReport>,
     /// Some file of it was found.
     pub was_found: bool,
     /// The change deletes it.
@@ -146,6 +147,10 @@ impl PlanReport {
         self.results.verdict()
     }
 
+    pub fn proof(&self) -> ProofCounts {
+        ProofCounts::of(&self.tasks)
+    }
+
     pub fn progress_text(&self) -> String {
         match self.progress {
             Some(Progress { completed, total }) => format!("{completed}/{total}"),
@@ -198,6 +203,10 @@ impl Report {
             .map(Subject::verdict)
             .max()
             .unwrap_or(Verdict::Conformant)
+    }
+
+    pub fn proof(&self) -> ProofCounts {
+        ProofCounts::of(self.plans.iter().flat_map(|plan| &plan.tasks))
     }
 
     pub fn counts(&self) -> Counts {

@@ -40,6 +40,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             counts.at_base
         )?;
     }
+    if let Some(proof) = report.proof().text() {
+        writeln!(out, "Proof: {proof}")?;
+    }
     let reason = match report.verdict() {
         Verdict::Conformant => String::new(),
         Verdict::NotConformant => format!(" — {} issue(s)", counts.errors),

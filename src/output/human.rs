@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 
 use super::safe::plain;
-use super::{diagnostic, paint, summary};
+use super::{diagnostic, paint, proof_sentence, summary};
 use crate::finding::{Finding, PlanReport, Report, Subject};
 
 const REPEATS_SHOWN: usize = 20;
@@ -37,7 +37,12 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         )?;
     }
     let verdict = paint(report.verdict(), colour);
-    writeln!(out, "{verdict} ({})", summary(report))
+    writeln!(
+        out,
+        "{verdict} ({}){}",
+        summary(report),
+        proof_sentence(report)
+    )
 }
 
 fn title(plan: &PlanReport) -> String {

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::safe;
 use crate::finding::{
-    self, Counts, Finding, Outcome, Place, PlanReport, Progress, Report, Severity, Verdict,
+    self, Counts, Finding, Outcome, Place, PlanReport, Progress, Report, Severity, TaskReport,
+    Verdict,
 };
 
 #[derive(Serialize)]
@@ -27,6 +28,7 @@ struct Plan<'a> {
     generation: &'a str,
     progress: Option<Progress>,
     removed: bool,
+    tasks: &'a [TaskReport],
     #[serde(flatten)]
     results: Results<'a>,
 }
@@ -110,6 +112,7 @@ fn plan<'a>(report: &Report, plan: &'a PlanReport) -> Plan<'a> {
         generation: plan.generation,
         progress: plan.progress,
         removed: plan.removed,
+        tasks: &plan.tasks,
         results: results(report, &plan.results),
     }
 }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::safe::markdown as escaped;
-use super::status::progress_cell;
-use super::summary;
+use super::status::{progress_cell, proof_cell};
+use super::{proof_sentence, summary};
 use crate::finding::{Finding, Report, Subject, Verdict};
 
 /// A list or table that is cut to a size.
@@ -22,7 +22,7 @@ const NOTES: Block = Block {
     bytes: 4000,
 };
 const PLANS: Block = Block {
-    header: "| Plan | Generation | Progress | Verdict | Findings |\n|---|---|---|---|---|\n",
+    header: "| Plan | Generation | Progress | Proof | Verdict | Findings |\n|---|---|---|---|---|---|\n",
     noun: "plans",
     bytes: 18_000,
 };
@@ -34,7 +34,12 @@ const FINDINGS: Block = Block {
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "## plancheck: {}\n", report.verdict().name())?;
-    writeln!(out, "Checked {}.", summary(report))?;
+    writeln!(
+        out,
+        "Checked {}.{}",
+        summary(report),
+        proof_sentence(report)
+    )?;
 
     let notes = report
         .notes
@@ -67,8 +72,12 @@ fn subject_row(subject: Subject<'_>) -> String {
         Subject::Plan(plan) => (plan.generation, progress_cell(plan)),
         Subject::Repository(_) | Subject::Run(_) => ("-", "-".to_owned()),
     };
+    let proof = match subject {
+        Subject::Plan(plan) => proof_cell(plan),
+        Subject::Repository(_) | Subject::Run(_) => "-".to_owned(),
+    };
     format!(
-        "| {name} | {generation} | {progress} | {sign} {verdict} | {findings} |",
+        "| {name} | {generation} | {progress} | {proof} | {sign} {verdict} | {findings} |",
         name = escaped(subject.name()),
         verdict = subject.verdict().name(),
         findings = subject.results().findings.len(),

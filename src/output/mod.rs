@@ -102,6 +102,14 @@ fn summary(report: &Report) -> String {
     format!("{checked}: {}", parts.join(", "))
 }
 
+/// What follows the summary, if any task is done.
+fn proof_sentence(report: &Report) -> String {
+    match report.proof().text() {
+        Some(counts) => format!(" Proof: {counts}."),
+        None => String::new(),
+    }
+}
+
 /// A finding's place as a host wants it: in a file that exists, from the top of the repository.
 struct Anchored {
     path: String,

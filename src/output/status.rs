@@ -14,7 +14,14 @@ use crate::text::{clip, rough_duration};
 
 const BAR_CELLS: usize = 10;
 const CURRENT_CHARACTERS: usize = 44;
-const HEADER: [&str; 5] = ["PLAN", "PROGRESS", "GENERATION", "CURRENT", "LAST ACTIVITY"];
+const HEADER: [&str; 6] = [
+    "PLAN",
+    "PROGRESS",
+    "PROOF",
+    "GENERATION",
+    "CURRENT",
+    "LAST ACTIVITY",
+];
 
 /// The cells before the verdict.
 type Row = [String; HEADER.len()];
@@ -30,6 +37,10 @@ pub fn progress_cell(plan: &PlanReport) -> String {
         .min(BAR_CELLS);
     let bar = "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled);
     format!("{bar} {}", plan.progress_text())
+}
+
+pub fn proof_cell(plan: &PlanReport) -> String {
+    plan.proof().text().unwrap_or_else(|| "-".to_owned())
 }
 
 pub fn write_table(
@@ -103,6 +114,7 @@ fn row(plan: &PlanReport, mut name: String, now: Timestamp) -> Row {
     [
         plain(&name),
         progress_cell(plan),
+        proof_cell(plan),
         plan.generation.to_owned(),
         plain(&clip(&current, CURRENT_CHARACTERS)),
         last_activity,
@@ -119,6 +131,7 @@ pub fn write_json(report: &Report, now: Timestamp, out: &mut dyn Write) -> io::R
             "generation": plan.generation,
             "verdict": plan.verdict(),
             "progress": plan.progress,
+            "proof": plan.proof(),
             "status": plan.activity.status,
             "current": plan.activity.current,
             "blocker": plan.activity.blocker,

@@ -21,6 +21,8 @@ const PATHS_NAMED: usize = 5;
 pub struct Job {
     pub change: Change,
     pub policy: Arc<Policy>,
+    /// It is the first plan that still exists.
+    pub is_first: bool,
 }
 
 pub struct Agenda<'a> {
@@ -75,7 +77,12 @@ impl<'a> Agenda<'a> {
         // A plan stays under the policy that it had at the base, so that moving it does not take it out of the gate.
         let governed = change.before().unwrap_or(change.location());
         if let Some(policy) = self.policy_unless_excluded(governed, is_named)? {
-            self.jobs.push(Job { change, policy });
+            let is_first = change.now().is_some() && !self.jobs.iter().any(|job| job.is_first);
+            self.jobs.push(Job {
+                change,
+                policy,
+                is_first,
+            });
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use toml::Spanned;
 
 use crate::engine::rules::RuleSet;
 use crate::facts::Profile;
+use crate::facts::tasks::Proof;
 use crate::source::stored::{FormatVersion, StoredFile};
 use crate::source::{Tree, git};
 use crate::syntax::time::parse_time_or_day_end;
@@ -35,6 +36,7 @@ pub struct Config {
     pub strict: bool,
     pub stale_after: Option<Duration>,
     pub tracked_plans: bool,
+    pub require_proof: Option<Proof>,
     #[serde(rename = "waiver")]
     pub waivers: Vec<Waiver>,
 }

@@ -9,12 +9,17 @@ use jiff::Timestamp;
 use super::agenda::Job;
 use super::baseline::Baseline;
 use super::policy::Policy;
+use super::witnesses::Witnesses;
 use super::{Request, anchor};
-use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
+use crate::engine::evaluate::{
+    Judgement, Suppression, Surroundings, evaluate, evaluate_in_rounds, settle,
+};
+use crate::engine::rules::Rule;
 use crate::evidence::changes::Comparison;
 use crate::evidence::history::{self, Version};
+use crate::evidence::witness::proof;
 use crate::facts::{Facts, NO_FORMAT, Problem};
-use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results};
+use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results, TaskReport};
 use crate::formats::{self, Context, Location, repo};
 use crate::source::Tree;
 use crate::source::git::Repositories;
@@ -24,12 +29,24 @@ pub struct Judge<'a> {
     pub request: &'a Request,
     pub comparison: Option<&'a Comparison<'a>>,
     pub repositories: &'a Repositories,
+    pub witnesses: Witnesses,
     pub candidate: Option<PathBuf>,
     pub now: Timestamp,
 }
 
 impl Judge<'_> {
-    pub fn read_facts(&self, job: &Job) -> Facts {
+    /// The facts as a rule sees them, with the proof of each task.
+    pub fn read_proven_facts(&self, job: &Job) -> Facts {
+        let facts = self.read_facts(job);
+        self.evaluate(
+            &job.policy,
+            &facts,
+            self.surroundings(job.change.location()),
+        );
+        facts
+    }
+
+    fn read_facts(&self, job: &Job) -> Facts {
         let context = self.context(&job.policy);
         let location = job.change.location();
         let mut facts = match job.change.now() {
@@ -49,6 +66,9 @@ impl Judge<'_> {
                 location: before,
             };
             history::attach(&mut facts, now.as_ref(), base, &then);
+        }
+        if let Some(plan) = job.change.now() {
+            self.witnesses.attach(self, job, plan, &mut facts);
         }
         facts
     }
@@ -82,7 +102,7 @@ impl Judge<'_> {
         let judgement = if removed {
             evaluate(&job.policy.active, &facts, surroundings)
         } else {
-            evaluate_to_a_decision(&job.policy, &mut facts, surroundings)
+            self.evaluate_to_a_decision(&job.policy, &mut facts, surroundings)
         };
         let results = self.results(judgement, &location.folder, &job.policy, &baseline);
         let mut report = self.plan_report(&facts, &location.folder, results);
@@ -107,7 +127,7 @@ impl Judge<'_> {
             );
         }
         let mut facts = repo::read(&self.context(policy), root, environment);
-        let judgement = evaluate_to_a_decision(
+        let judgement = self.evaluate_to_a_decision(
             policy,
             &mut facts,
             Surroundings {
@@ -160,6 +180,9 @@ impl Judge<'_> {
             repositories: self.repositories,
             vocabulary: &policy.rules.vocabulary,
             phrases: &policy.rules.library.phrases,
+            runs: &policy.rules.library.runs,
+            required_proof: policy.required_proof,
+            has_transcripts: !self.request.options.transcripts.is_empty(),
             directory: &self.request.directory,
             git: self.request.options.git,
             now: self.now,
@@ -229,28 +252,51 @@ impl Judge<'_> {
                 last: plan.last_activity.get().copied(),
                 is_active: false,
             },
+            tasks: plan.tasks.iter().map(TaskReport::of).collect(),
             was_found: any_file.is_some(),
             removed: false,
             results,
         }
     }
-}
 
-/// A plan that no rule decided anything about must not pass.
-fn evaluate_to_a_decision(
-    policy: &Policy,
-    facts: &mut Facts,
-    surroundings: Surroundings<'_>,
-) -> Judgement {
-    let judgement = evaluate(&policy.active, facts, surroundings);
-    let was_judged = judgement.decided && facts.plan.format != NO_FORMAT;
-    if was_judged || judgement.withholds_a_pass() {
-        return judgement;
+    /// Settles each task's proof on the way, since that rests on some rules and others rest on it.
+    fn evaluate(
+        &self,
+        policy: &Policy,
+        facts: &Facts,
+        surroundings: Surroundings<'_>,
+    ) -> Judgement {
+        let waive = policy.waivers.for_plan(surroundings.folder, self.now);
+        let goes_first = |rule: &Rule| proof::depends_on(&rule.id);
+        evaluate_in_rounds(
+            &policy.active,
+            facts,
+            surroundings,
+            goes_first,
+            |mut findings| {
+                findings.retain(|finding| waive(finding).is_none());
+                proof::settle(&facts.plan.tasks, &findings);
+            },
+        )
     }
-    let problem = Problem::new(
-        "nothing-decided",
-        "none of the selected rules could decide anything about it",
-    );
-    facts.problems.push(Rc::new(problem));
-    evaluate(&policy.active, facts, surroundings)
+
+    /// A plan that no rule decided anything about must not pass.
+    fn evaluate_to_a_decision(
+        &self,
+        policy: &Policy,
+        facts: &mut Facts,
+        surroundings: Surroundings<'_>,
+    ) -> Judgement {
+        let judgement = self.evaluate(policy, facts, surroundings);
+        let was_judged = judgement.decided && facts.plan.format != NO_FORMAT;
+        if was_judged || judgement.withholds_a_pass() {
+            return judgement;
+        }
+        let problem = Problem::new(
+            "nothing-decided",
+            "none of the selected rules could decide anything about it",
+        );
+        facts.problems.push(Rc::new(problem));
+        self.evaluate(policy, facts, surroundings)
+    }
 }

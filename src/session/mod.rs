@@ -13,6 +13,7 @@ mod request;
 mod run;
 mod targets;
 mod waivers;
+mod witnesses;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -79,7 +80,7 @@ impl Session {
             }
             if let [job] = &agenda.jobs[..] {
                 return inspect(
-                    judge.read_facts(job),
+                    judge.read_proven_facts(job),
                     &job.policy.rules,
                     judge.surroundings(job.change.location()),
                 );

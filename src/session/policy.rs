@@ -16,6 +16,7 @@ use crate::engine::evaluate::Active;
 use crate::engine::rules::{RuleSet, team_files};
 use crate::evidence::changes::Comparison;
 use crate::facts::Profile;
+use crate::facts::tasks::Proof;
 use crate::formats::Location;
 use crate::source::stored::StoredFile;
 use crate::source::{Tree, paths};
@@ -34,6 +35,7 @@ pub struct Policy {
     pub profile: Profile,
     pub stale_after: SignedDuration,
     pub tracked_plans: bool,
+    pub required_proof: Option<Proof>,
     pub waivers: Waivers,
     exclude: GlobSet,
 }
@@ -153,6 +155,7 @@ impl<'a> Policies<'a> {
                 .or(configured_stale_after)
                 .unwrap_or(STALE_AFTER),
             tracked_plans: config.tracked_plans,
+            required_proof: options.required_proof.or(config.require_proof),
             exclude: config.excluded_paths(&stored)?,
             waivers: Waivers::new(config.waivers, stored, self.is_at_base(file)),
             rules,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::facts::Profile;
+use crate::facts::tasks::Proof;
 use crate::formats::{self, Environment, Format, GitMode, Location};
 use crate::source::{Tree, git, paths};
 
@@ -29,6 +30,9 @@ pub struct Options {
     pub new_only: bool,
     /// A file that stands in for the plan's state.
     pub candidate: Option<PathBuf>,
+    /// Files and folders of agents' transcripts.
+    pub transcripts: Vec<PathBuf>,
+    pub required_proof: Option<Proof>,
     pub now: Option<Timestamp>,
     pub git: GitMode,
     pub jobs: Option<NonZeroUsize>,

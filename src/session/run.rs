@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::agenda::{Agenda, Job};
 use super::judge::Judge;
 use super::policy::Policies;
+use super::witnesses::Witnesses;
 use super::{Request, Session, anchor, overview, parallel, targets};
 use crate::evidence::changes::Comparison;
 use crate::facts::Problem;
@@ -39,6 +40,7 @@ pub fn with_agenda<T>(
         request,
         comparison: comparison.as_ref(),
         repositories: &repositories,
+        witnesses: Witnesses::default(),
         candidate: request
             .options
             .candidate
@@ -112,6 +114,10 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     }
     for policy in &agenda.policies.loaded {
         report.notes.extend(policy.rules.warnings.iter().cloned());
+    }
+    for folder in judge.witnesses.foreign_folders() {
+        let folder = request.shown(&folder);
+        report.notes.push(format!("No transcript in {folder} started in this project. To use one all the same, name its file."));
     }
     report_on_the_run(judge, agenda, &mut report)?;
     anchor::at_the_top(judge.tree, &mut report);

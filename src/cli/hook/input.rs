@@ -15,6 +15,9 @@ use crate::limits;
 pub struct Input {
     /// A path that is not UTF-8 arrives with escapes that no string can hold.
     cwd: Option<Box<RawValue>>,
+    transcript_path: Option<Box<RawValue>>,
+    /// A subagent's own, when it is the one that stops.
+    agent_transcript_path: Option<Box<RawValue>>,
     stop_hook_active: Option<bool>,
     /// Cursor's count of the times that a hook has sent the agent back.
     loop_count: Option<u64>,
@@ -38,11 +41,22 @@ impl Input {
     }
 
     pub fn cwd(&self) -> Option<PathBuf> {
-        serde_json::from_str(self.cwd.as_ref()?.get()).ok()
+        path(&self.cwd)
+    }
+
+    pub fn transcripts(&self) -> Vec<PathBuf> {
+        [&self.transcript_path, &self.agent_transcript_path]
+            .into_iter()
+            .filter_map(path)
+            .collect()
     }
 
     /// The agent is still at work because a Stop hook blocked it.
     pub fn has_blocked(&self) -> bool {
         self.stop_hook_active == Some(true) || self.loop_count > Some(0)
     }
+}
+
+fn path(field: &Option<Box<RawValue>>) -> Option<PathBuf> {
+    serde_json::from_str(field.as_ref()?.get()).ok()
 }

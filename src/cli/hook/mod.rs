@@ -23,6 +23,9 @@ const PLACES_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Hold the gates against the transcript that the host names
+    #[arg(long)]
+    host_transcript: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -59,9 +62,9 @@ impl Decision {
     }
 }
 
-pub fn run(Arguments { flags }: Arguments) -> u8 {
+pub fn run(arguments: Arguments) -> u8 {
     let mut decision = Decision::default();
-    let outcome = catch_unwind(AssertUnwindSafe(|| decide(flags, &mut decision)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| decide(arguments, &mut decision)));
     if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("plancheck crashed"))) {
         decision.note_failure(&error);
     }
@@ -73,10 +76,10 @@ pub fn run(Arguments { flags }: Arguments) -> u8 {
     0
 }
 
-fn decide(flags: Flags, decision: &mut Decision) -> Result<()> {
+fn decide(arguments: Arguments, decision: &mut Decision) -> Result<()> {
     let input = Input::read()?;
     let session = Session::default();
-    let mut request = flags::request(flags)?;
+    let mut request = flags::request(arguments.flags)?;
     if let Some(cwd) = input
         .cwd()
         .map(|cwd| request.absolute(&cwd))
@@ -94,6 +97,14 @@ fn decide(flags: Flags, decision: &mut Decision) -> Result<()> {
     if request.options.plan.is_empty() {
         plans.extend(pwf::active_plan(&session, &request, decision));
         plans.extend(dwp::recent_plans(&session, &request)?);
+    }
+    if arguments.host_transcript && !plans.is_empty() {
+        if input.transcripts().is_empty() {
+            decision
+                .notices
+                .push("The host named no transcript, so no gate was held against one.".to_owned());
+        }
+        request.options.transcripts.extend(input.transcripts());
     }
     for plan in plans {
         let decide = if plan.is_of(&PlanningWithFiles) {

@@ -6,6 +6,7 @@ mod settle;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use judgement::Judgement;
@@ -16,7 +17,7 @@ pub use super::expr::Surroundings;
 use super::expr::{Evaluator, Workspace};
 use super::rules::{Level, Rule};
 use crate::facts::Facts;
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 
 /// More would only repeat what the message counts.
 const RELATED_PLACES: usize = 50;
@@ -39,18 +40,42 @@ impl Active {
 }
 
 pub fn evaluate(rules: &[Active], facts: &Facts, surroundings: Surroundings<'_>) -> Judgement {
+    evaluate_in_rounds(rules, facts, surroundings, |_| false, |_| {})
+}
+
+/// Runs the rules that `goes_first` picks, and hands their findings to `between` before it runs the others. That can
+/// fill in a fact which rests on those findings.
+pub fn evaluate_in_rounds(
+    rules: &[Active],
+    facts: &Facts,
+    surroundings: Surroundings<'_>,
+    goes_first: impl Fn(&Rule) -> bool,
+    between: impl FnOnce(Vec<&Finding>),
+) -> Judgement {
     let workspace = Workspace::new(surroundings);
     let mut evaluator = Evaluator::new(facts, &workspace);
-    let mut judgement = Judgement::default();
-    for active in rules {
-        if active
+    let applies = |active: &&Active| {
+        active
             .rule
             .applies_to(facts.plan.format, facts.plan.generation)
-        {
-            let run = RuleRun::new(active, facts, &workspace, &mut evaluator);
-            if let Some(result) = run.run() {
-                judgement.add(&active.rule.info, result);
-            }
+    };
+    let mut run = |active| RuleRun::new(active, facts, &workspace, &mut evaluator).run();
+
+    let mut early = BTreeMap::new();
+    for active in rules
+        .iter()
+        .filter(applies)
+        .filter(|active| goes_first(&active.rule))
+    {
+        early.insert(&active.rule.id, run(active));
+    }
+    let hits = early.values().flatten().flat_map(|result| &result.hits);
+    between(hits.map(|hit| &hit.finding).collect());
+
+    let mut judgement = Judgement::default();
+    for active in rules.iter().filter(applies) {
+        if let Some(result) = early.remove(&active.rule.id).unwrap_or_else(|| run(active)) {
+            judgement.add(&active.rule.info, result);
         }
     }
     judgement.drop_harmless_problems();
