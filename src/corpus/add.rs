@@ -119,6 +119,7 @@ fn input(corpus: &Corpus, addition: &Addition) -> Result<Input> {
     let mut input = Input {
         files,
         before: None,
+        commits: Vec::new(),
         options,
         rules: Vec::new(),
         git: is_about_commits,

@@ -36,6 +36,26 @@ pub struct CaseFile {
     #[serde(default)]
     edit: Vec<Edit>,
     before: Option<Before>,
+    #[serde(default)]
+    commit: Vec<CommitTable>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct CommitTable {
+    authored: Option<String>,
+    detached: bool,
+    edit: Vec<Edit>,
+}
+
+/// A commit of the project's own files.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Commit {
+    pub authored: Option<String>,
+    /// It is left out of HEAD's history.
+    pub detached: bool,
+    /// All that this and the earlier commits have written.
+    pub files: Files,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,6 +78,7 @@ pub struct Input {
     pub files: Files,
     /// The files of the base commit, for a case that is compared with one.
     pub before: Option<Files>,
+    pub commits: Vec<Commit>,
     pub options: Vec<String>,
     /// Folders of a team's rules that it runs with.
     pub rules: Vec<PathBuf>,
@@ -72,6 +93,7 @@ impl Input {
         self.options.is_empty()
             && self.rules.is_empty()
             && self.before.is_none()
+            && self.commits.is_empty()
             && self.files.has_plan()
             && !self.files.entries.contains_key(&configuration)
     }
@@ -108,9 +130,21 @@ impl Case {
         store.add_part(name, "root", "/", &mut files)?;
         apply(&file.edit, &mut files, &stored)?;
 
+        let mut commits = Vec::new();
+        let mut committed = Files::new(files.plan_path.clone());
+        for table in file.commit {
+            apply(&table.edit, &mut committed, &stored)?;
+            commits.push(Commit {
+                authored: table.authored,
+                detached: table.detached,
+                files: committed.clone(),
+            });
+        }
+
         let input = Input {
             files,
-            git: file.git || before.is_some(),
+            git: file.git || before.is_some() || !commits.is_empty(),
+            commits,
             before,
             options: file.options,
             rules: file.rules.iter().map(|path| store.resolve(path)).collect(),

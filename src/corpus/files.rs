@@ -55,6 +55,16 @@ impl Files {
         Ok(())
     }
 
+    pub fn replace_everywhere(&mut self, old: &str, new: &str) {
+        for entry in self.entries.values_mut() {
+            if let Entry::File(bytes) = entry
+                && let Ok(text) = str::from_utf8(bytes)
+            {
+                *bytes = text.replace(old, new).into_bytes();
+            }
+        }
+    }
+
     /// Removes a file, or a folder with all that is in it.
     pub fn remove(&mut self, name: &str) -> Result<()> {
         let count = self.entries.len();

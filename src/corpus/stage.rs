@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use super::case::Input;
+use super::case::{Commit, Input};
 use super::expectation::Expectation;
 use super::{CaseOptions, Corpus};
 use crate::facts::{Facts, UNKNOWN_GENERATION};
@@ -71,7 +71,12 @@ impl Stage {
             run_git(&root, COMMIT)?;
             clear_work_tree(&root)?;
         }
-        input.files.write(&root)?;
+        let mut files = input.files.clone();
+        for (position, commit) in input.commits.iter().enumerate() {
+            let id = make_commit(&root, commit)?;
+            files.replace_everywhere(&format!("<commit {}>", position + 1), &id);
+        }
+        files.write(&root)?;
         Ok(Self {
             plan: paths::tidy(&root.join(&input.files.plan_path)),
             root,
@@ -81,8 +86,18 @@ impl Stage {
 
     fn request(&self, input: &Input, corpus: &Corpus) -> Result<Request> {
         let mut arguments = vec!["--now", NOW, "--git", "yes", "--jobs", "1"];
+        let on_head = input
+            .commits
+            .iter()
+            .filter(|commit| !commit.detached)
+            .count();
+        let base = if on_head == 0 {
+            "HEAD".to_owned()
+        } else {
+            format!("HEAD~{on_head}")
+        };
         if input.before.is_some() {
-            arguments.extend(["--base", "HEAD"]);
+            arguments.extend(["--base", &base]);
         }
         arguments.extend(input.options.iter().map(String::as_str));
         let CaseOptions {
@@ -152,6 +167,19 @@ pub fn observe(input: &Input, corpus: &Corpus) -> Result<Observed> {
     })
 }
 
+/// Gives its id.
+fn make_commit(root: &Path, commit: &Commit) -> Result<String> {
+    commit.files.write(root)?;
+    run_git(root, &["add", "--ignore-removal", "."])?;
+    let date = format!("--date={}", commit.authored.as_deref().unwrap_or(NOW));
+    run_git(root, &[COMMIT, &[&date]].concat())?;
+    let id = run_git(root, &["rev-parse", "HEAD"])?;
+    if commit.detached {
+        run_git(root, &["reset", "--quiet", "HEAD~"])?;
+    }
+    Ok(id)
+}
+
 fn clear_work_tree(root: &Path) -> Result<()> {
     for entry in root.read_dir()? {
         let entry = entry?;
@@ -168,7 +196,7 @@ fn clear_work_tree(root: &Path) -> Result<()> {
 }
 
 /// The author's own git configuration must not shape a case.
-fn run_git(root: &Path, arguments: &[&str]) -> Result<()> {
+fn run_git(root: &Path, arguments: &[&str]) -> Result<String> {
     let mut command = git::command(root);
     command.env("GIT_CONFIG_GLOBAL", root.join(".git/none"));
     command.env("GIT_CONFIG_NOSYSTEM", "1");
@@ -185,5 +213,5 @@ fn run_git(root: &Path, arguments: &[&str]) -> Result<()> {
         let reason = decode(&output.stderr).text;
         bail!("git {} failed: {}", arguments.join(" "), reason.trim());
     }
-    Ok(())
+    Ok(decode(&output.stdout).text.trim().to_owned())
 }
