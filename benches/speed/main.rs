@@ -2,6 +2,8 @@
 
 mod plans;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -15,7 +17,9 @@ const THREADS: usize = 2;
 fn main() {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         [mode, root] if mode == "floor" => floor(Path::new(root)),
-        [mode, path] if mode == "memory" => print_peak_memory(path),
+        [mode, path] if mode == "lines" => parse_lines(Path::new(path)),
+        [mode, arguments @ ..] if mode == "memory" => print_peak_memory(arguments),
+        [mode, ..] if mode == "evidence" => measure_evidence(),
         // For profiling.
         [mode, root, count, ..] if mode == "generate" => {
             _ = tree(Path::new(root), count.parse().unwrap())
@@ -71,9 +75,20 @@ fn floor(root: &Path) {
         .install(|| plans.par_iter().for_each(parse));
 }
 
+/// Only reads and parses every line of a transcript.
+fn parse_lines(path: &Path) {
+    for line in BufReader::new(File::open(path).unwrap()).lines() {
+        std::hint::black_box(serde_json::from_str::<serde_json::Value>(&line.unwrap()).unwrap());
+    }
+}
+
 /// Runs a check in this process, whose high-water mark Linux keeps.
-fn print_peak_memory(path: &str) {
-    plancheck::run(["plancheck", NOW, path]);
+fn print_peak_memory(arguments: &[String]) {
+    plancheck::run(
+        ["plancheck", NOW]
+            .into_iter()
+            .chain(arguments.iter().map(String::as_str)),
+    );
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     eprint!(
         "{}",
@@ -123,6 +138,19 @@ fn ratio(measure: &str, target: &str, [one, other]: [f64; 2]) {
     );
 }
 
+/// The peak memory of a check.
+fn megabytes(flags: &[&str], path: &Path) -> f64 {
+    let this = std::env::current_exe().unwrap();
+    let output = command(this, &[&["memory"], flags].concat(), path)
+        .output()
+        .unwrap();
+    String::from_utf8(output.stderr)
+        .unwrap()
+        .parse::<f64>()
+        .unwrap()
+        / 1000.0
+}
+
 fn measure() {
     let temporary = tempfile::tempdir().unwrap();
     let this = std::env::current_exe().unwrap();
@@ -130,14 +158,6 @@ fn measure() {
 
     let check =
         |path: &Path, threads: usize| command(BINARY, &[NOW, &format!("--jobs={threads}")], path);
-    let megabytes = |path: &Path| {
-        String::from_utf8(command(&this, &["memory"], path).output().unwrap().stderr)
-            .unwrap()
-            .parse::<f64>()
-            .unwrap()
-            / 1000.0
-    };
-
     let one = plans::full(&root("one"), "PLAN_one_plan", 8);
     let bytes: u64 = walkdir::WalkDir::new(&one)
         .into_iter()
@@ -202,7 +222,7 @@ fn measure() {
     );
     row(
         "Peak memory at 10,000 plans, in MB",
-        megabytes(&ten_thousand),
+        megabytes(&[], &ten_thousand),
         "under 200",
         "",
     );
@@ -223,8 +243,49 @@ fn measure() {
     );
     row(
         "Peak memory at 100,000 events, in MB",
-        megabytes(&long),
+        megabytes(&[], &long),
         "under 200",
         "",
+    );
+    measure_evidence();
+}
+
+fn measure_evidence() {
+    let temporary = tempfile::tempdir().unwrap();
+    let plan = plans::full(temporary.path(), "PLAN_witnessed", 8);
+    let transcript = plans::transcript(&temporary.path().join("session.jsonl"), 200_000_000);
+    let flag = format!("--transcript={}", transcript.display());
+    let floor = command(std::env::current_exe().unwrap(), &["lines"], &transcript);
+    let ours = command(BINARY, &[NOW, &flag, "--require-proof=witnessed"], &plan);
+    ratio(
+        "A transcript of 200 MB, against only parsing its lines",
+        "about 2 s",
+        medians(5, [ours, floor]),
+    );
+    row(
+        "Peak memory with it, in MB",
+        megabytes(&[&flag], &plan),
+        "under 100",
+        "",
+    );
+
+    let [huge, small] = [1 << 30, 0].map(|size| {
+        let plan = plans::full(temporary.path(), &format!("PLAN_log_{size}"), 8);
+        let state = std::fs::read_to_string(plan.join("state.json")).unwrap();
+        std::fs::write(
+            plan.join("state.json"),
+            state.replacen("0 failed", "0 failed; log=run.log", 1),
+        )
+        .unwrap();
+        let mut log = File::create(plan.join("run.log")).unwrap();
+        log.seek(SeekFrom::Start(size)).unwrap();
+        let end = "tests/test_loaders.py::test_one PASSED\n".repeat(5000) + "42 passed in 1.20s\n";
+        log.write_all(end.as_bytes()).unwrap();
+        command(BINARY, &[NOW], &plan)
+    });
+    ratio(
+        "A cited log of 1 GB, against one of 200 KB",
+        "about 1",
+        medians(51, [huge, small]),
     );
 }

@@ -1,6 +1,7 @@
 //! Generates the plans that the benchmark checks. All of them are conformant.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -138,4 +139,46 @@ pub fn journal(root: &Path, events: usize) -> PathBuf {
     }
     write(&folder, "journal.ndjson", text);
     folder
+}
+
+/// A Claude Code transcript of about this size, in which every tenth call runs the tests behind a pipe.
+pub fn transcript(path: &Path, bytes: usize) -> PathBuf {
+    let mut file = BufWriter::new(File::create(path).unwrap());
+    let listing = format!("{PROSE}\n").repeat(20);
+    let mut written = 0;
+    for number in 0.. {
+        let (command, output) = if number % 10 == 0 {
+            (
+                "pytest tests/loaders -q 2>&1 | tail -50".to_owned(),
+                format!("{listing}42 passed in 1.20s"),
+            )
+        } else {
+            (
+                format!("grep -rn 'load_{number}' api | head -40"),
+                listing.clone(),
+            )
+        };
+        let id = format!("toolu_{number}");
+        let call = json!({ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } });
+        let result = json!({ "type": "tool_result", "tool_use_id": id, "content": output });
+        for (kind, block, details) in [
+            ("assistant", call, Value::Null),
+            ("user", result, json!({ "stdout": output })),
+        ] {
+            let line = json!({
+                "type": kind,
+                "cwd": "/app",
+                "timestamp": "2026-09-13T10:19:00Z",
+                "message": { "content": [block] },
+                "toolUseResult": details,
+            });
+            let line = format!("{line}\n");
+            file.write_all(line.as_bytes()).unwrap();
+            written += line.len();
+        }
+        if written >= bytes {
+            break;
+        }
+    }
+    path.to_owned()
 }

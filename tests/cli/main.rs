@@ -19,3 +19,4 @@ mod own_rules;
 mod positions;
 mod selection;
 mod vocabulary;
+mod witnesses;
