@@ -91,6 +91,21 @@ impl Line {
         self.styled(style).filter_map(|range| self.text.get(range))
     }
 
+    /// A table's row as `Header: cell; Header: cell`, without its empty cells.
+    pub fn named_cells(&self, header: &Self) -> String {
+        let mut named = Vec::new();
+        for (column, cell) in header
+            .styled_text(Style::Cell)
+            .zip(self.styled(Style::Cell))
+        {
+            let cell = self.words(cell);
+            if !cell.trim_matches(['-', '—', '–']).is_empty() {
+                named.push(format!("{}: {cell}", column.trim()));
+            }
+        }
+        named.join("; ")
+    }
+
     /// A part of the line, as prose.
     pub fn part(&self, range: Range<usize>) -> Self {
         let mut styles = Vec::new();

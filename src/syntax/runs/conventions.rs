@@ -13,6 +13,7 @@ pub static CONVENTIONS: LazyLock<Conventions> =
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Conventions {
     pub shells: Words,
+    pub hosts: Words,
     pub inert: Words,
     pub filters: Words,
     pub cutters: Words,
@@ -25,6 +26,7 @@ pub struct Conventions {
     pub other_words: Words,
     pub umbrellas: Words,
     pub whole_project: Words,
+    pub line_prefixes: Vec<String>,
     #[serde(rename = "wrapper")]
     pub wrappers: Vec<Wrapper>,
     pub count_words: CountWords,

@@ -124,7 +124,10 @@ fn compare_selections(wanted: &Step, target: Option<&str>, ran: &Step) -> Covera
         .map(|other| compare_paths(target.unwrap_or_default(), other.unwrap_or_default()))
         .max()
         .unwrap_or(Coverage::None);
-    let has_more = |one: &[String], other: &[String]| one.iter().any(|flag| !other.contains(flag));
+    let has_more = |one: &[String], other: &[String]| {
+        one.iter()
+            .any(|flag| !other.iter().any(|other| is_same_flag(flag, other)))
+    };
     let filters_more = has_more(&ran.filters, &wanted.filters);
     let filters_less = has_more(&wanted.filters, &ran.filters);
     let by_flags = if filters_more || has_more(&wanted.additions, &ran.additions) {
@@ -134,11 +137,24 @@ fn compare_selections(wanted: &Step, target: Option<&str>, ran: &Step) -> Covera
     } else {
         Coverage::Same
     };
-    // A path and a filter may select the same tests.
+    // A path, a folder and a filter may select the same tests.
     match (by_path, by_flags) {
         (Coverage::Narrower, Coverage::Wider) => Coverage::Same,
+        (_, Coverage::Narrower)
+            if filters_more && ran.folder.is_empty() && !wanted.folder.is_empty() =>
+        {
+            Coverage::Same
+        }
         (Coverage::Wider, Coverage::Narrower) if filters_more => Coverage::Same,
         _ => by_path.min(by_flags),
+    }
+}
+
+/// `-F api` and `--filter api` are, by their value.
+fn is_same_flag(one: &str, other: &str) -> bool {
+    match (one.split_once(' '), other.split_once(' ')) {
+        (Some((_, one)), Some((_, other))) => one == other,
+        _ => one == other,
     }
 }
 
@@ -149,7 +165,7 @@ fn compare_paths(wanted: &str, ran: &str) -> Coverage {
     }
     let wanted = fixed_part(wanted);
     let ran = fixed_part(ran);
-    let is_whole = |path: &str| CONVENTIONS.whole_project.has(path);
+    let is_whole = |path: &str| CONVENTIONS.whole_project.has(path) || path.ends_with(".sln");
     // One of the two may be given from another folder.
     if wanted == ran || (is_whole(wanted) && is_whole(ran)) {
         Coverage::Same

@@ -4,6 +4,7 @@ mod conventions;
 mod coverage;
 mod ending;
 pub mod facts;
+mod lines;
 mod marks;
 mod output;
 mod prose;
@@ -109,7 +110,9 @@ impl RunReader {
         let runner = self.runners.iter().find(|runner| runner.name == name)?;
         for sample in &runner.samples {
             let (reading, _) = self.read_output(&sample.output, &[]);
-            let fault = if reading.outcome != sample.outcome.name() {
+            let fault = if reading.runner.is_none() && reading.outcome != sample.outcome.name() {
+                "no pattern matches this sample; one must match from the start of a line that holds its `has`".to_owned()
+            } else if reading.outcome != sample.outcome.name() {
                 format!(
                     "this sample is read as `{}`, not `{}`",
                     reading.outcome,

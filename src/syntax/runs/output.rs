@@ -1,6 +1,9 @@
 //! Reads how a run ended from its output.
 
+use std::collections::BTreeMap;
+
 use super::facts::{Reading, UNKNOWN};
+use super::lines::Lines;
 use super::marks::{self, Counts, Mark};
 use super::runner::{Kind, Outcome, Runner};
 use crate::limits;
@@ -13,15 +16,14 @@ pub fn read<'t>(runners: &[Runner], output: &'t str, is_cut: bool) -> (Reading, 
     let end =
         &output[output.ceil_char_boundary(output.len().saturating_sub(limits::LOG_END_BYTES))..];
     let is_cut = is_cut || end.len() < output.len();
-    let text = without_escapes(end);
-    let marks = marks::find(runners, &text);
-    let mut ending = Ending::default();
-    for mark in &marks {
-        let is_last = text[mark.range.end..].trim_end().lines().count() <= 1;
-        if is_last || !(mark.is_clue || mark.pattern.at_end) {
-            ending.add(mark);
-        }
-    }
+    let lines = Lines::of(end);
+    let text = &lines.text;
+    let mut marks = marks::find(runners, text);
+    marks.retain(|mark| {
+        let is_last = !text[mark.range.end..].trim_end().contains('\n');
+        is_last || !(mark.is_clue || mark.pattern.at_end)
+    });
+    let ending = ending(&marks, &lines);
     let Some(mark) = ending.deciding_mark(is_cut) else {
         return (
             Reading {
@@ -47,16 +49,24 @@ pub fn read<'t>(runners: &[Runner], output: &'t str, is_cut: bool) -> (Reading, 
         },
         ..Reading::default()
     };
-    let line_number = text[..mark.range.start].matches('\n').count();
-    (reading, end.lines().nth(line_number))
+    (reading, end.lines().nth(lines.number_at(mark.range.start)))
 }
 
-/// Line by line, so that every line keeps its number and an open escape hides no other.
-pub fn without_escapes(text: &str) -> String {
-    let lines = text
-        .split('\n')
-        .map(|line| anstream::adapter::strip_str(line).to_string());
-    lines.collect::<Vec<_>>().join("\n")
+/// One package's pass does not replace another's failure.
+fn ending<'m>(marks: &'m [Mark<'m>], lines: &Lines) -> Ending<'m> {
+    let mut whole = Ending::default();
+    let mut by_source: BTreeMap<&str, Ending<'_>> = BTreeMap::new();
+    for mark in marks {
+        whole.add(mark);
+        let source = lines.source_at(mark.range.start);
+        if !source.is_empty() {
+            by_source.entry(source).or_default().add(mark);
+        }
+    }
+    by_source
+        .into_values()
+        .find(|ending| !ending.test_failures.is_empty())
+        .unwrap_or(whole)
 }
 
 /// A summary without the rules that are drawn around it.
@@ -72,6 +82,9 @@ struct Ending<'m> {
     test_failures: Vec<&'m Mark<'m>>,
     /// A failure of anything else since the last test summary.
     other_failure: Option<&'m Mark<'m>>,
+    /// The latest command that the output shows, and the one that printed `other_failure`.
+    command: Option<&'m str>,
+    failed_command: Option<&'m str>,
     pass: Option<&'m Mark<'m>>,
     empty: Option<&'m Mark<'m>>,
     clue: Option<&'m Mark<'m>>,
@@ -88,13 +101,15 @@ impl<'m> Ending<'m> {
         let is_test_summary = mark.runner.kind == Kind::Tests && !mark.pattern.ends_run;
         match mark.outcome {
             _ if mark.is_clue => self.clue = Some(mark),
-            Outcome::Unknown => {}
+            Outcome::Unknown => self.add_command(mark),
             _ if is_test_summary => self.add_test_summary(mark),
             Outcome::Failed | Outcome::CouldNotStart => self.add_other_failure(mark),
             Outcome::NothingRan => self.empty = Some(mark),
             Outcome::Passed => {
                 let is_mended = |failure: &mut &Mark<'_>| {
-                    failure.runner.name == mark.runner.name || failure.runner.kind != Kind::Checks
+                    let is_same_check =
+                        failure.runner.name == mark.runner.name && failure.unit == mark.unit;
+                    is_same_check || mark.pattern.at_end || failure.runner.kind != Kind::Checks
                 };
                 self.other_failure.take_if(is_mended);
                 self.pass = self.pass.or(Some(mark));
@@ -105,10 +120,21 @@ impl<'m> Ending<'m> {
         }
     }
 
+    /// A linter that passes often prints nothing, so its failure ends when its command is run again.
+    fn add_command(&mut self, mark: &'m Mark<'m>) {
+        if mark.unit.is_some() {
+            self.command = mark.unit.as_deref();
+            if self.command == self.failed_command {
+                self.other_failure = None;
+            }
+        }
+    }
+
     /// The first of several is the cause, and the rest are the launchers that pass it on.
     fn add_other_failure(&mut self, mark: &'m Mark<'m>) {
         if self.other_failure.is_none() || mark.runner.kind == Kind::Checks {
             self.other_failure = Some(mark);
+            self.failed_command = self.command;
         }
     }
 

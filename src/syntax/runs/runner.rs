@@ -1,5 +1,6 @@
 //! A file of `rules/runners/`: one tool's commands, flags and summaries.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use regex_lite::Regex;
@@ -28,6 +29,9 @@ pub struct Runner {
     /// The targets that run the target `test` on their way.
     #[serde(default)]
     pub also_test: Words,
+    /// Words of its own that stand for another task, as `ci` does in `npm ci`.
+    #[serde(default)]
+    pub aliases: BTreeMap<String, String>,
     #[serde(default)]
     pub flags: Flags,
     #[serde(default, rename = "summary")]
@@ -58,6 +62,8 @@ pub struct Flags {
     pub widen: Words,
     pub run_none: Words,
     pub lenient: Words,
+    /// Their value is the folder to work in.
+    pub folder: Words,
     /// Any flag whose value is the next word.
     pub with_value: Words,
 }
@@ -120,7 +126,7 @@ impl Pattern {
         for name in regex.capture_names().flatten() {
             if !GROUPS.contains(&group_kind(name)) {
                 return Some(format!(
-                    "there is no group `{name}`; the groups are {}",
+                    "there is no group `{name}`; the groups are {}, each perhaps with a digit after it",
                     GROUPS.join(", ")
                 ));
             }

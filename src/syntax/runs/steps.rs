@@ -28,6 +28,10 @@ pub fn read(runners: &[Runner], line: &str) -> Option<Vec<Step>> {
 /// The words of the command that does the work.
 fn unwrapped(runners: &[Runner], mut words: Vec<String>) -> Vec<String> {
     loop {
+        // `cargo +stable test` only picks a toolchain.
+        if words.get(1).is_some_and(|word| word.starts_with('+')) && words[0] == "cargo" {
+            words.remove(1);
+        }
         if let Some(program) = words.first_mut() {
             *program = program_name(program).to_owned();
         }
@@ -40,7 +44,9 @@ fn unwrapped(runners: &[Runner], mut words: Vec<String>) -> Vec<String> {
 
 /// `python` for `.venv/bin/python3.12`.
 fn program_name(word: &str) -> &str {
-    let name = paths::last_part(word).trim_end_matches(".exe");
+    let name = paths::last_part(word)
+        .trim_end_matches(".exe")
+        .trim_end_matches(".bat");
     let unversioned =
         name.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
     if unversioned == "python" {
@@ -62,6 +68,21 @@ fn wrapper_length(runners: &[Runner], words: &[String]) -> Option<usize> {
     };
     if CONVENTIONS.shells.has(program) && !next.starts_with('-') {
         return Some(1);
+    }
+    if CONVENTIONS.hosts.has(program) {
+        let starts_a_command = |start: &usize| {
+            let rest = &words[*start..];
+            let is_wrapper = CONVENTIONS
+                .wrappers
+                .iter()
+                .any(|wrapper| wrapper.commands.longest_start(rest).is_some());
+            let is_shell = CONVENTIONS.shells.has(&rest[0]);
+            // `exec` and `run` are the host's own words.
+            is_shell
+                || find_runner(runners, rest).is_some()
+                || (is_wrapper && *start > 2 && rest[0] != "exec")
+        };
+        return (2..words.len()).find(starts_a_command);
     }
     // `yarn jest` starts the tool, as `yarn exec jest` does.
     let (outer, length) = find_runner(runners, words)?;
@@ -130,7 +151,14 @@ fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step
 
 fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
     let flags = &runner.flags;
-    let mut words = arguments.iter().map(String::as_str);
+    let mut words =
+        arguments
+            .iter()
+            .enumerate()
+            .map(|(position, word)| match runner.aliases.get(word) {
+                Some(task) if position == 0 => task.as_str(),
+                _ => word.as_str(),
+            });
     let mut follows_unknown_flag = false;
     while let Some(word) = words.next() {
         if runner.also_test.has(word) {
@@ -155,7 +183,9 @@ fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
         if is_in(&flags.run_none) {
             step.idle_flag = Some(flag);
         } else if is_in(&flags.lenient) {
-            step.lenient_flag = Some(flag);
+            step.lenient_flag = Some(word.to_owned());
+        } else if is_in(&flags.folder) {
+            step.folder = shell::join_folders(&step.folder, value.unwrap_or_default());
         } else if is_in(&flags.select) {
             step.filters.push(flag);
         } else if is_in(&flags.widen) {

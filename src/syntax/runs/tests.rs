@@ -85,6 +85,20 @@ fn compares_commands() {
             "same",
         ),
         ("./check.sh", &["for n in 1 2; do ./check.sh; done"], "same"),
+        (
+            "pytest",
+            &["docker compose -f t.yml run --rm app python -m pytest"],
+            "same",
+        ),
+        ("cargo test", &["cargo +stable test"], "same"),
+        ("pnpm --filter api test", &["pnpm -F api test"], "same"),
+        (
+            "cd packages/api && pnpm test",
+            &["pnpm --filter api test"],
+            "same",
+        ),
+        ("make -C api test", &["make -C web test"], "none"),
+        ("npm test", &["npm ci"], "none"),
         ("pytest tests/unit/a.py", &["pytest tests/unit"], "wider"),
         (
             "cargo test -p core export",
@@ -144,6 +158,40 @@ fn the_last_run_in_a_log_decides() {
         outcome("6 passed in 0.3s\nsh: 1: cleanup: not found\n"),
         "passed"
     );
+}
+
+#[test]
+fn a_prefix_hides_no_summary() {
+    for prefix in [
+        "2026-09-13T10:20:00.1234567Z ",
+        "app-1  | ",
+        "api:test: ",
+        "packages/api test: ",
+        "#12 3.456 ",
+    ] {
+        assert_eq!(
+            outcome(&format!("{prefix}== 2 failed, 40 passed in 1.20s ==")),
+            "failed",
+            "{prefix}"
+        );
+    }
+    assert_eq!(
+        outcome("api:test: 1 failed in 1s\nweb:test: 8 passed in 1s"),
+        "failed"
+    );
+    assert_eq!(
+        outcome("api:test: 1 failed in 1s\napi:test: 8 passed in 1s"),
+        "passed"
+    );
+}
+
+#[test]
+fn a_quiet_rerun_replaces_a_linters_failure() {
+    let red = "$ eslint .\n✖ 1 problem (1 error, 0 warnings)\n";
+    assert_eq!(outcome(&format!("{red}$ eslint .\n")), "unknown");
+    assert_eq!(outcome(&format!("{red}$ tsc\n")), "failed");
+    assert_eq!(outcome("ruff.....Failed\nmypy.....Passed\n"), "failed");
+    assert_eq!(outcome("ruff.....Failed\nruff.....Passed\n"), "passed");
 }
 
 #[test]

@@ -8,7 +8,8 @@ mod meanings;
 pub use meanings::{LISTS, Meaning};
 
 use super::facts::{FAILED, NOTHING_RAN, PASSED, Reading, Remark, UNKNOWN};
-use super::output::{quoted, without_escapes};
+use super::lines::without_escapes;
+use super::output::quoted;
 use super::runner::{Kind, Outcome, Runner};
 use crate::limits;
 use crate::syntax::phrases::lexicon::{Lexicon, Token, Word};
@@ -193,7 +194,8 @@ impl Story {
     fn remark(&self, account: &Account<'_>, firm: Says, mild: Says) -> Option<Remark> {
         let mut claims = self.claims.iter();
         let uncounted = claims.find(|claim| claim.says == firm && claim.count.is_none());
-        let claim = uncounted.or(self.last(mild)).or(self.last(firm))?;
+        let first_mild = self.claims.iter().find(|claim| claim.says == mild);
+        let claim = uncounted.or(first_mild).or(self.last(firm))?;
         Some(Remark {
             span: None,
             words: quoted(account.words(claim.range.clone())),
