@@ -80,7 +80,10 @@ impl ProofCounts {
         ];
         let reached = levels.iter().filter(|(count, _)| *count > 0);
         let parts: Vec<String> = reached
-            .map(|(count, proof)| format!("{count} {}", proof.name()))
+            .map(|(count, proof)| match proof {
+                Proof::None => format!("{count} with none"),
+                _ => format!("{count} {}", proof.name()),
+            })
             .collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }

@@ -187,7 +187,7 @@ fn a_waived_finding_does_not_lower_the_proof() {
 
 #[test]
 fn a_call_of_the_writer_witnesses_a_journals_run() {
-    let project = Project::with("lifecycle-04-gate-passed");
+    let project = Project::with("lifecycle-07-task-closed");
     let proof = |flags: &[&str]| project.report(flags)["plans"][0]["tasks"][0].clone();
     let task = proof(&[]);
     assert_eq!(task["proof"], "logged");

@@ -53,11 +53,11 @@ records! {
         test_results: Fact<Vec<TestResult>>,
     }
 
-    /// A row or an item under Test Results.
+    /// A row or a line under Test Results.
     TestResult {
         /// Its place in the section, from 0.
         position: usize,
-        /// Its first cell, or its label.
+        /// Its first cell, or its label. Empty if it has none.
         name: String,
         /// A later row has the same name.
         repeated: bool,

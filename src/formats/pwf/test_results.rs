@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::facts::TestResult;
 use crate::limits;
 use crate::source::Source;
-use crate::syntax::labels::key;
+use crate::syntax::labels::{is_digit, key};
 use crate::syntax::markdown::{Block, Line, Markdown, Style};
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -30,6 +30,7 @@ pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Vec<TestResult> {
 
 fn results(vocabulary: &Vocabulary, markdown: &Markdown, section: &[Line]) -> Vec<TestResult> {
     let mut results = Vec::new();
+    let mut header = None;
     let mut columns = Vec::new();
     for line in section {
         let cells: Vec<String> = line
@@ -39,10 +40,19 @@ fn results(vocabulary: &Vocabulary, markdown: &Markdown, section: &[Line]) -> Ve
         let result = match line.block {
             Block::Row { header: true } => {
                 columns = cells.iter().map(|cell| key(cell)).collect();
+                header = Some(line);
                 continue;
             }
-            Block::Row { header: false } => of_row(vocabulary, &columns, &cells),
-            Block::Prose if line.item.is_some() => of_item(line),
+            Block::Row { header: false } => {
+                of_row(vocabulary, &columns, &cells).map(|mut result| {
+                    // A bare number means nothing without its column.
+                    if let Some(header) = header.filter(|_| result.status.chars().all(is_digit)) {
+                        result.status = line.named_cells(header);
+                    }
+                    result
+                })
+            }
+            Block::Prose | Block::Code => Some(of_line(line)),
             _ => None,
         };
         if let Some(result) = result {
@@ -53,9 +63,11 @@ fn results(vocabulary: &Vocabulary, markdown: &Markdown, section: &[Line]) -> Ve
             });
         }
     }
+    // `run 2` repeats `run 1`.
     let mut later_names = HashSet::new();
     for result in results.iter_mut().rev() {
-        result.repeated = !later_names.insert(key(&result.name));
+        result.repeated =
+            !later_names.insert(key(&result.name).trim_end_matches(is_digit).to_owned());
     }
     results
 }
@@ -79,11 +91,14 @@ fn of_row(vocabulary: &Vocabulary, columns: &[String], cells: &[String]) -> Opti
     })
 }
 
-fn of_item(line: &Line) -> Option<TestResult> {
-    let (name, status) = line.leading_label()?;
-    Some(TestResult {
+fn of_line(line: &Line) -> TestResult {
+    let words = line.text.trim();
+    let (name, status) = line
+        .leading_label()
+        .unwrap_or_else(|| (String::new(), words));
+    TestResult {
         name,
         status: status.to_owned(),
         ..TestResult::default()
-    })
+    }
 }

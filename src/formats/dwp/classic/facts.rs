@@ -145,8 +145,10 @@ records! {
     Snippet {
         /// The code.
         text: String,
-        /// The words of its line or comment, and of the line that leads to its list or block.
+        /// The words just before and after it, its comment, and the line that leads to its list or block.
         context: String,
+        /// It stands in brackets.
+        aside: bool,
     }
 
     /// A task's Completion & Log.
@@ -169,9 +171,13 @@ records! {
     LogEntry {
         /// Its place in the log, from 0.
         position: usize,
-        /// `status`, `validation` or `decision` by its label, else `prose`.
-        #[values(Values::OneOf(&["status", "validation", "decision", "prose"]))]
+        /// `status`, `validation`, `decision` or `aside` by its label, else `prose`.
+        #[values(Values::OneOf(&["status", "validation", "decision", "aside", "prose"]))]
         kind: &'static str,
+        /// The label that its line starts with, in lower case.
+        label: Option<String>,
+        /// Its lines after the first.
+        lines: Vec<Fact<String>>,
         /// Its words, without a label that `kind` stands for.
         text: String,
         /// Its words after the label. Empty if it only names fields.

@@ -1,66 +1,97 @@
 //! Reads a review's passages as findings, each with a severity and an outcome.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::words::{CLOSED, LISTS, Words};
+use super::words::{CLOSED, LISTS, Meaning, Words};
 use crate::formats::dwp::facts::{Passage, ReviewFinding};
+use crate::syntax::labels::is_digit;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
+
+const LONGEST_ID: usize = 8;
 
 pub fn read(phrases: &PhraseLists, passages: &[Rc<Passage>]) -> Vec<ReviewFinding> {
     let lexicon = Lexicon::new(phrases, LISTS);
     let mut findings = Vec::new();
+    let mut last_outcomes = HashMap::new();
     for passage in passages {
-        let words = Words::of(&lexicon, &passage.text);
-        // A row with nothing beside its severity is an empty line of a table of counts.
-        let is_bare_row =
-            passage.kind == "row" && !passage.text.contains([';', '\n']) && words.is_group_title();
-        if is_bare_row || (passage.kind == "heading" && words.is_group_title()) {
-            continue;
-        }
-        let heading = Words::of(&lexicon, &passage.heading);
-        let mentions = words.mentions();
         let body = Words::of(&lexicon, &passage.body);
-        let mut add = |severity, labelled, outcome: Option<&'static str>| {
-            findings.push(ReviewFinding {
-                span: passage.span.clone(),
-                severity,
-                labelled,
-                outcome: outcome.or_else(|| heading.outcome(0, heading.end())),
-                passage: passage.clone(),
-            });
-        };
-        for (position, mention) in mentions.iter().enumerate() {
-            let start = if position == 0 {
-                0
-            } else {
-                words.phrase_start(mention.at)
-            };
-            let next = mentions[position..]
-                .iter()
-                .find(|next| next.severity != mention.severity);
-            let end = next.map_or(body.end(), |next| words.phrase_start(next.at));
-            // As in `1 critical, 2 high, all fixed`.
-            let shared = || {
-                body.outcome(end, body.end())
-                    .filter(|outcome| *outcome == CLOSED)
-            };
-            if position == 0 || mentions[position - 1].severity != mention.severity {
-                add(
-                    mention.severity,
-                    mention.is_label,
-                    body.outcome(start, end).or_else(shared),
-                );
-            }
-        }
-        let can_be_one = passage.kind != "paragraph" || passage.position == 0;
-        if mentions.is_empty()
-            && can_be_one
-            && !words.says_none()
-            && let Some(severity) = heading.group_severity()
+        if let Some(id) = id_of(passage)
+            && let Some(outcome) = body.outcome(0, body.end())
         {
-            add(severity, true, body.outcome(0, body.end()));
+            last_outcomes.insert(id, outcome);
         }
+        findings.extend(of_passage(&lexicon, passage, &body));
+    }
+    // A later round of the review may speak of a finding again.
+    for finding in &mut findings {
+        if let Some(outcome) = id_of(&finding.passage).and_then(|id| last_outcomes.get(id)) {
+            finding.outcome = Some(outcome);
+        }
+    }
+    findings
+}
+
+/// A first word such as `C1` or `SEC-02`.
+fn id_of(passage: &Passage) -> Option<&str> {
+    let word = passage.text.split([' ', ':', '.', ';']).next()?;
+    let is_id = word.len() <= LONGEST_ID
+        && word.starts_with(char::is_uppercase)
+        && word.ends_with(is_digit);
+    // `P0` is a priority, which many findings share.
+    (is_id && !word.starts_with('P')).then_some(word)
+}
+
+fn of_passage(
+    lexicon: &Lexicon<Meaning>,
+    passage: &Rc<Passage>,
+    body: &Words,
+) -> Vec<ReviewFinding> {
+    let words = Words::of(lexicon, &passage.text);
+    let heading = Words::of(lexicon, &passage.heading);
+    // A row with nothing beside its severity is an empty line of a table of counts.
+    let can_be_title =
+        passage.kind == "heading" || (passage.kind == "row" && !passage.text.contains([';', '\n']));
+    let is_title =
+        can_be_title && words.is_group_title() && (words.has_severity() || !heading.has_severity());
+    if is_title || heading.is_legend() || (passage.kind == "row" && words.is_legend()) {
+        return Vec::new();
+    }
+    let finding = |severity, labelled, outcome: Option<&'static str>| ReviewFinding {
+        span: passage.span.clone(),
+        severity,
+        labelled,
+        outcome: outcome.or_else(|| heading.outcome(0, heading.end())),
+        passage: passage.clone(),
+    };
+
+    let mut mentions = words.mentions();
+    mentions.dedup_by_key(|mention| mention.severity);
+    let mut findings = Vec::new();
+    let mut start = 0;
+    for (position, mention) in mentions.iter().enumerate() {
+        let end = mentions
+            .get(position + 1)
+            .map_or(body.end(), |next| words.phrase_start(next.at));
+        // As in `1 critical, 2 high, all fixed`.
+        let shared = body
+            .outcome(end, body.end())
+            .filter(|outcome| *outcome == CLOSED);
+        findings.push(finding(
+            mention.severity,
+            mention.is_label,
+            body.outcome(start, end).or(shared),
+        ));
+        start = end;
+    }
+    let can_be_one = passage.kind != "paragraph" || passage.position == 0;
+    if mentions.is_empty()
+        && can_be_one
+        && !words.says_none()
+        && let Some(severity) = heading.group_severity()
+    {
+        findings.push(finding(severity, true, body.outcome(0, body.end())));
     }
     findings
 }

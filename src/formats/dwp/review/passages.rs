@@ -18,7 +18,7 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Rc<Passage>> {
         markdown,
         passages: Vec::new(),
         groups: vec![Group::default()],
-        columns: Vec::new(),
+        header: None,
         fields_seen: Vec::new(),
         depth: 0,
     };
@@ -51,7 +51,7 @@ struct Cutter<'a> {
     /// The open groups, from the outside in.
     groups: Vec<Group>,
     /// The header of the latest table.
-    columns: Vec<&'a str>,
+    header: Option<&'a Line>,
     /// The fields of the last passage. One that comes again starts the next finding.
     fields_seen: Vec<String>,
     /// The list depth of the last passage.
@@ -62,7 +62,7 @@ impl<'a> Cutter<'a> {
     fn read_line(&mut self, position: usize, line: &'a Line) {
         let text = match line.block {
             Block::Row { header: true } => {
-                self.columns = line.styled_text(Style::Cell).collect();
+                self.header = Some(line);
                 return;
             }
             Block::Row { header: false } => self.row_text(line),
@@ -94,7 +94,7 @@ impl<'a> Cutter<'a> {
 
     /// In a table of more than two columns, the first cell is no label.
     fn label(&self, line: &Line) -> Option<String> {
-        if line.is_row() && self.columns.len() > 2 {
+        if line.is_row() && line.styled(Style::Cell).count() > 2 {
             return None;
         }
         let (label, _) = line.leading_label()?;
@@ -161,13 +161,9 @@ impl<'a> Cutter<'a> {
         {
             return format!("{label}: {value}");
         }
-        let mut named = Vec::new();
-        for (column, cell) in self.columns.iter().zip(cells) {
-            if !cell.trim_matches(['-', '—', '–']).is_empty() {
-                named.push(format!("{column}: {cell}"));
-            }
-        }
-        named.join("; ")
+        self.header
+            .map(|header| row.named_cells(header))
+            .unwrap_or_default()
     }
 }
 

@@ -16,6 +16,8 @@ pub enum Meaning {
     Severity(&'static str),
     Open,
     Closed,
+    Accepted,
+    Legend,
     SeverityLabel,
     CountLabel,
     Noun,
@@ -32,6 +34,8 @@ pub const LISTS: &[(&str, Meaning)] = &[
     ("severity-medium", Meaning::Severity("medium")),
     ("severity-low", Meaning::Severity("low")),
     ("review-open", Meaning::Open),
+    ("review-accepted", Meaning::Accepted),
+    ("review-legend", Meaning::Legend),
     ("review-closed", Meaning::Closed),
     ("severity-label", Meaning::SeverityLabel),
     ("review-count", Meaning::CountLabel),
@@ -54,12 +58,26 @@ pub struct Words(Vec<Word<Meaning>>);
 impl Words {
     pub fn of(lexicon: &Lexicon<Meaning>, text: &str) -> Self {
         let tokens = lexicon.tokens(&fold(text));
-        let words = tokens.iter().map(|token| token.word);
-        Self(
-            words
-                .filter(|word| *word != Word::Phrase(Meaning::Filler))
-                .collect(),
-        )
+        let mut words = Vec::new();
+        for (position, token) in tokens.iter().enumerate() {
+            let next = tokens.get(position + 1).map(|next| next.word);
+            match token.word {
+                Word::Phrase(Meaning::Filler) => {}
+                // As in `open redirect`.
+                Word::Phrase(Meaning::Open) if next == Some(Word::Plain) => words.push(Word::Plain),
+                word => words.push(word),
+            }
+        }
+        Self(words)
+    }
+
+    /// It explains what the severities mean.
+    pub fn is_legend(&self) -> bool {
+        self.0.contains(&Word::Phrase(Meaning::Legend))
+    }
+
+    pub fn has_severity(&self) -> bool {
+        self.0.iter().any(|word| severity(*word).is_some())
     }
 
     pub fn end(&self) -> usize {
@@ -179,7 +197,10 @@ impl Words {
                 {
                     return None;
                 }
-                Word::Plain | Word::Phrase(Meaning::Closed | Meaning::Harmless) => return None,
+                Word::Plain
+                | Word::Phrase(Meaning::Closed | Meaning::Accepted | Meaning::Harmless) => {
+                    return None;
+                }
                 _ => {}
             }
         }
@@ -243,13 +264,13 @@ impl Words {
         for at in start..end.min(self.0.len()) {
             let is_open = match self.0[at] {
                 Word::Phrase(Meaning::Open) => true,
-                Word::Phrase(Meaning::Closed) => false,
+                Word::Phrase(Meaning::Closed | Meaning::Accepted) => false,
                 _ => continue,
             };
             let stands_alone = self
                 .before(at)
                 .all(|word| !matches!(word, Word::Plain | Word::Number(_)));
-            let is_adjective = self.word(at, 1) == Word::Plain && (is_open || !stands_alone);
+            let is_adjective = self.word(at, 1) == Word::Plain && !is_open && !stands_alone;
             let is_answered_no = self.word(at, 1) == Word::Colon
                 && is_denial(self.word(at, 2))
                 && is_break(self.word(at, 3));
@@ -262,6 +283,10 @@ impl Words {
                 (true, true) => outcome = outcome.or(Some(CLOSED)),
                 (false, true) => outcome = Some(OPEN),
                 _ if is_adjective || self.is_hypothetical(at) => {}
+                // The reason for accepting a risk often says that it is not fixed.
+                (false, false) if self.0[at] == Word::Phrase(Meaning::Accepted) && stands_alone => {
+                    return Some(CLOSED);
+                }
                 (true, false) => outcome = Some(OPEN),
                 (false, false) if outcome.is_none() || stands_alone => outcome = Some(CLOSED),
                 (false, false) => {}

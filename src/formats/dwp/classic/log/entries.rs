@@ -3,123 +3,175 @@
 use std::collections::HashSet;
 
 use super::{LABELS, Label, fields};
+use crate::facts::Fact;
 use crate::formats::dwp::classic::facts::LogEntry;
 use crate::syntax::labels::key;
-use crate::syntax::markdown::{Block, Line, Markdown};
+use crate::syntax::markdown::{Block, Line, Markdown, Style};
 use crate::syntax::vocabulary::Vocabulary;
 
-/// The entries, and the positions of the lines that stand under a `Validation` label.
-pub fn read(
-    vocabulary: &Vocabulary,
-    markdown: &Markdown,
-    lines: &[&Line],
-) -> (Vec<LogEntry>, HashSet<usize>) {
-    let mut entries: Vec<LogEntry> = Vec::new();
-    let mut under_validation = HashSet::new();
-    let mut validation: Option<&Line> = None;
-    let mut in_amendment = false;
-    for (position, line) in lines.iter().enumerate() {
-        let opens_amendment = vocabulary.opens("words.amendment", &key(&line.text));
-        if line.is_heading() || opens_amendment {
-            in_amendment = opens_amendment;
+const VALIDATION: &str = "validation";
+const ASIDE: &str = "aside";
+
+pub struct Entries<'a> {
+    vocabulary: &'a Vocabulary,
+    markdown: &'a Markdown,
+    pub all: Vec<LogEntry>,
+    /// The positions of the lines that stand under a validation or an aside, whose statuses are not the task's.
+    pub nested: HashSet<usize>,
+    /// The line that opened the last entry, while others can stand under it.
+    opener: Option<&'a Line>,
+    table_header: Option<&'a Line>,
+    in_amendment: bool,
+}
+
+impl<'a> Entries<'a> {
+    pub fn read(vocabulary: &'a Vocabulary, markdown: &'a Markdown, lines: &[&'a Line]) -> Self {
+        let mut entries = Self {
+            vocabulary,
+            markdown,
+            all: Vec::new(),
+            nested: HashSet::new(),
+            opener: None,
+            table_header: None,
+            in_amendment: false,
+        };
+        for (position, line) in lines.iter().enumerate() {
+            entries.read_line(position, line);
         }
-        if in_amendment || line.text.trim().is_empty() {
-            continue;
+        entries
+    }
+
+    fn read_line(&mut self, position: usize, line: &'a Line) {
+        let opens_amendment = self.vocabulary.opens("words.amendment", &key(&line.text));
+        if line.is_heading() || opens_amendment {
+            self.in_amendment = opens_amendment;
+        }
+        if self.in_amendment || line.text.trim().is_empty() {
+            return;
+        }
+        if line.block == (Block::Row { header: true }) {
+            return self.start_table(line);
         }
         let is_wrapped = line.continues && line.leading_label().is_none();
-        if let Some(last) = entries.last_mut() {
-            if validation.is_some_and(|opener| stands_under(vocabulary, line, opener, last)) {
-                under_validation.insert(position);
-                extend(last, line, is_wrapped);
-                continue;
-            }
-            if is_wrapped {
-                extend(last, line, true);
-                continue;
-            }
+        if self.stands_under_opener(line) {
+            self.nested.insert(position);
+            self.extend(line, is_wrapped);
+        } else if is_wrapped {
+            self.extend(line, true);
+        } else {
+            self.start(line);
         }
-        let new = of_line(vocabulary, markdown, line);
-        validation = new
-            .last()
-            .filter(|entry| entry.kind == "validation")
-            .map(|_| *line);
-        entries.extend(new);
     }
-    for (position, entry) in entries.iter_mut().enumerate() {
-        entry.position = position;
-    }
-    (entries, under_validation)
-}
 
-fn stands_under(vocabulary: &Vocabulary, line: &Line, opener: &Line, entry: &LogEntry) -> bool {
-    if line.is_heading() {
-        return false;
-    }
-    if line.depth > opener.depth || line.is_example() || line.is_row() {
-        // A list after a paragraph is under it only if the paragraph leads to it.
-        return opener.depth > 0
-            || line.depth == 0
-            || !has_own_label(vocabulary, line)
-            || entry.value.is_empty();
-    }
-    let leads_on = opener.is_heading() || (entry.value.is_empty() && line.item.is_none());
-    leads_on && !has_own_label(vocabulary, line)
-}
-
-fn has_own_label(vocabulary: &Vocabulary, line: &Line) -> bool {
-    let label = line
-        .leading_label()
-        .and_then(|(label, _)| vocabulary.lookup(&LABELS, &label));
-    label.is_some_and(|label| label != Label::Validation)
-}
-
-fn extend(entry: &mut LogEntry, line: &Line, is_wrapped: bool) {
-    if line.block == (Block::Row { header: true }) {
-        return;
-    }
-    let words = line.words(0..line.text.len());
-    for text in [&mut entry.text, &mut entry.value] {
-        if !text.is_empty() {
-            text.push(if is_wrapped { ' ' } else { '\n' });
+    /// A table of results needs no label over it.
+    fn start_table(&mut self, header: &'a Line) {
+        self.table_header = Some(header);
+        let mut columns = header.styled_text(Style::Cell).map(key);
+        let has_results =
+            columns.any(|column| self.vocabulary.is("log-labels.result-column", &column));
+        if has_results && self.opener.is_none() {
+            self.push(header, VALIDATION, "", "");
+            self.opener = Some(header);
         }
-        text.push_str(&words);
     }
-}
 
-/// An entry for each label that the line has, or else one for the line.
-fn of_line(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<LogEntry> {
-    let entry = |kind, text: &str, value: &str| LogEntry {
-        span: Some(markdown.span(line)),
-        position: 0,
-        kind,
-        text: text.to_owned(),
-        value: value.to_owned(),
-    };
-    let mut entries = Vec::new();
-    for field in fields(vocabulary, markdown, line) {
-        let kind = match field.label {
-            Label::Status => "status",
-            Label::Validation => "validation",
-            Label::Skills | Label::Documentation => "decision",
-            Label::Other => "prose",
+    fn stands_under_opener(&self, line: &Line) -> bool {
+        let (Some(opener), Some(entry)) = (self.opener, self.all.last()) else {
+            return false;
         };
-        if !line.is_heading() || field.label == Label::Validation {
-            entries.push(entry(kind, &field.value, &field.value));
+        let is_label_alone = opener.is_heading() || entry.value.is_empty();
+        if line.is_heading() || (line.block == Block::Quote && !is_label_alone) {
+            return false;
         }
+        let label = line
+            .leading_label()
+            .and_then(|(label, _)| self.vocabulary.lookup(&LABELS, &label));
+        let is_own_field = match label {
+            Some(Label::Status) => entry.kind != ASIDE || line.item.is_none(),
+            Some(Label::Validation) | None => false,
+            Some(_) => true,
+        };
+        if line.depth > opener.depth || line.is_example() || line.is_row() {
+            // A list after a paragraph is under it only if the paragraph leads to it.
+            return opener.depth > 0 || line.depth == 0 || !is_own_field || entry.value.is_empty();
+        }
+        !is_own_field && (opener.is_heading() || (entry.value.is_empty() && line.item.is_none()))
     }
-    if !entries.is_empty() || line.is_heading() || line.is_example() {
-        return entries;
+
+    fn extend(&mut self, line: &Line, is_wrapped: bool) {
+        let words = match self.table_header {
+            Some(header) if line.is_row() => line.named_cells(header),
+            _ => line.words(0..line.text.len()),
+        };
+        let Some(entry) = self.all.last_mut() else {
+            return;
+        };
+        for text in [&mut entry.text, &mut entry.value] {
+            if !text.is_empty() {
+                text.push(if is_wrapped { ' ' } else { '\n' });
+            }
+            text.push_str(&words);
+        }
+        entry
+            .lines
+            .push(Fact::known(words).at(self.markdown.span(line)));
     }
-    let words = line.words(0..line.text.len());
-    let names: Vec<&str> = words.split(',').collect();
-    if names
-        .iter()
-        .all(|name| vocabulary.lookup(&LABELS, &key(name)).is_some())
-    {
-        return names.iter().map(|name| entry("prose", name, "")).collect();
+
+    /// Adds an entry for each label that the line has, or else one for the line.
+    fn start(&mut self, line: &'a Line) {
+        let count = self.all.len();
+        for field in fields(self.vocabulary, self.markdown, line) {
+            let kind = match field.label {
+                Label::Status => "status",
+                Label::Validation => VALIDATION,
+                Label::Skills | Label::Documentation => "decision",
+                Label::Aside => ASIDE,
+                Label::Other => "prose",
+            };
+            if !line.is_heading() || kind == VALIDATION || kind == ASIDE {
+                self.push(line, kind, &field.value, &field.value);
+            }
+        }
+        if self.all.len() == count && !line.is_heading() && !line.is_example() {
+            self.add_unlabelled(line);
+        }
+        let last = self.all[count..].last();
+        self.opener = last
+            .filter(|entry| entry.kind == VALIDATION || entry.kind == ASIDE)
+            .map(|_| line);
     }
-    let value = line
-        .leading_label()
-        .map_or(words.as_str(), |(_, value)| value);
-    vec![entry("prose", &words, value)]
+
+    fn add_unlabelled(&mut self, line: &Line) {
+        let words = line.words(0..line.text.len());
+        let only_names_fields = words
+            .split(',')
+            .all(|name| self.vocabulary.lookup(&LABELS, &key(name)).is_some());
+        if only_names_fields {
+            for name in words.split(',') {
+                self.push(line, "prose", name, "");
+            }
+            return;
+        }
+        let value = line
+            .leading_label()
+            .map_or(words.as_str(), |(_, value)| value);
+        self.push(
+            line,
+            if line.is_row() { ASIDE } else { "prose" },
+            &words,
+            value,
+        );
+    }
+
+    fn push(&mut self, line: &Line, kind: &'static str, text: &str, value: &str) {
+        self.all.push(LogEntry {
+            span: Some(self.markdown.span(line)),
+            position: self.all.len(),
+            kind,
+            label: line.leading_label().map(|(label, _)| label),
+            text: text.to_owned(),
+            value: value.to_owned(),
+            lines: Vec::new(),
+        });
+    }
 }

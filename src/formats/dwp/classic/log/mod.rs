@@ -8,6 +8,7 @@ use crate::source::Span;
 use crate::syntax::labels::{first_clause, is_digit, is_unspaced, key};
 use crate::syntax::markdown::{Block, Line, Markdown, Style};
 use crate::syntax::vocabulary::Vocabulary;
+use entries::Entries;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
@@ -15,15 +16,18 @@ enum Label {
     Skills,
     Documentation,
     Validation,
+    /// It stands over what is no account of this task's checks.
+    Aside,
     /// Any other label that ends the value before it.
     Other,
 }
 
-const LABELS: [(&str, Label); 5] = [
+const LABELS: [(&str, Label); 6] = [
     ("log-labels.status", Label::Status),
     ("log-labels.skills", Label::Skills),
     ("log-labels.documentation", Label::Documentation),
     ("log-labels.validation", Label::Validation),
+    ("log-labels.aside", Label::Aside),
     ("log-labels.other", Label::Other),
 ];
 
@@ -39,9 +43,9 @@ struct Field {
 
 pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: &[&Line]) -> Log {
     let texts: Vec<&str> = lines.iter().map(|line| line.text.trim()).collect();
-    let (entries, under_validation) = entries::read(vocabulary, markdown, lines);
+    let entries = Entries::read(vocabulary, markdown, lines);
     let mut log = Log {
-        entries,
+        entries: entries.all,
         span: Some(markdown.span(opener)),
         text: texts.join("\n"),
         ..Log::default()
@@ -51,8 +55,8 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: 
         add_values(line, &fields, &mut log.values);
 
         for mut field in fields {
-            // It is the status of a gate.
-            if field.label == Label::Status && under_validation.contains(&position) {
+            // It is the status of a gate or of a follow-up.
+            if field.label == Label::Status && entries.nested.contains(&position) {
                 continue;
             }
             if field.value.is_empty() {
@@ -151,7 +155,7 @@ fn add_field(vocabulary: &Vocabulary, field: Field, opening: bool, log: &mut Log
         }),
         Label::Skills => log.skills_disposition = Fact::known(value).at(span),
         Label::Documentation => log.documentation_decision = Fact::known(value).at(span),
-        Label::Validation | Label::Other => {}
+        Label::Validation | Label::Aside | Label::Other => {}
     }
 }
 
