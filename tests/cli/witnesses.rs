@@ -187,13 +187,13 @@ fn a_waived_finding_does_not_lower_the_proof() {
 
 #[test]
 fn a_call_of_the_writer_witnesses_a_journals_run() {
-    let project = Project::with("lifecycle-07-task-closed");
+    let project = Project::with("v8-running");
     let proof = |flags: &[&str]| project.report(flags)["plans"][0]["tasks"][0].clone();
     let task = proof(&[]);
     assert_eq!(task["proof"], "logged");
 
     let time = task["gates"][0]["last_run"].as_str().unwrap();
-    let command = "python3 ledger.py gate --task T-export --criterion AC-export";
+    let command = "python3 ledger.py gate --task T-build --criterion AC-build";
     project.write("one.jsonl", transcript("/app", time, command, ""));
     assert_eq!(proof(&["--transcript=one.jsonl"])["proof"], "witnessed");
 }

@@ -21,8 +21,10 @@ use recorder::Recorder;
 use crate::source::HiddenLine;
 use crate::syntax::runs::Ending;
 
-/// Each gives a reader if a line is a record that only its host writes.
-const HOSTS: &[fn(&str) -> Option<Box<dyn Host>>] = &[claude_code::recognise, codex::recognise];
+const HOSTS: &[Recognise] = &[claude_code::recognise, codex::recognise];
+
+/// Gives a reader if a line is a record that only its host writes.
+type Recognise = fn(&str) -> Option<Box<dyn Host>>;
 
 trait Host {
     /// Passes over whatever it does not understand.

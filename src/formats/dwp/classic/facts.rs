@@ -174,7 +174,7 @@ records! {
         /// `status`, `validation`, `decision` or `aside` by its label, else `prose`.
         #[values(Values::OneOf(&["status", "validation", "decision", "aside", "prose"]))]
         kind: &'static str,
-        /// The label that its line starts with, in lower case.
+        /// Its label in lower case, if that starts the line.
         label: Option<String>,
         /// Its lines after the first.
         lines: Vec<Fact<String>>,

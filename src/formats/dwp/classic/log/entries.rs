@@ -135,6 +135,9 @@ impl<'a> Entries<'a> {
         if self.all.len() == count && !line.is_heading() && !line.is_example() {
             self.add_unlabelled(line);
         }
+        if let Some(first) = self.all.get_mut(count) {
+            first.label = line.leading_label().map(|(label, _)| label);
+        }
         let last = self.all[count..].last();
         self.opener = last
             .filter(|entry| entry.kind == VALIDATION || entry.kind == ASIDE)
@@ -168,7 +171,7 @@ impl<'a> Entries<'a> {
             span: Some(self.markdown.span(line)),
             position: self.all.len(),
             kind,
-            label: line.leading_label().map(|(label, _)| label),
+            label: None,
             text: text.to_owned(),
             value: value.to_owned(),
             lines: Vec::new(),

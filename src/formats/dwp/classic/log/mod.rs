@@ -80,13 +80,13 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: 
 /// The labelled values of a line. A heading can be a label with no value.
 fn fields(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<Field> {
     let mut fields = Vec::new();
+    let opens_with_code = line.styled(Style::Code).any(|code| code.start == 0);
     let mut follows_validation = false;
     for labelled in line.labels(|key| vocabulary.lookup(&LABELS, key)) {
         // In `Gate: make test, status: failed` the status is a part of the gate's record.
         let before = line.text[..labelled.start].trim_end();
         let is_set_apart = labelled.bold || before.ends_with(['·', '•', '|', '.']);
-        let is_of_a_gate =
-            follows_validation || line.styled(Style::Code).any(|code| code.start == 0);
+        let is_of_a_gate = follows_validation || opens_with_code;
         if labelled.label == Label::Status && is_of_a_gate && !is_set_apart {
             if let Some(Field { value, .. }) = fields.last_mut() {
                 *value += &format!(" {}", line.words(labelled.value));

@@ -19,9 +19,10 @@ pub fn read(markdown: &Markdown, lines: &[&Line]) -> Vec<Snippet> {
         if line.block != Block::Code {
             let is_led = line.depth > 0 || line.continues;
             let own_lead = if is_led { last_sentence(&lead) } else { "" };
-            snippets.extend(code_spans(markdown, line, own_lead));
+            let codes: Vec<Range<usize>> = line.styled(Style::Code).collect();
+            snippets.extend(code_spans(markdown, line, &codes, own_lead));
             if line.depth == 0 {
-                lead = context(&[own_lead, &prose(line, 0..line.text.len())]);
+                lead = context(&[own_lead, &prose(line, &codes, 0..line.text.len())]);
             }
             comment = "";
         } else if text.is_empty() || text.starts_with('#') {
@@ -41,15 +42,20 @@ pub fn read(markdown: &Markdown, lines: &[&Line]) -> Vec<Snippet> {
     snippets
 }
 
-fn code_spans(markdown: &Markdown, line: &Line, lead: &str) -> Vec<Snippet> {
+fn code_spans(
+    markdown: &Markdown,
+    line: &Line,
+    codes: &[Range<usize>],
+    lead: &str,
+) -> Vec<Snippet> {
     let mut snippets = Vec::new();
-    for code in line.styled(Style::Code) {
+    for code in codes.iter().cloned() {
         let from = line
             .text
             .ceil_char_boundary(code.start.saturating_sub(CONTEXT_CHARACTERS));
         let to = line.text.floor_char_boundary(code.end + CONTEXT_CHARACTERS);
-        let before = prose(line, from..code.start);
-        let after = prose(line, code.end..to);
+        let before = prose(line, codes, from..code.start);
+        let after = prose(line, codes, code.end..to);
         let next_words: Vec<&str> = after.split_whitespace().take(WORDS_AFTER).collect();
         let next_words = next_words.join(" ");
         snippets.push(Snippet {
@@ -67,12 +73,13 @@ fn code_spans(markdown: &Markdown, line: &Line, lead: &str) -> Vec<Snippet> {
 }
 
 /// A part of a line, without its code.
-fn prose(line: &Line, range: Range<usize>) -> String {
+fn prose(line: &Line, codes: &[Range<usize>], range: Range<usize>) -> String {
     let mut words = String::new();
     let mut from = range.start;
-    for code in line
-        .styled(Style::Code)
-        .filter(|code| code.end > range.start && code.start < range.end)
+    let first = codes.partition_point(|code| code.end <= range.start);
+    for code in codes[first..]
+        .iter()
+        .take_while(|code| code.start < range.end)
     {
         words += line.text.get(from..code.start).unwrap_or_default();
         from = code.end;
