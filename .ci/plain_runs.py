@@ -3,6 +3,8 @@
 Usage: plain_runs.py PLANCHECK FOLDER, where FOLDER has the transcripts and `plain-runs.tsv`.
 """
 
+from __future__ import annotations
+
 import csv
 import json
 import re
