@@ -63,6 +63,9 @@ pub struct Flags {
     /// Fail only on findings that the base did not have
     #[arg(long, requires = "base", help_heading = "Comparing")]
     new_only: bool,
+    /// Check the plans that have a staged change, and those of the paths given
+    #[arg(long, conflicts_with = "base", help_heading = "Comparing")]
+    staged: bool,
     /// Judge the plan as if FILE were its state.json
     #[arg(long, value_name = "FILE", help_heading = "Comparing")]
     candidate: Option<PathBuf>,
@@ -118,6 +121,7 @@ impl From<Flags> for Options {
             force_exclude: flags.force_exclude,
             base: flags.base,
             new_only: flags.new_only,
+            staged: flags.staged,
             candidate: flags.candidate,
             transcripts: flags.transcript,
             required_proof: flags.require_proof,

@@ -18,7 +18,7 @@ use super::{CASE_FILE, Corpus, Outcome, folder_of, is_plain_name};
 use crate::finding::{Severity, Verdict};
 use crate::formats::Location;
 use crate::formats::dwp::DeepWorkPlan;
-use crate::source::{decode, paths, secrets};
+use crate::source::{Disk, decode, paths, secrets};
 
 /// The rule that looks a plan's commits up in its repository, which a case leaves behind.
 const COMMIT_RULE: &str = "integrity/commit-unknown";
@@ -172,7 +172,7 @@ fn gather(plan: &Location) -> Result<Files> {
     files.overlay(&plan.folder, "", |path| {
         plan.owns(path) && !is_skipped(path)
     })?;
-    for shared in plan.format.shared_files(plan) {
+    for shared in plan.format.shared_files(&Disk, plan) {
         if !plan.owns(&shared) {
             files.overlay(&plan.root, "/", |path| path == shared)?;
         }

@@ -2,7 +2,6 @@
 
 pub mod changes;
 pub mod history;
-mod renames;
 pub mod transcripts;
 pub mod witness;
 

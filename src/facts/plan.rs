@@ -75,6 +75,8 @@ records! {
         candidate: bool,
         /// The run has `--base`.
         compared: bool,
+        /// With `--base`: the branch moved the plan to where a search does not find it.
+        out_of_reach: bool,
         /// The configuration says that plans are tracked in git.
         tracked_plans: bool,
         /// The run has `--transcript`.

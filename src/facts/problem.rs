@@ -26,6 +26,7 @@ const KINDS: Values = Values::OneOf(&[
     "no-plans",
     "no-base",
     "ignored-plans",
+    "unseen-plan",
     "waiver-unused",
     "waiver-expired",
 ]);
@@ -35,7 +36,8 @@ records! {
     Problem {
         /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `syntax`, `duplicate-key`, `schema`,
         /// `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`, `transcript`.
-        /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `waiver-unused`, `waiver-expired`.
+        /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `unseen-plan`, `waiver-unused`,
+        /// `waiver-expired`.
         #[values(KINDS)]
         kind: &'static str,
         /// What the file is for, such as `readme`, `task`, `state`, `manifest`, `receipt`, `contract`, `journal`,

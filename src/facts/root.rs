@@ -32,6 +32,11 @@ impl Facts {
         self.parts.push(Box::new(part));
     }
 
+    pub fn remove<T: Record>(&mut self) {
+        self.parts
+            .retain(|part| !(part.as_ref() as &dyn Any).is::<T>());
+    }
+
     pub fn part<T: Record>(&self) -> Option<&T> {
         self.parts
             .iter()

@@ -1,5 +1,6 @@
 //! What a check finds: findings, their places, verdicts and the finished report.
 
+mod branch;
 mod place;
 mod report;
 mod tasks;
@@ -9,6 +10,7 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use branch::{AddedAmendment, AddedWaiver, PlanChange};
 pub use place::Place;
 pub use report::{
     Activity, Counts, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,

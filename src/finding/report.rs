@@ -1,13 +1,14 @@
 //! The finished report: all that an output sees.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Finding, ProofCounts, RuleInfo, TaskReport, Verdict};
+use super::{AddedWaiver, Finding, PlanChange, ProofCounts, RuleInfo, TaskReport, Verdict};
 use crate::source::paths;
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct Report {
     /// Findings about the run, such as an expired waiver.
     pub run: Results,
     pub notes: Vec<String>,
+    /// The waivers that the branch adds, which are not yet in force.
+    pub added_waivers: Vec<AddedWaiver>,
     /// The folder that people take paths from.
     pub directory: PathBuf,
     /// The folder that hosts take paths from: the git top level, else `directory`.
@@ -35,6 +38,8 @@ pub struct PlanReport {
     pub progress: Option<Progress>,
     pub activity: Activity,
     pub tasks: Vec<TaskReport>,
+    /// With `--base`: what the branch did to it.
+    pub change: Option<PlanChange>,
     /// Some file of it was found.
     pub was_found: bool,
     /// The change deletes it.
@@ -133,6 +138,22 @@ impl<'a> Subject<'a> {
 }
 
 impl Results {
+    /// Adds the findings of another check of the same plan that this one lacks.
+    pub fn add_missing(&mut self, other: Self) {
+        let known: HashSet<_> = self
+            .findings
+            .iter()
+            .map(|finding| finding.identity.clone())
+            .collect();
+        let missing = other
+            .findings
+            .into_iter()
+            .filter(|finding| !known.contains(&finding.identity));
+        self.findings.extend(missing);
+        self.findings
+            .sort_by(|one, other| one.order().cmp(&other.order()));
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.findings
             .iter()
@@ -149,6 +170,19 @@ impl PlanReport {
 
     pub fn proof(&self) -> ProofCounts {
         ProofCounts::of(&self.tasks)
+    }
+
+    /// The tasks that the branch closes.
+    pub fn closed_tasks(&self) -> Vec<&TaskReport> {
+        let closed: HashSet<&String> = self
+            .change
+            .iter()
+            .flat_map(|change| &change.closed)
+            .collect();
+        self.tasks
+            .iter()
+            .filter(|task| closed.contains(&task.id))
+            .collect()
     }
 
     pub fn progress_text(&self) -> String {

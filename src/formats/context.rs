@@ -69,6 +69,7 @@ impl Context<'_> {
             stale_after: self.stale_after,
             candidate: self.candidate.is_some(),
             compared: self.compared,
+            out_of_reach: false,
             tracked_plans: self.tracked_plans,
             required_proof: self.required_proof,
             has_transcripts: self.has_transcripts,

@@ -49,7 +49,12 @@ pub trait Format: Sync {
     }
 
     /// The files outside a plan that its verdict depends on.
-    fn shared_files(&self, _plan: &Location) -> Vec<PathBuf> {
+    fn shared_files(&self, _tree: &dyn Tree, _plan: &Location) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The files of a project that are judged once, with its first plan.
+    fn project_files(&self, _root: &Path) -> Vec<PathBuf> {
         Vec::new()
     }
 

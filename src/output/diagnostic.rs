@@ -97,7 +97,7 @@ impl Drawn {
         let start = inert(&position.excerpt[..position.marked.start]).len();
         let end = inert(&position.excerpt[..position.marked.end]).len();
         let label = label.filter(|label| !label.is_empty()).map(plain);
-        let at_base = if place.at_base { "at the base: " } else { "" };
+        let at_base = if place.at_base { "as it was: " } else { "" };
         self.snippets.push(Snippet {
             name: plain(&format!("{at_base}{}", report.shown(&place.path))),
             text: inert(&secrets::masked(&position.excerpt)) + "\n",

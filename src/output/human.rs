@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 
 use super::safe::plain;
-use super::{diagnostic, paint, proof_sentence, summary};
+use super::{branch, diagnostic, paint, proof_sentence, summary};
 use crate::finding::{Finding, PlanReport, Report, Subject};
 
 const REPEATS_SHOWN: usize = 20;
@@ -18,6 +18,12 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
             Subject::Plan(plan) => writeln!(out, "{}: {verdict}", plain(&title(plan)))?,
             Subject::Run(_) => {}
         }
+        if let Subject::Plan(plan) = subject {
+            let closings = plan.closed_tasks().into_iter().map(branch::closing);
+            for sentence in closings.chain(branch::amendments(plan)) {
+                writeln!(out, "  {}", plain(&sentence))?;
+            }
+        }
         let findings = &subject.results().findings;
         for group in groups(findings) {
             write_group(report, &group, colour, out)?;
@@ -25,6 +31,9 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
         if !findings.is_empty() {
             writeln!(out)?;
         }
+    }
+    for waiver in &report.added_waivers {
+        writeln!(out, "{}", plain(&branch::waiver(waiver)))?;
     }
     for note in &report.notes {
         writeln!(out, "Note: {}", plain(note))?;

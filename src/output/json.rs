@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::safe;
 use crate::finding::{
-    self, Counts, Finding, Outcome, Place, PlanReport, Progress, Report, Severity, TaskReport,
-    Verdict,
+    self, AddedWaiver, Counts, Finding, Outcome, Place, PlanChange, PlanReport, Progress, Report,
+    Severity, TaskReport, Verdict,
 };
 
 #[derive(Serialize)]
@@ -18,6 +18,7 @@ struct Document<'a> {
     plans: Vec<Plan<'a>>,
     findings: Vec<Entry<'a>>,
     notes: &'a [String],
+    added_waivers: &'a [AddedWaiver],
     summary: Counts,
 }
 
@@ -29,6 +30,7 @@ struct Plan<'a> {
     progress: Option<Progress>,
     removed: bool,
     tasks: &'a [TaskReport],
+    change: Option<&'a PlanChange>,
     #[serde(flatten)]
     results: Results<'a>,
 }
@@ -100,6 +102,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .map(|finding| entry(report, finding))
             .collect(),
         notes: &report.notes,
+        added_waivers: &report.added_waivers,
         summary: report.counts(),
     };
     safe::json(&document, out)
@@ -113,6 +116,7 @@ fn plan<'a>(report: &Report, plan: &'a PlanReport) -> Plan<'a> {
         progress: plan.progress,
         removed: plan.removed,
         tasks: &plan.tasks,
+        change: plan.change.as_ref(),
         results: results(report, &plan.results),
     }
 }

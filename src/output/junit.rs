@@ -35,7 +35,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let notes = xml(&report.notes.join(" "));
         writeln!(
             out,
-            r#"  <testsuite name="notes" tests="0"><system-out>{notes}</system-out></testsuite>"#
+            r#"  <testsuite name="notes" tests="0" failures="0" errors="0"><system-out>{notes}</system-out></testsuite>"#
         )?;
     }
     writeln!(out, "</testsuites>")

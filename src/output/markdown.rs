@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::safe::markdown as escaped;
 use super::status::{progress_cell, proof_cell};
-use super::{proof_sentence, summary};
+use super::{branch, proof_sentence, summary};
 use crate::finding::{Finding, Report, Subject, Verdict};
 
 /// A list or table that is cut to a size.
@@ -24,12 +24,22 @@ const NOTES: Block = Block {
 const PLANS: Block = Block {
     header: "| Plan | Generation | Progress | Proof | Verdict | Findings |\n|---|---|---|---|---|---|\n",
     noun: "plans",
-    bytes: 18_000,
+    bytes: 12_000,
+};
+const CLOSED: Block = Block {
+    header: "| Plan | Task that the branch closes | Gates | Commit | Proof |\n|---|---|---|---|---|\n",
+    noun: "closed tasks",
+    bytes: 10_000,
+};
+const ADDITIONS: Block = Block {
+    header: "",
+    noun: "amendments and waivers",
+    bytes: 4000,
 };
 const FINDINGS: Block = Block {
     header: "| Level | Rule | Where | What | What to do |\n|---|---|---|---|---|\n",
     noun: "findings",
-    bytes: 40_000,
+    bytes: 32_000,
 };
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -54,11 +64,38 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     subjects.sort_by_key(|subject| Reverse(subject.verdict()));
     PLANS.write(subjects.into_iter().map(subject_row).collect(), out)?;
 
+    write_branch(report, out)?;
+
     let findings = report
         .gravest_first()
         .into_iter()
         .map(|(_, finding)| finding_row(report, finding));
     FINDINGS.write(findings.collect(), out)
+}
+
+fn write_branch(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut closed = Vec::new();
+    let mut additions = Vec::new();
+    for waiver in &report.added_waivers {
+        additions.push(format!("- {}", escaped(&branch::waiver(waiver))));
+    }
+    for plan in &report.plans {
+        let name = escaped(&plan.name);
+        for task in plan.closed_tasks() {
+            closed.push(format!(
+                "| {name} | {title} | {gates} | {commit} | {proof} |",
+                title = escaped(&format!("{}. {}", task.id, task.title)),
+                gates = escaped(&branch::gates(task)),
+                commit = escaped(task.commit.as_deref().unwrap_or("-")),
+                proof = branch::proof(task),
+            ));
+        }
+        for sentence in branch::amendments(plan) {
+            additions.push(format!("- In {name}: {}", escaped(&sentence)));
+        }
+    }
+    CLOSED.write(closed, out)?;
+    ADDITIONS.write(additions, out)
 }
 
 fn subject_row(subject: Subject<'_>) -> String {

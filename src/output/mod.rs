@@ -1,5 +1,6 @@
 //! Renders a finished report. Every format gives the same verdict.
 
+mod branch;
 mod checklist;
 mod diagnostic;
 mod github;

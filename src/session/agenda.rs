@@ -1,18 +1,17 @@
 //! Decides which plans are checked, and under which policy.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::Request;
 use super::policy::{Policies, Policy};
 use super::targets::Targets;
-use super::{Request, config};
 use crate::evidence::changes::{Change, Changes, Comparison};
 use crate::facts::Problem;
 use crate::formats::{Location, Search};
-use crate::source::{Span, Tree};
+use crate::source::Span;
 use crate::text::listed;
 
 const PATHS_NAMED: usize = 5;
@@ -20,13 +19,25 @@ const PATHS_NAMED: usize = 5;
 /// A plan to check.
 pub struct Job {
     pub change: Change,
-    pub policy: Arc<Policy>,
+    pub gate: Gate,
+    /// For a plan that moved: that of its new place, if it is another.
+    pub second_gate: Option<Gate>,
     /// It is the first plan that still exists.
     pub is_first: bool,
+    pub is_out_of_reach: bool,
+}
+
+/// A policy, as it applies to one plan.
+pub struct Gate {
+    pub policy: Arc<Policy>,
+    /// The folder that waivers know the plan by. `None` if it has taken another plan's name.
+    pub waived_as: Option<PathBuf>,
+    /// The plan fell under this policy at the base, so the faults that it had there are old.
+    pub had_the_plan: bool,
 }
 
 pub struct Agenda<'a> {
-    request: &'a Request,
+    pub request: &'a Request,
     pub search: Search<'a>,
     pub policies: Policies<'a>,
     /// The folder that the run as a whole belongs to.
@@ -35,6 +46,8 @@ pub struct Agenda<'a> {
     /// What got in the way of the run as a whole.
     pub problems: Vec<Problem>,
     pub notes: Vec<String>,
+    /// The plans that would be checked, if the configuration did not exclude them.
+    pub excluded: Vec<Location>,
 }
 
 impl<'a> Agenda<'a> {
@@ -47,7 +60,15 @@ impl<'a> Agenda<'a> {
     ) -> Result<Self> {
         // A broken configuration is an error even where there is no plan.
         policies.for_root(&home)?;
-        let changes = changes(request, &targets.search, comparison);
+        let is_excluded = |plan: &Location| {
+            let roots = [&home, &plan.root];
+            roots.into_iter().any(|root| {
+                policies
+                    .for_root(root)
+                    .is_ok_and(|policy| policy.excludes(plan))
+            })
+        };
+        let mut changes = changes(request, &targets.search, comparison, is_excluded);
         let mut agenda = Self {
             request,
             search: targets.search,
@@ -56,32 +77,71 @@ impl<'a> Agenda<'a> {
             jobs: Vec::new(),
             problems: targets.problems,
             notes: Vec::new(),
+            excluded: Vec::new(),
         };
         let found_plans = !changes.changed.is_empty();
-        for change in changes.changed {
-            agenda.add(change)?;
+        for change in std::mem::take(&mut changes.changed) {
+            agenda.add(change, &changes)?;
         }
         agenda.note_ignored(changes.ignored)?;
+        for (plan, cause) in changes.unseen {
+            agenda.note_unseen(plan, cause)?;
+        }
         if agenda.jobs.is_empty() {
             agenda.explain_no_jobs(found_plans, comparison);
-        }
-        if let Some(comparison) = comparison {
-            agenda.note_changed_gate(comparison);
         }
         agenda.check_candidate()?;
         Ok(agenda)
     }
 
-    fn add(&mut self, change: Change) -> Result<()> {
+    /// A plan answers to the policy of each place that it has had, so that moving it never takes it out of the gate.
+    fn add(&mut self, change: Change, changes: &Changes) -> Result<()> {
         let is_named = self.search.named.contains(change.location());
-        // A plan stays under the policy that it had at the base, so that moving it does not take it out of the gate.
-        let governed = change.before().unwrap_or(change.location());
-        if let Some(policy) = self.policy_unless_excluded(governed, is_named)? {
-            let is_first = change.now().is_some() && !self.jobs.iter().any(|job| job.is_first);
-            self.jobs.push(Job {
-                change,
+        let mut gates: Vec<Gate> = Vec::new();
+        if let Some(before) = change.before()
+            && let Some(policy) = self.policy_unless_excluded(before, is_named)?
+        {
+            gates.push(Gate {
                 policy,
-                is_first,
+                waived_as: Some(before.folder.clone()),
+                had_the_plan: true,
+            });
+        }
+        if let Some(now) = change.now()
+            && let Some(policy) = self.policy_unless_excluded(now, is_named)?
+            && !gates.iter().any(|gate| Arc::ptr_eq(&gate.policy, &policy))
+        {
+            let is_namesake =
+                |other: &Location| other.name() == now.name() && Some(other) != change.before();
+            let takes_a_name = changes.at_base.iter().any(is_namesake);
+            gates.push(Gate {
+                policy,
+                waived_as: (!takes_a_name).then(|| now.folder.clone()),
+                had_the_plan: false,
+            });
+        }
+        let mut gates = gates.into_iter();
+        let Some(gate) = gates.next() else {
+            self.excluded.push(change.location().clone());
+            return Ok(());
+        };
+        self.jobs.push(Job {
+            gate,
+            second_gate: gates.next(),
+            is_first: change.now().is_some() && !self.jobs.iter().any(|job| job.is_first),
+            is_out_of_reach: changes.out_of_reach.contains(change.location()),
+            change,
+        });
+        Ok(())
+    }
+
+    fn note_unseen(&mut self, plan: Location, cause: String) -> Result<()> {
+        let is_named = self.search.named.contains(&plan);
+        if self.policy_unless_excluded(&plan, is_named)?.is_some() {
+            self.problems.push(Problem {
+                path: self.request.shown(&plan.folder),
+                span: Some(Span::of_path(plan.folder)),
+                ..Problem::new("unseen-plan", cause)
             });
         }
         Ok(())
@@ -142,6 +202,8 @@ impl<'a> Agenda<'a> {
             self.notes.push(format!(
                 "{subject} has changed since the merge base with {base}."
             ));
+        } else if self.request.options.staged && self.request.paths.is_empty() {
+            self.notes.push("No plan has a staged change.".to_owned());
         } else if !self.request.repository {
             let places = self.listed(self.request.targets());
             let mut detail = format!("there is no plan in `{places}`");
@@ -149,35 +211,6 @@ impl<'a> Agenda<'a> {
                 detail += " that the configuration does not exclude";
             }
             self.problems.push(Problem::new("no-plans", detail));
-        }
-    }
-
-    fn note_changed_gate(&mut self, comparison: &Comparison<'_>) {
-        let mut changed = comparison.changed_files_named(config::FILE_NAME);
-        let mut added = BTreeSet::new();
-        for policy in &self.policies.loaded {
-            for path in policy.file.iter().chain(&policy.rule_folders) {
-                if !comparison.differs(path) {
-                    continue;
-                }
-                if comparison.base.exists(path) {
-                    changed.insert(path);
-                } else {
-                    added.insert(path);
-                }
-            }
-        }
-        if !changed.is_empty() {
-            let names = self.listed(changed);
-            self.notes.push(format!(
-                "This branch changes the gate's configuration or rules ({names}). The check used those of the base."
-            ));
-        }
-        if !added.is_empty() {
-            let names = self.listed(added);
-            self.notes.push(format!(
-                "This branch adds rules ({names}). The check used them as the branch has them."
-            ));
         }
     }
 
@@ -205,7 +238,7 @@ impl<'a> Agenda<'a> {
         Ok(())
     }
 
-    fn listed(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
+    pub fn listed(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
         listed(
             paths
                 .into_iter()
@@ -215,16 +248,21 @@ impl<'a> Agenda<'a> {
     }
 }
 
-fn changes(request: &Request, search: &Search<'_>, comparison: Option<&Comparison<'_>>) -> Changes {
+fn changes(
+    request: &Request,
+    search: &Search<'_>,
+    comparison: Option<&Comparison<'_>>,
+    is_excluded: impl FnMut(&Location) -> bool,
+) -> Changes {
     match comparison {
-        Some(comparison) => comparison.changes(search),
+        Some(comparison) => comparison.changes(search, is_excluded),
         // The base could not be opened, which the run reports.
         None if request.options.base.is_some() => Changes::default(),
         None => {
             let plans = search.named.union(&search.plans).cloned();
             Changes {
                 changed: plans.map(Change::Added).collect(),
-                ignored: Vec::new(),
+                ..Changes::default()
             }
         }
     }

@@ -127,7 +127,7 @@ impl TryFrom<String> for Words {
 /// One task or several, each by its number or its id.
 #[derive(Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct Tasks(Vec<String>);
+pub struct Tasks(pub Vec<String>);
 
 impl Tasks {
     pub fn contains(&self, id: &str) -> bool {

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::agenda::Job;
+use super::agenda::{Gate, Job};
 use super::baseline::Baseline;
+use super::branch::{Earlier, Walk, is_unfetched};
 use super::policy::Policy;
 use super::witnesses::Witnesses;
 use super::{Request, anchor};
@@ -37,40 +38,50 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// The facts as a rule sees them, with the proof of each task.
     pub fn read_proven_facts(&self, job: &Job) -> Facts {
-        let facts = self.read_facts(job);
+        let gate = &job.gate;
+        let (facts, _) = self.read_facts(job, gate);
         self.evaluate(
-            &job.policy,
+            &gate.policy,
+            gate.waived_as.as_deref(),
             &facts,
             self.surroundings(job.change.location()),
         );
         facts
     }
 
-    fn read_facts(&self, job: &Job) -> Facts {
-        let context = self.context(&job.policy);
+    fn read_facts<'j>(&'j self, job: &'j Job, gate: &'j Gate) -> (Facts, Walk<'j>) {
+        let context = self.context(&gate.policy);
         let location = job.change.location();
         let mut facts = match job.change.now() {
             Some(now) => formats::read_plan(&context, now),
             None => context.blank_facts(location.name(), &location.folder, &location.root),
         };
-        if let (Some(base_context), Some(before)) =
-            (self.base_context(&job.policy), job.change.before())
-        {
-            let base = formats::read_plan(&base_context, before);
-            let now = job.change.now().map(|location| Version {
-                tree: self.tree,
-                location,
+        let base = self
+            .base_context(&gate.policy)
+            .zip(job.change.before())
+            .map(|(context, location)| Earlier {
+                facts: Rc::new(formats::read_plan(&context, location)),
+                version: Version {
+                    tree: context.tree,
+                    location,
+                },
             });
-            let then = Version {
-                tree: base_context.tree,
-                location: before,
-            };
-            history::attach(&mut facts, now.as_ref(), base, &then);
+        let now = job.change.now().map(|location| Version {
+            tree: self.tree,
+            location,
+        });
+        let mut walk = Walk::new(context, &gate.policy.active);
+        if let (Some(comparison), Some(now)) = (self.comparison, &now) {
+            walk.run(comparison, base.as_ref(), &mut facts, now);
+        }
+        if let Some(base) = base {
+            history::attach(&mut facts, now.as_ref(), base.facts, &base.version);
         }
         if let Some(plan) = job.change.now() {
             self.witnesses.attach(self, job, plan, &mut facts);
         }
-        facts
+        facts.run.out_of_reach = job.is_out_of_reach;
+        (facts, walk)
     }
 
     /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
@@ -85,30 +96,53 @@ impl Judge<'_> {
                 location.name(),
                 &location.folder,
                 vec![problem],
-                &job.policy,
+                &job.gate.policy,
             )
         })
     }
 
+    /// A plan that moved must pass the gates of both its places.
     fn check_plan_unguarded(&self, job: &Job) -> PlanReport {
+        let mut report = self.check_at(job, &job.gate);
+        if let Some(gate) = &job.second_gate {
+            report.results.add_missing(self.check_at(job, gate).results);
+        }
+        report
+    }
+
+    fn check_at(&self, job: &Job, gate: &Gate) -> PlanReport {
+        let policy = &gate.policy;
+        let waived_as = gate.waived_as.as_deref();
         let location = job.change.location();
         let surroundings = self.surroundings(location);
-        let mut facts = self.read_facts(job);
+        let (mut facts, walk) = self.read_facts(job, gate);
+        let removed = job.change.now().is_none();
+        let mut judgement = if removed {
+            evaluate(&policy.active, &facts, surroundings)
+        } else {
+            self.evaluate_to_a_decision(policy, waived_as, &mut facts, surroundings)
+        };
         let mut baseline = Baseline::default();
         if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
-            baseline = self.baseline(base, &before.folder, &before.root, &job.policy);
+            if gate.had_the_plan {
+                baseline = self.baseline(base, &before.folder, &before.root, policy);
+            }
+            // A record that was broken at the base has nothing to be compared with, and mending it is no fault.
+            let broken = base
+                .problems
+                .iter()
+                .filter(|problem| !removed && !is_unfetched(problem));
+            judgement.forgive(&broken.map(AsRef::as_ref).collect::<Vec<_>>());
         }
-        let removed = job.change.now().is_none();
-        let judgement = if removed {
-            evaluate(&job.policy.active, &facts, surroundings)
-        } else {
-            self.evaluate_to_a_decision(&job.policy, &mut facts, surroundings)
-        };
-        let results = self.results(judgement, &location.folder, &job.policy, &baseline);
+        walk.finish(&mut judgement);
+        let results = self.results(judgement, waived_as, policy, &baseline);
         let mut report = self.plan_report(&facts, &location.folder, results);
         if removed && let Some(base) = &facts.base {
             report.removed = true;
             report.generation = base.plan.generation;
+        }
+        if self.comparison.is_some() {
+            report.change = Some(history::summary::of(&facts));
         }
         report
     }
@@ -129,6 +163,7 @@ impl Judge<'_> {
         let mut facts = repo::read(&self.context(policy), root, environment);
         let judgement = self.evaluate_to_a_decision(
             policy,
+            Some(root),
             &mut facts,
             Surroundings {
                 tree: self.tree,
@@ -136,7 +171,7 @@ impl Judge<'_> {
                 root,
             },
         );
-        let mut results = self.results(judgement, root, policy, &baseline);
+        let mut results = self.results(judgement, Some(root), policy, &baseline);
         anchor::in_the_plan(self.tree, &mut results, None);
         RepositoryReport {
             name: facts.plan.name,
@@ -221,11 +256,11 @@ impl Judge<'_> {
     fn results(
         &self,
         judgement: Judgement,
-        folder: &Path,
+        waived_as: Option<&Path>,
         policy: &Policy,
         baseline: &Baseline,
     ) -> Results {
-        let waive = policy.waivers.for_plan(folder, self.now);
+        let waive = policy.waivers.for_plan(waived_as, self.now);
         settle(judgement, |finding| {
             waive(finding).or_else(|| baseline.has(finding).then_some(Suppression::AtBase))
         })
@@ -255,6 +290,7 @@ impl Judge<'_> {
             tasks: plan.tasks.iter().map(TaskReport::of).collect(),
             was_found: any_file.is_some(),
             removed: false,
+            change: None,
             results,
         }
     }
@@ -263,10 +299,11 @@ impl Judge<'_> {
     fn evaluate(
         &self,
         policy: &Policy,
+        waived_as: Option<&Path>,
         facts: &Facts,
         surroundings: Surroundings<'_>,
     ) -> Judgement {
-        let waive = policy.waivers.for_plan(surroundings.folder, self.now);
+        let waive = policy.waivers.for_plan(waived_as, self.now);
         let goes_first = |rule: &Rule| proof::depends_on(&rule.id);
         evaluate_in_rounds(
             &policy.active,
@@ -284,10 +321,11 @@ impl Judge<'_> {
     fn evaluate_to_a_decision(
         &self,
         policy: &Policy,
+        waived_as: Option<&Path>,
         facts: &mut Facts,
         surroundings: Surroundings<'_>,
     ) -> Judgement {
-        let judgement = self.evaluate(policy, facts, surroundings);
+        let judgement = self.evaluate(policy, waived_as, facts, surroundings);
         let was_judged = judgement.decided && facts.plan.format != NO_FORMAT;
         if was_judged || judgement.withholds_a_pass() {
             return judgement;
@@ -297,6 +335,6 @@ impl Judge<'_> {
             "none of the selected rules could decide anything about it",
         );
         facts.problems.push(Rc::new(problem));
-        self.evaluate(policy, facts, surroundings)
+        self.evaluate(policy, waived_as, facts, surroundings)
     }
 }

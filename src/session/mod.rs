@@ -4,6 +4,8 @@ mod activation;
 mod agenda;
 mod anchor;
 mod baseline;
+mod branch;
+mod branch_notes;
 pub mod config;
 mod judge;
 mod overview;
@@ -81,7 +83,7 @@ impl Session {
             if let [job] = &agenda.jobs[..] {
                 return inspect(
                     judge.read_proven_facts(job),
-                    &job.policy.rules,
+                    &job.gate.policy.rules,
                     judge.surroundings(job.change.location()),
                 );
             }

@@ -18,8 +18,8 @@ use crate::evidence::changes::Comparison;
 use crate::facts::Profile;
 use crate::facts::tasks::Proof;
 use crate::formats::Location;
+use crate::source::Tree;
 use crate::source::stored::StoredFile;
-use crate::source::{Tree, paths};
 
 const STALE_AFTER: SignedDuration = SignedDuration::from_hours(24);
 
@@ -108,6 +108,14 @@ impl<'a> Policies<'a> {
         }
     }
 
+    /// A path that leads into the repository through a link is still the base's.
+    fn given_path(&self, path: &Path) -> PathBuf {
+        let path = self.request.absolute(path);
+        self.comparison
+            .and_then(|comparison| comparison.path_in_repository(&path))
+            .unwrap_or(path)
+    }
+
     fn is_at_base(&self, file: Option<&Path>) -> bool {
         file.is_some_and(|file| self.tree_of(file).is_revision())
     }
@@ -117,7 +125,7 @@ impl<'a> Policies<'a> {
             ConfigChoice::Nearest => config::find(self.tree_of(root), root),
             ConfigChoice::Nothing => None,
             ConfigChoice::File(path) => {
-                let path = self.request.absolute(path);
+                let path = self.given_path(path);
                 // The branch that adds the file is judged without it.
                 let is_new =
                     !self.tree_of(&path).exists(&path) && self.session.tree().exists(&path);
@@ -173,12 +181,12 @@ impl<'a> Policies<'a> {
         let mut folders = Vec::new();
         let mut files = Vec::new();
         for folder in &config.rules {
-            let folder = paths::tidy(&config_folder.join(folder));
+            let folder = self.given_path(&config_folder.join(folder));
             files.extend(team_files(self.tree_of(&folder), &folder, directory)?);
             folders.push(folder);
         }
         for folder in &self.request.options.rules {
-            let folder = self.request.absolute(folder);
+            let folder = self.given_path(folder);
             if folders.contains(&folder) {
                 continue;
             }

@@ -28,6 +28,8 @@ pub struct Options {
     /// The revision whose merge base the plans are compared with.
     pub base: Option<String>,
     pub new_only: bool,
+    /// Check the plans that have a staged change, in place of a search.
+    pub staged: bool,
     /// A file that stands in for the plan's state.
     pub candidate: Option<PathBuf>,
     /// Files and folders of agents' transcripts.

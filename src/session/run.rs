@@ -1,6 +1,7 @@
 //! Sets a run up, and works through its agenda.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -14,21 +15,40 @@ use crate::evidence::changes::Comparison;
 use crate::facts::Problem;
 use crate::finding::Report;
 use crate::formats::{GitMode, Search};
-use crate::source::Tree;
-use crate::source::git::{self, Repositories};
+use crate::source::git::{self, Index, Repositories, Repository};
+use crate::source::{Checkout, Revision, Tree};
 
 pub fn with_agenda<T>(
     session: &Session,
     request: &Request,
     then: impl FnOnce(&Judge<'_>, Agenda<'_>) -> Result<T>,
 ) -> Result<T> {
-    let tree = session.tree();
+    let mut tree = session.tree();
     let repositories = Repositories::default();
-    let mut targets = targets::find(tree, request)?;
+    let mut targets = targets::find(tree, &repositories, request)?;
     let home = home(request, &targets.search);
+    let checkout;
     let mut comparison = None;
     if let Some(revision) = &request.options.base {
-        match compare(tree, &repositories, request, &home, revision) {
+        let opened = match open_index(&repositories, request, &home) {
+            Ok((repository, index)) => {
+                if !index.left_out.is_empty() {
+                    let left_out = Revision::of_blobs(
+                        repository.clone(),
+                        index.left_out.clone().into_iter().collect(),
+                    );
+                    checkout = Checkout {
+                        on_disk: tree,
+                        left_out,
+                    };
+                    tree = &checkout;
+                    targets = targets::find(tree, &repositories, request)?;
+                }
+                Comparison::open(tree, &repository, index, revision)
+            }
+            Err(reason) => Err(reason),
+        };
+        match opened {
             Ok(opened) => comparison = Some(opened),
             Err(reason) => targets.problems.push(Problem::new("no-base", reason)),
         }
@@ -62,25 +82,31 @@ fn home(request: &Request, search: &Search<'_>) -> PathBuf {
     }
 }
 
-fn compare<'a>(
-    tree: &'a dyn Tree,
+fn open_index(
     repositories: &Repositories,
     request: &Request,
     folder: &Path,
-    revision: &str,
-) -> Result<Comparison<'a>, String> {
+) -> Result<(Arc<Repository>, Index), String> {
     let Some(repository) = repositories.holding(folder) else {
         return Err(format!("{} is in no git repository", request.shown(folder)));
     };
     if request.options.git == GitMode::No {
         return Err("git is turned off".to_owned());
     }
-    Comparison::open(tree, &repository, revision)
+    let index = repository.index(None)?;
+    Ok((repository, index))
 }
 
 pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     let request = judge.request;
+    let mut added_waivers = Vec::new();
+    if let Some(comparison) = judge.comparison {
+        agenda.note_changed_gate(comparison);
+        agenda.note_unchecked(comparison);
+        added_waivers = agenda.added_waivers(comparison);
+    }
     let mut report = Report {
+        added_waivers,
         directory: request.directory.clone(),
         top: git::top_level(&agenda.home)
             .unwrap_or(&request.directory)
@@ -130,7 +156,7 @@ fn compile_ahead(tree: &dyn Tree, job: &Job) {
     let Some(dialect) = plan.format.likely_dialect(tree, plan) else {
         return;
     };
-    let policy = job.policy.clone();
+    let policy = job.gate.policy.clone();
     // If no thread can be started, the rules are compiled as they are needed.
     let _ = std::thread::Builder::new().spawn(move || {
         // From the other end, so that the two threads meet once.

@@ -94,14 +94,18 @@ impl Waivers {
         }
     }
 
-    /// Tells which of one plan's findings are waived.
+    /// Tells which of one plan's findings are waived. With no folder, none is.
     pub fn for_plan(
         &self,
-        folder: &Path,
+        folder: Option<&Path>,
         now: Timestamp,
     ) -> impl Fn(&Finding) -> Option<Suppression> {
         let mut in_force = Vec::new();
-        for tracked in self.all.iter().filter(|tracked| tracked.names_plan(folder)) {
+        for tracked in self
+            .all
+            .iter()
+            .filter(|tracked| folder.is_some_and(|folder| tracked.names_plan(folder)))
+        {
             tracked.plan_was_checked.store(true, Ordering::Relaxed);
             if !tracked.is_expired(now) {
                 in_force.push(tracked);

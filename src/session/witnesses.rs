@@ -41,7 +41,7 @@ impl Witnesses {
 
     fn attach_transcripts(&self, judge: &Judge<'_>, job: &Job, plan: &Location, facts: &mut Facts) {
         let request = judge.request;
-        let reader = &job.policy.rules.library.runs;
+        let reader = &job.gate.policy.rules.library.runs;
         let load = || {
             let paths: Vec<PathBuf> = request
                 .options

@@ -13,4 +13,4 @@ pub use decode::{Oddity, decode, without_crlf};
 pub use file::{HiddenLine, Source, Span};
 #[cfg(fuzzing)]
 pub use tree::Contents;
-pub use tree::{Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};
+pub use tree::{Checkout, Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};

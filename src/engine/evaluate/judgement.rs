@@ -1,9 +1,10 @@
 //! All that the rules made of one plan, before it is settled what to report.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::engine::rules::Rule;
+use crate::facts::Problem;
 use crate::finding::{Finding, Identity, RuleInfo, Severity};
 
 /// Tells one problem, record or branch from another that looks the same.
@@ -61,6 +62,21 @@ impl Judgement {
         self.hits
             .iter()
             .any(|hit| hit.finding.rule.mandatory && hit.finding.severity == Severity::Error)
+    }
+
+    /// Drops the checks that these problems left undecided.
+    pub fn forgive(&mut self, causes: &[&Problem]) {
+        let causes: HashSet<Address> = causes.iter().map(|cause| Address::of(*cause)).collect();
+        self.undecided
+            .retain(|check| !causes.contains(&check.cause));
+    }
+
+    /// Adds a hit from another judgement of the same plan.
+    pub fn add_hit(&mut self, hit: Hit) {
+        let is_other = |rule: &Arc<RuleInfo>| rule.id != hit.finding.rule.id;
+        self.passed.retain(is_other);
+        self.held.retain(is_other);
+        self.hits.push(hit);
     }
 
     pub(super) fn add(&mut self, rule: &Arc<RuleInfo>, mut result: RuleResult) {

@@ -9,7 +9,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use judgement::Judgement;
+pub use judgement::{Hit, Judgement};
 use run::RuleRun;
 pub use settle::{Suppression, settle};
 
@@ -23,6 +23,7 @@ use crate::finding::{Finding, Severity};
 const RELATED_PLACES: usize = 50;
 
 /// A rule as a run uses it.
+#[derive(Clone)]
 pub struct Active {
     pub rule: Arc<Rule>,
     /// The severity that the configuration or `--strict` gives all of its checks.

@@ -39,22 +39,31 @@ pub fn settle(
         held,
         ..Results::default()
     };
-    let mut counts = |finding: &Finding| {
-        match suppression(finding) {
-            None => return true,
-            Some(Suppression::AtBase) => results.old += 1,
-            Some(Suppression::Waived { reason, authority }) => {
-                results.waived.push(Waived {
-                    finding: finding.clone(),
-                    reason,
-                    authority,
-                });
-            }
+    let mut old = Vec::new();
+    for hit in std::mem::take(&mut hits) {
+        match suppression(&hit.finding) {
+            None => hits.push(hit),
+            Some(Suppression::AtBase) => old.push(hit),
+            Some(Suppression::Waived { reason, authority }) => results.waived.push(Waived {
+                finding: hit.finding,
+                reason,
+                authority,
+            }),
         }
-        false
-    };
-    hits.retain(|hit| counts(&hit.finding));
-    undecided.retain(|check| counts(&check.finding));
+    }
+    for check in std::mem::take(&mut undecided) {
+        match suppression(&check.finding) {
+            Some(Suppression::Waived { reason, authority }) => results.waived.push(Waived {
+                finding: check.finding,
+                reason,
+                authority,
+            }),
+            Some(Suppression::AtBase) | None => undecided.push(check),
+        }
+    }
+    // They are counted as a plain run would report them.
+    drop_yielding(&mut old);
+    results.old = merge(old).len();
 
     if hits.iter().any(stands_alone) {
         hits.retain(stands_alone);

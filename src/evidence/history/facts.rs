@@ -40,6 +40,8 @@ records! {
         lost_amendments: Fact<Vec<Rc<Amendment>>>,
         /// The amendments that the base did not have.
         new_amendments: Fact<Vec<Rc<Amendment>>>,
+        /// Its criteria now have the revised criterion of an amendment, and did not before.
+        applies_amendment: bool,
         /// The words of its log and its checkbox on lines that the base did not have.
         added_text: Fact<String>,
         /// Its gates at the base.

@@ -2,6 +2,7 @@
 
 mod append_only;
 pub mod facts;
+pub mod summary;
 mod tasks;
 
 use std::collections::HashMap;
@@ -22,7 +23,8 @@ pub struct Version<'a> {
 }
 
 /// Gives `facts` the plan as it was at the base. `now` is `None` for a plan that was deleted.
-pub fn attach(facts: &mut Facts, now: Option<&Version<'_>>, base: Facts, then: &Version<'_>) {
+pub fn attach(facts: &mut Facts, now: Option<&Version<'_>>, base: Rc<Facts>, then: &Version<'_>) {
+    detach(facts);
     let changes = match now {
         Some(now) => {
             let before = Side {
@@ -44,7 +46,12 @@ pub fn attach(facts: &mut Facts, now: Option<&Version<'_>>, base: Facts, then: &
         span: None,
         changes: Some(changes),
     });
-    facts.base = Some(Rc::new(base));
+    facts.base = Some(base);
+}
+
+pub fn detach(facts: &mut Facts) {
+    facts.remove::<History>();
+    facts.base = None;
 }
 
 fn compare(before: &Side<'_>, after: &Side<'_>) -> Changes {

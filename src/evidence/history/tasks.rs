@@ -7,6 +7,7 @@ use super::added_lines;
 use super::facts::{GateChange, TaskChange};
 use crate::facts::Fact;
 use crate::formats::dwp::classic::facts::{Amendment, Gate, Section, Task, TaskRecord};
+use crate::syntax::labels::is_digit;
 
 /// The ways to recognise a task, surest first. Renumbering keeps a task's title or file name, and retitling
 /// keeps its number.
@@ -75,6 +76,7 @@ fn change(before: &Rc<Task>, partner: Option<&Rc<Task>>) -> TaskChange {
         same_validation: same_section(before, after, |record| record.validation.as_ref()),
         lost_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(old, new))),
         new_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(new, old))),
+        applies_amendment: applies_an_amendment(before, after),
         added_text: added_text(before, after),
         gates: old_gates.then(|old| new_gates.map(|new| pair_gates(old, new))),
         new_gates: new_gates.map(|new| of_new_commands(old_gates.items(), new)),
@@ -88,7 +90,7 @@ fn same_section(
     section_of: fn(&TaskRecord) -> Option<&Section>,
 ) -> Fact<bool> {
     let words_of = |record: &TaskRecord| match section_of(record) {
-        Some(section) => words(&section.text),
+        Some(section) => words(&section.standing_text),
         None => String::new(),
     };
     let old = before.record.map(|record| words_of(record));
@@ -99,12 +101,20 @@ fn same_section(
 /// The text as its words and signs, so that wrapping, markup, list markers and task numbers do not matter.
 fn words(text: &str) -> String {
     let is_kept =
-        |character: char| character.is_alphanumeric() || ".<>=≤≥≠%!|&+".contains(character);
+        |character: char| character.is_alphanumeric() || ".<>=≤≥≠%!|&+−±×~^$€£".contains(character);
     let mut kept = String::new();
     let mut previous = "";
-    let lower = text.to_lowercase();
+    let lower = with_minus_signs(&text.to_lowercase());
     for word in lower.split(|character| !is_kept(character)) {
-        let word = word.trim_matches('.');
+        let word = word.trim_end_matches('.');
+        let is_fraction = word
+            .strip_prefix('.')
+            .is_some_and(|rest| rest.starts_with(is_digit));
+        let word = if is_fraction {
+            word
+        } else {
+            word.trim_start_matches('.')
+        };
         if word.is_empty() {
             continue;
         }
@@ -116,6 +126,38 @@ fn words(text: &str) -> String {
         previous = word;
     }
     kept
+}
+
+/// A hyphen before a number, and after no word, is its sign.
+fn with_minus_signs(text: &str) -> String {
+    let mut signed = String::new();
+    for (position, part) in text.split('-').enumerate() {
+        if position > 0 {
+            let is_sign = part.starts_with(is_digit) && !signed.ends_with(char::is_alphanumeric);
+            signed.push(if is_sign { '−' } else { '-' });
+        }
+        signed += part;
+    }
+    signed
+}
+
+/// The task has an amendment whose revised criterion has now been written into its criteria.
+fn applies_an_amendment(before: &Task, after: &Task) -> bool {
+    let criteria = |task: &Task| {
+        let section = task
+            .record
+            .get()
+            .and_then(|record| record.criteria.as_ref());
+        section
+            .map(|section| words(&section.standing_text))
+            .unwrap_or_default()
+    };
+    let old = criteria(before);
+    let new = criteria(after);
+    amendments(after).items().iter().any(|amendment| {
+        let revised = words(amendment.revised.text().unwrap_or_default());
+        new.contains(&revised) && !old.contains(&revised)
+    })
 }
 
 fn amendments(task: &Task) -> Fact<Vec<Rc<Amendment>>> {

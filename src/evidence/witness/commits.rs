@@ -66,7 +66,7 @@ impl Git<'_> {
         {
             branch.span = recorded.span.clone();
             branch.last_commit = Some(recorded.id.clone());
-            for change in self.repository.changes_between(&commit, &head) {
+            for change in self.repository.changes_between(Some(&commit), &head) {
                 let path = self.name(&change.path);
                 // What came with a merge of the base is not the branch's.
                 if SETTINGS.is_source(&path) && comparison.differs(&change.path) {
@@ -89,10 +89,12 @@ impl Git<'_> {
             return Vec::new();
         };
         let mut disabled = Vec::new();
-        for change in self.repository.changes_between(&parent, commit) {
+        for change in self.repository.changes_between(Some(&parent), commit) {
             if let Some(language) = language_of(&self.name(&change.path))
-                && let Some(after) = change.after.and_then(|id| self.repository.blob_text(&id))
-                && let Some(before) = change.before.and_then(|id| self.repository.blob_text(&id))
+                && let Some(after) = change.after.and_then(|blob| self.repository.text_of(&blob))
+                && let Some(before) = change
+                    .before
+                    .and_then(|blob| self.repository.text_of(&blob))
                 && let added = language.newly_disabled(&before, &after.replace("\r\n", "\n"))
                 && !added.is_empty()
                 && let Some(now) = read(self.tree, &change.path)

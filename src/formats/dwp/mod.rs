@@ -104,6 +104,10 @@ impl Format for DeepWorkPlan {
             })
     }
 
+    fn shared_files(&self, tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
+        pointer::cited_outside(tree, plan)
+    }
+
     fn takes_candidate(&self) -> bool {
         true
     }

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use serde::Deserialize;
+
 use super::facts::Pointer;
 use super::review;
 use crate::facts::{Fact, Problem};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::limits;
-use crate::source::{Source, paths};
+use crate::source::{Source, Tree, decode, paths};
 
 /// Resolves one plan's pointers.
 pub struct Pointers<'a> {
@@ -161,6 +163,34 @@ impl<'a> Pointers<'a> {
             pointer.ignored.get_or_init(|| is_ignored);
         }
     }
+}
+
+/// The files outside a plan that its journal gives as evidence, found without reading the plan.
+pub fn cited_outside(tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
+    #[derive(Deserialize)]
+    struct Event {
+        evidence_path: PathBuf,
+    }
+
+    let mut cited = Vec::new();
+    for (name, _) in tree.list(&plan.folder).unwrap_or_default() {
+        let file = plan.folder.join(name);
+        if file.extension() == Some("ndjson".as_ref())
+            && let Ok(contents) = tree.read(&file, limits::JOURNAL_BYTES)
+        {
+            let text = decode(&contents.bytes).text;
+            for event in text
+                .lines()
+                .filter_map(|line| serde_json::from_str::<Event>(line).ok())
+            {
+                cited.push(paths::tidy(&plan.folder.join(&event.evidence_path)));
+                cited.push(paths::tidy(&plan.root.join(&event.evidence_path)));
+            }
+        }
+    }
+    // A path that names a folder would take in all that is under it.
+    cited.retain(|path| !path.starts_with(&plan.folder) && !tree.is_folder(path));
+    cited
 }
 
 /// A plan's own records are no logs, whatever points to them.

@@ -115,8 +115,12 @@ impl Format for PlanningWithFiles {
         file.parent() == Some(&plan.folder) && name.is_some_and(belongs_to_root_plan)
     }
 
-    fn shared_files(&self, plan: &Location) -> Vec<PathBuf> {
+    fn shared_files(&self, _tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
         vec![plan.root.join(MODE)]
+    }
+
+    fn project_files(&self, root: &Path) -> Vec<PathBuf> {
+        vec![root.join(PLANNING).join(".active_plan")]
     }
 
     fn follow_link(&self, search: &mut Search<'_>, link: &Path) {

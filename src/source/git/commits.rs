@@ -6,12 +6,11 @@ use std::sync::PoisonError;
 
 use jiff::Timestamp;
 
-use super::{Repository, path_of_bytes};
+use super::{Blob, Repository, path_of_bytes};
 use crate::limits;
 use crate::source::decode;
 
 const FOLDER_MODE: &[u8] = b"40000";
-const FILE_MODE: &[u8] = b"100";
 /// A clock that was wrong can date a commit before its parent.
 const CLOCK_SKEW_SECONDS: i64 = 7 * 24 * 60 * 60;
 
@@ -25,11 +24,11 @@ pub struct Commit {
     tree: String,
 }
 
-/// A file that was added, changed or removed, with the ids of its contents.
+/// A file that was added, changed or removed.
 pub struct FileChange {
     pub path: PathBuf,
-    pub before: Option<String>,
-    pub after: Option<String>,
+    pub before: Option<Blob>,
+    pub after: Option<Blob>,
 }
 
 /// As much of HEAD's history as has been needed so far.
@@ -43,9 +42,9 @@ pub(super) struct Ancestry {
 }
 
 #[derive(PartialEq)]
-struct Entry {
-    is_folder: bool,
-    id: String,
+enum Entry {
+    Folder(String),
+    File(Blob),
 }
 
 impl Repository {
@@ -55,7 +54,7 @@ impl Repository {
         if !is_id && name != "HEAD" {
             return None;
         }
-        let object = self.object(&format!("{name}^{{commit}}")).ok()??;
+        let object = self.object(&format!("{name}^{{commit}}"))?;
         let text = decode(&object.bytes).text;
         let headers = || text.lines().take_while(|line| !line.is_empty());
         let values = |name: &'static str| headers().filter_map(move |line| line.strip_prefix(name));
@@ -103,20 +102,45 @@ impl Repository {
         Some(true)
     }
 
-    pub fn changes_between(&self, before: &Commit, after: &Commit) -> Vec<FileChange> {
+    /// With no commit before, every file is added.
+    pub fn changes_between(&self, before: Option<&Commit>, after: &Commit) -> Vec<FileChange> {
         let mut changes = Vec::new();
-        self.compare_trees(
-            &self.top,
-            Some(&before.tree),
-            Some(&after.tree),
-            &mut changes,
-        );
+        let before = before.map(|commit| commit.tree.as_str());
+        self.compare_trees(&self.top, before, Some(&after.tree), &mut changes);
         changes
     }
 
-    pub fn blob_text(&self, id: &str) -> Option<String> {
-        let object = self.object(id).ok()??;
-        Some(decode(&object.bytes).text.into_owned())
+    /// A commit's files in a folder and, if `deeply` is set, in the folders under it.
+    pub fn blobs_in(&self, commit: &Commit, folder: &Path, deeply: bool) -> Vec<(PathBuf, Blob)> {
+        let Some(tree) = self.tree_at(commit, folder) else {
+            return Vec::new();
+        };
+        if deeply {
+            let mut changes = Vec::new();
+            self.compare_trees(folder, None, Some(&tree), &mut changes);
+            return changes
+                .into_iter()
+                .filter_map(|change| Some((change.path, change.after?)))
+                .collect();
+        }
+        let entries = self.entries(&tree).unwrap_or_default();
+        entries
+            .iter()
+            .filter_map(|(name, entry)| Some((folder.join(name), blob_of(Some(entry))?)))
+            .collect()
+    }
+
+    fn tree_at(&self, commit: &Commit, folder: &Path) -> Option<String> {
+        let mut tree = commit.tree.clone();
+        for name in folder.strip_prefix(&self.top).ok()? {
+            tree = folder_of(self.entries(&tree)?.get(Path::new(name)))?.to_owned();
+        }
+        Some(tree)
+    }
+
+    pub fn text_of(&self, blob: &Blob) -> Option<String> {
+        let bytes = self.contents(blob, limits::FILE_BYTES).ok()??;
+        Some(decode(&bytes).text.into_owned())
     }
 
     fn compare_trees(
@@ -137,15 +161,18 @@ impl Repository {
         let new = after.and_then(|id| self.entries(id)).unwrap_or_default();
         let removed = old.keys().filter(|name| !new.contains_key(*name));
         for name in new.keys().chain(removed) {
+            if old.get(name) == new.get(name) {
+                continue;
+            }
             let path = folder.join(name);
             self.compare_trees(
                 &path,
-                id_of(old.get(name), true),
-                id_of(new.get(name), true),
+                folder_of(old.get(name)),
+                folder_of(new.get(name)),
                 changes,
             );
-            let before = id_of(old.get(name), false).map(str::to_owned);
-            let after = id_of(new.get(name), false).map(str::to_owned);
+            let before = blob_of(old.get(name));
+            let after = blob_of(new.get(name));
             if before != after {
                 changes.push(FileChange {
                     path,
@@ -158,31 +185,36 @@ impl Repository {
 
     /// A tree's files and folders. Each entry is its mode, a space, its name, a NUL and its id in binary.
     fn entries(&self, tree: &str) -> Option<BTreeMap<PathBuf, Entry>> {
-        let object = self.object(tree).ok()??;
+        let object = self.object(tree)?;
         let mut entries = BTreeMap::new();
         let mut rest = object.bytes.as_slice();
         while !rest.is_empty() {
             let (mode, after_mode) = rest.split_at(memchr::memchr(b' ', rest)?);
             let (name, after_name) = after_mode[1..].split_at(memchr::memchr(0, &after_mode[1..])?);
             let (id, next) = after_name[1..].split_at_checked(object.id.len() / 2)?;
-            let is_folder = mode == FOLDER_MODE;
-            if is_folder || mode.starts_with(FILE_MODE) {
-                entries.insert(
-                    path_of_bytes(name),
-                    Entry {
-                        is_folder,
-                        id: hex::encode(id),
-                    },
-                );
-            }
+            let id = hex::encode(id);
+            let entry = if mode == FOLDER_MODE {
+                Entry::Folder(id)
+            } else {
+                Entry::File(Blob::new(mode, id))
+            };
+            entries.insert(path_of_bytes(name), entry);
             rest = next;
         }
         Some(entries)
     }
 }
 
-fn id_of(entry: Option<&Entry>, is_folder: bool) -> Option<&str> {
-    entry
-        .filter(|entry| entry.is_folder == is_folder)
-        .map(|entry| entry.id.as_str())
+fn folder_of(entry: Option<&Entry>) -> Option<&str> {
+    match entry? {
+        Entry::Folder(id) => Some(id),
+        Entry::File(_) => None,
+    }
+}
+
+fn blob_of(entry: Option<&Entry>) -> Option<Blob> {
+    match entry? {
+        Entry::File(blob) => Some(blob.clone()),
+        Entry::Folder(_) => None,
+    }
 }

@@ -2,22 +2,30 @@
 //! checked repository configures is executed, and nothing is fetched or written.
 
 mod commits;
+mod index;
 mod objects;
+mod process;
 
 use std::collections::{HashMap, HashSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use commits::Ancestry;
-pub use commits::Commit;
+pub use commits::{Commit, FileChange};
+pub use index::Index;
 use objects::{Object, Objects};
+pub use process::command;
+use process::{cannot_run, complaint};
 
 use super::{decode, paths};
+use crate::limits;
 
-const LINK_MODE: &str = "120000";
-const SHALLOW: &str =
+/// Why a file of a commit cannot be read.
+pub const UNFETCHED: &str =
+    "this clone lacks its content; check it in a clone made without `--filter`";
+
+pub const SHALLOW: &str =
     "this is a shallow clone, which lacks older commits; `git fetch --unshallow` brings them";
 
 /// A failure is the cause, as a clause.
@@ -67,10 +75,32 @@ pub fn folders_up_to_top(folder: &Path) -> impl Iterator<Item = &Path> {
         .take_while(move |ancestor| top.is_none_or(|top| ancestor.starts_with(top)))
 }
 
+/// What git keeps at a path.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Blob {
     id: String,
-    pub size: u64,
-    pub is_link: bool,
+    pub kind: BlobKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum BlobKind {
+    File,
+    Link,
+    Submodule,
+}
+
+impl Blob {
+    fn new(mode: &[u8], id: impl Into<String>) -> Self {
+        let kind = match mode {
+            b"120000" => BlobKind::Link,
+            b"160000" => BlobKind::Submodule,
+            _ => BlobKind::File,
+        };
+        Self {
+            id: id.into(),
+            kind,
+        }
+    }
 }
 
 pub struct Repository {
@@ -79,37 +109,6 @@ pub struct Repository {
     /// One `git cat-file --batch` serves the whole run. It starts with the first question.
     objects: Mutex<Option<Objects>>,
     ancestry: Mutex<Option<Ancestry>>,
-}
-
-/// A git command that takes its repository from `folder` alone.
-pub fn command(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    command.current_dir(folder).args([
-        "--no-pager",
-        "--no-replace-objects",
-        "-c",
-        "core.fsmonitor=false",
-    ]);
-    command.envs([
-        ("GIT_ALLOW_PROTOCOL", ""),
-        ("GIT_NO_LAZY_FETCH", "1"),
-        ("GIT_OPTIONAL_LOCKS", "0"),
-        ("LC_ALL", "C"),
-    ]);
-    for variable in [
-        "GIT_DIR",
-        "GIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "GIT_COMMON_DIR",
-        "GIT_OBJECT_DIRECTORY",
-    ] {
-        command.env_remove(variable);
-    }
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    command
 }
 
 impl Repository {
@@ -122,28 +121,10 @@ impl Repository {
         }
     }
 
-    fn run(&self, arguments: &[&str], input: &[u8]) -> Answer<Output> {
-        let mut child = command(&self.top)
-            .args(arguments)
-            .spawn()
-            .map_err(cannot_run)?;
-        let stdin = child.stdin.take();
-        std::thread::scope(|scope| {
-            // Git may fill its output before it has read all of its input, so another thread writes that.
-            if let Some(mut stdin) = stdin {
-                scope.spawn(move || stdin.write_all(input));
-            }
-            child.wait_with_output().map_err(cannot_run)
-        })
-    }
-
     fn ask(&self, arguments: &[&str]) -> Answer<Vec<u8>> {
-        let output = self.run(arguments, &[])?;
-        if output.status.success() {
-            Ok(output.stdout)
-        } else {
-            Err(complaint(&output))
-        }
+        let mut command = command(&self.top);
+        command.args(arguments);
+        process::stdout_of(command)
     }
 
     fn ask_word(&self, arguments: &[&str]) -> Answer<String> {
@@ -164,9 +145,14 @@ impl Repository {
         if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Ok(false);
         }
-        let commit = self.object(&format!("{id}^{{commit}}"));
-        if let Ok(Some(_)) = commit {
+        let commit = self.lookup(&format!("{id}^{{commit}}"), u64::MAX);
+        if let Ok(objects::Answer::Found(_)) = commit {
             return Ok(true);
+        }
+        if let Ok(objects::Answer::Ambiguous) = self.lookup(id, 0) {
+            return Err(format!(
+                "several commits start with {id}; record more of the hash"
+            ));
         }
         // If git refuses the repository altogether, this question gives its own words for why.
         let is_shallow = self.is_shallow()?;
@@ -181,6 +167,7 @@ impl Repository {
     pub fn ignored(&self, paths: &[PathBuf]) -> Answer<HashSet<PathBuf>> {
         let mut input = Vec::new();
         for path in paths {
+            self.check_ignore_files(path)?;
             if let Ok(inside) = path.strip_prefix(&self.top) {
                 // `./` keeps a name that starts with a colon from being read as a pathspec.
                 input.extend_from_slice(b"./");
@@ -188,27 +175,34 @@ impl Repository {
                 input.push(0);
             }
         }
-        let output = self.run(&["check-ignore", "--stdin", "-z"], &input)?;
+        let mut command = command(&self.top);
+        command.args(["check-ignore", "--stdin", "-z"]);
+        let output = process::run(command, &input)?;
         match output.status.code() {
             Some(0 | 1) => Ok(self.paths(&output.stdout).collect()),
             _ => Err(complaint(&output)),
         }
     }
 
-    /// The files that git tracks or would offer to: all but the ignored ones.
-    pub fn visible_files(&self) -> Answer<Vec<PathBuf>> {
-        let arguments = [
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ];
-        let listing = self.ask(&arguments)?;
-        Ok(self.paths(&listing).collect())
+    /// Git would wait on a FIFO among the `.gitignore` files that bear on a path.
+    pub fn check_ignore_files(&self, path: &Path) -> Answer<()> {
+        for folder in path
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&self.top))
+        {
+            let file = folder.join(".gitignore");
+            if file.exists() && !file.is_file() && !file.is_dir() {
+                return Err(format!(
+                    "{} is not a regular file",
+                    paths::relative(&file, &self.top)
+                ));
+            }
+        }
+        Ok(())
     }
 
-    pub fn merge_base(&self, revision: &str) -> Answer<String> {
+    /// The ids of a revision, and of its merge base with HEAD.
+    pub fn merge_base(&self, revision: &str) -> Answer<(String, String)> {
         let shallow = if self.is_shallow()? {
             " in this shallow clone"
         } else {
@@ -224,49 +218,92 @@ impl Repository {
                 &name,
             ])
             .map_err(|_| format!("git knows no revision `{revision}`{shallow}"))?;
-        self.ask_word(&["merge-base", &commit, "HEAD"])
-            .map_err(|_| format!("`{revision}` and HEAD have no common commit{shallow}"))
+        let base = self
+            .ask_word(&["merge-base", &commit, "HEAD"])
+            .map_err(|_| format!("`{revision}` and HEAD have no common commit{shallow}"))?;
+        Ok((commit, base))
+    }
+
+    /// The commits that HEAD has and another commit lacks, each after its parents.
+    pub fn commits_since(&self, other: &str) -> Answer<Vec<Commit>> {
+        let ids = self.ask_word(&[
+            "rev-list",
+            "--topo-order",
+            "--reverse",
+            "HEAD",
+            &format!("^{other}"),
+            "--",
+        ])?;
+        let read = |id| {
+            self.commit(id)
+                .ok_or_else(|| format!("the commit {id} cannot be read"))
+        };
+        ids.lines().map(read).collect()
+    }
+
+    /// A shallow clone ends within the commits that HEAD has and another commit lacks.
+    pub fn is_cut_since(&self, other: &str) -> Answer<bool> {
+        if !self.is_shallow()? {
+            return Ok(false);
+        }
+        let roots = self.ask_word(&[
+            "rev-list",
+            "--max-parents=0",
+            "HEAD",
+            &format!("^{other}"),
+            "--",
+        ])?;
+        Ok(!roots.is_empty())
     }
 
     pub fn blobs(&self, commit: &str) -> Answer<Vec<(PathBuf, Blob)>> {
-        let listing = self.ask(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
-        let entries = listing.split(|byte| *byte == 0);
-        Ok(entries.filter_map(|entry| self.parse_blob(entry)).collect())
+        let listing = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        let mut blobs = Vec::new();
+        for entry in listing.split(|byte| *byte == 0) {
+            if let Some((details, path)) = self.split_entry(entry)
+                && let [mode, _, id] = details[..]
+            {
+                blobs.push((path, Blob::new(mode.as_bytes(), id)));
+            }
+        }
+        Ok(blobs)
     }
 
-    /// An entry is `<mode> <type> <id> <size>`, a tab and the path. `None` for one of another type.
-    fn parse_blob(&self, entry: &[u8]) -> Option<(PathBuf, Blob)> {
+    /// An entry of a listing is some words, a tab and the path.
+    fn split_entry<'e>(&self, entry: &'e [u8]) -> Option<(Vec<&'e str>, PathBuf)> {
         let tab = memchr::memchr(b'\t', entry)?;
         let details = str::from_utf8(&entry[..tab]).ok()?;
-        let details: Vec<&str> = details.split_whitespace().collect();
-        let [mode, "blob", id, size] = details[..] else {
-            return None;
-        };
-        let blob = Blob {
-            id: id.to_owned(),
-            // A partial clone gives no size for a blob that it lacks; reading it then says so.
-            size: size.parse().unwrap_or(0),
-            is_link: mode == LINK_MODE,
-        };
-        let path = self.paths(&entry[tab + 1..]).next()?;
-        Some((path, blob))
+        Some((
+            details.split(' ').collect(),
+            self.top.join(path_of_bytes(&entry[tab + 1..])),
+        ))
     }
 
-    pub fn contents(&self, blob: &Blob) -> io::Result<Vec<u8>> {
-        let object = self.object(&blob.id)?;
-        Ok(object
-            .ok_or_else(|| io::Error::other("this clone lacks its content"))?
-            .bytes)
+    /// `None` for a file that is larger than the limit.
+    pub fn contents(&self, blob: &Blob, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        match self.lookup(&blob.id, limit) {
+            Ok(objects::Answer::Found(object)) => Ok(Some(object.bytes)),
+            Ok(objects::Answer::TooLarge) => Ok(None),
+            // Some versions of git stop when they may not fetch what is missing.
+            _ => Err(io::Error::other(UNFETCHED)),
+        }
     }
 
-    fn object(&self, name: &str) -> io::Result<Option<Object>> {
+    fn object(&self, name: &str) -> Option<Object> {
+        match self.lookup(name, limits::JOURNAL_BYTES) {
+            Ok(objects::Answer::Found(object)) => Some(object),
+            _ => None,
+        }
+    }
+
+    fn lookup(&self, name: &str, limit: u64) -> io::Result<objects::Answer> {
         let mut objects = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
         // A process that fails is not put back, so the next question starts another.
         let mut running = match objects.take() {
             Some(running) => running,
             None => Objects::start(&self.top)?,
         };
-        let answer = running.get(name)?;
+        let answer = running.get(name, limit)?;
         *objects = Some(running);
         Ok(answer)
     }
@@ -289,17 +326,4 @@ pub(super) fn path_of_bytes(bytes: &[u8]) -> PathBuf {
 #[cfg(not(unix))]
 pub(super) fn path_of_bytes(bytes: &[u8]) -> PathBuf {
     decode(bytes).text.into_owned().into()
-}
-
-fn cannot_run(error: io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::NotFound => "git is not installed".to_owned(),
-        _ => format!("git could not be run: {error}"),
-    }
-}
-
-fn complaint(output: &Output) -> String {
-    let errors = decode(&output.stderr).text;
-    let first_line = errors.lines().next().unwrap_or("it failed");
-    format!("git says: {}", first_line.trim_start_matches("fatal: "))
 }

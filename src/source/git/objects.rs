@@ -6,6 +6,14 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use super::command;
 
+pub enum Answer {
+    Found(Object),
+    Missing,
+    /// Several objects' ids start with the name.
+    Ambiguous,
+    TooLarge,
+}
+
 pub struct Object {
     pub id: String,
     pub bytes: Vec<u8>,
@@ -26,8 +34,7 @@ impl Objects {
         Ok(Self { child, answers })
     }
 
-    /// `None` for an object that the repository lacks.
-    pub fn get(&mut self, name: &str) -> io::Result<Option<Object>> {
+    pub fn get(&mut self, name: &str, limit: u64) -> io::Result<Answer> {
         let questions = self.child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?;
         questions.write_all(format!("{name}\n").as_bytes())?;
 
@@ -36,19 +43,31 @@ impl Objects {
             return Err(ErrorKind::UnexpectedEof.into());
         }
         let Some(size) = size_in(&header) else {
-            return Ok(None);
+            let is_ambiguous = header.trim_end().ends_with(" ambiguous");
+            return Ok(if is_ambiguous {
+                Answer::Ambiguous
+            } else {
+                Answer::Missing
+            });
         };
         // A line end follows the content.
-        let mut bytes = vec![0; size + 1];
-        self.answers.read_exact(&mut bytes)?;
-        bytes.pop();
+        let mut content = (&mut self.answers).take(size + 1);
+        if size > limit {
+            io::copy(&mut content, &mut io::sink())?;
+            return Ok(Answer::TooLarge);
+        }
+        let mut bytes = Vec::new();
+        content.read_to_end(&mut bytes)?;
+        if bytes.pop().is_none() || bytes.len() as u64 != size {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
         let id = header.split(' ').next().unwrap_or_default().to_owned();
-        Ok(Some(Object { id, bytes }))
+        Ok(Answer::Found(Object { id, bytes }))
     }
 }
 
 /// A header is `<id> <type> <size>`, or `<name> missing`.
-fn size_in(header: &str) -> Option<usize> {
+fn size_in(header: &str) -> Option<u64> {
     header.split_whitespace().nth(2)?.parse().ok()
 }
 

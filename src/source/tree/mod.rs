@@ -1,6 +1,7 @@
 //! The one interface through which files are read, so that the working tree, a git revision and unsaved
 //! text read alike.
 
+mod checkout;
 mod disk;
 mod overlay;
 mod revision;
@@ -10,6 +11,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use checkout::Checkout;
 pub use disk::Disk;
 pub use overlay::Overlay;
 pub use revision::Revision;

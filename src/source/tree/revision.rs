@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Contents, Kind, Stamp, Tree, not_a_file};
-use crate::source::git::{Blob, Repository, path_of_bytes};
+use crate::limits;
+use crate::source::git::{Blob, BlobKind, Repository, path_of_bytes};
 use crate::source::paths;
 
 const LINK_HOPS: usize = 16;
@@ -21,17 +22,30 @@ pub struct Revision {
 impl Revision {
     pub fn open(repository: Arc<Repository>, commit: &str) -> Result<Self, String> {
         let blobs = repository.blobs(commit)?;
+        Ok(Self::of_blobs(repository, blobs))
+    }
+
+    /// A tree of these files alone.
+    pub fn of_blobs(repository: Arc<Repository>, blobs: Vec<(PathBuf, Blob)>) -> Self {
         let mut revision = Self {
             repository,
             blobs: BTreeMap::new(),
             folders: HashMap::new(),
         };
-        for (path, blob) in blobs {
-            let kind = if blob.is_link { Kind::Link } else { Kind::File };
-            revision.add_to_folders(&path, kind);
-            revision.blobs.insert(path, blob);
+        for (path, blob) in &blobs {
+            let kind = match blob.kind {
+                BlobKind::File => Kind::File,
+                BlobKind::Link => Kind::Link,
+                BlobKind::Submodule => Kind::Special,
+            };
+            revision.add_to_folders(path, kind);
         }
-        Ok(revision)
+        revision.blobs = blobs.into_iter().collect();
+        revision
+    }
+
+    pub fn blobs(&self) -> &BTreeMap<PathBuf, Blob> {
+        &self.blobs
     }
 
     /// Enters a path in its folder, and that folder in the one above, up to the first that is known already.
@@ -100,16 +114,15 @@ impl Tree for Revision {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Contents> {
         let path = self.resolve(path)?;
         match self.blobs.get(&path) {
-            Some(blob) if blob.size > limit => Ok(Contents {
-                bytes: Vec::new(),
-                whole: false,
-                stamp: None,
-            }),
-            Some(blob) => Ok(Contents {
-                bytes: self.repository.contents(blob)?,
-                whole: true,
-                stamp: None,
-            }),
+            Some(blob) if blob.kind == BlobKind::Submodule => Err(not_a_file()),
+            Some(blob) => {
+                let bytes = self.repository.contents(blob, limit)?;
+                Ok(Contents {
+                    whole: bytes.is_some(),
+                    bytes: bytes.unwrap_or_default(),
+                    stamp: None,
+                })
+            }
             None if self.folders.contains_key(&path) => Err(not_a_file()),
             None => Err(ErrorKind::NotFound.into()),
         }
@@ -120,8 +133,11 @@ impl Tree for Revision {
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
-        let blob = self.blobs.get(path).filter(|blob| blob.is_link)?;
-        let target = self.repository.contents(blob).ok()?;
+        let blob = self
+            .blobs
+            .get(path)
+            .filter(|blob| blob.kind == BlobKind::Link)?;
+        let target = self.repository.contents(blob, limits::FILE_BYTES).ok()??;
         Some(path_of_bytes(&target))
     }
 

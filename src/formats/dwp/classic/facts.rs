@@ -131,6 +131,8 @@ records! {
     Section {
         /// Its content without markup, checkboxes and comments. Empty if it has none.
         text: String,
+        /// The same, without what is struck out.
+        standing_text: String,
         /// Its code spans, and the lines of its code blocks other than comments.
         code: Vec<String>,
         /// The same code, each with the words around it. A line that ends in a backslash goes on.

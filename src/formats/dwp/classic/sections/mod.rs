@@ -62,6 +62,10 @@ impl<'m> Sections<'m> {
             section.text = text.trim_end_matches([' ', '·']).to_owned();
         }
         for line in lines {
+            if !section.text.is_empty() {
+                section.standing_text += &line.words(0..line.text.len());
+                section.standing_text.push('\n');
+            }
             let text = line.text.trim();
             if line.block == Block::Code && !text.starts_with('#') {
                 section.code.push(text.to_owned());

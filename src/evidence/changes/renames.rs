@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::changes::{Change, own_files};
+use super::plans::{Change, own_files};
 use crate::formats::Location;
 use crate::limits;
 use crate::source::{Tree, decode};
@@ -17,15 +17,21 @@ struct Outline {
     /// The Markdown without its headings, which all plans share.
     lines: HashSet<String>,
     created_at: Option<String>,
+    /// Some of its Markdown could not be read.
+    has_gaps: bool,
 }
 
 impl Outline {
     fn of(tree: &dyn Tree, plan: &Location) -> Self {
         let mut lines = HashSet::new();
+        let mut has_gaps = false;
         for file in own_files(tree, plan) {
-            if file.extension().is_some_and(|extension| extension == "md")
-                && let Ok(contents) = tree.read(&file, limits::FILE_BYTES)
-            {
+            if file.extension() != Some("md".as_ref()) {
+                continue;
+            }
+            let read = tree.read(&file, limits::FILE_BYTES);
+            has_gaps |= read.is_err();
+            if let Ok(contents) = read {
                 let text = decode(&contents.bytes).text;
                 let prose = text
                     .lines()
@@ -36,6 +42,7 @@ impl Outline {
         }
         Self {
             lines,
+            has_gaps,
             created_at: plan.format.created_at(tree, plan),
         }
     }
@@ -44,6 +51,12 @@ impl Outline {
     fn likeness(&self, before: &Self) -> f64 {
         let shared_lines = self.lines.intersection(&before.lines).count();
         let share = shared_lines as f64 / before.lines.len().max(1) as f64;
+        // What cannot be read may be all that the two share.
+        let share = if before.has_gaps {
+            share.max(ALIKE)
+        } else {
+            share
+        };
         match (&self.created_at, &before.created_at) {
             (Some(now), Some(before)) if now == before => share + SAME_CREATION_TIME,
             (Some(_), Some(_)) => share + OTHER_CREATION_TIME,

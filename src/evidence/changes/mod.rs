@@ -1,0 +1,65 @@
+//! What a branch changes: git's trees and index say it, with the working tree on top. Files are compared here, since
+//! `git diff` would run the repository's filters.
+
+mod files;
+mod plans;
+mod renames;
+mod versions;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use plans::{Change, Changes};
+pub use versions::PastVersion;
+use versions::Step;
+
+use crate::source::git::{Commit, Index, Repository};
+use crate::source::{Revision, Tree};
+
+pub struct Comparison<'a> {
+    pub top: PathBuf,
+    pub base: Revision,
+    now: &'a dyn Tree,
+    repository: Arc<Repository>,
+    index: Index,
+    /// The paths at which the index differs from the base, and the untracked ones.
+    pub changed_paths: BTreeSet<PathBuf>,
+    merge_base: String,
+    /// The branch's own commits, each after its parents.
+    commits: Vec<Commit>,
+    /// The clone lacks some of those commits.
+    pub is_cut: bool,
+    steps: OnceLock<Vec<Step>>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn open(
+        now: &'a dyn Tree,
+        repository: &Arc<Repository>,
+        index: Index,
+        revision: &str,
+    ) -> Result<Self, String> {
+        let (tip, merge_base) = repository.merge_base(revision)?;
+        let base = Revision::open(repository.clone(), &merge_base)?;
+        let mut changed_paths = index.untracked.clone();
+        changed_paths.extend(
+            index
+                .differences(base.blobs())
+                .into_iter()
+                .map(Path::to_owned),
+        );
+        Ok(Self {
+            top: repository.top.clone(),
+            base,
+            now,
+            repository: repository.clone(),
+            index,
+            changed_paths,
+            merge_base,
+            commits: repository.commits_since(&tip)?,
+            is_cut: repository.is_cut_since(&tip)?,
+            steps: OnceLock::new(),
+        })
+    }
+}

@@ -1,0 +1,280 @@
+//! What became of each plan.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{Comparison, renames};
+use crate::formats::{Environment, FORMATS, Location, Search};
+use crate::source::{Tree, paths};
+
+/// What became of one plan.
+pub enum Change {
+    /// The plan is new, or there is no base to compare it with.
+    Added(Location),
+    Changed {
+        before: Location,
+        now: Location,
+    },
+    Removed(Location),
+}
+
+impl Change {
+    pub fn now(&self) -> Option<&Location> {
+        match self {
+            Self::Added(now) | Self::Changed { now, .. } => Some(now),
+            Self::Removed(_) => None,
+        }
+    }
+
+    pub fn before(&self) -> Option<&Location> {
+        match self {
+            Self::Removed(before) | Self::Changed { before, .. } => Some(before),
+            Self::Added(_) => None,
+        }
+    }
+
+    /// Where the plan is, or else where it was.
+    pub fn location(&self) -> &Location {
+        match self {
+            Self::Added(location)
+            | Self::Changed { now: location, .. }
+            | Self::Removed(location) => location,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Changes {
+    pub changed: Vec<Change>,
+    /// The plans that git ignores, and so cannot compare.
+    pub ignored: Vec<Location>,
+    /// The plans of which it cannot be told what the branch did, each with the cause.
+    pub unseen: Vec<(Location, String)>,
+    /// The plans that were moved to where a search does not find them.
+    pub out_of_reach: BTreeSet<Location>,
+    /// The plans of the base.
+    pub at_base: BTreeSet<Location>,
+}
+
+impl Comparison<'_> {
+    /// What became of the plans that a search found, and of those that it would have found at the base. A plan that
+    /// `is_excluded` takes the history of a deleted one only if no other plan does.
+    pub fn changes(
+        &self,
+        search: &Search<'_>,
+        mut is_excluded: impl FnMut(&Location) -> bool,
+    ) -> Changes {
+        let found = search.named.iter().chain(&search.plans);
+        let plans: BTreeSet<Location> = found.map(|plan| self.as_git_sees(plan)).collect();
+        let mut changes = Changes {
+            at_base: self.plans_at_base(),
+            ..Changes::default()
+        };
+        let mut added = Vec::new();
+        let mut unchanged = Vec::new();
+        for plan in plans.iter().cloned() {
+            if let Some(submodule) = self.submodule_of(&plan.folder) {
+                if self.differs(submodule) {
+                    let cause = self.in_a_submodule(submodule);
+                    changes.unseen.push((plan, cause));
+                }
+            } else if self.files_now(&plan).is_empty() {
+                if self.has_main_file(&plan)
+                    && (search.named.contains(&plan) || self.is_in_a_tracked_project(&plan))
+                {
+                    changes.ignored.push(plan);
+                }
+            } else if !changes.at_base.contains(&plan) {
+                added.push(plan);
+            } else if self.plan_differs(&plan) {
+                changes.changed.push(Change::Changed {
+                    before: plan.clone(),
+                    now: plan,
+                });
+            } else {
+                unchanged.push(plan);
+            }
+        }
+
+        let mut gone = self.gone_plans(search, &mut changes);
+        let (excluded, included): (Vec<Location>, Vec<Location>) =
+            added.into_iter().partition(&mut is_excluded);
+        for added in [included, excluded] {
+            changes
+                .changed
+                .extend(renames::pair(&self.base, self.now, added, &mut gone));
+        }
+        gone.retain(|plan| search.would_have_found(plan));
+        for change in renames::pair(
+            &self.base,
+            self.now,
+            self.new_folders(&gone, &plans),
+            &mut gone,
+        ) {
+            if let Change::Changed { now, .. } = &change {
+                changes.out_of_reach.insert(now.clone());
+                changes.changed.push(change);
+            }
+        }
+        changes
+            .changed
+            .extend(gone.into_iter().map(Change::Removed));
+        self.add_carriers(unchanged, &mut changes.changed);
+        changes
+            .changed
+            .sort_by(|one, other| one.location().cmp(other.location()));
+        changes
+    }
+
+    /// The plans of the base that are known not to be there any more.
+    fn gone_plans(&self, search: &Search<'_>, changes: &mut Changes) -> BTreeSet<Location> {
+        let mut gone = BTreeSet::new();
+        for plan in &changes.at_base {
+            let is_accounted_for = changes.ignored.contains(plan)
+                || changes.unseen.iter().any(|(other, _)| other == plan);
+            if is_accounted_for || !self.is_gone(plan) {
+                continue;
+            }
+            match self.why_unseen(plan) {
+                Some(cause) if search.would_have_found(plan) => {
+                    changes.unseen.push((plan.clone(), cause))
+                }
+                Some(_) => {}
+                None => _ = gone.insert(plan.clone()),
+            }
+        }
+        gone
+    }
+
+    fn why_unseen(&self, plan: &Location) -> Option<String> {
+        if let Some(submodule) = self.submodule_of(&plan.folder) {
+            return Some(self.in_a_submodule(submodule));
+        }
+        if self.now.is_file(&plan.folder) {
+            return Some("a file has taken the place of its folder".to_owned());
+        }
+        self.why_unlisted(&plan.folder)
+    }
+
+    fn in_a_submodule(&self, submodule: &Path) -> String {
+        format!(
+            "it lies in the submodule {}, which the branch changes",
+            paths::relative(submodule, &self.top)
+        )
+    }
+
+    /// The new folders that a search passed over, and that may be a plan which is gone.
+    fn new_folders(&self, gone: &BTreeSet<Location>, found: &BTreeSet<Location>) -> Vec<Location> {
+        let mut folders = BTreeSet::new();
+        for format in FORMATS
+            .into_iter()
+            .filter(|format| gone.iter().any(|plan| plan.is_of(*format)))
+        {
+            for file in &self.changed_paths {
+                let is_main = format
+                    .main_files()
+                    .iter()
+                    .any(|name| paths::is_named(file, name));
+                if is_main && !self.base.exists(file) && self.now.exists(file) {
+                    folders.extend(file.parent().map(|folder| format.locate(folder)));
+                }
+            }
+        }
+        folders.difference(found).cloned().collect()
+    }
+
+    /// A file that is judged with a project's first plan needs that plan checked, unless another is.
+    fn add_carriers(&self, unchanged: Vec<Location>, changed: &mut Vec<Change>) {
+        for plan in unchanged {
+            let is_of_its_project =
+                |other: &Location| other.root == plan.root && other.format == plan.format;
+            let files = plan.format.project_files(&plan.root);
+            if !changed
+                .iter()
+                .filter_map(Change::now)
+                .any(is_of_its_project)
+                && files.iter().any(|file| self.differs(file))
+            {
+                changed.push(Change::Changed {
+                    before: plan.clone(),
+                    now: plan,
+                });
+            }
+        }
+    }
+
+    fn has_main_file(&self, plan: &Location) -> bool {
+        plan.format
+            .main_files()
+            .iter()
+            .any(|name| self.now.exists(&plan.folder.join(name)))
+    }
+
+    /// A plan in an ignored worktree or virtual environment is not the repository's.
+    fn is_in_a_tracked_project(&self, plan: &Location) -> bool {
+        plan.root == self.top || self.visible_under(&plan.root).next().is_some()
+    }
+
+    fn plans_at_base(&self) -> BTreeSet<Location> {
+        let environment = Environment::default();
+        let mut search = Search::new(&self.base, &environment);
+        search.add_under(&self.top);
+        search.plans
+    }
+
+    fn is_gone(&self, plan: &Location) -> bool {
+        let is_missing = |name| !self.now.exists(&plan.folder.join(name));
+        self.files_now(plan).is_empty()
+            || self.now.is_file(&plan.folder)
+            || plan.format.defining_file().is_some_and(is_missing)
+    }
+
+    /// The files of a plan that are in the working tree and not ignored.
+    fn files_now(&self, plan: &Location) -> Vec<PathBuf> {
+        if !plan.is_in_root() {
+            return self
+                .visible_under(&plan.folder)
+                .map(Path::to_owned)
+                .collect();
+        }
+        let mut files = own_files(self.now, plan);
+        files.retain(|file| self.visible_under(file).next().is_some());
+        files
+    }
+
+    /// Git knows a plan under a linked folder only by its real path.
+    fn as_git_sees(&self, plan: &Location) -> Location {
+        if plan.format.can_be_linked()
+            && self.visible_under(&plan.folder).next().is_none()
+            && let Some(real) = self.real_path(&plan.folder)
+            && real != plan.folder
+        {
+            return plan.format.locate(&real);
+        }
+        plan.clone()
+    }
+
+    fn plan_differs(&self, plan: &Location) -> bool {
+        let mut paths = plan.format.shared_files(self.now, plan);
+        if plan.is_in_root() {
+            paths.extend(own_files(&self.base, plan));
+            paths.extend(self.files_now(plan));
+        } else {
+            paths.push(plan.folder.clone());
+            // A plan that is a link changes with the folder that it leads to.
+            paths.extend(self.base.resolve(&plan.folder));
+        }
+        paths.dedup();
+        paths.iter().any(|path| self.differs(path))
+    }
+}
+
+/// The entries of a plan's folder that belong to it.
+pub(super) fn own_files(tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
+    let entries = tree.list(&plan.folder).unwrap_or_default();
+    entries
+        .into_iter()
+        .map(|(name, _)| plan.folder.join(name))
+        .filter(|file| plan.owns(file))
+        .collect()
+}

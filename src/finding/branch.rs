@@ -1,0 +1,29 @@
+//! What a branch did, beside what is wrong with it.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct PlanChange {
+    pub is_new: bool,
+    /// The ids of the tasks that are done, and were not at the base.
+    pub closed: Vec<String>,
+    pub amendments: Vec<AddedAmendment>,
+}
+
+#[derive(Serialize)]
+pub struct AddedAmendment {
+    pub task: Option<String>,
+    /// The revised criterion, the disposition or the event.
+    pub what: Option<String>,
+    pub authority: Option<String>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct AddedWaiver {
+    pub rule: String,
+    pub plan: String,
+    pub tasks: Vec<String>,
+    pub reason: String,
+    pub authority: String,
+    pub expires: Option<String>,
+}

@@ -1,0 +1,85 @@
+//! What a branch did, in words for a reviewer. They are not yet escaped.
+
+use crate::finding::{AddedWaiver, PlanReport, TaskReport};
+use crate::text::{clip, listed};
+
+const GATES_NAMED: usize = 5;
+const QUOTED_CHARACTERS: usize = 160;
+
+/// Each gate with its recorded result and, if it differs, the one that was read.
+pub fn gates(task: &TaskReport) -> String {
+    if task.gates.is_empty() {
+        return "no gate".to_owned();
+    }
+    let gates = task.gates.iter().map(|gate| {
+        let command = clip(
+            gate.command.as_deref().unwrap_or_default(),
+            QUOTED_CHARACTERS,
+        );
+        let recorded = if gate.passes == Some(true) {
+            "passed"
+        } else {
+            "failed"
+        };
+        if gate.outcome == recorded || gate.outcome == "unknown" {
+            format!("{command} ({recorded})")
+        } else {
+            format!(
+                "{command} (recorded as {recorded}, read as {})",
+                gate.outcome
+            )
+        }
+    });
+    listed(gates, GATES_NAMED)
+}
+
+pub fn proof(task: &TaskReport) -> &'static str {
+    task.proof.unwrap_or_default().name()
+}
+
+pub fn closing(task: &TaskReport) -> String {
+    let commit = task
+        .commit
+        .as_ref()
+        .map(|id| format!("; commit {id}"))
+        .unwrap_or_default();
+    format!(
+        "Closes task {}, {}: {}{commit}; proof: {}",
+        task.id,
+        task.title,
+        gates(task),
+        proof(task)
+    )
+}
+
+pub fn amendments(plan: &PlanReport) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for amendment in plan.change.iter().flat_map(|change| &change.amendments) {
+        let subject = amendment
+            .task
+            .as_ref()
+            .map_or("the plan".to_owned(), |id| format!("task {id}"));
+        let what = clip(
+            amendment.what.as_deref().unwrap_or("no disposition"),
+            QUOTED_CHARACTERS,
+        );
+        let authority = clip(
+            amendment.authority.as_deref().unwrap_or("none given"),
+            QUOTED_CHARACTERS,
+        );
+        sentences.push(format!(
+            "Adds an amendment of {subject}: {what} (authority: {authority})"
+        ));
+    }
+    sentences
+}
+
+pub fn waiver(waiver: &AddedWaiver) -> String {
+    format!(
+        "Adds a waiver of {} for {}, in force once it is merged: {} (authority: {})",
+        waiver.rule,
+        waiver.plan,
+        clip(&waiver.reason, QUOTED_CHARACTERS),
+        clip(&waiver.authority, QUOTED_CHARACTERS),
+    )
+}
