@@ -2,15 +2,20 @@
 # The logic of action.yml, whose inputs arrive as INPUT_* variables.
 set -u
 
+give_up() {
+  echo "verdict=unverified" >>"${GITHUB_OUTPUT:-/dev/null}"
+  exit 2
+}
+
 binary=${PLANCHECK_BIN:-}
 if [ -z "$binary" ]; then
   checkout=$(cd "$(dirname "$0")/.." && pwd)
   # From its own folder, so that the checked project's cargo configuration is not read.
-  (cd "$checkout" && cargo build --release --locked --target-dir target) || exit 2
+  (cd "$checkout" && cargo build --release --locked --target-dir target) || give_up
   binary=$checkout/target/release/plancheck
 fi
 
-summary=$(mktemp) || exit 2
+summary=$(mktemp) || give_up
 trap 'rm -f "$summary"' EXIT
 flags=(--format github --report "markdown=$summary")
 
