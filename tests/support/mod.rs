@@ -69,6 +69,12 @@ impl Run {
         );
         self
     }
+
+    #[track_caller]
+    pub fn lacks(&self, words: &str) -> &Self {
+        assert!(!self.out.contains(words), "found {words:?}: {self:#?}");
+        self
+    }
 }
 
 impl Project {
@@ -180,6 +186,53 @@ impl Project {
         }
         self.git(&["add", "--all"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message=work"]);
+    }
+
+    /// Commits what there is to `main`, and goes on in the branch `work`.
+    pub fn branch(&self) {
+        self.commit();
+        self.git(&["switch", "--quiet", "--create", "work"]);
+    }
+
+    /// The short id of HEAD.
+    pub fn head(&self) -> String {
+        self.git(&["rev-parse", "--short=7", "HEAD"])
+    }
+
+    /// A clone that has HEAD's branch checked out, and the others under `origin/`.
+    pub fn clone_with(&self, flags: &[&str]) -> Self {
+        self.git(&["config", "uploadpack.allowFilter", "true"]);
+        let address = format!("file://{}", self.root.display());
+        let clone = Self::empty();
+        let arguments = ["clone", "--quiet", "--no-single-branch"];
+        clone.git(&[&arguments, flags, &[&address, "."]].concat());
+        clone
+    }
+
+    pub fn rename(&self, from: &str, to: &str) {
+        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+
+    /// Removes a file, or a folder with all that is in it.
+    pub fn remove(&self, path: &str) {
+        let path = self.path(path);
+        if path.is_dir() {
+            fs::remove_dir_all(path).unwrap();
+        } else {
+            fs::remove_file(path).unwrap();
+        }
+    }
+
+    /// Changes a JSON file.
+    pub fn update(&self, path: &str, change: impl FnOnce(&mut Value)) {
+        let mut value = serde_json::from_str(&self.read(path)).unwrap();
+        change(&mut value);
+        self.write(path, format!("{value:#}\n"));
+    }
+
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
     }
 
     /// Every file with its bytes and time.
