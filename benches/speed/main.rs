@@ -1,5 +1,6 @@
 //! Prints plancheck's speed as ratios from one run. `docs/performance.md` gives the method.
 
+mod branch;
 mod plans;
 
 use std::fs::File;
@@ -20,7 +21,9 @@ fn main() {
         [mode, path] if mode == "lines" => parse_lines(Path::new(path)),
         [mode, arguments @ ..] if mode == "memory" => print_peak_memory(arguments),
         [mode, ..] if mode == "evidence" => measure_evidence(),
+        [mode, ..] if mode == "branch" => measure_branch(),
         // For profiling.
+        [mode, root, ..] if mode == "repository" => branch::repository(Path::new(root)),
         [mode, root, count, ..] if mode == "generate" => {
             _ = tree(Path::new(root), count.parse().unwrap())
         }
@@ -248,6 +251,20 @@ fn measure() {
         "",
     );
     measure_evidence();
+    measure_branch();
+}
+
+fn measure_branch() {
+    let temporary = tempfile::tempdir().unwrap();
+    let root = temporary.path();
+    branch::repository(root);
+    let mut status = branch::git(root, &["status"]);
+    status.stdout(Stdio::null());
+    ratio(
+        "A branch of 200 commits, against `git status`",
+        "about 1 s",
+        medians(11, [command(BINARY, &[NOW, "--base=main"], root), status]),
+    );
 }
 
 fn measure_evidence() {

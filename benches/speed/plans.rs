@@ -11,7 +11,7 @@ const PROSE: &str = "The loader in `api/loaders.py` issues **one query a row**, 
                      to be most of the page's time;\n\
                      batch it by customer, and keep the order in which rows are returned.";
 
-fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) {
+pub fn write(folder: &Path, name: &str, text: impl AsRef<[u8]>) {
     fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
     fs::write(folder.join(name), text).unwrap();
 }
