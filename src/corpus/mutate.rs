@@ -77,6 +77,9 @@ fn try_all(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Trial
         for rule in mutation.effect.rules() {
             corpus.rules.find(rule).context(mutation.name)?;
         }
+        if mutation.effect.is_present_in(&original) {
+            continue;
+        }
         let mut input = case.input.clone();
         for edit in &mutation.edits {
             edit.apply(&mut input.files).context(mutation.name)?;

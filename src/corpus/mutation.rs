@@ -29,6 +29,15 @@ impl Effect {
         }
     }
 
+    /// The plan has this fault already, so making it again would show nothing new.
+    pub fn is_present_in(self, original: &Observed) -> bool {
+        let Self::Warns(rules) = self else {
+            return false;
+        };
+        let mut findings = original.findings.iter();
+        findings.any(|finding| rules.contains(&finding.rule.as_str()))
+    }
+
     pub fn is_shown(self, original: &Observed, mutated: &Observed) -> bool {
         if mutated.crashed() {
             return false;
