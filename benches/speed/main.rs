@@ -269,7 +269,7 @@ fn measure_branch() {
 
 fn measure_evidence() {
     let temporary = tempfile::tempdir().unwrap();
-    let plan = plans::full(temporary.path(), "PLAN_witnessed", 8);
+    let plan = plans::full(temporary.path(), "PLAN_with_witness", 8);
     let transcript = plans::transcript(&temporary.path().join("session.jsonl"), 200_000_000);
     let flag = format!("--transcript={}", transcript.display());
     let floor = command(std::env::current_exe().unwrap(), &["lines"], &transcript);
