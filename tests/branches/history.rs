@@ -121,3 +121,18 @@ fn a_migration_does_not_excuse_an_erased_failure() {
     migrate(true).lacks("history/");
     migrate(false).expect(1, "is gone with the migration");
 }
+
+#[test]
+fn a_criterion_that_is_struck_out_in_html_is_gone() {
+    for (marked, code) in [
+        ("<del>behaves</del>", 1),
+        ("<S>behaves</S>", 1),
+        ("<strike>behaves\nas</strike> as", 1),
+        ("<del>compiles\nand</del> behaves", 0),
+        ("<b>behaves</b>", 0),
+    ] {
+        let project = on_a_branch();
+        Plan::of(&project).replace(FIRST, "behaves", marked);
+        gate(&project).expect(code, if code == 1 { WEAKENED } else { "no findings" });
+    }
+}

@@ -12,6 +12,7 @@ use crate::source::Source;
 
 /// CommonMark's number for the kind of HTML block that is a comment.
 const HTML_COMMENT: u8 = 2;
+const STRIKING_TAGS: [&str; 3] = ["del", "s", "strike"];
 
 pub fn flatten<'a>(source: &Rc<Source>, document: &'a AstNode<'a>) -> Markdown {
     let mut flattener = Flattener {
@@ -22,6 +23,7 @@ pub fn flatten<'a>(source: &Rc<Source>, document: &'a AstNode<'a>) -> Markdown {
         quotes: 0,
         item: None,
         open_styles: Vec::new(),
+        struck_from: None,
         block_start: 0,
     };
     for edge in document.traverse() {
@@ -48,6 +50,8 @@ struct Flattener<'s> {
     item: Option<Item>,
     /// Where the open styles started.
     open_styles: Vec<usize>,
+    /// Where an open `<del>` started. HTML tags need not nest as styles do.
+    struck_from: Option<usize>,
     /// The first line of the paragraph or heading being read.
     block_start: usize,
 }
@@ -85,7 +89,10 @@ impl Flattener<'_> {
                 self.add_verbatim(Block::Quote, &without_tags(&html.literal), number);
             }
             NodeValue::HtmlInline(html) if html.starts_with("<br") => self.push(" "),
-            NodeValue::HtmlInline(html) if !html.starts_with("<!--") => self.add_anchor(html),
+            NodeValue::HtmlInline(html) if !html.starts_with("<!--") => {
+                self.add_anchor(html);
+                self.follow_striking_tag(html);
+            }
             _ => {}
         }
     }
@@ -107,6 +114,7 @@ impl Flattener<'_> {
 
     fn start_block(&mut self, block: Block, number: usize) {
         self.block_start = self.lines.len();
+        self.struck_from = None;
         self.start_line(block, number);
     }
 
@@ -127,6 +135,7 @@ impl Flattener<'_> {
 
     fn continue_paragraph(&mut self, number: usize) {
         // A style that is still open starts again with the new line.
+        self.struck_from = self.end_striking().map(|_| 0);
         for start in self.open_styles.iter_mut().rev() {
             if *start == 0 {
                 break;
@@ -185,6 +194,26 @@ impl Flattener<'_> {
             let start = line.text.floor_char_boundary(start);
             line.styles.push((style, start..line.text.len()));
         }
+    }
+
+    fn follow_striking_tag(&mut self, tag: &str) {
+        let name = tag.trim_matches(['<', '/', '>']).to_lowercase();
+        if !STRIKING_TAGS.contains(&name.as_str()) {
+            return;
+        }
+        if tag.starts_with("</") {
+            self.end_striking();
+        } else {
+            self.struck_from = self.lines.last().map(|line| line.text.len());
+        }
+    }
+
+    /// Gives where it started.
+    fn end_striking(&mut self) -> Option<usize> {
+        let start = self.struck_from.take()?;
+        self.open_styles.push(start);
+        self.close_style(Style::Struck);
+        Some(start)
     }
 
     fn add_link(&mut self, url: &str, node: &Ast) {
