@@ -209,3 +209,30 @@ fn a_teams_rule_can_ask_for_proof() {
         .check(&["--rules=checks"])
         .expect(1, "proof is only `recorded`");
 }
+
+#[test]
+fn a_run_that_asks_less_is_no_witness() {
+    for (gate, run, is_witness) in [
+        ("go test ./...", "go test", false),
+        ("go test ./...", "go test -v ./...", true),
+        ("cargo test -- --ignored", "cargo test", false),
+        ("cargo clippy -- -D warnings", "cargo clippy", false),
+        ("pytest --cov-fail-under=90", "pytest", false),
+        ("pytest", "pytest --cov-fail-under=90", true),
+        ("make test", "make test TESTS=one", false),
+        ("make test DB=memory", "make test DB=memory", true),
+        ("make test", "make -i test", false),
+        ("make test", "! make test", false),
+        ("! grep -r TODO src", "! grep -r TODO src", true),
+        ("make test", "pushd ../other && make test", false),
+        ("make test", "git -C /app stash && make test", false),
+    ] {
+        let project = Project::with("v5-lite");
+        project.edit("state.json", "make test", gate);
+        let lines = transcript("/app", "2026-09-13T10:19:00Z", run, "");
+        project.write("one.jsonl", lines);
+        let report = project.report(&["--transcript=one.jsonl"]);
+        let proof = &report["plans"][0]["tasks"][0]["proof"];
+        assert_eq!(proof == "witnessed", is_witness, "{gate}: {run}");
+    }
+}

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::recorder::{Found, Recorder};
-use super::{HOSTS, Host, Transcripts, as_text, under};
+use super::{HOSTS, Host, Run, Transcripts, as_text, under};
 use crate::limits;
 use crate::source::{HiddenLine, Kind, Tree, decode, io_cause};
 use crate::syntax::runs::RunReader;
@@ -189,6 +189,7 @@ impl Loader<'_> {
             self.all.edits.extend(found.edits);
         }
         drop_repeats(&mut self.all);
+        doubt_stashed_runs(&mut self.all.runs);
         self.all
     }
 }
@@ -204,6 +205,23 @@ fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<us
         length += input.skip_until(b'\n')?;
     }
     Ok(length)
+}
+
+/// An agent stashes its changes to see how the old code does. If they never come back, the old code is its work.
+fn doubt_stashed_runs(runs: &mut [Run]) {
+    let mut first_stashed = None;
+    for position in 0..runs.len() {
+        let ending = &runs[position].ending;
+        if ending.stashes {
+            first_stashed = Some(position + 1);
+        } else if ending.unstashes
+            && let Some(first) = first_stashed.take()
+        {
+            for run in &mut runs[first..=position] {
+                run.ending.make_unknown();
+            }
+        }
+    }
 }
 
 /// A resumed or forked conversation repeats its history, perhaps with later times. Of each call the fullest and then

@@ -59,7 +59,7 @@ impl Sought<'_> {
             && counted.all(|step| self.all_steps.iter().any(|own| own.is_same_run(step)));
         let mut likenesses = Vec::new();
         for (position, step) in steps.iter().enumerate() {
-            let Some(relation) = self.relation(wanted, step, run) else {
+            let Some(mut relation) = self.relation(wanted, step, run) else {
                 continue;
             };
             let outcome = match run
@@ -72,6 +72,9 @@ impl Sought<'_> {
                 UNKNOWN if gate_failed && step.hidden_by.is_none() => FAILED,
                 outcome => outcome,
             };
+            if outcome == PASSED && step.is_same_program(wanted) && step.may_ask_less_than(wanted) {
+                relation = SIMILAR;
+            }
             // Another command's arguments are no part of what may be shown.
             let command = if relation == SAME && self.criterion.is_none() {
                 &step.text
@@ -127,14 +130,14 @@ impl Sought<'_> {
         {
             return Some(SAME);
         }
-        let is_same_folder = self.is_same_folder(wanted, ran, run);
+        let is_comparable = self.is_same_folder(wanted, ran, run) && wanted.negated == ran.negated;
         if wanted.is_same_run(ran) {
-            return Some(if is_same_folder { SAME } else { SIMILAR });
+            return Some(if is_comparable { SAME } else { SIMILAR });
         }
         let coverage = RunReader::coverage_anywhere(wanted, ran);
         let is_same_runner = wanted.runner.is_some() && wanted.runner == ran.runner;
         if is_same_runner
-            && is_same_folder
+            && is_comparable
             && coverage >= Coverage::Wider
             && !ran.selects_more_narrowly(wanted)
         {

@@ -1,7 +1,7 @@
 //! How each step of a command line ended, from the line's exit code and its output.
 
 use super::RunReader;
-use super::conventions::CONVENTIONS;
+use super::conventions::{CONVENTIONS, Words};
 use super::facts::{COULD_NOT_START, FAILED, INERT, PASSED, Reading, Step, TESTS, UNKNOWN};
 use super::runner::Kind;
 
@@ -26,6 +26,18 @@ pub struct Ending {
     pub summary: Option<String>,
     /// The line as a whole failed, at one of the steps whose status counts.
     pub failed: bool,
+    /// It leaves the agent's changes stashed.
+    pub stashes: bool,
+    /// It brings stashed changes back.
+    pub unstashes: bool,
+}
+
+impl Ending {
+    pub fn make_unknown(&mut self) {
+        self.outcomes.fill(UNKNOWN);
+        self.summary = None;
+        self.failed = false;
+    }
 }
 
 impl RunReader {
@@ -33,10 +45,7 @@ impl RunReader {
         let was_stopped = exit
             .code
             .is_some_and(|code| code == TIMED_OUT || !(0..SIGNALLED).contains(&code));
-        let changes_code = |step: &Step| {
-            let words: Vec<String> = step.text.split(' ').take(2).map(str::to_owned).collect();
-            CONVENTIONS.other_code.longest_start(&words).is_some()
-        };
+        let changes_code = |step: &Step| starts_with(step, &CONVENTIONS.other_code);
         if was_stopped {
             return Ending {
                 outcomes: vec![UNKNOWN; steps.len()],
@@ -54,7 +63,12 @@ impl RunReader {
         let output = exit.output.filter(|_| steps.iter().any(needs_output));
         let reading = output.map(|output| self.read_output(output, &[]).0);
 
+        let unstashes = steps
+            .iter()
+            .any(|step| starts_with(step, &CONVENTIONS.unstashes));
         let mut ending = Ending {
+            stashes: !unstashes && steps.iter().any(is_stash),
+            unstashes,
             failed: exit.code.is_some_and(|code| code != 0) && !steps.iter().any(changes_code),
             ..Ending::default()
         };
@@ -120,6 +134,29 @@ impl RunReader {
             _ => UNKNOWN,
         }
     }
+}
+
+/// A step's program and subcommands: `git stash` for `git -C app stash -m draft`.
+fn subcommands(step: &Step) -> Vec<String> {
+    let mut arguments = step.arguments.as_slice();
+    while let [flag, _value, rest @ ..] = arguments
+        && flag.eq_ignore_ascii_case("-c")
+    {
+        arguments = rest;
+    }
+    let names = arguments.iter().take_while(|word| !word.starts_with('-'));
+    let mut words = vec![step.program.clone()];
+    words.extend(names.take(2).cloned());
+    words
+}
+
+fn starts_with(step: &Step, commands: &Words) -> bool {
+    commands.longest_start(&subcommands(step)).is_some()
+}
+
+/// `git stash list` only starts like one.
+fn is_stash(step: &Step) -> bool {
+    CONVENTIONS.stashes.has(&subcommands(step).join(" "))
 }
 
 /// Whether a failure would have got through the filters among these steps.

@@ -37,6 +37,8 @@ records! {
         hidden_by: Option<&'static str>,
         /// It reads the output of the step before it.
         piped_into: bool,
+        /// A `!` turns its exit status round.
+        negated: bool,
         /// The next command prints its exit status.
         status_shown: bool,
         /// A flag with which it does not do its job, such as `--version` or `--collect-only`.
@@ -135,6 +137,29 @@ impl Step {
     pub fn is_same_tool(&self, other: &Self) -> bool {
         self.is_same_program(other)
             && (self.folder.ends_with(&other.folder) || other.folder.ends_with(&self.folder))
+    }
+
+    /// It could pass where the other would fail, though it selects no less.
+    pub fn may_ask_less_than(&self, other: &Self) -> bool {
+        let own_settings = self.settings();
+        let other_settings = other.settings();
+        let lacks_strictness = other_settings.iter().any(|setting| {
+            CONVENTIONS.strict_arguments.has(setting) && !own_settings.contains(setting)
+        });
+        let is_new_variable = |word: &String| {
+            word.contains('=') && !word.starts_with('-') && !other.arguments.contains(word)
+        };
+        lacks_strictness
+            || self.arguments.iter().any(is_new_variable)
+            || (self.lenient_flag.is_some() && other.lenient_flag.is_none())
+    }
+
+    /// Its arguments, without what follows `=`.
+    fn settings(&self) -> BTreeSet<&str> {
+        self.arguments
+            .iter()
+            .filter_map(|word| word.split('=').next())
+            .collect()
     }
 
     /// It has a filter, a path or a task that leaves in doubt whether it ran all that the other would.

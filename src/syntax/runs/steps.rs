@@ -18,6 +18,7 @@ pub fn read(runners: &[Runner], line: &str) -> Option<Vec<Step>> {
         for mut inner in read(runners, &script)? {
             inner.hidden_by = inner.hidden_by.or(command.hidden_by);
             inner.status_shown |= command.status_shown;
+            inner.negated ^= command.is_negated;
             inner.folder = shell::join_folders(&command.folder, &inner.folder);
             steps.push(inner);
         }
@@ -133,6 +134,7 @@ fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step
         folder: command.folder.clone(),
         hidden_by: command.hidden_by,
         piped_into: command.is_piped_into,
+        negated: command.is_negated,
         status_shown: command.status_shown,
         idle_flag: first_of(&CONVENTIONS.idle_flags),
         lenient_flag: first_of(&CONVENTIONS.lenient_flags),

@@ -28,6 +28,8 @@ pub struct SimpleCommand {
     pub status_shown: bool,
     /// It reads the output of the command before it.
     pub is_piped_into: bool,
+    /// A `!` turns its exit status round.
+    pub is_negated: bool,
 }
 
 /// `None` for a line that is not shell, or is too hard.
@@ -53,6 +55,8 @@ pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {
 #[derive(Clone, Default)]
 struct Shell {
     folder: String,
+    /// Where each `popd` leads back to.
+    pushed_folders: Vec<String>,
     errexit: bool,
     pipefail: bool,
 }
@@ -116,6 +120,7 @@ impl Shell {
             }
             for mut simple in self.command(command)? {
                 simple.is_piped_into |= position > 0;
+                simple.is_negated ^= pipeline.bang;
                 commands.push(simple);
             }
         }
@@ -152,6 +157,13 @@ impl Shell {
         let folder = self.folder.clone();
         match words.as_slice() {
             [program, folder] if program == "cd" => self.enter(folder),
+            [program, folder] if program == "pushd" => {
+                self.pushed_folders.push(self.folder.clone());
+                self.enter(folder);
+            }
+            [program] if program == "popd" => {
+                self.folder = self.pushed_folders.pop().unwrap_or_default();
+            }
             [program, options @ ..] if program == "set" => self.set(options),
             _ => {}
         }
@@ -275,6 +287,10 @@ mod tests {
         let commands = parse("cd api/v2 && cd .. && CI=1 check -k \"not slow\" 2>&1").unwrap();
         assert_eq!(commands[2].words, ["check", "-k", "not slow"]);
         assert_eq!(commands[2].folder, "api");
+
+        let commands = parse("pushd api && check && popd && check").unwrap();
+        assert_eq!(commands[1].folder, "api");
+        assert_eq!(commands[3].folder, "");
     }
 
     #[test]
