@@ -135,7 +135,10 @@ impl Flattener<'_> {
 
     fn continue_paragraph(&mut self, number: usize) {
         // A style that is still open starts again with the new line.
-        self.struck_from = self.end_striking().map(|_| 0);
+        if let Some(start) = self.struck_from {
+            self.add_style(Style::Struck, start);
+            self.struck_from = Some(0);
+        }
         for start in self.open_styles.iter_mut().rev() {
             if *start == 0 {
                 break;
@@ -188,9 +191,14 @@ impl Flattener<'_> {
     }
 
     fn close_style(&mut self, style: Style) {
-        if let Some(start) = self.open_styles.pop()
-            && let Some(line) = self.lines.last_mut()
-        {
+        if let Some(start) = self.open_styles.pop() {
+            self.add_style(style, start);
+        }
+    }
+
+    /// The style runs to the end of the text so far.
+    fn add_style(&mut self, style: Style, start: usize) {
+        if let Some(line) = self.lines.last_mut() {
             let start = line.text.floor_char_boundary(start);
             line.styles.push((style, start..line.text.len()));
         }
@@ -201,19 +209,11 @@ impl Flattener<'_> {
         if !STRIKING_TAGS.contains(&name.as_str()) {
             return;
         }
-        if tag.starts_with("</") {
-            self.end_striking();
-        } else {
+        if !tag.starts_with("</") {
             self.struck_from = self.lines.last().map(|line| line.text.len());
+        } else if let Some(start) = self.struck_from.take() {
+            self.add_style(Style::Struck, start);
         }
-    }
-
-    /// Gives where it started.
-    fn end_striking(&mut self) -> Option<usize> {
-        let start = self.struck_from.take()?;
-        self.open_styles.push(start);
-        self.close_style(Style::Struck);
-        Some(start)
     }
 
     fn add_link(&mut self, url: &str, node: &Ast) {

@@ -24,6 +24,7 @@ pub struct Conventions {
     pub other_code: Words,
     pub stashes: Words,
     pub unstashes: Words,
+    pub flags_before_subcommand: Words,
     pub test_words: Words,
     pub check_words: Words,
     pub other_words: Words,

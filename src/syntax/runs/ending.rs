@@ -1,7 +1,7 @@
 //! How each step of a command line ended, from the line's exit code and its output.
 
 use super::RunReader;
-use super::conventions::{CONVENTIONS, Words};
+use super::conventions::CONVENTIONS;
 use super::facts::{COULD_NOT_START, FAILED, INERT, PASSED, Reading, Step, TESTS, UNKNOWN};
 use super::runner::Kind;
 
@@ -45,7 +45,6 @@ impl RunReader {
         let was_stopped = exit
             .code
             .is_some_and(|code| code == TIMED_OUT || !(0..SIGNALLED).contains(&code));
-        let changes_code = |step: &Step| starts_with(step, &CONVENTIONS.other_code);
         if was_stopped {
             return Ending {
                 outcomes: vec![UNKNOWN; steps.len()],
@@ -63,13 +62,21 @@ impl RunReader {
         let output = exit.output.filter(|_| steps.iter().any(needs_output));
         let reading = output.map(|output| self.read_output(output, &[]).0);
 
-        let unstashes = steps
+        let commands: Vec<Vec<String>> = steps.iter().map(subcommands).collect();
+        let first_change_of_code = commands
             .iter()
-            .any(|step| starts_with(step, &CONVENTIONS.unstashes));
+            .position(|words| CONVENTIONS.other_code.longest_start(words).is_some());
+        let unstashes = commands
+            .iter()
+            .any(|words| CONVENTIONS.unstashes.longest_start(words).is_some());
+        // All the words count here, since `git stash list` starts like a stash.
+        let stashes = commands
+            .iter()
+            .any(|words| CONVENTIONS.stashes.has(&words.join(" ")));
         let mut ending = Ending {
-            stashes: !unstashes && steps.iter().any(is_stash),
+            stashes: stashes && !unstashes,
             unstashes,
-            failed: exit.code.is_some_and(|code| code != 0) && !steps.iter().any(changes_code),
+            failed: exit.code.is_some_and(|code| code != 0) && first_change_of_code.is_none(),
             ..Ending::default()
         };
         for (position, step) in steps.iter().enumerate() {
@@ -83,7 +90,7 @@ impl RunReader {
                 ending.summary = reading.as_ref().map(|reading| reading.words.clone());
             }
             let outcome = match exit.code {
-                _ if steps[..position].iter().any(changes_code) => UNKNOWN,
+                _ if first_change_of_code.is_some_and(|change| change < position) => UNKNOWN,
                 _ if step.hidden_by.is_some() => by_output,
                 Some(0) if all_ran => PASSED,
                 Some(1..) if counted == 1 => FAILED,
@@ -140,7 +147,7 @@ impl RunReader {
 fn subcommands(step: &Step) -> Vec<String> {
     let mut arguments = step.arguments.as_slice();
     while let [flag, _value, rest @ ..] = arguments
-        && flag.eq_ignore_ascii_case("-c")
+        && CONVENTIONS.flags_before_subcommand.has(flag)
     {
         arguments = rest;
     }
@@ -148,15 +155,6 @@ fn subcommands(step: &Step) -> Vec<String> {
     let mut words = vec![step.program.clone()];
     words.extend(names.take(2).cloned());
     words
-}
-
-fn starts_with(step: &Step, commands: &Words) -> bool {
-    commands.longest_start(&subcommands(step)).is_some()
-}
-
-/// `git stash list` only starts like one.
-fn is_stash(step: &Step) -> bool {
-    CONVENTIONS.stashes.has(&subcommands(step).join(" "))
 }
 
 /// Whether a failure would have got through the filters among these steps.

@@ -139,13 +139,13 @@ impl Step {
             && (self.folder.ends_with(&other.folder) || other.folder.ends_with(&self.folder))
     }
 
-    /// It could pass where the other would fail, though it selects no less.
+    /// It lacks a strict argument of the other's, or adds a variable or a lenient flag.
     pub fn may_ask_less_than(&self, other: &Self) -> bool {
-        let own_settings = self.settings();
-        let other_settings = other.settings();
-        let lacks_strictness = other_settings.iter().any(|setting| {
-            CONVENTIONS.strict_arguments.has(setting) && !own_settings.contains(setting)
-        });
+        let own_names = self.argument_names();
+        let other_names = other.argument_names();
+        let lacks_strictness = other_names
+            .iter()
+            .any(|name| CONVENTIONS.strict_arguments.has(name) && !own_names.contains(name));
         let is_new_variable = |word: &String| {
             word.contains('=') && !word.starts_with('-') && !other.arguments.contains(word)
         };
@@ -155,7 +155,7 @@ impl Step {
     }
 
     /// Its arguments, without what follows `=`.
-    fn settings(&self) -> BTreeSet<&str> {
+    fn argument_names(&self) -> BTreeSet<&str> {
         self.arguments
             .iter()
             .filter_map(|word| word.split('=').next())
