@@ -99,7 +99,7 @@ fn judge(files: Files<'_>, rules: &[Active]) {
     let context = Context {
         tree: &Memory(files),
         repositories: &Repositories::default(),
-        vocabulary: &BUILT_IN.vocabulary,
+        vocabulary: &BUILT_IN.library.vocabulary,
         phrases: &BUILT_IN.library.phrases,
         runs: &BUILT_IN.library.runs,
         required_proof: None,

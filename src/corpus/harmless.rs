@@ -6,6 +6,7 @@ use super::edit::{Edit, Saving};
 use super::files::Files;
 use super::mutation::{Effect, Mutation};
 use super::parts::Parts;
+use super::restyle::{rewrapped, translated_heading, with_br, with_dates_as};
 use crate::facts::Facts;
 
 const TEXT: &[&str] = &[".md", ".json", ".ndjson", ".jsonl"];
@@ -47,7 +48,6 @@ pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
         line.replacen("- [x]", "- [X]", 1)
     });
     maker.rewrite_lines("Blanks at line ends", |line| format!("{line} \t"));
-    maker.rewrite_lines("Non-breaking spaces", |line| line.replace(": ", ":\u{a0}"));
     maker.rewrite("Front matter", MARKDOWN, with_front_matter);
     maker.rewrite("An example in a fence", INDEXES, |text| {
         with_preamble(text, &format!("```markdown\n{EXAMPLE}```\n"))
@@ -56,12 +56,30 @@ pub fn all(facts: &Facts, files: &Files) -> Vec<Mutation> {
         let quoted = EXAMPLE.trim_end().replace('\n', "\n> ");
         with_preamble(text, &format!("> {quoted}\n"))
     });
-    // planning-with-files counts what is in a comment, and forbids anything before the word Phase.
+    // planning-with-files is defined on raw lines: it counts what is in a comment, and only its own words and spaces.
     if !parts.is_pwf {
         maker.rewrite("An example in a comment", &["README.md"], |text| {
             with_preamble(text, &format!("<!--\n{EXAMPLE}-->\n"))
         });
+        maker.rewrite_lines("Non-breaking spaces", |line| line.replace(": ", ":\u{a0}"));
         maker.rewrite_lines("Numbered headings", with_heading_number);
+        maker.rewrite("Narrow paragraphs", MARKDOWN, |text| rewrapped(text, 24));
+        maker.rewrite("Paragraphs on one line", MARKDOWN, |text| {
+            rewrapped(text, 100_000)
+        });
+        maker.rewrite("<br> for line breaks", MARKDOWN, with_br);
+        maker.rewrite("Dates with slashes", MARKDOWN, |text| {
+            with_dates_as(text, "%Y/%m/%d")
+        });
+        maker.rewrite("Dates in words", MARKDOWN, |text| {
+            with_dates_as(text, "%B %-d, %Y")
+        });
+        maker.rewrite("Translated headings", MARKDOWN, |text| {
+            let translate = |line: &str| {
+                translated_heading(line, text.len()).unwrap_or_else(|| line.to_owned())
+            };
+            Some(outside_fences(text, translate))
+        });
     }
     let has_repeated_key = facts
         .problems
@@ -140,7 +158,7 @@ impl Maker<'_> {
     }
 }
 
-fn outside_fences(text: &str, change: fn(&str) -> String) -> String {
+fn outside_fences(text: &str, change: impl Fn(&str) -> String) -> String {
     let mut changed = String::new();
     let mut in_fence = false;
     for line in text.lines() {

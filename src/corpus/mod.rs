@@ -17,6 +17,7 @@ mod minimize;
 pub mod mutate;
 mod mutation;
 mod parts;
+mod restyle;
 pub mod run;
 pub mod scaffold;
 mod stage;

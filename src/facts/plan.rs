@@ -123,6 +123,7 @@ impl Profile {
 }
 
 /// A plan's status from those of its tasks. Every format's `plan.status` comes from here.
+/// By the standard, a skipped task keeps a plan from being completed.
 pub fn derived_status<'a>(
     statuses: impl Iterator<Item = &'a str> + Clone,
     has_blocker: bool,
@@ -131,10 +132,7 @@ pub fn derived_status<'a>(
         "blocked"
     } else if statuses.clone().all(|status| status == "pending") {
         "pending"
-    } else if statuses
-        .clone()
-        .all(|status| matches!(status, "completed" | "skipped"))
-    {
+    } else if statuses.clone().all(|status| status == "completed") {
         "completed"
     } else {
         "in_progress"

@@ -82,6 +82,13 @@ impl Problems {
         cause
     }
 
+    /// The files that have a problem of this kind.
+    pub fn paths_of(&self, kind: &str) -> Vec<String> {
+        let problems = self.0.borrow();
+        let of_kind = problems.iter().filter(|problem| problem.kind == kind);
+        of_kind.map(|problem| problem.path.clone()).collect()
+    }
+
     pub fn into_list(self) -> Vec<Cause> {
         self.0.take()
     }

@@ -35,24 +35,25 @@ impl Location {
     /// When anything in the plan was last written, added or removed.
     pub fn modified(&self, tree: &dyn Tree) -> Option<SystemTime> {
         // The project's folder changes for other reasons.
-        let mut latest = if self.is_in_root() {
-            None
-        } else {
-            tree.modified(&self.folder)
-        };
+        let folder = (!self.is_in_root()).then(|| self.folder.clone());
+        let paths = self.files(tree).into_iter().chain(folder);
+        paths.filter_map(|path| tree.modified(&path)).max()
+    }
+
+    /// Its files, in subfolders too.
+    pub fn files(&self, tree: &dyn Tree) -> Vec<PathBuf> {
+        let mut files = Vec::new();
         let mut pending = vec![self.folder.clone()];
         while let Some(folder) = pending.pop() {
             for (name, kind) in tree.list(&folder).unwrap_or_default() {
                 let path = folder.join(name);
-                if !self.owns(&path) {
-                    continue;
-                }
-                latest = latest.max(tree.modified(&path));
-                if kind == Kind::Folder {
-                    pending.push(path);
+                match kind {
+                    _ if !self.owns(&path) => {}
+                    Kind::Folder => pending.push(path),
+                    _ => files.push(path),
                 }
             }
         }
-        latest
+        files
     }
 }

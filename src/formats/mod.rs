@@ -24,6 +24,8 @@ pub static FORMATS: [&dyn Format; 2] = [&dwp::DeepWorkPlan, &pwf::PlanningWithFi
 
 /// How often a plan that changes under the reader is read before it counts as being written to.
 const ATTEMPTS: u32 = 4;
+/// How long a program that rewrites a file in place is given to go on.
+const WRITE_TIME: Duration = Duration::from_millis(30);
 
 /// Everything that a rule can apply to.
 pub fn dialects() -> Vec<&'static Dialect> {
@@ -40,6 +42,9 @@ pub fn read_plan(context: &Context<'_>, location: &Location) -> Facts {
         let mut facts = context.blank_facts(location.name(), &location.folder, &location.root);
         let mut folder = location.format.read(context, location, &mut facts);
         folder.inventory(&mut facts.plan);
+        if folder.may_be_half_written() {
+            std::thread::sleep(WRITE_TIME);
+        }
         if !folder.has_changed() {
             facts.problems = folder.into_problems();
             return facts;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::search::is_project;
 use super::{Environment, FORMATS, Location, Search, holding};
 use crate::source::{Tree, git, paths};
 use crate::text::{did_you_mean, listed};
@@ -60,8 +61,21 @@ impl Selector<'_> {
             for target in self.targets {
                 search.add_at(target);
             }
+            search.plans.retain(|plan| self.is_in_place(plan));
         }
         search.plans
+    }
+
+    /// A copy in a folder such as `backup/plans` does not answer to the plan's name, unless that folder is searched.
+    fn is_in_place(&self, plan: &Location) -> bool {
+        let is_target =
+            |folder: &Path| self.targets.iter().any(|target| target.starts_with(folder));
+        let is_at_home = plan.is_in_root() || plan.folder.parent() != Some(&plan.root);
+        is_at_home
+            || plan
+                .root
+                .parent()
+                .is_some_and(|above| is_target(above) && !is_project(self.tree, above))
     }
 
     /// The plans of the nearest project at or above a folder.

@@ -7,6 +7,7 @@ use crate::finding::{Finding, Report, Results, RuleInfo, Subject, Verdict};
 use crate::text::counted;
 
 const RELATED_SHOWN: usize = 2;
+const FINISHED: &str = "These checks are of its records. A person still has to review whether the work means what the plan asked for.";
 /// Scripts count the lines that hold one of these.
 const MARKS: [&str; 4] = ["[ ]", "[x]", "[?]", "[~]"];
 
@@ -23,6 +24,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         for finding in &subject.results().findings {
             writeln!(out, "  {}", plain(&line(report, finding)))?;
             write_related(report, finding, out)?;
+        }
+        if matches!(subject, Subject::Plan(plan) if plan.activity.status == Some("completed")) {
+            writeln!(out, "  {FINISHED}")?;
         }
         writeln!(out)?;
     }

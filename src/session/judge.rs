@@ -213,7 +213,7 @@ impl Judge<'_> {
         Context {
             tree: self.tree,
             repositories: self.repositories,
-            vocabulary: &policy.rules.vocabulary,
+            vocabulary: &policy.rules.library.vocabulary,
             phrases: &policy.rules.library.phrases,
             runs: &policy.rules.library.runs,
             required_proof: policy.required_proof,

@@ -6,12 +6,15 @@ use jiff::Timestamp;
 
 use super::agenda::Job;
 use crate::finding::PlanReport;
-use crate::formats::Environment;
-use crate::source::Tree;
+use crate::formats::{Environment, Location};
+use crate::limits;
+use crate::source::git::Repositories;
+use crate::source::{Tree, without_crlf};
 
 /// `plans` holds the report of each job, in order.
 pub fn complete(
     tree: &dyn Tree,
+    repositories: &Repositories,
     environment: &Environment,
     jobs: &[Job],
     plans: &mut [PlanReport],
@@ -28,9 +31,34 @@ pub fn complete(
             });
         plan.activity.is_active = active.as_ref() == Some(location);
         if plan.activity.last.is_none() && plan.was_found {
-            plan.activity.last = location
-                .modified(tree)
-                .and_then(|time| Timestamp::try_from(time).ok());
+            let on_disk = || Timestamp::try_from(location.modified(tree)?).ok();
+            plan.activity.last = last_commit(tree, repositories, location).or_else(on_disk);
         }
     }
+}
+
+/// When a plan was last committed, if its files are still as they were then. A checkout resets their own times.
+fn last_commit(tree: &dyn Tree, repositories: &Repositories, plan: &Location) -> Option<Timestamp> {
+    let repository = repositories.holding(&plan.folder)?;
+    let head = repository.commit("HEAD")?;
+    let blobs: HashMap<_, _> = repository
+        .blobs_in(&head, &plan.folder, !plan.is_in_root())
+        .into_iter()
+        .collect();
+    let files = plan.files(tree);
+    for file in &files {
+        let committed = repository
+            .contents(blobs.get(file)?, limits::FILE_BYTES)
+            .ok()??;
+        let saved = tree.read(file, limits::FILE_BYTES).ok()?.bytes;
+        if without_crlf(&committed) != without_crlf(&saved) {
+            return None;
+        }
+    }
+    let paths = if plan.is_in_root() {
+        files
+    } else {
+        vec![plan.folder.clone()]
+    };
+    repository.last_commit_to(&paths)?.authored
 }

@@ -133,6 +133,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     if request.overview {
         overview::complete(
             judge.tree,
+            judge.repositories,
             &request.environment,
             &agenda.jobs,
             &mut report.plans,

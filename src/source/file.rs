@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::decode::{Oddity, OffsetMap, decode, normalize};
+use super::decode::{NO_BREAK_SPACE, Oddity, OffsetMap, decode, normalize};
 use super::secrets;
 
 const BLOCK_BYTES: usize = 4096;
@@ -246,6 +246,15 @@ impl Span {
 
     pub fn text(&self) -> &str {
         &self.source.text()[self.range()]
+    }
+
+    /// The file has a non-breaking space where the text has a plain one.
+    pub fn had_no_break_space(&self) -> bool {
+        let source = &self.source;
+        !source.is_as_saved()
+            && decode(&source.bytes()[source.saved_range(self.range())])
+                .text
+                .contains(NO_BREAK_SPACE)
     }
 
     /// The number of the line that it starts on.

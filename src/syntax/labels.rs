@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::markdown::{Line, Style};
 
 /// A label is a few words.
-const LABEL_BYTES: usize = 72;
+pub(super) const LABEL_BYTES: usize = 72;
 const SEPARATORS: [&str; 10] = [", ", "·", "•", "|", "—", "–", " - ", "; ", ". ", "。"];
 const COLONS: [char; 2] = [':', '：'];
 const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '(', '·', '—', '–', '!', '。', '，', '（'];
@@ -24,6 +24,14 @@ struct Candidate {
     name: Range<usize>,
     bold: bool,
     value_start: usize,
+}
+
+/// A colon that may end a label.
+pub(super) struct Colon {
+    pub at: usize,
+    pub value_start: usize,
+    /// Where the bold words start that it ends or stands in.
+    pub bold_start: Option<usize>,
 }
 
 /// A heading or label in lower-case words, without its number, emoji, punctuation, asides and "and".
@@ -144,36 +152,46 @@ impl Line {
 
     /// `Status: done`
     fn add_words_before_colons(&self, candidates: &mut Vec<Candidate>) {
-        let mut bolds = self.styled(Style::Bold).peekable();
-        let mut codes = self.styled(Style::Code).peekable();
-        let mut last_bold = None;
-        for (colon, mark) in self.text.match_indices(COLONS) {
-            while codes.peek().is_some_and(|code| code.end <= colon) {
-                codes.next();
-            }
-            while let Some(bold) = bolds.next_if(|bold| bold.start < colon) {
-                last_bold = Some(bold);
-            }
-            let value_start = colon + mark.len();
-            let in_code = codes.peek().is_some_and(|code| code.start <= colon);
-            if in_code || is_time_or_url(&self.text[..colon], &self.text[value_start..]) {
-                continue;
-            }
-
-            let earliest = colon.saturating_sub(LABEL_BYTES);
+        for colon in self.colons() {
+            let earliest = colon.at.saturating_sub(LABEL_BYTES);
             let earliest = self.text.ceil_char_boundary(earliest);
-            let bold_start = match &last_bold {
-                Some(bold) if bold.end >= colon && bold.start >= earliest => Some(bold.start),
-                _ => None,
-            };
-            if let Some(start) = bold_start.or_else(|| self.clause_start(earliest..colon)) {
+            let start = colon
+                .bold_start
+                .or_else(|| self.clause_start(earliest..colon.at));
+            if let Some(start) = start {
                 candidates.push(Candidate {
-                    name: start..colon,
-                    bold: bold_start.is_some(),
-                    value_start,
+                    name: start..colon.at,
+                    bold: colon.bold_start.is_some(),
+                    value_start: colon.value_start,
                 });
             }
         }
+    }
+
+    /// The colons outside code, times and addresses.
+    pub(super) fn colons(&self) -> Vec<Colon> {
+        let mut colons = Vec::new();
+        let mut bolds = self.styled(Style::Bold).peekable();
+        let mut last_bold = None;
+        for (at, mark) in self.text.match_indices(COLONS) {
+            while let Some(bold) = bolds.next_if(|bold| bold.start < at) {
+                last_bold = Some(bold);
+            }
+            let value_start = at + mark.len();
+            if self.is_code_at(at) || is_time_or_url(&self.text[..at], &self.text[value_start..]) {
+                continue;
+            }
+            let bold_start = match &last_bold {
+                Some(bold) if bold.end >= at && at - bold.start <= LABEL_BYTES => Some(bold.start),
+                _ => None,
+            };
+            colons.push(Colon {
+                at,
+                value_start,
+                bold_start,
+            });
+        }
+        colons
     }
 
     /// The end of the last separator in a range, or else the start of the line if the range holds it.
@@ -242,6 +260,11 @@ pub fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 
+/// A character of Chinese or Japanese, which have no spaces at all.
+pub fn is_ideographic(character: char) -> bool {
+    matches!(character, '\u{3001}'..='\u{9fff}' | '\u{ff01}'..='\u{ff60}')
+}
+
 /// The number that a text starts with, and the rest. A number that is too large saturates.
 pub fn leading_number(text: &str) -> Option<(i64, &str)> {
     let length = text.bytes().take_while(u8::is_ascii_digit).count();
@@ -290,9 +313,10 @@ mod tests {
     use super::*;
     use crate::source::Source;
     use crate::syntax::markdown::Markdown;
+    use crate::syntax::vocabulary::Vocabulary;
 
     fn statuses(text: &str) -> Vec<String> {
-        let markdown = Markdown::parse(&Source::of_text("plan.md", text));
+        let markdown = Markdown::parse(&Vocabulary::built_in(), &Source::of_text("plan.md", text));
         let mut statuses = Vec::new();
         for line in &markdown.lines {
             for status in line.labels(|key| (key == "status").then_some(())) {

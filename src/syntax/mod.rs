@@ -1,6 +1,7 @@
 //! The notations that plans are written in. Nothing here knows a plan format.
 
 pub mod canonical;
+pub mod dates;
 pub mod json;
 pub mod json_lines;
 pub mod labels;

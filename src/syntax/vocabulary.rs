@@ -5,6 +5,18 @@ use std::collections::{BTreeMap, HashMap};
 use super::labels::{is_unspaced, key};
 use crate::bundle;
 
+/// How the names of the entries start that can stand before a colon.
+const LABEL_TABLES: [&str; 8] = [
+    "sections.",
+    "short-sections.",
+    "log-labels.",
+    "amendment-labels.",
+    "readme-labels.",
+    "standard.label",
+    "standard.own-label",
+    "review.field",
+];
+
 /// One file: for each table, the spellings of each of its entries.
 pub type VocabularyFile = BTreeMap<String, BTreeMap<String, Vec<String>>>;
 
@@ -77,6 +89,14 @@ impl Vocabulary {
     /// The key is a spelling of the entry.
     pub fn is(&self, name: &str, key: &str) -> bool {
         self.lookup(&[(name, ())], key).is_some()
+    }
+
+    /// The key is a spelling of any label or section.
+    pub fn is_label(&self, key: &str) -> bool {
+        let is_label = |name: &&str| LABEL_TABLES.iter().any(|table| name.starts_with(table));
+        self.names_by_key
+            .get(key)
+            .is_some_and(|names| names.iter().any(is_label))
     }
 
     /// The key starts with a spelling of the entry, as whole words.

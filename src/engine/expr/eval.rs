@@ -4,13 +4,12 @@ use std::any::Any;
 use std::cmp::Ordering;
 
 use super::functions::{Arguments, Function};
-use super::node::{Loop, LoopKind, Node, Operator, Pattern, PhraseTest};
+use super::node::{Loop, LoopKind, Node, Operator, Pattern, PhraseTest, Readers};
 use super::operators::{arithmetic, compare, equal};
 use super::{Truth, Workspace};
 use crate::facts::Facts;
 use crate::facts::view::{Shape, Value, View};
 use crate::syntax::phrases::{PhraseList, fold};
-use crate::syntax::runs::RunReader;
 
 pub struct Evaluator<'a> {
     facts: &'a Facts,
@@ -77,7 +76,7 @@ impl<'a> Evaluator<'a> {
             }
             Node::Loop(repetition) => self.repeat(repetition).into(),
             Node::Apply { arguments, body } => self.apply(arguments, body),
-            Node::Call(function, arguments, runs) => self.call(function, arguments, runs),
+            Node::Call(function, arguments, readers) => self.call(function, arguments, readers),
             Node::Matches(text, pattern) => self.matches(text, pattern).into(),
             Node::Capture(text, pattern) => self.capture(text, pattern),
             Node::Phrase(test, text, list) => {
@@ -136,7 +135,7 @@ impl<'a> Evaluator<'a> {
         &mut self,
         function: &Function,
         arguments: &'a [Node],
-        runs: &'a RunReader,
+        readers: &'a Readers,
     ) -> View<'a> {
         let mut given = [View::ABSENT; 2];
         for (slot, argument) in given.iter_mut().zip(arguments) {
@@ -148,7 +147,8 @@ impl<'a> Evaluator<'a> {
         let [first, second] = given;
         (function.call)(Arguments {
             workspace: self.workspace,
-            runs,
+            runs: &readers.runs,
+            vocabulary: &readers.vocabulary,
             first,
             second,
         })

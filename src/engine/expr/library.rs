@@ -11,6 +11,7 @@ use super::compile::parse;
 use crate::facts::Catalog;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::runs::{RunReader, Runner};
+use crate::syntax::vocabulary::Vocabulary;
 
 pub struct Library {
     pub catalog: Catalog,
@@ -18,17 +19,24 @@ pub struct Library {
     /// They come before the built-in terms, so a term in a later release cannot change a team's rule.
     pub team_terms: BTreeMap<String, Term>,
     pub phrases: PhraseLists,
+    pub vocabulary: Arc<Vocabulary>,
     pub runs: Arc<RunReader>,
 }
 
 impl Library {
-    pub fn new(catalog: Catalog, phrases: PhraseLists, team_runners: Vec<Runner>) -> Self {
+    pub fn new(
+        catalog: Catalog,
+        phrases: PhraseLists,
+        vocabulary: Vocabulary,
+        team_runners: Vec<Runner>,
+    ) -> Self {
         Self {
             catalog,
             terms: BTreeMap::new(),
             team_terms: BTreeMap::new(),
             runs: Arc::new(RunReader::new(phrases.clone(), team_runners)),
             phrases,
+            vocabulary: Arc::new(vocabulary),
         }
     }
 }

@@ -10,6 +10,13 @@ use crate::facts::VersionNumber;
 use crate::facts::view::{Shape, Value};
 use crate::syntax::phrases::PhraseList;
 use crate::syntax::runs::RunReader;
+use crate::syntax::vocabulary::Vocabulary;
+
+/// What functions read texts with.
+pub struct Readers {
+    pub runs: Arc<RunReader>,
+    pub vocabulary: Arc<Vocabulary>,
+}
 
 pub enum Node {
     Constant(Constant),
@@ -44,7 +51,7 @@ pub enum Node {
         arguments: Vec<Node>,
         body: Box<Node>,
     },
-    Call(&'static Function, Vec<Node>, Arc<RunReader>),
+    Call(&'static Function, Vec<Node>, Readers),
     Matches(Box<Node>, Box<Pattern>),
     Capture(Box<Node>, Box<Pattern>),
     Phrase(PhraseTest, Box<Node>, Arc<PhraseList>),

@@ -52,6 +52,7 @@ pub(super) fn evaluate<T>(
     let library = Library::new(
         Catalog::new(Vec::new(), &[Sample::SHAPE]),
         Default::default(),
+        crate::syntax::vocabulary::Vocabulary::built_in(),
         Vec::new(),
     );
     let definitions = BTreeMap::from([

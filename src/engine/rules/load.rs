@@ -9,14 +9,12 @@ use super::{Rule, TeamFile, covers};
 use crate::bundle;
 use crate::engine::expr::Library;
 use crate::facts::Catalog;
-use crate::syntax::vocabulary::Vocabulary;
 use crate::text::did_you_mean;
 
 pub struct RuleSet {
     /// In order of id.
     pub rules: Vec<Arc<Rule>>,
     pub library: Arc<Library>,
-    pub vocabulary: Vocabulary,
     /// What a team should know of its own files, though they load.
     pub warnings: Vec<String>,
 }
@@ -31,12 +29,11 @@ impl RuleSet {
                 team_rules.push(file);
             }
         }
-        let (library, vocabulary) = support.finish(catalog)?;
+        let library = support.finish(catalog)?;
 
         let mut set = Self {
             rules: Vec::new(),
             library: Arc::new(library),
-            vocabulary,
             warnings: Vec::new(),
         };
         for (id, json) in bundle::RULES {

@@ -56,12 +56,12 @@ impl<'f> Support<'f> {
     }
 
     /// Fails if a sample of a team's runner is not read as it says.
-    pub fn finish(self, catalog: Catalog) -> Result<(Library, Vocabulary)> {
+    pub fn finish(self, catalog: Catalog) -> Result<Library> {
         let phrases = self
             .phrases
             .into_iter()
             .map(|(name, list)| (name, Arc::new(list)));
-        let mut library = Library::new(catalog, phrases.collect(), self.runners);
+        let mut library = Library::new(catalog, phrases.collect(), self.vocabulary, self.runners);
         library.terms = serde_json::from_str(bundle::TERMS)?;
         library.team_terms = self.terms;
         for (name, stored) in self.runner_files {
@@ -69,7 +69,7 @@ impl<'f> Support<'f> {
                 return Err(stored.error_near(output.trim(), fault));
             }
         }
-        Ok((library, self.vocabulary))
+        Ok(library)
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::DeepWorkPlan;
 use crate::formats::search::is_project;
 use crate::formats::{Environment, Location, Search, select};
+use crate::limits;
 use crate::source::paths::{self, is_named};
-use crate::source::{Kind, Tree, git};
+use crate::source::{Kind, Tree, decode, git};
 
 pub const HOME: &str = ".dwp";
 pub const HOME_VARIABLE: &str = "DWP_DIR";
@@ -73,7 +74,17 @@ fn has_records(tree: &dyn Tree, folder: &Path) -> bool {
     let has = |name: &str| tree.exists(&folder.join(name));
     let is_classic = has("README.md") && has("PROGRESS.md") && has("PROMPTS.md");
     let is_ledger = has("manifest.json") && has("journal.ndjson");
-    (is_classic || is_ledger) && !has(PLANS)
+    (is_classic || is_ledger || has_state(tree, folder)) && !has(PLANS)
+}
+
+/// Many programs keep a `state.json`, so its schema has to be this standard's.
+fn has_state(tree: &dyn Tree, folder: &Path) -> bool {
+    let state = tree.read(&folder.join("state.json"), limits::FILE_BYTES);
+    state.is_ok_and(|state| {
+        decode(&state.bytes)
+            .text
+            .contains("deepworkplan.com/schema/")
+    })
 }
 
 fn plans_in(search: &mut Search<'_>, folder: &Path) -> Vec<Location> {

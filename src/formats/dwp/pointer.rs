@@ -36,7 +36,7 @@ impl<'a> Pointers<'a> {
             return Some(path.to_owned());
         }
         let name_from = |base: &Path| {
-            let place = paths::tidy(&base.join(path));
+            let place = place_of(base, path);
             let is_inside = place.starts_with(&folder.path);
             is_inside.then(|| paths::relative(&place, &folder.path))
         };
@@ -48,9 +48,9 @@ impl<'a> Pointers<'a> {
 
     /// Where a path may lead, in the order of trying.
     fn places(&self, path: &str) -> Vec<PathBuf> {
-        let mut places = vec![paths::tidy(&self.location.folder.join(path))];
+        let mut places = vec![place_of(&self.location.folder, path)];
         if self.journal_style {
-            places.push(paths::tidy(&self.location.root.join(path)));
+            places.push(place_of(&self.location.root, path));
         }
         places
     }
@@ -106,11 +106,11 @@ impl<'a> Pointers<'a> {
         let is_listed = name
             .as_ref()
             .is_some_and(|name| self.is_listed(folder, name));
-        let has_drive_letter = path.get(1..3) == Some(":\\");
+        let has_drive_letter = matches!(path.get(1..3), Some(":\\" | ":/"));
         let pointer = Rc::new(Pointer {
             exists: is_listed || self.is_in_tree(folder, path),
             absolute: Path::new(path).has_root() || has_drive_letter,
-            outside: name.is_none(),
+            outside: name.is_none() || has_drive_letter,
             ..pointer
         });
         if !pointer.exists {
@@ -169,7 +169,7 @@ impl<'a> Pointers<'a> {
 pub fn cited_outside(tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
     #[derive(Deserialize)]
     struct Event {
-        evidence_path: PathBuf,
+        evidence_path: String,
     }
 
     let mut cited = Vec::new();
@@ -183,14 +183,19 @@ pub fn cited_outside(tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
                 .lines()
                 .filter_map(|line| serde_json::from_str::<Event>(line).ok())
             {
-                cited.push(paths::tidy(&plan.folder.join(&event.evidence_path)));
-                cited.push(paths::tidy(&plan.root.join(&event.evidence_path)));
+                cited.push(place_of(&plan.folder, &event.evidence_path));
+                cited.push(place_of(&plan.root, &event.evidence_path));
             }
         }
     }
     // A path that names a folder would take in all that is under it.
     cited.retain(|path| !path.starts_with(&plan.folder) && !tree.is_folder(path));
     cited
+}
+
+/// A plan that was written on Windows is also checked elsewhere.
+fn place_of(base: &Path, path: &str) -> PathBuf {
+    paths::tidy(&base.join(path.replace('\\', "/")))
 }
 
 /// A plan's own records are no logs, whatever points to them.

@@ -20,7 +20,7 @@ pub fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
     }
     folder.mark_transient(classic::LOCK);
     folder.mark_transient(ledger::LOCK);
-    let manifest_source = folder.load("manifest.json", "manifest");
+    let manifest_source = folder.load_unless_misnamed("manifest.json", "manifest");
     let manifest = json::parse(
         &folder.problems,
         &manifest_source,
@@ -34,7 +34,10 @@ pub fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
             let source = folder.load_path(path, anywhere, &name, "state");
             (name, source)
         }
-        None => ("state.json".to_owned(), folder.load("state.json", "state")),
+        None => (
+            "state.json".to_owned(),
+            folder.load_unless_misnamed("state.json", "state"),
+        ),
     };
     let state = json::parse(&folder.problems, &state_source, &state_name, "state");
     let reader = if keeps_a_ledger(&folder, &manifest) {

@@ -27,13 +27,27 @@ impl Folder<'_> {
     /// Loads a file that every plan has, so that its absence is one problem and not many.
     pub fn require(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
         let loaded = self.load(name, role);
-        if !loaded.is_absent() {
-            return loaded;
+        if loaded.is_absent() {
+            return self.missing(name, role);
         }
-        let other_case = self
-            .file_names()
+        loaded
+    }
+
+    /// Loads a file that a plan may do without, unless it has one whose name differs only in letter case.
+    pub fn load_unless_misnamed(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
+        match self.other_case(name) {
+            Some(_) => self.require(name, role),
+            None => self.load(name, role),
+        }
+    }
+
+    fn other_case(&self, name: &str) -> Option<&str> {
+        self.file_names()
             .find(|other| other.eq_ignore_ascii_case(name))
-            .map(str::to_owned);
+    }
+
+    fn missing(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
+        let other_case = self.other_case(name).map(str::to_owned);
         let detail = match &other_case {
             Some(other) => format!("it is missing; {other} differs from it in letter case"),
             None => "it is missing".to_owned(),

@@ -83,6 +83,24 @@ impl<'t> Folder<'t> {
         self.watch.has_changed(self.tree)
     }
 
+    /// A record is empty or cut short, and was written to a moment ago.
+    pub fn may_be_half_written(&self) -> bool {
+        let mut cut_short: Vec<PathBuf> = self
+            .problems
+            .paths_of("syntax")
+            .iter()
+            .map(|name| self.path.join(name))
+            .collect();
+        for source in self.loaded.values().filter_map(Fact::get) {
+            if source.text().is_empty() {
+                cut_short.push(source.path.clone());
+            }
+        }
+        cut_short
+            .iter()
+            .any(|path| watch::is_fresh(self.tree, path))
+    }
+
     pub fn report(&mut self, problem: Problem) -> Cause {
         self.problems.report(problem)
     }

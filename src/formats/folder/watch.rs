@@ -1,8 +1,11 @@
 //! Notices a plan that changes while it is read.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::source::{Stamp, Tree};
+
+const FRESH: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Watch {
@@ -27,4 +30,12 @@ impl Watch {
                 .iter()
                 .any(|(path, stamp)| tree.stamp(path) != *stamp)
     }
+}
+
+/// The file was written to a moment ago.
+pub fn is_fresh(tree: &dyn Tree, path: &Path) -> bool {
+    let age = tree
+        .modified(path)
+        .map(|time| time.elapsed().unwrap_or_default());
+    age.is_some_and(|age| age < FRESH)
 }

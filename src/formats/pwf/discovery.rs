@@ -18,6 +18,37 @@ pub fn locate(folder: &Path) -> Location {
     }
 }
 
+pub fn recognize(tree: &dyn Tree, entry: &Path) -> Option<Location> {
+    let name = entry
+        .file_name()
+        .filter(|name| name.eq_ignore_ascii_case(PLAN_FILE))?;
+    let plan = locate(entry.parent()?);
+    let is_plan = match plan.is_in_root() {
+        true if is_template(tree, &plan.folder) => false,
+        // A document may well be called `TASK_PLAN.md`, so the name alone is not enough.
+        true if name == "TASK_PLAN.md" => has_file_in_any_case(tree, &plan.folder, "findings.md"),
+        _ => true,
+    };
+    is_plan.then_some(plan)
+}
+
+/// An installed skill keeps blank plans in `templates/`, and in its subfolders for each language.
+fn is_template(tree: &dyn Tree, folder: &Path) -> bool {
+    let is_templates = |folder: &&Path| is_named(folder, "templates");
+    let Some(templates) = folder.ancestors().take(2).find(is_templates) else {
+        return false;
+    };
+    let is_in_skills = templates.ancestors().any(|above| is_named(above, "skills"));
+    is_in_skills || tree.exists(&templates.with_file_name("SKILL.md"))
+}
+
+fn has_file_in_any_case(tree: &dyn Tree, folder: &Path, wanted: &str) -> bool {
+    let names = tree.list(folder).unwrap_or_default();
+    names
+        .iter()
+        .any(|(name, _)| name.eq_ignore_ascii_case(wanted))
+}
+
 pub fn holding(tree: &dyn Tree, path: &Path) -> Option<Location> {
     let folder = if tree.is_folder(path) {
         path
@@ -31,7 +62,9 @@ pub fn holding(tree: &dyn Tree, path: &Path) -> Option<Location> {
 }
 
 fn add_if_plan(search: &mut Search<'_>, folder: &Path) {
-    if search.tree.exists(&folder.join(PLAN_FILE)) {
+    if search.tree.exists(&folder.join(PLAN_FILE))
+        || has_file_in_any_case(search.tree, folder, PLAN_FILE)
+    {
         search.plans.insert(locate(folder));
     }
 }

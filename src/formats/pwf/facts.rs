@@ -91,6 +91,10 @@ records! {
         current_phase: Fact<Rc<Phase>>,
         /// The line that names it.
         current_phase_line: Fact<String>,
+        /// The phase that the Next Step section opens with.
+        next_phase: Fact<Rc<Phase>>,
+        /// The first line of that section.
+        next_step_line: Fact<String>,
         /// How many ticked boxes it has.
         ticked: usize,
     }
@@ -139,6 +143,8 @@ records! {
         label: Option<String>,
         /// The label is spelt as the format wants.
         label_counts: bool,
+        /// A non-breaking space is all that is wrong with it.
+        no_break_space: bool,
         /// The value's first clause.
         value: String,
     }

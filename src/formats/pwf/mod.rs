@@ -23,7 +23,7 @@ use facts::PwfPart;
 use super::folder::Folder;
 use super::{Context, Environment, Format, Location, Search};
 use crate::facts::{Dialect, Facts};
-use crate::source::{Kind, Tree, paths};
+use crate::source::{Kind, Tree};
 
 pub const PLANNING: &str = ".planning";
 pub const PLAN_FILE: &str = "task_plan.md";
@@ -42,7 +42,6 @@ static DIALECT: Dialect = Dialect {
 /// A root plan shares its folder with the whole project, so its files are known by name.
 fn belongs_to_root_plan(name: &str) -> bool {
     [
-        PLAN_FILE,
         "findings.md",
         "progress.md",
         MODE,
@@ -51,6 +50,7 @@ fn belongs_to_root_plan(name: &str) -> bool {
         LAST_LEDGER,
     ]
     .contains(&name)
+        || name.eq_ignore_ascii_case(PLAN_FILE)
         || ATTESTATIONS.contains(&name)
         || ledger_agent(name).is_some()
 }
@@ -78,12 +78,8 @@ impl Format for PlanningWithFiles {
         discovery::locate(folder)
     }
 
-    fn recognize(&self, _tree: &dyn Tree, entry: &Path, _kind: Kind) -> Option<Location> {
-        if paths::is_named(entry, PLAN_FILE) {
-            entry.parent().map(discovery::locate)
-        } else {
-            None
-        }
+    fn recognize(&self, tree: &dyn Tree, entry: &Path, _kind: Kind) -> Option<Location> {
+        discovery::recognize(tree, entry)
     }
 
     fn holding(&self, tree: &dyn Tree, path: &Path) -> Option<Location> {

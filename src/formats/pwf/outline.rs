@@ -26,6 +26,7 @@ pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Outline {
         phase_language: None,
         section_language: None,
         current_section: None,
+        next_section: None,
         phase_end: 0,
     };
     for position in 0..lines.len() {
@@ -33,6 +34,7 @@ pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Outline {
     }
     reader.mark_repeated_phases();
     reader.read_current_phase();
+    reader.read_next_step();
     reader.choose_language();
     reader.outline
 }
@@ -46,6 +48,8 @@ struct Reader<'a> {
     section_language: Option<&'static Language>,
     /// The first Current Phase section.
     current_section: Option<&'a [RawLine<'a>]>,
+    /// The first Next Step section.
+    next_section: Option<&'a [RawLine<'a>]>,
     /// The position of the line after the latest phase.
     phase_end: usize,
 }
@@ -68,7 +72,9 @@ impl<'a> Reader<'a> {
             self.phase_end = position + section.len();
         } else if let Some(heading) = line.heading() {
             self.read_section_heading(&heading, lines);
-            self.read_headed_lookalike(&heading, lines, in_phase);
+            if !is_title(all_lines, position) {
+                self.read_headed_lookalike(&heading, lines, in_phase);
+            }
         } else if !in_phase && let Some(lookalike) = lookalikes::unheaded(self.vocabulary, lines) {
             self.outline.lookalikes.push(lookalike);
         }
@@ -88,6 +94,8 @@ impl<'a> Reader<'a> {
                     .get_or_insert_with(|| section(lines, heading.level));
             } else if language.next_step.iter().any(is_named) {
                 self.outline.sections.push("Next Step");
+                self.next_section
+                    .get_or_insert_with(|| section(lines, heading.level));
             }
         }
     }
@@ -124,6 +132,22 @@ impl<'a> Reader<'a> {
         let phase = Fact::from(self.phase_named_by(words)).at(line.span.clone());
         self.outline.current_phase_line = phase.map(|_| line.text.to_owned());
         self.outline.current_phase = phase;
+    }
+
+    fn read_next_step(&mut self) {
+        let Some((words, line)) = self.next_section.and_then(first_words) else {
+            return;
+        };
+        // As in `Start Phase 2`. Further on in a sentence, a phase is only mentioned.
+        let after_verb = words
+            .trim_start()
+            .split_once(' ')
+            .map_or("", |(_, rest)| rest);
+        let phase = self
+            .phase_named_by(words)
+            .or_else(|| self.phase_named_by(after_verb));
+        self.outline.next_phase = Fact::from(phase).at(line.span.clone());
+        self.outline.next_step_line = Fact::known(line.text.to_owned()).at(line.span.clone());
     }
 
     fn phase_named_by(&self, words: &str) -> Option<Rc<Phase>> {
@@ -169,6 +193,14 @@ impl<'a> Reader<'a> {
             .iter()
             .find(|language| line.contains(&language.phase))
     }
+}
+
+/// The only heading of level 1 is the plan's title, even if it is `# Phase 3 B`.
+fn is_title(lines: &[RawLine<'_>], position: usize) -> bool {
+    let is_top = |line: &RawLine<'_>| line.heading().is_some_and(|heading| heading.level == 1);
+    is_top(&lines[position])
+        && !lines[..position].iter().rev().any(is_top)
+        && !lines[position + 1..].iter().any(is_top)
 }
 
 /// A section's first words, after a colon in its heading or else below it, and their line.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::facts::{Counter, Phase, Pwf};
+use super::facts::{Counter, Lookalike, Outline, Phase, Pwf};
 use super::{
     ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, MODE, PLAN_FILE, PwfPart, agent_ledgers,
     belongs_to_root_plan, outline, project, test_results,
@@ -149,12 +149,17 @@ fn counters(folder: &mut Folder<'_>) -> Vec<Counter> {
 
 fn summarize(pwf: &Pwf, plan: &mut Plan) {
     let phases = pwf.outline.map(|outline| outline.phases.as_slice());
-    plan.progress = phases.map(|phases| Progress {
+    let counted = pwf.outline.then(|outline| {
+        is_countable(outline)
+            .then_some(outline.phases.as_slice())
+            .into()
+    });
+    plan.progress = counted.map(|phases| Progress {
         span: None,
         completed: phases.iter().filter(|phase| is_complete(phase)).count(),
         total: phases.len(),
     });
-    plan.status = phases.map(|phases| {
+    plan.status = counted.map(|phases| {
         let statuses = phases.iter().map(|phase| task_status(phase));
         derived_status(statuses, false)
     });
@@ -171,6 +176,18 @@ fn summarize(pwf: &Pwf, plan: &mut Plan) {
 
     let entries = pwf.ledgers.iter().flat_map(|ledger| &ledger.entries);
     plan.last_activity = entries.filter_map(|entry| entry.ts).max().into();
+}
+
+/// A count that leaves out a phase or a status would say less than the author did.
+fn is_countable(outline: &Outline) -> bool {
+    let is_left_out = |lookalike: &Lookalike| match lookalike.form {
+        "joined" => true,
+        "heading" => lookalike.status.is_some(),
+        _ => lookalike.marked && !lookalike.repeats_phase,
+    };
+    !outline.phases.is_empty()
+        && outline.phases.iter().all(|phase| phase.status.is_some())
+        && !outline.lookalikes.iter().any(is_left_out)
 }
 
 fn plan_task(phase: &Phase) -> PlanTask {

@@ -34,6 +34,9 @@ pub fn markers(line: &RawLine<'_>) -> Vec<StatusMarker> {
         };
         if let Some(found) = found {
             let end = line.text.len() - found.after.len();
+            if line.span_of(offset..end).had_no_break_space() {
+                continue;
+            }
             let is_hidden = in_code || in_comment;
             markers.push(StatusMarker {
                 span: Some(line.span_of(end - found.value.len()..end)),
@@ -136,6 +139,7 @@ fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
         span: Some(span),
         label: Some(label.to_owned()),
         label_counts,
+        no_break_space: label_counts && VALUES.contains(&value) && line.span.had_no_break_space(),
         value: value.to_owned(),
     })
 }

@@ -15,7 +15,7 @@ pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Vec<TestResult> {
     if source.text().lines().count() > limits::MARKDOWN_LINES {
         return Vec::new();
     }
-    let markdown = Markdown::parse(source);
+    let markdown = Markdown::parse(vocabulary, source);
     for (position, line) in markdown.lines.iter().enumerate().rev() {
         if line.is_heading() && vocabulary.mentions("progress.test-results", &key(&line.text)) {
             let section = &markdown.lines[position + 1..markdown.section_end(position)];

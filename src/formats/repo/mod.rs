@@ -59,14 +59,14 @@ fn harness(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -> Repo
     Repo {
         span: None,
         paths: list(folder),
-        agents: agents.map(|source| agents_file(tree, &root, source)),
+        agents: agents.map(|source| agents_file(context, &root, source)),
         claude,
         claude_is_agents: is_same_file(tree, &root.join("CLAUDE.md"), &root.join("AGENTS.md")),
         testing_guide,
         plans_path: paths::relative(plans, &root),
         has_plans_folder: tree.is_folder(plans),
         plans_ignored: plans_ignored(context, folder, plans),
-        modules: recon.map(|source| modules(tree, &root, source)),
+        modules: recon.map(|source| modules(context, &root, source)),
     }
 }
 
@@ -109,8 +109,8 @@ fn list(folder: &mut Folder<'_>) -> Fact<Vec<String>> {
     Fact::known(found)
 }
 
-fn agents_file(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> AgentsFile {
-    let markdown = Markdown::parse(source);
+fn agents_file(context: &Context<'_>, root: &Path, source: &Rc<Source>) -> AgentsFile {
+    let markdown = Markdown::parse(context.vocabulary, source);
     let headings = markdown
         .lines
         .iter()
@@ -122,14 +122,14 @@ fn agents_file(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> AgentsFile 
         text: source.clone(),
         lines: source.text().lines().count(),
         headings,
-        links: relative_links(tree, root, &markdown),
+        links: relative_links(context.tree, root, &markdown),
         standard: declared_standard(source),
     }
 }
 
 fn relative_links(tree: &dyn Tree, root: &Path, markdown: &Markdown) -> Vec<RepoLink> {
     let mut links = Vec::new();
-    for line in markdown.lines.iter().filter(|line| !line.is_example()) {
+    for line in &markdown.lines {
         for link in &line.links {
             let Some(path) = relative_path(&link.url) else {
                 continue;
@@ -175,9 +175,12 @@ fn plans_ignored(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -
         return Fact::absent();
     }
     let plans = tree.resolve(plans).unwrap_or_else(|_| plans.to_owned());
-    let Some(repository) = context.repository(&plans) else {
+    let Some(repository) = context.repository(&folder.path) else {
         return Fact::absent();
     };
+    if !tree.holds(&repository.top, &plans) {
+        return Fact::absent();
+    }
     // A plan that does not exist is asked about, since git never calls a tracked file ignored.
     match repository.ignored(&[plans.join("PLAN_to_come/README.md")]) {
         Ok(ignored) => Fact::known(!ignored.is_empty()),
@@ -185,8 +188,9 @@ fn plans_ignored(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -
     }
 }
 
-fn modules(tree: &dyn Tree, root: &Path, source: &Rc<Source>) -> Vec<Module> {
-    let markdown = Markdown::parse(source);
+fn modules(context: &Context<'_>, root: &Path, source: &Rc<Source>) -> Vec<Module> {
+    let tree = context.tree;
+    let markdown = Markdown::parse(context.vocabulary, source);
     let mut modules = Vec::new();
     for line in markdown.lines.iter().filter(|line| !line.is_example()) {
         let Some((kind, value)) = module_entry(line) else {

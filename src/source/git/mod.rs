@@ -241,6 +241,15 @@ impl Repository {
         ids.lines().map(read).collect()
     }
 
+    /// The latest commit of HEAD's history that changed one of these paths.
+    pub fn last_commit_to(&self, paths: &[PathBuf]) -> Option<Commit> {
+        let mut arguments = vec!["--literal-pathspecs", "rev-list", "-1", "HEAD", "--"];
+        for path in paths {
+            arguments.push(path.strip_prefix(&self.top).ok()?.to_str()?);
+        }
+        self.commit(&self.ask_word(&arguments).ok()?)
+    }
+
     /// A shallow clone ends within the commits that HEAD has and another commit lacks.
     pub fn is_cut_since(&self, other: &str) -> Answer<bool> {
         if !self.is_shallow()? {

@@ -7,8 +7,9 @@ use comrak::arena_tree::NodeEdge;
 use comrak::nodes::{Ast, AstNode, ListType, NodeValue};
 
 use super::Markdown;
-use super::line::{Block, Item, Line, Link, Style};
+use super::line::{Block, Item, Line, Link, Style, Wrap};
 use crate::source::Source;
+use crate::syntax::labels::is_ideographic;
 
 /// CommonMark's number for the kind of HTML block that is a comment.
 const HTML_COMMENT: u8 = 2;
@@ -24,7 +25,6 @@ pub fn flatten<'a>(source: &Rc<Source>, document: &'a AstNode<'a>) -> Markdown {
         item: None,
         open_styles: Vec::new(),
         struck_from: None,
-        block_start: 0,
     };
     for edge in document.traverse() {
         match edge {
@@ -50,10 +50,8 @@ struct Flattener<'s> {
     item: Option<Item>,
     /// Where the open styles started.
     open_styles: Vec<usize>,
-    /// Where an open `<del>` started. HTML tags need not nest as styles do.
-    struck_from: Option<usize>,
-    /// The first line of the paragraph or heading being read.
-    block_start: usize,
+    /// The line and the offset at which an open `~~` or `<del>` started. A tag may close in a later block.
+    struck_from: Option<(usize, usize)>,
 }
 
 impl Flattener<'_> {
@@ -67,13 +65,14 @@ impl Flattener<'_> {
                 self.lists.push(is_ordered.then_some(list.start));
             }
             NodeValue::Item(_) => self.start_item(None),
-            NodeValue::TaskItem(task) => self.start_item(Some(task.symbol.is_some())),
-            NodeValue::Paragraph => self.start_block(Block::Prose, number),
-            NodeValue::Heading(heading) => self.start_block(Block::Heading(heading.level), number),
+            NodeValue::TaskItem(task) => self.start_item(is_ticked(task.symbol)),
+            NodeValue::Paragraph => self.start_line(Block::Prose, number),
+            NodeValue::Heading(heading) => self.start_heading(heading.level, number),
             NodeValue::TableRow(row) => self.start_line(Block::Row { header: row.header }, number),
             NodeValue::TableCell => self.start_cell(),
-            NodeValue::SoftBreak | NodeValue::LineBreak => self.continue_paragraph(number + 1),
-            NodeValue::Strong(_) | NodeValue::Strikethrough(_) => self.open_style(),
+            NodeValue::SoftBreak | NodeValue::LineBreak => self.wrap(number + 1),
+            NodeValue::Strong(_) => self.open_style(),
+            NodeValue::Strikethrough(_) => self.open_strike(),
             NodeValue::Code(code) => {
                 self.open_style();
                 self.push_mapped(&code.literal, node);
@@ -85,10 +84,9 @@ impl Flattener<'_> {
                 self.add_verbatim(Block::Code, &code.literal, first_line);
             }
             NodeValue::HtmlBlock(html) if html.block_type != HTML_COMMENT => {
-                self.add_anchor(&html.literal);
-                self.add_verbatim(Block::Quote, &without_tags(&html.literal), number);
+                self.add_html_block(&html.literal, number);
             }
-            NodeValue::HtmlInline(html) if html.starts_with("<br") => self.push(" "),
+            NodeValue::HtmlInline(html) if tag_name(html) == "br" => self.push_space(),
             NodeValue::HtmlInline(html) if !html.starts_with("<!--") => {
                 self.add_anchor(html);
                 self.follow_striking_tag(html);
@@ -105,17 +103,16 @@ impl Flattener<'_> {
             }
             NodeValue::Item(_) | NodeValue::TaskItem(_) => self.item = None,
             NodeValue::Strong(_) => self.close_style(Style::Bold),
-            NodeValue::Strikethrough(_) => self.close_style(Style::Struck),
+            NodeValue::Strikethrough(_) => self.close_strike(),
             NodeValue::TableCell => self.close_style(Style::Cell),
             NodeValue::Heading(heading) if heading.setext => self.undo_accidental_heading(),
             _ => {}
         }
     }
 
-    fn start_block(&mut self, block: Block, number: usize) {
-        self.block_start = self.lines.len();
+    fn start_heading(&mut self, level: u8, number: usize) {
         self.struck_from = None;
-        self.start_line(block, number);
+        self.start_line(Block::Heading(level), number);
     }
 
     fn start_line(&mut self, block: Block, number: usize) {
@@ -133,21 +130,28 @@ impl Flattener<'_> {
         self.lines.push(line);
     }
 
-    fn continue_paragraph(&mut self, number: usize) {
-        // A style that is still open starts again with the new line.
-        if let Some(start) = self.struck_from {
-            self.add_style(Style::Struck, start);
-            self.struck_from = Some(0);
+    fn wrap(&mut self, number: usize) {
+        let next_line = self.source.text()[self.source.line_range(number)].trim_start();
+        let Some(line) = self.lines.last() else {
+            return;
+        };
+        // Chinese and Japanese are wrapped between any two characters.
+        if !(line.text.ends_with(is_ideographic) && next_line.starts_with(is_ideographic)) {
+            self.push_space();
         }
-        for start in self.open_styles.iter_mut().rev() {
-            if *start == 0 {
-                break;
-            }
-            *start = 0;
-        }
-        self.start_line(Block::Prose, number);
         if let Some(line) = self.lines.last_mut() {
-            line.continues = true;
+            let offset = line.text.len();
+            line.wraps.push(Wrap { offset, number });
+        }
+    }
+
+    fn push_space(&mut self) {
+        if self
+            .lines
+            .last()
+            .is_some_and(|line| !line.text.ends_with(' '))
+        {
+            self.push(" ");
         }
     }
 
@@ -191,28 +195,61 @@ impl Flattener<'_> {
     }
 
     fn close_style(&mut self, style: Style) {
-        if let Some(start) = self.open_styles.pop() {
-            self.add_style(style, start);
-        }
-    }
-
-    /// The style runs to the end of the text so far.
-    fn add_style(&mut self, style: Style, start: usize) {
-        if let Some(line) = self.lines.last_mut() {
-            let start = line.text.floor_char_boundary(start);
+        if let Some(start) = self.open_styles.pop()
+            && let Some(line) = self.lines.last_mut()
+        {
             line.styles.push((style, start..line.text.len()));
         }
     }
 
+    fn open_strike(&mut self) {
+        let offset = self.lines.last().map_or(0, |line| line.text.len());
+        self.struck_from = Some((self.lines.len().saturating_sub(1), offset));
+    }
+
+    fn close_strike(&mut self) {
+        let Some((first, mut start)) = self.struck_from.take() else {
+            return;
+        };
+        for line in self.lines.iter_mut().skip(first) {
+            line.styles.push((Style::Struck, start..line.text.len()));
+            start = 0;
+        }
+    }
+
     fn follow_striking_tag(&mut self, tag: &str) {
-        let name = tag.trim_matches(['<', '/', '>']).to_lowercase();
-        if !STRIKING_TAGS.contains(&name.as_str()) {
+        if !STRIKING_TAGS.contains(&tag_name(tag).as_str()) {
             return;
         }
-        if !tag.starts_with("</") {
-            self.struck_from = self.lines.last().map(|line| line.text.len());
-        } else if let Some(start) = self.struck_from.take() {
-            self.add_style(Style::Struck, start);
+        if tag.starts_with("</") {
+            self.close_strike();
+        } else {
+            self.open_strike();
+        }
+    }
+
+    /// Keeps the words between the tags, a line of the file at a time.
+    fn add_html_block(&mut self, html: &str, first_line: usize) {
+        self.add_anchor(html);
+        let mut number = first_line;
+        let mut rest = html;
+        while !rest.is_empty() {
+            let (words, tag_on) = rest.split_at(rest.find('<').unwrap_or(rest.len()));
+            let (tag, after) =
+                tag_on.split_at(tag_on.find('>').map_or(tag_on.len(), |end| end + 1));
+            for piece in words.split_inclusive('\n') {
+                let is_open = self.lines.last().is_some_and(|line| line.number == number);
+                if !is_open && !piece.trim().is_empty() {
+                    self.start_line(Block::Quote, number);
+                    self.push(piece.trim_end_matches('\n'));
+                } else if is_open {
+                    self.push(piece.trim_end_matches('\n'));
+                }
+                number += usize::from(piece.ends_with('\n'));
+            }
+            self.follow_striking_tag(tag);
+            number += tag.matches('\n').count();
+            rest = after;
         }
     }
 
@@ -220,6 +257,7 @@ impl Flattener<'_> {
         if let Some(line) = self.lines.last_mut() {
             line.links.push(Link {
                 url: url.to_owned(),
+                offset: line.text.len(),
                 source: target_range(self.source, url, node),
             });
         }
@@ -247,14 +285,23 @@ impl Flattener<'_> {
 
     /// Prose with a rule right under it parses as a heading, which its author did not mean.
     fn undo_accidental_heading(&mut self) {
-        let Some([first, rest @ ..]) = self.lines.get_mut(self.block_start..) else {
+        let Some(first) = self.lines.last_mut() else {
             return;
         };
         let is_labelled = first.text.contains(": ") && !first.text.starts_with("Task ");
-        let is_prose = !rest.is_empty() || first.text.ends_with('.') || is_labelled;
+        let is_prose = !first.wraps.is_empty() || first.text.ends_with('.') || is_labelled;
         if is_prose && first.heading_level() == Some(2) {
             first.block = Block::Prose;
         }
+    }
+}
+
+/// `[~]` and `[-]` are boxes of work that is not done. `[1]` is no box.
+fn is_ticked(mark: Option<char>) -> Option<bool> {
+    match mark {
+        Some('x' | 'X' | '✓' | '✔' | '✅' | '☑') => Some(true),
+        Some(mark) if mark.is_alphanumeric() => None,
+        _ => Some(false),
     }
 }
 
@@ -279,18 +326,11 @@ fn target_range(source: &Source, url: &str, link: &Ast) -> Option<Range<usize>> 
     }
 }
 
-/// Line ends are kept, even inside a tag, so that line numbers stay right.
-fn without_tags(html: &str) -> String {
-    let mut text = String::new();
-    let mut in_tag = false;
-    for character in html.chars() {
-        match character {
-            '\n' => text.push(character),
-            '<' => in_tag = true,
-            '>' if in_tag => in_tag = false,
-            _ if in_tag => {}
-            _ => text.push(character),
-        }
-    }
-    text
+/// `del` for `</DEL>`.
+fn tag_name(tag: &str) -> String {
+    let mut words = tag.split(['<', '/', '>', ' ', '\n']);
+    words
+        .find(|word| !word.is_empty())
+        .unwrap_or_default()
+        .to_lowercase()
 }

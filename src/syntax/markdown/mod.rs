@@ -3,12 +3,14 @@
 mod flatten;
 mod line;
 mod source_map;
+mod statements;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::vocabulary::Vocabulary;
 use crate::source::{Source, Span};
 pub use line::{Block, Line, Link, Style};
 
@@ -20,28 +22,35 @@ pub struct Markdown {
 }
 
 impl Markdown {
-    pub fn parse(source: &Rc<Source>) -> Self {
-        let mut options = comrak::Options::default();
-        options.extension.table = true;
-        options.extension.tasklist = true;
-        options.extension.strikethrough = true;
-        options.extension.cjk_friendly_emphasis = true;
-        if opens_with_front_matter(source.text()) {
-            options.extension.front_matter_delimiter = Some("---".to_owned());
-        }
-
+    pub fn parse(vocabulary: &Vocabulary, source: &Rc<Source>) -> Self {
         let arena = comrak::Arena::new();
-        let document = comrak::parse_document(&arena, source.text(), &options);
-        flatten::flatten(source, document)
+        let document = comrak::parse_document(&arena, source.text(), &options(source.text()));
+        let mut markdown = flatten::flatten(source, document);
+        markdown.lines = statements::cut(vocabulary, markdown.lines);
+        markdown
     }
 
-    /// The source line, without its indentation.
+    /// The file's line that it starts on, without the indentation and without earlier statements.
     pub fn span(&self, line: &Line) -> Span {
+        if line.starts_mid_line
+            && let Some(range) = line.source_map.locate(0..line.text.len())
+        {
+            return self.span_in_one_line(range);
+        }
         let range = self.source.line_range(line.number);
         let text = &self.source.text()[range.clone()];
         let start = range.end - text.trim_start().len();
         let end = range.start + text.trim_end().len();
         self.source.span(start..end)
+    }
+
+    /// The offset in the file at which it starts, with its markup.
+    pub fn start_of(&self, line: &Line) -> usize {
+        if !line.starts_mid_line {
+            return self.source.line_range(line.number).start;
+        }
+        let before = &self.source.text()[..self.span(line).range().start];
+        before.trim_end_matches(['*', '_']).len()
     }
 
     /// Where a range of the line's text is written. The whole line stands in for an empty range.
@@ -60,22 +69,24 @@ impl Markdown {
         let Some(bracket) = whole.text().find('[') else {
             return whole;
         };
-        if whole.text().as_bytes().get(bracket + 2) != Some(&b']') {
+        let Some((last, ']')) = whole.text()[bracket..].char_indices().nth(2) else {
             return whole;
-        }
+        };
         let start = whole.range().start + bracket;
-        self.source.span(start..start + "[x]".len())
+        self.source.span(start..start + last + 1)
     }
 
-    /// A narrower span never leaves its line, so that line numbers do not depend on the map.
     fn span_within(&self, line: &Line, range: Option<Range<usize>>) -> Span {
-        let bounds = self.source.line_range(line.number);
         match range {
-            Some(range) if bounds.contains(&range.start) => {
-                self.source.span(range.start..range.end.min(bounds.end))
-            }
-            _ => self.span(line),
+            Some(range) => self.span_in_one_line(range),
+            None => self.span(line),
         }
+    }
+
+    /// A finding shows one line of the file, so a range that is wrapped ends with its first.
+    fn span_in_one_line(&self, range: Range<usize>) -> Span {
+        let bounds = self.source.line_range(self.source.line_number(range.start));
+        self.source.span(range.start..range.end.min(bounds.end))
     }
 
     /// The position of the next heading that is not under the one at `start`.
@@ -91,6 +102,20 @@ impl Markdown {
     }
 }
 
+/// The dialect of Markdown that a plan's text is read in.
+pub fn options(text: &str) -> comrak::Options<'static> {
+    let mut options = comrak::Options::default();
+    options.extension.table = true;
+    options.extension.tasklist = true;
+    options.parse.relaxed_tasklist_matching = true;
+    options.extension.strikethrough = true;
+    options.extension.cjk_friendly_emphasis = true;
+    if opens_with_front_matter(text) {
+        options.extension.front_matter_delimiter = Some("---".to_owned());
+    }
+    options
+}
+
 /// A file may also open with a rule, so the line after `---` has to look like YAML.
 fn opens_with_front_matter(text: &str) -> bool {
     let Some(rest) = text.strip_prefix("---\n") else {
@@ -104,7 +129,7 @@ fn opens_with_front_matter(text: &str) -> bool {
         .all(|character| character.is_alphanumeric() || "_-".contains(character))
 }
 
-/// The lines' text, with wrapped paragraphs joined again.
+/// The lines' text, with the statements of a paragraph joined again.
 pub fn plain_text<'a>(lines: impl IntoIterator<Item = &'a Line>) -> String {
     let mut text = String::new();
     for line in lines {

@@ -1,7 +1,7 @@
 use super::*;
 
 fn parse(text: &str) -> Markdown {
-    Markdown::parse(&Source::of_text("plan.md", text))
+    Markdown::parse(&Vocabulary::built_in(), &Source::of_text("plan.md", text))
 }
 
 /// The number, block and text of each line.

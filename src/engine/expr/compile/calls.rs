@@ -8,7 +8,7 @@ use super::types::{Typed, common_type};
 use super::{Compiled, Compiler};
 use crate::engine::expr::ExprError;
 use crate::engine::expr::functions::{self, Function, LITERAL_FUNCTIONS};
-use crate::engine::expr::node::{Constant, Node, Operator, Pattern, PhraseTest};
+use crate::engine::expr::node::{Constant, Node, Operator, Pattern, PhraseTest, Readers};
 use crate::facts::view::{Type, Values};
 use crate::syntax::runs::Coverage;
 use crate::syntax::time::parse_time;
@@ -188,7 +188,14 @@ impl Compiler<'_> {
             return Err(ExprError::new(message).near(name));
         };
         Ok(Typed {
-            node: Node::Call(function, nodes, self.library.runs.clone()),
+            node: Node::Call(
+                function,
+                nodes,
+                Readers {
+                    runs: self.library.runs.clone(),
+                    vocabulary: self.library.vocabulary.clone(),
+                },
+            ),
             ty,
             values,
         })

@@ -11,6 +11,7 @@ use crate::facts::view::{Type, Value, View};
 use crate::source::Source;
 use crate::syntax::labels::key;
 use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::vocabulary::Vocabulary;
 
 pub static FUNCTIONS: &[Function] = &[
     Function {
@@ -74,7 +75,7 @@ fn has_path<'a>(arguments: Arguments<'a>, folder: &Path) -> View<'a> {
 fn section(arguments: Arguments<'_>) -> View<'_> {
     let content = arguments
         .texts()
-        .and_then(|(text, heading)| section_of(text, &key(heading)));
+        .and_then(|(text, heading)| section_of(arguments.vocabulary, text, &key(heading)));
     match content {
         Some(content) => arguments.workspace.part_of(arguments.first, content),
         None => View::ABSENT,
@@ -82,11 +83,14 @@ fn section(arguments: Arguments<'_>) -> View<'_> {
 }
 
 /// A heading's section reaches to the next heading of its level, and a label's to the next label or heading.
-fn section_of<'t>(text: &'t str, wanted: &str) -> Option<&'t str> {
-    let markdown = Markdown::parse(&Rc::new(Source::new("section".into(), text.into(), false)));
+fn section_of<'t>(vocabulary: &Vocabulary, text: &'t str, wanted: &str) -> Option<&'t str> {
+    let markdown = Markdown::parse(
+        vocabulary,
+        &Rc::new(Source::new("section".into(), text.into(), false)),
+    );
     let lines = &markdown.lines;
     let start_of = |line: Option<&Line>| match line {
-        Some(line) => markdown.source.line_range(line.number).start,
+        Some(line) => markdown.start_of(line),
         None => text.len(),
     };
     let is_heading = |line: &Line| line.heading_level().is_some() && key(&line.text) == wanted;

@@ -8,6 +8,7 @@ mod texts;
 use super::Workspace;
 use crate::facts::view::{Type, Value, View};
 use crate::syntax::runs::RunReader;
+use crate::syntax::vocabulary::Vocabulary;
 
 pub struct Function {
     pub name: &'static str,
@@ -23,6 +24,7 @@ pub struct Function {
 pub(super) struct Arguments<'a> {
     pub workspace: &'a Workspace<'a>,
     pub runs: &'a RunReader,
+    pub vocabulary: &'a Vocabulary,
     pub first: View<'a>,
     pub second: View<'a>,
 }

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use super::facts::Amendment;
 use super::mentions::{number_list, tasks_named};
 use crate::facts::Fact;
-use crate::syntax::labels::{from_first_digit, from_first_letter, is_digit, leading_number};
+use crate::syntax::dates::{WrittenDate, find_date};
+use crate::syntax::labels::{from_first_digit, from_first_letter, leading_number};
 use crate::syntax::markdown::{Line, Markdown, Style, plain_text};
-use crate::syntax::time::parse_time_or_day_start;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The field of an amendment that a label fills.
@@ -61,6 +61,7 @@ const LABELS: [(&str, Option<Field>); 10] = [
 struct Opener {
     /// Absent if a date follows the word at once.
     number: Option<i64>,
+    date: Option<WrittenDate>,
 }
 
 /// Reads the amendments in the lines of the task `own_id`. `task_ids` are those of the whole plan.
@@ -77,10 +78,12 @@ pub fn read(
         let Some(opener) = opener(vocabulary, line) else {
             continue;
         };
+        let ambiguous = opener.date.as_ref().filter(|date| date.day.is_none());
         let mut amendment = Amendment {
             span: Some(markdown.span(line)),
             number: opener.number,
-            date: find_date(&line.text),
+            date: opener.date.as_ref().and_then(|date| date.day),
+            ambiguous_date: ambiguous.map(|date| line.text[date.range.clone()].to_owned()),
             earlier_date: latest_date.clone(),
             ..Amendment::default()
         };
@@ -110,14 +113,25 @@ fn opener(vocabulary: &Vocabulary, line: &Line) -> Option<Opener> {
     if !stands_out {
         return None;
     }
-    let marks = [' ', '#', '—', '–', '-', ':', '('];
-    let (number, rest) = vocabulary
+    let marks = [' ', '#', '—', '–', '-', ':', '(', '（', '：'];
+    let mut rests = vocabulary
         .after_prefix("words.amendment", from_first_letter(&line.text))
-        .find_map(|rest| leading_number(rest.trim_start_matches(marks)))?;
-    let is_year = rest.strip_prefix('-').and_then(leading_number).is_some();
-    Some(Opener {
-        number: if is_year { None } else { Some(number) },
-    })
+        .peekable();
+    rests.peek()?;
+    let date = find_date(vocabulary, &line.text);
+    let date_start = date.as_ref().map(|date| date.range.start);
+    for rest in rests.map(|rest| rest.trim_start_matches(marks)) {
+        if date_start == Some(line.text.len() - rest.len()) {
+            return Some(Opener { number: None, date });
+        }
+        if let Some((number, _)) = leading_number(rest) {
+            return Some(Opener {
+                number: Some(number),
+                date,
+            });
+        }
+    }
+    None
 }
 
 /// The lines up to the next amendment, or the next heading that is not under this one.
@@ -198,14 +212,4 @@ fn named_tasks(
 pub fn affected_tasks(vocabulary: &Vocabulary, value: &str) -> Vec<RangeInclusive<i64>> {
     let (numbers, _) = number_list(vocabulary, from_first_digit(value));
     numbers
-}
-
-/// The first `YYYY-MM-DD`, as the start of that day in UTC.
-pub fn find_date(text: &str) -> Option<Timestamp> {
-    let mut words = text.split(|character| !is_digit(character) && character != '-');
-    words.find_map(|word| {
-        let word = word.trim_matches('-');
-        let start = word.len().checked_sub("YYYY-MM-DD".len())?;
-        parse_time_or_day_start(word.get(start..)?)
-    })
 }

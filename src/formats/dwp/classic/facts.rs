@@ -35,9 +35,11 @@ records! {
         id: i64,
         /// From the index, else the record, else the state.
         title: String,
-        /// `final_review`, `security_review`, `skills_discovery`, `executive_report` or `work`, by its file name or title.
+        /// `final_review`, `security_review`, `skills_discovery`, `executive_report` or `work`, by its file name or else its title.
         #[values(Values::OneOf(&["final_review", "security_review", "skills_discovery", "executive_report", "work"]))]
         role: &'static str,
+        /// Its title gives it its role, and its file's name does not.
+        misnamed: bool,
         /// It is one of the closing tasks that follow the last `work` task.
         ending: bool,
         /// The version of the standard that it is held to. Work from before a migration keeps the older one.
@@ -204,6 +206,8 @@ records! {
         number: Option<i64>,
         /// The start of its day, in UTC.
         date: Option<Timestamp>,
+        /// A date that can be read both ways, such as `03/04/2026`. `date` is then absent.
+        ambiguous_date: Option<String>,
         /// The latest date among the amendments above it in the same log.
         earlier_date: Fact<Timestamp>,
         /// Its heading and lines without markup.
@@ -305,6 +309,10 @@ records! {
         /// `plan_format`.
         #[values(Values::OneOf(&["lite", "full"]))]
         plan_format: Fact<String>,
+        /// `parent_plan`.
+        parent_plan: Fact<String>,
+        /// The texts in `created_by`.
+        created_by: Fact<String>,
         /// A digest of its content apart from `name`, whatever the layout and key order.
         fingerprint: String,
     }
@@ -396,6 +404,8 @@ records! {
         reading: Fact<Reading>,
         /// It is neither the last record of its command by position nor the last by `last_run`.
         superseded: Fact<bool>,
+        /// How many records of its command directly before it failed as it did, with the same evidence.
+        failed_reruns: usize,
         /// The files that its evidence points to.
         pointers: Fact<Vec<Rc<Pointer>>>,
     }

@@ -4,12 +4,27 @@ use std::ops::Range;
 
 use super::mentions::split_task_title;
 use super::sections::Sections;
-use crate::syntax::labels::{from_first_letter, key, leading_number};
+use crate::syntax::labels::{before, from_first_letter, key, leading_number};
 use crate::syntax::markdown::{Line, Markdown};
 use crate::syntax::vocabulary::Vocabulary;
 
-/// How the anchor in a task's heading starts.
-pub const TASK_ANCHOR: &str = "{#task-";
+/// A heading without its anchor, and the anchor: `{#task-1}`, or the same in other brackets.
+pub fn split_anchor(heading: &str) -> (&str, Option<&str>) {
+    for opener in ["{#", "(#task-", "[#task-"] {
+        if let Some(start) = heading.find(opener) {
+            let anchor = before(&heading[start + "{#".len()..], &['}', ')', ']']).trim();
+            return (&heading[..start], Some(anchor));
+        }
+    }
+    (heading, None)
+}
+
+/// The number in a heading's `task-N` anchor.
+pub fn anchored_task(heading: &Line) -> Option<i64> {
+    let (_, anchor) = split_anchor(&heading.text);
+    let (id, _) = leading_number(anchor?.strip_prefix("task-")?)?;
+    Some(id)
+}
 
 /// A task's section of the README.
 pub struct Inline {
@@ -34,7 +49,7 @@ pub fn records(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Inline> {
             .iter()
             .take_while(|line| !is_index_title(vocabulary, line))
             .count();
-        let is_anchored = line.text.contains(TASK_ANCHOR);
+        let is_anchored = anchored_task(line).is_some();
         if is_anchored || !Sections::of_task(vocabulary, &section[..length]).is_empty() {
             records.push(Inline {
                 id,
@@ -49,9 +64,7 @@ fn heading_task(vocabulary: &Vocabulary, line: &Line) -> Option<i64> {
     if let Some((id, _)) = split_task_title(vocabulary, from_first_letter(&line.text), |_| true) {
         return Some(id);
     }
-    let (_, anchor) = line.text.split_once(TASK_ANCHOR)?;
-    let (id, _) = leading_number(anchor)?;
-    Some(id)
+    anchored_task(line)
 }
 
 fn is_index_title(vocabulary: &Vocabulary, line: &Line) -> bool {

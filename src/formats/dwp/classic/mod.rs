@@ -62,7 +62,9 @@ pub(super) fn read(
     let vocabulary = context.vocabulary;
     Newer::check_schema(&pair.state, &["plan-state", "plan-snapshot"], NEWEST)?;
     Newer::check_schema(&pair.manifest, &["plan-manifest"], NEWEST)?;
-    let markdown = folder.require("README.md", "readme").map(Markdown::parse);
+    let markdown = folder
+        .require("README.md", "readme")
+        .map(|source| Markdown::parse(vocabulary, source));
     let declared = standard::Declared::read(vocabulary, &markdown, &pair.manifest);
     declared.check_not_newer(NEWEST)?;
 

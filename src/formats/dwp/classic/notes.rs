@@ -27,7 +27,7 @@ pub fn attach(
     progress: &Fact<Rc<Source>>,
 ) {
     let mut notes = match progress.get() {
-        Some(source) => progress_notes(vocabulary, &Markdown::parse(source), tasks),
+        Some(source) => progress_notes(vocabulary, &Markdown::parse(vocabulary, source), tasks),
         None => Vec::new(),
     };
     for record in tasks.values().filter_map(|task| task.record.get()) {

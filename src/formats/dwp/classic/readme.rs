@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use super::facts::{Readme, State};
 use super::inline::{self, Inline};
+use super::mentions::{leading_task, split_task_title};
 use super::record::TaskFile;
 use super::sections::{Name, Sections};
 use super::{index, status_lines};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
-use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::labels::{from_first_letter, key};
+use crate::syntax::markdown::{Block, Line, Markdown};
 use crate::syntax::vocabulary::Vocabulary;
 
 pub fn read(
@@ -22,10 +24,16 @@ pub fn read(
     if markdown.source.text().trim().is_empty() {
         return no_index(folder, "it is empty");
     }
+    if markdown.lines.iter().all(|line| line.block == Block::Code) && !markdown.lines.is_empty() {
+        return no_index(
+            folder,
+            "all of it is indented or fenced, which makes it a block of code",
+        );
+    }
     let own = inline::own_positions(markdown, records);
     let entries = index::read(vocabulary, markdown, &own, known_ids);
     let index = if entries.is_empty() {
-        no_index(folder, "it has no checkbox for a task")
+        no_index(folder, why_no_index(vocabulary, markdown, &own))
     } else {
         Fact::known(entries)
     };
@@ -45,6 +53,38 @@ pub fn read(
     };
     status_lines::read(vocabulary, markdown, &lines, &mut readme);
     Fact::known(readme)
+}
+
+/// Names the form that an index seems to have been written in.
+fn why_no_index(vocabulary: &Vocabulary, markdown: &Markdown, own: &[usize]) -> &'static str {
+    let mut has_task_column = false;
+    for line in own.iter().map(|position| &markdown.lines[*position]) {
+        let is_box = ["[ ]", "[x]", "[X]"]
+            .iter()
+            .any(|mark| line.text.contains(mark));
+        let names_task =
+            split_task_title(vocabulary, from_first_letter(&line.text), |_| true).is_some();
+        match line.block {
+            Block::Code if is_box => {
+                return "its checkboxes are indented or fenced, which makes them code";
+            }
+            Block::Quote if is_box => {
+                return "its checkboxes are inside HTML, with no blank line after the tag";
+            }
+            Block::Row { header: true } => {
+                has_task_column = vocabulary.mentions("words.task", &key(&line.text))
+            }
+            Block::Row { .. }
+                if is_box
+                    || names_task
+                    || (has_task_column && leading_task(&line.text).is_some()) =>
+            {
+                return "its tasks are in a table, and only a list can have checkboxes";
+            }
+            _ => {}
+        }
+    }
+    "it has no checkbox for a task"
 }
 
 fn no_index<T>(folder: &mut Folder<'_>, detail: &str) -> Fact<T> {

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::facts::{Classic, Entry, StateTask, TaskRecord};
-use super::inline::{Inline, TASK_ANCHOR};
+use super::inline::{Inline, anchored_task, split_anchor};
 use super::mentions::{split_task_title, task_of_file, tasks_named};
 use super::sections::{Name, Sections};
 use super::{amendment, log};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::limits;
-use crate::syntax::labels::{before, from_first_letter, from_first_word};
+use crate::syntax::labels::{from_first_letter, from_first_word};
 use crate::syntax::markdown::{Line, Markdown};
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -148,8 +148,7 @@ fn anchors(readme: &Markdown) -> HashMap<String, usize> {
 
 /// A heading's `{#task-N}`, or else its slug, unless an HTML anchor has that name.
 fn task_anchor(readme: &Markdown, heading: &Line) -> Option<String> {
-    if let Some((_, rest)) = heading.text.split_once("{#") {
-        let anchor = before(rest, &['}']).trim();
+    if let (_, Some(anchor)) = split_anchor(&heading.text) {
         return anchor.starts_with("task-").then(|| anchor.to_owned());
     }
     let slug = heading.text.trim().to_lowercase().replace(' ', "-");
@@ -185,7 +184,7 @@ impl Reader<'_> {
 
     fn read_file(&self, folder: &mut Folder<'_>, file: &TaskFile) -> Record {
         let content = folder.load(&file.path, "task").map(|source| {
-            let markdown = Markdown::parse(source);
+            let markdown = Markdown::parse(self.vocabulary, source);
             Rc::new(TaskRecord {
                 kind: "file",
                 path: file.path.clone(),
@@ -241,10 +240,10 @@ impl Reader<'_> {
         let numbered = split_task_title(self.vocabulary, from_first_letter(&line.text), |_| true);
         let words = match numbered {
             Some((_, words)) => words,
-            None if level == 1 || line.text.contains(TASK_ANCHOR) => &line.text,
+            None if level == 1 || anchored_task(line).is_some() => &line.text,
             None => return None,
         };
-        let before_anchor = words.split("{#").next().unwrap_or_default();
+        let (before_anchor, _) = split_anchor(words);
         Some(from_first_word(before_anchor).trim())
     }
 

@@ -3,7 +3,7 @@
 use super::facts::Readme;
 use super::record::Records;
 use crate::facts::Fact;
-use crate::syntax::labels::key;
+use crate::syntax::labels::{before, key};
 use crate::syntax::vocabulary::Vocabulary;
 
 pub const WORK: &str = "work";
@@ -16,14 +16,30 @@ const ROLES: [(&str, &str); 4] = [
     ("roles.executive-report", "executive_report"),
 ];
 
+/// A task with a file of another name has a closing role only if its title is that role and no more.
 pub fn role(vocabulary: &Vocabulary, title: &str, file: Option<&str>) -> &'static str {
-    let role_of = |words: &str| vocabulary.lookup_opening(&ROLES, &key(words));
-    if let Some((_, slug)) = file.and_then(|file| file.split_once(".task_"))
-        && let Some(role) = role_of(slug.trim_end_matches(".md"))
-    {
-        return role;
-    }
-    role_of(title).unwrap_or(WORK)
+    let role = match file.and_then(slug) {
+        Some(slug) => role_of_slug(vocabulary, slug)
+            .or_else(|| vocabulary.lookup(&ROLES, &key(before(title, &[':', '—', '–'])))),
+        None => vocabulary.lookup_opening(&ROLES, &key(title)),
+    };
+    role.unwrap_or(WORK)
+}
+
+pub fn is_misnamed(vocabulary: &Vocabulary, role: &str, file: Option<&str>) -> bool {
+    role != WORK
+        && file
+            .and_then(slug)
+            .is_some_and(|slug| role_of_slug(vocabulary, slug).is_none())
+}
+
+fn slug(file: &str) -> Option<&str> {
+    let (_, slug) = file.split_once(".task_")?;
+    Some(slug.trim_end_matches(".md"))
+}
+
+fn role_of_slug(vocabulary: &Vocabulary, slug: &str) -> Option<&'static str> {
+    vocabulary.lookup_opening(&ROLES, &key(slug))
 }
 
 pub fn ends_with_final_review(

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::amendment::find_date;
 use super::facts::{Manifest, Readme, Standard, Version};
 use crate::facts::{Fact, VersionNumber};
 use crate::formats::dwp::Newer;
 use crate::source::Span;
+use crate::syntax::dates::find_date;
 use crate::syntax::json::Document;
 use crate::syntax::labels::{is_digit, leading_number};
 use crate::syntax::markdown::{Line, Markdown};
@@ -52,7 +52,7 @@ impl Declared {
             declared.readme = line.version_in(&line.value);
             if let Some((_, words)) = vocabulary.split_once("standard.migrated-from", &line.value) {
                 declared.migrated_from = line.version_in(words);
-                declared.migrated_on = find_date(words);
+                declared.migrated_on = find_date(vocabulary, words).and_then(|date| date.day);
             }
         }
         if let Some(manifest) = manifest.get() {
@@ -132,27 +132,20 @@ struct StandardLine<'m> {
     markdown: &'m Markdown,
     line: &'m Line,
     range: Range<usize>,
-    /// The text of `range`, and of the next line if the value is wrapped.
+    /// The text of `range`.
     value: String,
 }
 
 impl<'m> StandardLine<'m> {
     fn find(vocabulary: &Vocabulary, markdown: &'m Markdown) -> Option<Self> {
-        for (position, line) in markdown.lines.iter().enumerate() {
+        for line in &markdown.lines {
             let labels = line.labels(|key| vocabulary.lookup(&LABELS, key));
             let Some(found) = labels.into_iter().next() else {
                 continue;
             };
-            let mut value = line.text[found.value.clone()].to_owned();
+            let value = line.text[found.value.clone()].to_owned();
             if found.label == Label::AnyStandard && !names_this_standard(vocabulary, &value) {
                 continue;
-            }
-            if let Some(next) = markdown.lines.get(position + 1)
-                && next.continues
-                && next.leading_label().is_none()
-            {
-                value.push(' ');
-                value.push_str(&next.text);
             }
             return Some(Self {
                 markdown,

@@ -72,6 +72,8 @@ pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) 
             created_at: root.get("created_at").time(),
             task_count: root.get("task_count").int(),
             plan_format: root.get("plan_format").text(),
+            parent_plan: root.get("parent_plan").text(),
+            created_by: root.get("created_by").record(texts_in),
             fingerprint: document.fingerprint(&["name"]),
         }
     })
@@ -193,7 +195,7 @@ impl StateReader<'_, '_> {
         let commit = task.get("commit").text();
         let locator = task.get("locator");
         let file = task.get("file").text();
-        let outcome = task.get("outcome").record(outcome_words);
+        let outcome = task.get("outcome").record(texts_in);
         StateTask {
             span: task.span(),
             title: task.get("title").text(),
@@ -238,6 +240,7 @@ impl StateReader<'_, '_> {
             .map(|(position, gate)| self.gate(gate, position, task))
             .collect();
         mark_superseded(&mut gates);
+        count_failed_reruns(&mut gates);
         list.list(|_| ())
             .map(|_| gates.into_iter().map(Rc::new).collect())
     }
@@ -265,6 +268,7 @@ impl StateReader<'_, '_> {
             pointers
         });
         Gate {
+            failed_reruns: 0,
             span: gate.span(),
             position,
             command: gate.get("command").text().map(|command| squeeze(command)),
@@ -281,9 +285,9 @@ impl StateReader<'_, '_> {
 }
 
 /// The texts among an outcome's values, and in its lists.
-fn outcome_words(outcome: Node<'_>) -> String {
+fn texts_in(object: Node<'_>) -> String {
     let mut texts = Vec::new();
-    for value in outcome.values() {
+    for value in object.values() {
         for node in value.elements().chain([value]) {
             if let Some(text) = node.text().into_known() {
                 texts.push(text);
@@ -349,5 +353,23 @@ fn without_line_number(path: &str) -> &str {
     match path.rsplit_once([':', '#']) {
         Some((file, place)) if place.trim_start_matches('L').starts_with(is_digit) => file,
         _ => path,
+    }
+}
+
+fn count_failed_reruns(gates: &mut [Gate]) {
+    let mut latest: HashMap<String, usize> = HashMap::new();
+    for position in 0..gates.len() {
+        let gate = &gates[position];
+        let command = gate.command.text().unwrap_or_default().to_owned();
+        let Some(before) = latest
+            .insert(command, position)
+            .map(|before| &gates[before])
+        else {
+            continue;
+        };
+        let both_failed = gate.passes.get() == Some(&false) && before.passes.get() == Some(&false);
+        if both_failed && gate.evidence.get() == before.evidence.get() {
+            gates[position].failed_reruns = before.failed_reruns + 1;
+        }
     }
 }

@@ -39,6 +39,7 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, lines: &[&Line], readm
     let mut under_status_heading = false;
     for line in lines {
         let in_part = parts.advance(vocabulary, line);
+        let first_letter = line.text.find(char::is_alphabetic).unwrap_or(0);
         if under_status_heading
             && !line.is_example()
             && let Some(fraction) = fraction(vocabulary, &line.text, false)
@@ -53,8 +54,13 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, lines: &[&Line], readm
         for found in line.labels(recognise) {
             let (label, label_key) = &found.label;
             let value = line.words(found.value.clone());
-            if may_count_plan(vocabulary, line, &found, in_part)
-                && let Some(fraction) = fraction(vocabulary, &value, *label == Label::PlanStatus)
+            if may_count_plan(
+                vocabulary,
+                line,
+                &found,
+                found.start > first_letter,
+                in_part,
+            ) && let Some(fraction) = fraction(vocabulary, &value, *label == Label::PlanStatus)
             {
                 let count = fraction.into_count(markdown, line, found.value.clone(), label_key);
                 readme.counts.push(count);
@@ -78,9 +84,9 @@ fn may_count_plan(
     vocabulary: &Vocabulary,
     line: &Line,
     found: &Labelled<(Label, String)>,
+    follows_words: bool,
     in_part: bool,
 ) -> bool {
-    let follows_words = line.text[..found.start].contains(char::is_alphabetic);
     let opens_line = !follows_words && line.ticked().is_none();
     match found.label {
         (Label::PlanStatus, _) => opens_line || found.bold,

@@ -20,8 +20,8 @@ pub fn join(
     records: &Records,
     declared: &Declared,
 ) -> Fact<Vec<Rc<Task>>> {
-    if let Some(detail) = past_limit(records) {
-        return Fact::unknown(&folder.report_on("README.md", "unreadable", "readme", detail));
+    if let Some((file, detail)) = past_limit(records) {
+        return Fact::unknown(&folder.report_on(file, "unreadable", "readme", detail));
     }
     let index = classic.readme.then(|readme| readme.index.clone());
     let in_state = classic.state.then(|state| state.tasks.clone());
@@ -48,6 +48,7 @@ pub fn join(
         task.span = spans.into_iter().flatten().next().cloned();
         task.title = title(task);
         task.role = roles::role(vocabulary, &task.title, file.or(locator));
+        task.misnamed = roles::is_misnamed(vocabulary, task.role, file);
         task.linked = targets.is_linked(file);
         task.references = targets.references(task);
         task.standard = classic
@@ -64,18 +65,26 @@ pub fn join(
     Fact::known(tasks.into_values().map(Rc::new).collect())
 }
 
-fn past_limit(records: &Records) -> Option<String> {
+/// The file at fault, and the limit that it passes.
+fn past_limit(records: &Records) -> Option<(&str, String)> {
     if records.ids.len() > limits::TASKS {
         let limit = limits::TASKS;
-        return Some(format!("the plan has more tasks than the limit of {limit}"));
-    }
-    if records.ids.last()?.to_string().len() > limits::TASK_NUMBER_DIGITS {
-        let limit = limits::TASK_NUMBER_DIGITS;
-        return Some(format!(
-            "a task's number is past the limit of {limit} digits"
+        return Some((
+            "README.md",
+            format!("the plan has more tasks than the limit of {limit}"),
         ));
     }
-    None
+    let highest = *records.ids.last()?;
+    let limit = limits::TASK_NUMBER_DIGITS;
+    if highest.to_string().len() <= limit {
+        return None;
+    }
+    let record = records.all.iter().find(|record| record.id == highest);
+    let file = record.and_then(|record| record.file.as_deref());
+    Some((
+        file.unwrap_or("README.md"),
+        format!("a task's number is past the limit of {limit} digits"),
+    ))
 }
 
 /// A task for each number, with its checkbox, its state entry and its record.
@@ -155,8 +164,21 @@ fn title(task: &Task) -> String {
         task.record.get().map(|record| &record.title),
         task.state.get().and_then(|state| state.title.get()),
     ];
-    let first = titles.into_iter().flatten().find(|title| !title.is_empty());
-    first.cloned().unwrap_or_default()
+    let mut titles = titles
+        .into_iter()
+        .flatten()
+        .filter(|title| !title.is_empty());
+    let Some(first) = titles.next() else {
+        return String::new();
+    };
+    // A checkbox's paragraph may go on with a sentence about the task.
+    let is_its_start = |title: &&String| {
+        let rest = first
+            .strip_prefix(title.as_str())
+            .and_then(|rest| rest.strip_prefix(' '));
+        rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    };
+    titles.find(is_its_start).unwrap_or(first).clone()
 }
 
 /// A migration leaves started work under the older standard.

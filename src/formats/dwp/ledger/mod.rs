@@ -96,7 +96,9 @@ pub(super) fn read(
 }
 
 fn read_readme(vocabulary: &Vocabulary, folder: &mut Folder<'_>) -> Result<Fact<Markdown>, Newer> {
-    let readme = folder.load("README.md", "readme").map(Markdown::parse);
+    let readme = folder
+        .load("README.md", "readme")
+        .map(|source| Markdown::parse(vocabulary, source));
     if let Some(readme) = readme.get()
         && let Some(version) = classic::declared_in(vocabulary, readme)
     {
@@ -141,7 +143,7 @@ fn outcome(
     let failed_invariants =
         live.then(|live| timeline.map(|timeline| timeline.failed_invariants(&live.contract)));
     let progress = folder.load("PROGRESS.md", "progress");
-    let header = progress.map(prose::Header::read);
+    let header = progress.map(|source| prose::Header::read(vocabulary, source));
 
     Ledger {
         contract: live.map(|live| live.contract.clone()),

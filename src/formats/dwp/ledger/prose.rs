@@ -21,6 +21,9 @@ pub fn ids_in<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t st
         .map(|word| word.trim_end_matches('-'))
 }
 
+/// The longest title that a contract allows.
+const TITLE_BYTES: usize = 200;
+
 /// How a checkbox or a task record names its task.
 struct Naming<'a> {
     number: Option<i64>,
@@ -64,6 +67,17 @@ impl<'a> Directory<'a> {
         self.position_by_title(naming.title)
             .or_else(|| self.position_by_title(before_link))
             .or_else(|| self.by_id.get(naming.id?).copied())
+            .or_else(|| self.position_by_first_words(before_link))
+    }
+
+    /// A checkbox's paragraph may go on with a sentence about the task.
+    fn position_by_first_words(&self, words: &str) -> Option<usize> {
+        let words = &words[..words.floor_char_boundary(TITLE_BYTES)];
+        let mut ends = words.rmatch_indices(' ').map(|(end, _)| end);
+        ends.find_map(|end| {
+            let goes_on = words[end + 1..].starts_with(char::is_lowercase);
+            self.position_by_title(&words[..end]).filter(|_| !goes_on)
+        })
     }
 
     fn position_by_title(&self, title: &str) -> Option<usize> {
@@ -166,8 +180,8 @@ fn first_for_each<T>(
 pub struct Header(Vec<(String, Fact<String>)>);
 
 impl Header {
-    pub fn read(source: &Rc<Source>) -> Self {
-        let markdown = Markdown::parse(source);
+    pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Self {
+        let markdown = Markdown::parse(vocabulary, source);
         let under_title = markdown
             .lines
             .iter()

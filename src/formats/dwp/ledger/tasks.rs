@@ -31,7 +31,7 @@ pub fn read(
     let declared_tasks = live.contract.tasks.items();
     let boxes = readme.map(|readme| prose::boxes(vocabulary, readme, declared_tasks));
     let mut records = prose::records(vocabulary, folder, readme, declared_tasks);
-    let mut edited_rows = views::edited_rows(folder, replay);
+    let mut edited_rows = views::edited_rows(vocabulary, folder, replay);
     let mut delegations = delegations_by_task(replay);
 
     let mut tasks = Vec::new();

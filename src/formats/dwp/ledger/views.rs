@@ -8,13 +8,14 @@ use crate::formats::folder::Folder;
 use crate::source::without_crlf;
 use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown, Style};
+use crate::syntax::vocabulary::Vocabulary;
 use crate::text::sha256;
 
 /// By task.
 type Rows = HashMap<String, Vec<ViewRow>>;
 
 /// The rows of the edited views. A view that is as it was rendered can only be out of date.
-pub fn edited_rows(folder: &mut Folder<'_>, replay: &Replay) -> Rows {
+pub fn edited_rows(vocabulary: &Vocabulary, folder: &mut Folder<'_>, replay: &Replay) -> Rows {
     let mut rows = Rows::new();
     for path in folder.names_where(is_view) {
         let Some(source) = folder.load_attachment(&path).into_known() else {
@@ -28,7 +29,12 @@ pub fn edited_rows(folder: &mut Folder<'_>, replay: &Replay) -> Rows {
             .reconciliations
             .iter()
             .any(|reconciliation| reconciliation.words.contains(&path));
-        add_rows(&mut rows, &Markdown::parse(&source), &path, reconciled);
+        add_rows(
+            &mut rows,
+            &Markdown::parse(vocabulary, &source),
+            &path,
+            reconciled,
+        );
     }
     rows
 }

@@ -3,26 +3,24 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::words::{CLOSED, LISTS, Meaning, Words};
+use super::words::{CLOSED, Meaning, Words};
 use crate::formats::dwp::facts::{Passage, ReviewFinding};
 use crate::syntax::labels::is_digit;
-use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
 
 const LONGEST_ID: usize = 8;
 
-pub fn read(phrases: &PhraseLists, passages: &[Rc<Passage>]) -> Vec<ReviewFinding> {
-    let lexicon = Lexicon::new(phrases, LISTS);
+pub fn read(lexicon: &Lexicon<Meaning>, passages: &[Rc<Passage>]) -> Vec<ReviewFinding> {
     let mut findings = Vec::new();
     let mut last_outcomes = HashMap::new();
     for passage in passages {
-        let body = Words::of(&lexicon, &passage.body);
+        let body = Words::of(lexicon, &passage.body);
         if let Some(id) = id_of(passage)
             && let Some(outcome) = body.outcome(0, body.end())
         {
             last_outcomes.insert(id, outcome);
         }
-        findings.extend(of_passage(&lexicon, passage, &body));
+        findings.extend(of_passage(lexicon, passage, &body));
     }
     // A later round of the review may speak of a finding again.
     for finding in &mut findings {

@@ -9,22 +9,24 @@ use crate::facts::Fact;
 use crate::formats::Context;
 use crate::formats::folder::Folder;
 use crate::syntax::markdown::{Block, Line, Markdown, plain_text};
+use crate::syntax::phrases::lexicon::Lexicon;
 
 pub const PATH: &str = "analysis_results/SECURITY_REVIEW.md";
 
 pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Fact<Review> {
     folder.load(PATH, "review").map(|source| {
-        let markdown = Markdown::parse(source);
+        let markdown = Markdown::parse(context.vocabulary, source);
         let outside_code = markdown
             .lines
             .iter()
             .filter(|line| line.block != Block::Code);
-        let passages = passages::read(context.vocabulary, &markdown);
+        let lexicon = Lexicon::new(context.phrases, words::LISTS);
+        let passages = passages::read(context.vocabulary, &lexicon, &markdown);
         Review {
             span: Some(source.whole()),
             text: plain_text(outside_code),
             filled: has_more_than_title(&markdown.lines),
-            findings: findings::read(context.phrases, &passages),
+            findings: findings::read(&lexicon, &passages),
             passages,
         }
     })

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::words::{Meaning, Words};
 use crate::formats::dwp::facts::Passage;
-use crate::syntax::labels::key;
+use crate::syntax::labels::{is_digit, key, strip_prefix_ignoring_case};
 use crate::syntax::markdown::{Block, Line, Markdown, Style, plain_text};
+use crate::syntax::phrases::lexicon::Lexicon;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The vocabulary's labels that describe the finding above them.
@@ -12,9 +14,14 @@ const FIELD: &str = "review.field";
 const DEEPEST_HEADING: usize = 6;
 const GROUP_LABEL_BYTES: usize = 48;
 
-pub fn read(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Rc<Passage>> {
+pub fn read(
+    vocabulary: &Vocabulary,
+    lexicon: &Lexicon<Meaning>,
+    markdown: &Markdown,
+) -> Vec<Rc<Passage>> {
     let mut cutter = Cutter {
         vocabulary,
+        lexicon,
         markdown,
         passages: Vec::new(),
         groups: vec![Group::default()],
@@ -46,6 +53,7 @@ struct Group {
 
 struct Cutter<'a> {
     vocabulary: &'a Vocabulary,
+    lexicon: &'a Lexicon<Meaning>,
     markdown: &'a Markdown,
     passages: Vec<Passage>,
     /// The open groups, from the outside in.
@@ -70,12 +78,13 @@ impl<'a> Cutter<'a> {
         };
         let label = self.label(line);
         let is_wrapped = line.continues && label.is_none();
+        let is_remark = line.continues && label.as_ref().is_some_and(|label| self.is_remark(label));
         let field = label.filter(|label| self.vocabulary.is(FIELD, label));
         let is_new_field = field
             .as_ref()
             .is_some_and(|field| !self.fields_seen.contains(field));
 
-        let goes_on = is_new_field || is_wrapped || self.is_inside_last_item(line);
+        let goes_on = is_new_field || is_wrapped || is_remark || self.is_inside_last_item(line);
         if goes_on
             && !line.is_heading()
             && let Some(passage) = self.passages.last_mut()
@@ -90,6 +99,17 @@ impl<'a> Cutter<'a> {
         {
             self.fields_seen.push(field);
         }
+    }
+
+    /// Within a paragraph, a label such as `Remedy` goes on with the finding, and `High` or `C2` starts the next.
+    fn is_remark(&self, label: &str) -> bool {
+        let opens_last = self
+            .passages
+            .last()
+            .is_some_and(|last| strip_prefix_ignoring_case(&last.text, label).is_some());
+        let is_new_finding =
+            opens_last || label.contains(is_digit) || Words::of(self.lexicon, label).has_severity();
+        !is_new_finding && !self.vocabulary.is(FIELD, label)
     }
 
     /// In a table of more than two columns, the first cell is no label.

@@ -5,6 +5,7 @@ mod entries;
 use super::facts::{Log, LogStatus};
 use crate::facts::Fact;
 use crate::source::Span;
+use crate::syntax::dates::find_date;
 use crate::syntax::labels::{first_clause, is_digit, is_unspaced, key};
 use crate::syntax::markdown::{Block, Line, Markdown, Style};
 use crate::syntax::vocabulary::Vocabulary;
@@ -186,7 +187,12 @@ fn unlabelled_statuses(
 
 /// The first clause, without a time before it or a date after it.
 fn undated_clause<'t>(vocabulary: &Vocabulary, mut words: &'t str) -> &'t str {
-    if words.starts_with(is_digit) {
+    match find_date(vocabulary, words) {
+        Some(date) if date.range.start == 0 => words = &words[date.range.end..],
+        Some(date) => words = &words[..date.range.start],
+        None => {}
+    }
+    if !words.starts_with(char::is_alphabetic) {
         let is_in_time = |character| is_digit(character) || " -:—–TZ".contains(character);
         words = words.trim_start_matches(is_in_time);
     }
