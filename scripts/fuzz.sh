@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one reader, starting from the corpus's files. Needs cargo-fuzz and a nightly toolchain.
 #
-#   bash scripts/fuzz.sh markdown|json|journal|rule [SECONDS]
+#   bash scripts/fuzz.sh markdown|json|journal|shell|output|transcript|rule [SECONDS]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,19 +10,24 @@ case $target in
   markdown) pattern='*.md' ;;
   json) pattern='*.json' ;;
   journal) pattern='*.ndjson' ;;
-  rule) pattern='*.toml' ;;
+  shell | output | rule) pattern='*.toml' ;;
+  transcript) pattern='*.jsonl' ;;
   *) echo "no such target: $target" >&2 && exit 2 ;;
 esac
 
 seeds=fuzz/corpus/$target
 if [ ! -d "$seeds" ]; then
   mkdir -p "$seeds"
-  from=rules
-  if [ "$target" != rule ]; then
-    from=$(mktemp -d)
-    trap 'rm -rf "$from"' EXIT
-    cargo run --quiet -- corpus export "$from"
-  fi
+  case $target in
+    rule) from=rules ;;
+    # Each runner's file has sample commands and outputs.
+    shell | output) from=rules/runners ;;
+    *)
+      from=$(mktemp -d)
+      trap 'rm -rf "$from"' EXIT
+      cargo run --quiet -- corpus export "$from"
+      ;;
+  esac
   find "$from" -type f -name "$pattern" -size -16k | while read -r file; do
     cp "$file" "$seeds/$(cksum <"$file" | tr ' ' -)"
   done

@@ -4,15 +4,18 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use crate::engine::evaluate::{Active, Surroundings, evaluate, settle};
 use crate::engine::rules::{RuleSet, TeamFile};
+use crate::evidence::transcripts;
 use crate::facts::Profile;
 use crate::formats::{self, Context, FORMATS, GitMode};
 use crate::source::git::Repositories;
 use crate::source::stored::StoredFile;
-use crate::source::{Contents, Kind, Stamp, Tree};
+use crate::source::{Contents, Kind, Source, Stamp, Tree};
+use crate::syntax::runs::RunReader;
 
 const FOLDER: &str = "/project/.dwp/plans/PLAN_add_export";
 
@@ -148,4 +151,37 @@ pub fn rule(text: &str, files: Files<'_>) {
         rules.rules.retain(|rule| !rule.built_in);
         judge(files, &activate(&rules, false));
     }
+}
+
+/// Reads each line as a command, and compares the first with the others.
+pub fn commands(text: &str) {
+    let runs = &BUILT_IN.library.runs;
+    runs.steps(text);
+    let steps: Vec<_> = text
+        .lines()
+        .filter_map(|line| runs.steps(line))
+        .flatten()
+        .collect();
+    if let Some((wanted, others)) = steps.split_first() {
+        RunReader::coverage(wanted, [(text, Some(others))]);
+    }
+}
+
+/// Reads a text as a log, and as an account of a run.
+pub fn output(bytes: &[u8]) {
+    let runs = &BUILT_IN.library.runs;
+    let log = Rc::new(Source::new("run.log".into(), bytes.to_vec(), false));
+    runs.read_log(&log, "make test | tail");
+    runs.read_prose(log.text());
+}
+
+pub fn transcript(bytes: &[u8]) {
+    let tree = Memory(&[("session.jsonl", bytes)]);
+    let file = Path::new(FOLDER).join("session.jsonl");
+    transcripts::load(
+        &tree,
+        &BUILT_IN.library.runs,
+        &[file],
+        Path::new("/project"),
+    );
 }

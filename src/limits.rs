@@ -3,9 +3,16 @@
 const MIB: u64 = 1024 * 1024;
 
 pub const FILE_BYTES: u64 = 16 * MIB;
-/// A parsed line of Markdown costs far more memory than its bytes.
+/// A parsed line of Markdown, or a mark such as `*`, costs far more memory than its bytes.
 pub const MARKDOWN_LINES: usize = 500_000;
-pub const JOURNAL_BYTES: u64 = 256 * MIB;
+pub const MARKDOWN_MARKS: usize = 500_000;
+/// Of all the files of one plan that are kept in memory, apart from its journals and ledgers.
+pub const PLAN_BYTES: u64 = 64 * MIB;
+pub const JOURNAL_BYTES: u64 = 128 * MIB;
+/// A larger file is not searched for credentials.
+pub const SEARCHED_BYTES: u64 = 256 * MIB;
+/// In a file, or in a line of a journal.
+pub const JSON_VALUES: usize = 500_000;
 pub const JSON_DEPTH: usize = 128;
 pub const TASKS: usize = 10_000;
 pub const TASK_NUMBER_DIGITS: usize = 18;
@@ -15,6 +22,14 @@ pub const LOG_END_BYTES: usize = 128 * 1024;
 pub const TRANSCRIPT_LINE_BYTES: u64 = 16 * MIB;
 pub const COMMAND_BYTES: usize = 4096;
 pub const COMMAND_BRACKETS: usize = 12;
+/// Past this many faults in one file, the rest of it is not read.
+pub const PROBLEMS_PER_FILE: usize = 1000;
+/// Each task is asked about each invariant.
+pub const TASKS_TIMES_INVARIANTS: usize = 250_000;
+/// The items that one rule may visit in one plan, besides one for each of the plan's bytes.
+pub const RULE_STEPS: usize = 2_000_000;
+/// A finding costs as much as this many items.
+pub const FINDING_STEPS: usize = 100;
 pub const FOLDER_DEPTH: usize = 32;
 pub const EXPRESSION_BYTES: usize = 2048;
 pub const EXPRESSION_DEPTH: usize = 64;
@@ -23,4 +38,10 @@ pub const EXPRESSION_NODES: usize = 20_000;
 
 pub fn too_large(limit: u64) -> String {
     format!("it is larger than the limit of {} MiB", limit / MIB)
+}
+
+pub fn too_many_faults() -> String {
+    format!(
+        "it has more faults than the limit of {PROBLEMS_PER_FILE}, and the rest of it was not read"
+    )
 }

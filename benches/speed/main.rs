@@ -1,12 +1,13 @@
 //! Prints plancheck's speed as ratios from one run. `docs/performance.md` gives the method.
 
 mod branch;
+mod growth;
 mod plans;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -22,7 +23,14 @@ fn main() {
         [mode, arguments @ ..] if mode == "memory" => print_peak_memory(arguments),
         [mode, ..] if mode == "evidence" => measure_evidence(),
         [mode, ..] if mode == "branch" => measure_branch(),
+        [mode, ..] if mode == "growth" => measure_growth(),
         // For profiling.
+        [mode, root, input, size, ..] if mode == "large" => {
+            (growth::INPUTS[input.parse::<usize>().unwrap()].make)(
+                Path::new(root),
+                size.parse().unwrap(),
+            );
+        }
         [mode, root, ..] if mode == "repository" => branch::repository(Path::new(root)),
         [mode, root, count, ..] if mode == "generate" => {
             _ = tree(Path::new(root), count.parse().unwrap())
@@ -113,12 +121,20 @@ fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str], path: &Path
 }
 
 /// The median milliseconds of each command. They take turns, so that noise falls on all alike.
-fn medians<const N: usize>(rounds: usize, mut commands: [Command; N]) -> [f64; N] {
+fn medians<const N: usize>(rounds: usize, commands: [Command; N]) -> [f64; N] {
+    medians_of(rounds, commands, |status| status.success())
+}
+
+fn medians_of<const N: usize>(
+    rounds: usize,
+    mut commands: [Command; N],
+    is_right: fn(ExitStatus) -> bool,
+) -> [f64; N] {
     let mut times: [Vec<f64>; N] = std::array::from_fn(|_| Vec::new());
     for _ in 0..rounds {
         for (command, times) in commands.iter_mut().zip(&mut times) {
             let start = Instant::now();
-            assert!(command.status().unwrap().success(), "{command:?} failed");
+            assert!(is_right(command.status().unwrap()), "{command:?} failed");
             times.push(start.elapsed().as_secs_f64() * 1000.0);
         }
     }
@@ -252,6 +268,46 @@ fn measure() {
     );
     measure_evidence();
     measure_branch();
+    measure_growth();
+}
+
+fn measure_growth() {
+    println!(
+        "\n| Input | Size | Ten times the size, against it | Medians | Verdicts |\n|---|---|---|---|---|"
+    );
+    for input in growth::INPUTS {
+        let temporary = tempfile::tempdir().unwrap();
+        let mut checks = [10 * input.size, input.size].map(|size| {
+            let root = temporary.path().join(size.to_string());
+            let flags = (input.make)(&root, size);
+            let capped = [
+                "-c",
+                "ulimit -v 1000000 && exec \"$@\"",
+                "sh",
+                BINARY,
+                NOW,
+                "--jobs=1",
+            ];
+            command("sh", &[&capped, flags].concat(), &root)
+        });
+        let [large, small] = checks.each_mut().map(verdict_of);
+        let [slow, fast] = medians_of(7, checks, |status| status.code().is_some());
+        println!(
+            "| {} | {} | {:.1} | {slow:.0} ms against {fast:.0} ms | {large} against {small} |",
+            input.name,
+            input.size,
+            slow / fast
+        );
+    }
+}
+
+fn verdict_of(check: &mut Command) -> &'static str {
+    match check.status().unwrap().code() {
+        Some(0) => "CONFORMANT",
+        Some(1) => "NOT CONFORMANT",
+        Some(2) => "UNVERIFIED",
+        other => panic!("{check:?} ended with {other:?}"),
+    }
 }
 
 fn measure_branch() {

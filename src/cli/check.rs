@@ -1,15 +1,14 @@
 //! `check`, and `conformance`, which is what `conformance.sh` runs.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
 use super::flags::{self, Flags};
-use super::{print, wants_colour};
-use crate::finding::Report;
+use super::wants_colour;
+use super::writing::{print, save};
 use crate::formats::dwp::DeepWorkPlan;
 use crate::limits;
 use crate::output::{self, Format};
@@ -116,16 +115,10 @@ fn run(session: &Session, request: Request, output: &Output, default: Format) ->
     let format = output.format.unwrap_or(default);
     print(|out| output::write(&report, format, wants_colour(), out))?;
     for (format, path) in &output.report {
-        save(&report, *format, path).with_context(|| format!("cannot write {}", path.display()))?;
+        save(&report.directory.join(path), &report.top, |out| {
+            output::write(&report, *format, false, out)
+        })
+        .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(report.verdict().exit_code())
-}
-
-fn save(report: &Report, format: Format, path: &Path) -> io::Result<()> {
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
-    }
-    let mut file = BufWriter::new(File::create(path)?);
-    output::write(report, format, false, &mut file)?;
-    file.flush()
 }

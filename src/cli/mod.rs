@@ -12,16 +12,17 @@ mod phrases;
 mod reference;
 mod rules;
 mod status;
+mod writing;
 
 use std::ffi::OsString;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::output::safe;
 use crate::text::did_you_mean;
+use writing::{print, print_aside, print_error, print_lines};
 
 const USAGE_ERROR: u8 = 2;
 const DEFAULT_CORPUS: &str = "corpus";
@@ -129,7 +130,7 @@ fn suggest_command(word: &str) {
     let hint = did_you_mean(word, cli.get_subcommands().map(clap::Command::get_name));
     if !hint.is_empty() {
         let tip = format!("tip: `{word}` is neither a path nor a command{hint}");
-        let _ = writeln!(io::stderr(), "{}", safe::plain(&tip));
+        print_aside(&tip);
     }
 }
 
@@ -138,32 +139,6 @@ fn print_completions(shell: clap_complete::Shell) -> Result<u8> {
     clap_complete::generate(shell, &mut Cli::command(), "plancheck", &mut script);
     print(|out| out.write_all(&script))?;
     Ok(0)
-}
-
-fn print_error(error: &anyhow::Error) {
-    let message = safe::plain(&format!("{error:#}"));
-    let _ = writeln!(io::stderr(), "error: {message}");
-}
-
-/// Writes to standard output. A reader that has gone away is no error, and changes no exit code.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write the output"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Prints text that may quote a plan or a team's files.
-fn print_lines(text: &str) -> Result<()> {
-    print(|out| {
-        for line in text.lines() {
-            writeln!(out, "{}", safe::plain(line))?;
-        }
-        Ok(())
-    })
 }
 
 fn wants_colour() -> bool {

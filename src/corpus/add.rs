@@ -183,7 +183,7 @@ fn gather(plan: &Location) -> Result<Files> {
 fn refuse_secrets(files: &Files) -> Result<()> {
     for (name, entry) in &files.entries {
         if let Entry::File(bytes) = entry
-            && let Some(secret) = secrets::find(&decode(bytes).text).first()
+            && let Some(secret) = secrets::find(decode(bytes).text.as_bytes()).first()
         {
             bail!(
                 "{name} holds {}; revoke and remove it before the plan goes into a corpus",

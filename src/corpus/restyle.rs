@@ -23,6 +23,9 @@ pub fn with_br(text: &str) -> Option<String> {
 }
 
 fn reformatted(text: &str, width: usize, change: fn(&mut NodeValue)) -> Option<String> {
+    if text.contains('\0') {
+        return None;
+    }
     let mut options = markdown::options(text);
     options.render.width = width;
     options.render.prefer_fenced = true;

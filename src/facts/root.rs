@@ -14,6 +14,8 @@ pub struct Facts {
     pub run: Run,
     pub problems: Vec<Cause>,
     pub base: Option<Rc<Facts>>,
+    /// The size of the files that they were read from.
+    pub bytes_read: usize,
     parts: Vec<Box<dyn Record>>,
 }
 

@@ -3,6 +3,7 @@
 mod branch;
 mod place;
 mod report;
+mod settings;
 mod tasks;
 mod verdict;
 
@@ -15,6 +16,7 @@ pub use place::Place;
 pub use report::{
     Activity, Counts, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
 };
+pub use settings::Settings;
 pub use tasks::{ProofCounts, TaskReport};
 pub use verdict::{Outcome, Severity, Verdict};
 

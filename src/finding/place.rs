@@ -9,6 +9,7 @@ use crate::source::{Span, paths};
 const EXCERPT_MARGIN: usize = 60;
 /// How much of a long finding is shown, in bytes.
 const EXCERPT_MARK: usize = 140;
+const WITHHELD: &str = "(not shown, since it may hold a credential)";
 
 #[derive(Clone, PartialEq)]
 pub struct Place {
@@ -75,7 +76,10 @@ impl Position {
         let start = span.range().start;
         let end = span.range().end.min(bounds.end).max(start);
         let column = source.characters(bounds.start..start) + 1;
-        let (excerpt, marked) = excerpt(source.text(), bounds, start..end);
+        let (excerpt, marked) = match span.is_beside_a_credential() {
+            true => (WITHHELD.to_owned(), 0..WITHHELD.len()),
+            false => excerpt(source.text(), bounds, start..end),
+        };
         let (line, bytes) = match &source.stands_for {
             Some(hidden) => (hidden.number, hidden.bytes.clone()),
             None => (line, source.saved_range(start..end)),

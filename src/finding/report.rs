@@ -8,8 +8,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{AddedWaiver, Finding, PlanChange, ProofCounts, RuleInfo, TaskReport, Verdict};
+use super::{
+    AddedWaiver, Finding, Outcome, PlanChange, ProofCounts, RuleInfo, Settings, TaskReport, Verdict,
+};
 use crate::source::paths;
+use crate::text::counted;
 
 #[derive(Default)]
 pub struct Report {
@@ -18,6 +21,8 @@ pub struct Report {
     /// Findings about the run, such as an expired waiver.
     pub run: Results,
     pub notes: Vec<String>,
+    /// One for each configuration that was in force.
+    pub settings: Vec<Settings>,
     /// The waivers that the branch adds, which are not yet in force.
     pub added_waivers: Vec<AddedWaiver>,
     /// The folder that people take paths from.
@@ -80,6 +85,8 @@ pub struct Counts {
     pub warnings: usize,
     pub waived: usize,
     pub at_base: usize,
+    /// The checks that could not be decided, whatever the level of the finding that says so.
+    pub undecided_checks: usize,
 }
 
 impl Counts {
@@ -90,6 +97,8 @@ impl Counts {
                 Verdict::Unverified => self.undecided += 1,
                 Verdict::Conformant => self.warnings += 1,
             }
+            let is_undecided = finding.outcome == Outcome::Unverified;
+            self.undecided_checks += finding.undecided.max(usize::from(is_undecided));
         }
         self.waived += results.waived.len();
         self.at_base += results.old;
@@ -217,6 +226,24 @@ impl Report {
         }
         all.sort_by_key(|(_, finding)| Reverse(finding.verdict()));
         all
+    }
+
+    /// What an output in words says of the run: its settings, what stayed undecided, and the notes.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks: Vec<String> = self
+            .settings
+            .iter()
+            .filter_map(Settings::sentence)
+            .collect();
+        let undecided = self.counts().undecided_checks;
+        if undecided > 0 {
+            remarks.push(format!(
+                "{} could not be decided.",
+                counted(undecided, "check")
+            ));
+        }
+        remarks.extend(self.notes.iter().cloned());
+        remarks
     }
 
     pub fn fingerprint(&self, subject: Subject<'_>, finding: &Finding) -> String {

@@ -46,6 +46,7 @@ pub fn read_plan(context: &Context<'_>, location: &Location) -> Facts {
             std::thread::sleep(WRITE_TIME);
         }
         if !folder.has_changed() {
+            facts.bytes_read = folder.bytes_read;
             facts.problems = folder.into_problems();
             return facts;
         }

@@ -30,7 +30,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out)?;
     }
-    for note in &report.notes {
+    for note in &report.remarks() {
         writeln!(out, "Note: {}", plain(note))?;
     }
     let counts = report.counts();

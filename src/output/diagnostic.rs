@@ -9,7 +9,6 @@ use miette::{
 
 use super::safe::{inert, plain, without_commands};
 use crate::finding::{Finding, Place, Report, Verdict};
-use crate::source::secrets;
 
 const RELATED_SHOWN: usize = 2;
 
@@ -100,7 +99,7 @@ impl Drawn {
         let at_base = if place.at_base { "as it was: " } else { "" };
         self.snippets.push(Snippet {
             name: plain(&format!("{at_base}{}", report.shown(&place.path))),
-            text: inert(&secrets::masked(&position.excerpt)) + "\n",
+            text: inert(&position.excerpt) + "\n",
             offset,
             line: position.line - 1,
             column: position.column - 1,

@@ -35,7 +35,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "{left_out} more findings are in this step's log, since a step shows {SHOWN} annotations of each level."
         ));
     }
-    for note in notes.iter().chain(&report.notes).take(SHOWN) {
+    for note in notes.iter().chain(&report.remarks()).take(SHOWN) {
         writeln!(out, "::notice title=plancheck::{}", message(note))?;
     }
     writeln!(

@@ -35,7 +35,7 @@ pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<(
     for waiver in &report.added_waivers {
         writeln!(out, "{}", plain(&branch::waiver(waiver)))?;
     }
-    for note in &report.notes {
+    for note in &report.remarks() {
         writeln!(out, "Note: {}", plain(note))?;
     }
     if let Some((_, gravest)) = report.gravest_first().first() {
@@ -63,6 +63,7 @@ fn title(plan: &PlanReport) -> String {
             plan.generation,
             plan.progress_text()
         ),
+        None if plan.was_found => format!("{} ({}, progress unknown)", plan.name, plan.generation),
         None => format!("{} ({})", plan.name, plan.generation),
     }
 }

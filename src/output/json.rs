@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::safe;
 use crate::finding::{
     self, AddedWaiver, Counts, Finding, Outcome, Place, PlanChange, PlanReport, Progress, Report,
-    Severity, TaskReport, Verdict,
+    Settings, Severity, TaskReport, Verdict,
 };
 
 #[derive(Serialize)]
@@ -18,6 +18,7 @@ struct Document<'a> {
     plans: Vec<Plan<'a>>,
     findings: Vec<Entry<'a>>,
     notes: &'a [String],
+    configurations: &'a [Settings],
     added_waivers: &'a [AddedWaiver],
     summary: Counts,
 }
@@ -102,6 +103,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .map(|finding| entry(report, finding))
             .collect(),
         notes: &report.notes,
+        configurations: &report.settings,
         added_waivers: &report.added_waivers,
         summary: report.counts(),
     };

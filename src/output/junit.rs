@@ -31,8 +31,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out, "  </testsuite>")?;
     }
-    if !report.notes.is_empty() {
-        let notes = xml(&report.notes.join(" "));
+    let remarks = report.remarks();
+    if !remarks.is_empty() {
+        let notes = xml(&remarks.join(" "));
         writeln!(
             out,
             r#"  <testsuite name="notes" tests="0" failures="0" errors="0"><system-out>{notes}</system-out></testsuite>"#

@@ -51,8 +51,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         proof_sentence(report)
     )?;
 
-    let notes = report
-        .notes
+    let remarks = report.remarks();
+    let notes = remarks
         .iter()
         .map(|note| format!("- Note: {}", escaped(note)));
     NOTES.write(notes.collect(), out)?;

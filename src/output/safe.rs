@@ -4,8 +4,6 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::source::secrets;
-
 /// GitHub's runner obeys this anywhere in a line, whatever format is being printed.
 const OLD_COMMAND: &str = "##[";
 
@@ -27,7 +25,7 @@ pub fn inert(text: &str) -> String {
 
 /// Text for a terminal or a log, which may start a line.
 pub fn plain(text: &str) -> String {
-    let text = without_commands(&inert(&secrets::masked(text)));
+    let text = without_commands(&inert(text));
     if text.trim_start().starts_with("::") {
         text.replacen("::", ": :", 1)
     } else {
@@ -67,7 +65,7 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
-/// Pretty JSON that parses to the same value, with nothing active in its strings and no credential.
+/// Pretty JSON that parses to the same value, with nothing active in its strings.
 pub fn json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(
         &mut *out,
@@ -97,7 +95,6 @@ impl serde_json::ser::Formatter for Escaping<'_> {
         out: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
-        let fragment = secrets::masked(fragment);
         let mut written = 0;
         for (at, character) in fragment.char_indices() {
             if is_active(character) || (character == '[' && fragment[..=at].ends_with(OLD_COMMAND))
@@ -111,6 +108,6 @@ impl serde_json::ser::Formatter for Escaping<'_> {
                 written = at + character.len_utf8();
             }
         }
-        out.write_all(fragment[written..].as_bytes())
+        out.write_all(&fragment.as_bytes()[written..])
     }
 }

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::{Anchored, safe};
 use crate::finding::{Finding, Outcome, Report, RuleInfo, Severity, Subject};
-use crate::source::secrets;
 use crate::text::{clip, squeeze};
 
 const RESULTS: usize = 25_000;
@@ -40,8 +39,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .or_insert_with(|| rule(&finding.rule));
     }
     let left_out = findings.len() - results.len();
-    let mut notifications: Vec<Value> =
-        report.notes.iter().map(|note| notification(note)).collect();
+    let mut notifications: Vec<Value> = report
+        .remarks()
+        .iter()
+        .map(|note| notification(note))
+        .collect();
     if left_out > 0 {
         notifications.push(notification(&format!(
             "{left_out} more findings were left out to stay within the host's limits; --format json has them all."
@@ -66,7 +68,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 "toolExecutionNotifications": notifications,
             }],
             "results": results,
-            "properties": { "verdict": report.verdict(), "leftOut": left_out },
+            "properties": { "verdict": report.verdict(), "leftOut": left_out, "undecidedChecks": report.counts().undecided_checks },
         }],
     });
     safe::json(&log, out)
@@ -147,6 +149,6 @@ fn location(place: Anchored) -> Value {
         region["byteOffset"] = bytes.start.into();
         region["byteLength"] = bytes.len().into();
     }
-    let uri = utf8_percent_encode(&secrets::masked(&place.path), ESCAPED).to_string();
+    let uri = utf8_percent_encode(&place.path, ESCAPED).to_string();
     json!({ "artifactLocation": { "uri": uri }, "region": region })
 }

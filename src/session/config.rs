@@ -129,12 +129,6 @@ impl TryFrom<String> for Words {
 #[serde(try_from = "toml::Value")]
 pub struct Tasks(pub Vec<String>);
 
-impl Tasks {
-    pub fn contains(&self, id: &str) -> bool {
-        self.0.iter().any(|task| task == id)
-    }
-}
-
 impl TryFrom<toml::Value> for Tasks {
     type Error = &'static str;
 
@@ -189,5 +183,5 @@ impl TryFrom<toml::Value> for Expiry {
 pub fn find(tree: &dyn Tree, folder: &Path) -> Option<PathBuf> {
     git::folders_up_to_top(folder)
         .map(|ancestor| ancestor.join(FILE_NAME))
-        .find(|path| tree.kind(path).is_some())
+        .find(|path| tree.has_entry(path))
 }

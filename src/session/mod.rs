@@ -13,6 +13,7 @@ pub mod parallel;
 mod policy;
 mod request;
 mod run;
+mod staged;
 mod targets;
 mod waivers;
 mod witnesses;

@@ -17,6 +17,7 @@ use crate::engine::rules::{RuleSet, team_files};
 use crate::evidence::changes::Comparison;
 use crate::facts::Profile;
 use crate::facts::tasks::Proof;
+use crate::finding::{Settings, Severity};
 use crate::formats::Location;
 use crate::source::Tree;
 use crate::source::stored::StoredFile;
@@ -169,6 +170,19 @@ impl<'a> Policies<'a> {
             rules,
             rule_folders,
         })
+    }
+
+    pub fn settings(&self, policy: &Policy) -> Settings {
+        let is_lowered = |active: &&Active| {
+            active.severity == Some(Severity::Warning)
+                && active.rule.info.severity == Severity::Error
+        };
+        Settings {
+            path: policy.file.as_ref().map(|file| self.request.shown(file)),
+            at_base: self.is_at_base(policy.file.as_deref()),
+            rules_off: policy.rules.rules.len() - policy.active.len(),
+            rules_lowered: policy.active.iter().filter(is_lowered).count(),
+        }
     }
 
     /// The rules, and the folders that the team's came from.

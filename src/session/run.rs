@@ -10,7 +10,7 @@ use super::agenda::{Agenda, Job};
 use super::judge::Judge;
 use super::policy::Policies;
 use super::witnesses::Witnesses;
-use super::{Request, Session, anchor, overview, parallel, targets};
+use super::{Request, Session, anchor, overview, parallel, staged, targets};
 use crate::evidence::changes::Comparison;
 use crate::facts::Problem;
 use crate::finding::Report;
@@ -25,7 +25,14 @@ pub fn with_agenda<T>(
 ) -> Result<T> {
     let mut tree = session.tree();
     let repositories = Repositories::default();
-    let mut targets = targets::find(tree, &repositories, request)?;
+    let mut staged = None;
+    if request.options.staged {
+        staged = Some(staged::read(&repositories, request)?);
+    }
+    if let Some(staged) = &staged {
+        tree = &staged.tree;
+    }
+    let mut targets = targets::find(tree, staged.as_ref(), request)?;
     let home = home(request, &targets.search);
     let checkout;
     let mut comparison = None;
@@ -42,7 +49,7 @@ pub fn with_agenda<T>(
                         left_out,
                     };
                     tree = &checkout;
-                    targets = targets::find(tree, &repositories, request)?;
+                    targets = targets::find(tree, staged.as_ref(), request)?;
                 }
                 Comparison::open(tree, &repository, index, revision)
             }
@@ -141,6 +148,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     }
     for policy in &agenda.policies.loaded {
         report.notes.extend(policy.rules.warnings.iter().cloned());
+        report.settings.push(agenda.policies.settings(policy));
     }
     for folder in judge.witnesses.foreign_folders() {
         let folder = request.shown(&folder);

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 
+use super::staged::Staged;
 use super::{Request, Scope};
 use crate::facts::Problem;
-use crate::formats::{FORMATS, Location, Search, holding};
-use crate::source::git::Repositories;
+use crate::formats::{FORMATS, Search, holding};
 use crate::source::{Span, Tree};
 
 pub struct Targets<'a> {
@@ -16,7 +16,7 @@ pub struct Targets<'a> {
 
 pub fn find<'a>(
     tree: &'a dyn Tree,
-    repositories: &Repositories,
+    staged: Option<&Staged>,
     request: &'a Request,
 ) -> Result<Targets<'a>> {
     let mut problems = missing_paths(tree, request)?;
@@ -31,8 +31,8 @@ pub fn find<'a>(
             Err(reason) => search.unresolved.push((selector.clone(), reason)),
         }
     }
-    if request.options.staged {
-        add_staged(&mut search, repositories, request)?;
+    if let Some(staged) = staged {
+        search.named.extend(staged.plans.iter().cloned());
     }
     let only_staged = request.options.staged && request.paths.is_empty();
     if request.options.plan.is_empty() && !only_staged {
@@ -47,37 +47,6 @@ pub fn find<'a>(
         });
     }
     Ok(Targets { search, problems })
-}
-
-/// A deleted file is among the changes, which is why a hook cannot go by the names that it is given.
-fn add_staged(
-    search: &mut Search<'_>,
-    repositories: &Repositories,
-    request: &Request,
-) -> Result<()> {
-    let Some(repository) = repositories.holding(&request.directory) else {
-        bail!("--staged needs a git repository");
-    };
-    let index = repository
-        .index(request.environment.get("GIT_INDEX_FILE"))
-        .map_err(anyhow::Error::msg)?;
-    // A first commit has no HEAD to differ from.
-    let committed = repository
-        .blobs("HEAD")
-        .unwrap_or_default()
-        .into_iter()
-        .collect();
-    for path in index.differences(&committed) {
-        let is_left = |plan: &Location| {
-            plan.format
-                .main_files()
-                .iter()
-                .any(|name| search.tree.exists(&plan.folder.join(name)))
-        };
-        let plan = holding(search.tree, path).filter(is_left);
-        search.named.extend(plan);
-    }
-    Ok(())
 }
 
 fn missing_paths(tree: &dyn Tree, request: &Request) -> Result<Vec<Problem>> {

@@ -1,5 +1,6 @@
 //! Applies a configuration's waivers, and finds those that are of no use.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,35 +16,19 @@ use crate::source::{Source, paths};
 
 struct Tracked {
     waiver: Waiver,
-    /// Its plan, read as a path.
-    path: PathBuf,
     plan_was_checked: AtomicBool,
     was_used: AtomicBool,
 }
 
 pub struct Waivers {
     all: Vec<Tracked>,
+    /// Their positions, by their plan read as a folder's name and as a path.
+    by_plan: HashMap<PathBuf, Vec<usize>>,
     stored: StoredFile,
     at_base: bool,
 }
 
 impl Tracked {
-    /// A waiver names a plan by its folder's name or by its path.
-    fn names_plan(&self, folder: &Path) -> bool {
-        self.waiver.plan.0 == paths::file_name(folder) || self.path.as_os_str() == folder
-    }
-
-    fn covers(&self, finding: &Finding) -> bool {
-        if *self.waiver.rule.get_ref() != finding.rule.id {
-            return false;
-        }
-        match (&self.waiver.tasks, &finding.task) {
-            (None, _) => true,
-            (Some(tasks), Some(task)) => tasks.contains(task),
-            (Some(_), None) => false,
-        }
-    }
-
     fn is_expired(&self, now: Timestamp) -> bool {
         let expiry = self.waiver.expires.as_ref();
         expiry.is_some_and(|expiry| now > expiry.last_moment)
@@ -79,9 +64,13 @@ impl Tracked {
 impl Waivers {
     pub fn new(waivers: Vec<Waiver>, stored: StoredFile, at_base: bool) -> Self {
         let mut all = Vec::new();
-        for waiver in waivers {
+        let mut by_plan: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+        for (position, waiver) in waivers.into_iter().enumerate() {
+            let plan = &waiver.plan.0;
+            for name in [plan.into(), paths::tidy(&stored.path.with_file_name(plan))] {
+                by_plan.entry(name).or_default().push(position);
+            }
             all.push(Tracked {
-                path: paths::tidy(&stored.path.with_file_name(&waiver.plan.0)),
                 waiver,
                 plan_was_checked: AtomicBool::new(false),
                 was_used: AtomicBool::new(false),
@@ -89,6 +78,7 @@ impl Waivers {
         }
         Self {
             all,
+            by_plan,
             stored,
             at_base,
         }
@@ -100,25 +90,48 @@ impl Waivers {
         folder: Option<&Path>,
         now: Timestamp,
     ) -> impl Fn(&Finding) -> Option<Suppression> {
-        let mut in_force = Vec::new();
-        for tracked in self
-            .all
-            .iter()
-            .filter(|tracked| folder.is_some_and(|folder| tracked.names_plan(folder)))
+        // By rule and task. Of two waivers for the same, the first.
+        let mut in_force: HashMap<(&str, Option<&str>), usize> = HashMap::new();
+        for position in folder
+            .map(|folder| self.positions_for(folder))
+            .unwrap_or_default()
         {
+            let tracked = &self.all[position];
             tracked.plan_was_checked.store(true, Ordering::Relaxed);
-            if !tracked.is_expired(now) {
-                in_force.push(tracked);
+            if tracked.is_expired(now) {
+                continue;
+            }
+            let tasks: Vec<Option<&str>> = match &tracked.waiver.tasks {
+                Some(tasks) => tasks.0.iter().map(|task| Some(task.as_str())).collect(),
+                None => vec![None],
+            };
+            for task in tasks {
+                in_force
+                    .entry((tracked.waiver.rule.get_ref(), task))
+                    .or_insert(position);
             }
         }
         move |finding| {
-            let tracked = in_force.iter().find(|tracked| tracked.covers(finding))?;
+            let position_for = |task| in_force.get(&(finding.rule.id.as_str(), task)).copied();
+            let first = [finding.task.as_deref(), None]
+                .into_iter()
+                .filter_map(position_for)
+                .min()?;
+            let tracked = &self.all[first];
             tracked.was_used.store(true, Ordering::Relaxed);
             Some(Suppression::Waived {
                 reason: tracked.waiver.reason.0.clone(),
                 authority: tracked.waiver.authority.0.clone(),
             })
         }
+    }
+
+    fn positions_for(&self, folder: &Path) -> Vec<usize> {
+        let name = paths::file_name(folder);
+        let lists = [Path::new(&name), folder].map(|plan| self.by_plan.get(plan));
+        let mut positions: Vec<usize> = lists.into_iter().flatten().flatten().copied().collect();
+        positions.sort_unstable();
+        positions
     }
 
     /// A waiver is judged if its plan was checked, or if the run saw every plan that it could name.

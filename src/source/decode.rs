@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
-pub(super) const NO_BREAK_SPACE: char = '\u{a0}';
+const NO_BREAK_SPACE: char = '\u{a0}';
+const SNIFFED_BYTES: usize = 1024;
 
 pub struct Decoded<'a> {
     pub text: Cow<'a, str>,
@@ -32,6 +33,12 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
         None
     };
     Decoded { text, oddity }
+}
+
+/// An image or an archive, by its first bytes. Text with a stray NUL byte is not.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    let start = decode(&bytes[..bytes.len().min(SNIFFED_BYTES)]).text;
+    start.contains('\0') && start.matches(char::REPLACEMENT_CHARACTER).count() > 1
 }
 
 /// The text with LF line ends and, if `plain_spaces` is set, no non-breaking spaces.
@@ -79,6 +86,12 @@ impl OffsetMap {
             }
         }
         map
+    }
+
+    pub fn text_offset(&self, saved_offset: usize) -> usize {
+        let passed = self.shifts.partition_point(|(_, to)| *to <= saved_offset);
+        let (from, to) = self.shifts[passed.saturating_sub(1)];
+        from + saved_offset.saturating_sub(to)
     }
 
     pub fn saved_offset(&self, offset: usize) -> usize {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::decode::{NO_BREAK_SPACE, Oddity, OffsetMap, decode, normalize};
+use super::decode::{Oddity, OffsetMap, decode, normalize};
 use super::secrets;
 
 const BLOCK_BYTES: usize = 4096;
@@ -44,9 +44,9 @@ impl Source {
         let oddity = decoded.oddity;
 
         let mut text = normalize(decoded.text, is_markdown(&path));
-        let credentials = secrets::find(&text);
+        let credentials = secrets::find(text.as_bytes());
         if !credentials.is_empty() {
-            text = Cow::Owned(secrets::mask(&text, &credentials));
+            text = Cow::Owned(secrets::masked_at(&text, &credentials).into_owned());
         }
         let text = text.into_owned();
         let is_as_saved = text.as_bytes() == bytes;
@@ -103,21 +103,18 @@ impl Source {
         self.saved.is_none()
     }
 
-    /// It holds NUL characters, as no text does.
-    pub fn is_binary(&self) -> bool {
+    /// It holds NUL characters, as no record does.
+    pub fn has_nul(&self) -> bool {
         self.text().contains('\0')
     }
 
     /// Where a range of the text lies in the file as it is saved.
     pub fn saved_range(&self, range: Range<usize>) -> Range<usize> {
-        let Some(saved) = &self.saved else {
+        let Some(offsets) = self.offsets() else {
             return range;
         };
-        let offsets = self
-            .offsets
-            .get_or_init(|| OffsetMap::new(saved, self.text()));
-        let start = offsets.saved_offset(range.start).min(saved.len());
-        let end = offsets.saved_offset(range.end).min(saved.len());
+        let start = offsets.saved_offset(range.start).min(self.bytes().len());
+        let end = offsets.saved_offset(range.end).min(self.bytes().len());
         start..end
     }
 
@@ -181,11 +178,20 @@ impl Source {
 
     /// The place of a range of the file as it is saved.
     pub fn span_of_saved(self: &Rc<Self>, range: Range<usize>) -> Span {
-        let length_before = |offset: usize| {
-            let saved = &self.bytes()[..offset.min(self.bytes().len())];
-            normalize(decode(saved).text, is_markdown(&self.path)).len()
-        };
-        self.span(length_before(range.start)..length_before(range.end))
+        self.span(self.text_offset(range.start)..self.text_offset(range.end))
+    }
+
+    fn text_offset(&self, saved_offset: usize) -> usize {
+        self.offsets()
+            .map_or(saved_offset, |offsets| offsets.text_offset(saved_offset))
+    }
+
+    fn offsets(&self) -> Option<&OffsetMap> {
+        let saved = self.saved.as_ref()?;
+        Some(
+            self.offsets
+                .get_or_init(|| OffsetMap::new(saved, self.text())),
+        )
     }
 
     /// The file as a whole, which shows as its first line.
@@ -251,10 +257,25 @@ impl Span {
     /// The file has a non-breaking space where the text has a plain one.
     pub fn had_no_break_space(&self) -> bool {
         let source = &self.source;
-        !source.is_as_saved()
-            && decode(&source.bytes()[source.saved_range(self.range())])
-                .text
-                .contains(NO_BREAK_SPACE)
+        // It has this byte in UTF-8 and in UTF-16.
+        self.text().match_indices(' ').any(|(offset, _)| {
+            let space = self.range().start + offset;
+            source.bytes()[source.saved_range(space..space + 1)].contains(&0xa0)
+        })
+    }
+
+    /// Its line holds a credential, or follows one and may hold its rest.
+    pub fn is_beside_a_credential(&self) -> bool {
+        let source = &self.source;
+        let line = self.line();
+        let from = source.line_range(line.saturating_sub(1)).start;
+        let next = source
+            .credentials
+            .partition_point(|found| found.range.end < from);
+        source
+            .credentials
+            .get(next)
+            .is_some_and(|found| found.range.start <= source.line_range(line).end)
     }
 
     /// The number of the line that it starts on.

@@ -8,9 +8,11 @@ pub mod paths;
 pub mod secrets;
 pub mod stored;
 mod tree;
+mod write;
 
-pub use decode::{Oddity, decode, without_crlf};
+pub use decode::{Oddity, decode, is_binary, without_crlf};
 pub use file::{HiddenLine, Source, Span};
 #[cfg(fuzzing)]
 pub use tree::Contents;
 pub use tree::{Checkout, Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};
+pub use write::write_atomically;

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::json::Document;
+use super::json::{Document, has_too_many_values, outside_strings};
 use super::schema::{Faults, Schema};
 use crate::facts::{Cause, Problem, Problems};
+use crate::limits;
 use crate::source::{Source, Span};
 
 pub struct JsonLines<'a> {
@@ -29,7 +30,8 @@ impl JsonLines<'_> {
         let mut faults = Faults::default();
         // The position among the faults of the first that spoils a line.
         let mut first_fault = None;
-        let mut syntax_error = None;
+        let mut stopped_by = None;
+        let mut flawed_lines = 0;
         for (line, span) in self.source.lines() {
             if line.trim().is_empty() {
                 continue;
@@ -37,10 +39,15 @@ impl JsonLines<'_> {
             let value = if let Some(value) = self.parse_flawless(line) {
                 value
             } else {
+                flawed_lines += 1;
+                if flawed_lines > limits::PROBLEMS_PER_FILE || faults.is_full() {
+                    stopped_by = Some(problems.report(self.too_many_faults(span)));
+                    break;
+                }
                 let mut document = match self.parse_with_places(&span) {
                     Ok(document) => document,
                     Err(problem) => {
-                        syntax_error = Some(problems.report(*problem));
+                        stopped_by = Some(problems.report(*problem));
                         break;
                     }
                 };
@@ -58,12 +65,24 @@ impl JsonLines<'_> {
         let reported = faults.report(problems);
         match first_fault.and_then(|position| reported.get(position)) {
             Some((cause, _)) => Some(cause.clone()),
-            None => syntax_error,
+            None => stopped_by,
+        }
+    }
+
+    fn too_many_faults(&self, line: Span) -> Problem {
+        Problem {
+            span: Some(line),
+            role: self.role,
+            path: self.path.to_owned(),
+            ..Problem::new("unreadable", limits::too_many_faults())
         }
     }
 
     /// Nearly every line meets the schema and repeats no key, and so needs no places.
     fn parse_flawless(&self, line: &str) -> Option<Value> {
+        if has_too_many_values(line) {
+            return None;
+        }
         let value = serde_json::from_str(line).ok()?;
         let is_flawless = (self.schema.is_valid)(&value) && members(&value) == colons(line);
         is_flawless.then_some(value)
@@ -90,20 +109,7 @@ fn members(value: &Value) -> usize {
     }
 }
 
-/// The colons outside strings: one for each key, repeated ones included.
+/// One for each key, repeated ones included.
 fn colons(line: &str) -> usize {
-    let mut count = 0;
-    let mut in_string = false;
-    let mut bytes = line.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => {
-                bytes.next();
-            }
-            b'"' => in_string = !in_string,
-            b':' if !in_string => count += 1,
-            _ => {}
-        }
-    }
-    count
+    outside_strings(line).filter(|byte| *byte == b':').count()
 }

@@ -150,3 +150,22 @@ fn an_ambiguous_hash_is_not_unknown() {
     run.expect(run.code, "several commits start with");
     assert_ne!(run.code, 1);
 }
+
+#[test]
+fn what_is_staged_is_checked_and_not_the_working_copy() {
+    let project = on_a_branch();
+    let state = Plan::of(&project).file("state.json");
+    let sound = project.read(&state);
+    project.write(&state, "{");
+    project.git(&["add", "--all"]);
+    project.write(&state, &sound);
+    project.check(&["--staged"]).expect(1, "schema/json-syntax");
+
+    project.write(&state, sound + "\n");
+    project.git(&["add", "--all"]);
+    project.write(&state, "{");
+    project.check(&["--staged"]).expect(0, "1 plan");
+
+    project.git(&["rm", "--cached", &Plan::of(&project).file("PROMPTS.md")]);
+    project.check(&["--staged"]).expect(1, "no PROMPTS.md");
+}

@@ -15,8 +15,12 @@ mod hook;
 mod journal;
 #[cfg(unix)]
 mod launcher;
+mod limits;
 mod own_rules;
 mod positions;
+mod reading;
+#[cfg(unix)]
+mod reports;
 mod selection;
 mod vocabulary;
 mod witnesses;

@@ -1,7 +1,5 @@
 //! For planning-with-files: a gated plan keeps its agent at work while a phase is in progress.
 
-use std::io::Write;
-
 use anyhow::{Context, Result};
 
 use super::{Decision, check_one, summary};
@@ -12,6 +10,7 @@ use crate::formats::pwf::facts::{Pwf, PwfPart};
 use crate::formats::pwf::{BLOCKS, LAST_LEDGER, PLANNING};
 use crate::session::{Request, Session};
 use crate::source::git;
+use crate::source::write_atomically;
 use crate::text::clip;
 
 const DEFAULT_CAP: u64 = 20;
@@ -64,19 +63,26 @@ pub fn decide(
     let Some(subject) = check_one(session, request)? else {
         return Ok(());
     };
-    let is_unreadable = subject.progress.is_none() && subject.verdict() != Verdict::Conformant;
-    if is_unreadable || subject.verdict() == Verdict::Unverified {
-        decision.notices.push(summary(&subject));
-    }
     let facts = session.facts(request)?;
     let pwf = facts.part::<PwfPart>().and_then(|part| part.pwf.get());
-    let (Some(pwf), Some(progress)) = (pwf, facts.plan.progress.get()) else {
+    let outline = pwf.and_then(|pwf| pwf.outline.get());
+    if outline.is_none() || subject.verdict() == Verdict::Unverified {
+        decision.notices.push(summary(&subject));
+    }
+    let (Some(pwf), Some(outline)) = (pwf, outline) else {
         return Ok(());
     };
-    if progress.completed == progress.total {
+    // As the format's own gate counts them, so that a status that cannot be read does not open the gate.
+    let total = outline.phases.len();
+    let completed = outline
+        .phases
+        .iter()
+        .filter(|phase| phase.status == Some("complete"))
+        .count();
+    if completed == total {
         return Ok(());
     }
-    let progress = format!("{}/{} phases complete", progress.completed, progress.total);
+    let progress = format!("{completed}/{total} phases complete");
     let is_gated = pwf
         .own_modes
         .items()
@@ -157,15 +163,6 @@ fn counter(pwf: &Pwf, name: &str) -> Result<u64> {
 }
 
 fn replace(plan: &Location, name: &str, value: u64) -> Result<()> {
-    let write = || {
-        let mut file = tempfile::Builder::new()
-            .prefix(name)
-            .suffix(".tmp")
-            .make_in(&plan.folder, |path| std::fs::File::create_new(path))?;
-        writeln!(file, "{value}")?;
-        file.persist(plan.folder.join(name))
-            .map(drop)
-            .map_err(std::io::Error::from)
-    };
-    write().with_context(|| format!("cannot write {name}"))
+    write_atomically(&plan.folder.join(name), format!("{value}\n").as_bytes())
+        .with_context(|| format!("cannot write {name}"))
 }

@@ -7,6 +7,7 @@ use crate::engine::rules::{Branch, Check, Condition, Level};
 use crate::facts::view::{Value, View};
 use crate::facts::{Facts, Problem};
 use crate::finding::{Finding, Outcome, Place, Related};
+use crate::limits;
 use crate::source::{Span, paths};
 
 const REMOVE_THE_CAUSE: &str = "Remove that cause, then check again.";
@@ -71,9 +72,9 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             return self.leave_undecided(gravest.unwrap_or(Level::Error), cause);
         }
         for item in list.items() {
-            self.evaluator.variables.push(item);
+            self.evaluator.bind(item);
             self.for_each_subject(check, inner_loops);
-            self.evaluator.variables.pop();
+            self.evaluator.unbind();
         }
     }
 
@@ -128,6 +129,9 @@ impl<'a, 'r> RuleRun<'a, 'r> {
     }
 
     fn report(&mut self, branch: &'a Branch) {
+        if let Err(cause) = self.workspace.budget.spend(limits::FINDING_STEPS) {
+            return self.leave_undecided(branch.level, cause);
+        }
         let mut finding = Finding::new(
             &self.active.rule.info,
             self.active.severity_at(branch.level),
@@ -145,7 +149,12 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         if finding.place.at_base {
             move_to_working_tree(&mut finding);
         }
-        let subject = match self.evaluator.variables.last().map(|subject| subject.value) {
+        let subject = match self
+            .evaluator
+            .subjects()
+            .next()
+            .map(|subject| subject.value)
+        {
             Some(Value::Record(record)) => Some(Address::of(record)),
             _ => None,
         };
@@ -175,12 +184,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             .at
             .as_ref()
             .and_then(|at| self.evaluator.view(at).span);
-        let subject = self
-            .evaluator
-            .variables
-            .iter()
-            .rev()
-            .find_map(|subject| subject.span);
+        let subject = self.evaluator.subjects().find_map(|subject| subject.span);
         self.place_or_plan(at.or(subject))
     }
 

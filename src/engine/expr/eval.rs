@@ -15,9 +15,20 @@ pub struct Evaluator<'a> {
     facts: &'a Facts,
     workspace: &'a Workspace<'a>,
     /// The items that the enclosing loops are at, the outermost first.
-    pub variables: Vec<View<'a>>,
-    memos: Vec<Option<View<'a>>>,
+    variables: Vec<Binding<'a>>,
+    bindings_made: usize,
+    /// Each with the serial number of the binding that it was made under.
+    memos: Vec<Option<Binding<'a>>>,
 }
+
+#[derive(Clone, Copy)]
+struct Binding<'a> {
+    view: View<'a>,
+    serial: usize,
+}
+
+/// Searching a text costs one step for this many of its bytes.
+const BYTES_PER_STEP: usize = 256;
 
 impl<'a> Evaluator<'a> {
     pub fn new(facts: &'a Facts, workspace: &'a Workspace<'a>) -> Self {
@@ -25,14 +36,34 @@ impl<'a> Evaluator<'a> {
             facts,
             workspace,
             variables: Vec::new(),
+            bindings_made: 0,
             memos: Vec::new(),
         }
     }
 
-    /// Forgets the last rule's memos.
+    /// Forgets the last rule's memos, and what it spent.
     pub fn start_rule(&mut self, memos: usize) {
         self.memos.clear();
         self.memos.resize(memos, None);
+        let base_bytes = self.facts.base.as_ref().map_or(0, |base| base.bytes_read);
+        self.workspace
+            .budget
+            .renew(self.facts.bytes_read + base_bytes);
+    }
+
+    pub fn bind(&mut self, view: View<'a>) {
+        self.bindings_made += 1;
+        let serial = self.bindings_made;
+        self.variables.push(Binding { view, serial });
+    }
+
+    pub fn unbind(&mut self) {
+        self.variables.pop();
+    }
+
+    /// The items that the enclosing loops are at, the innermost first.
+    pub fn subjects(&self) -> impl Iterator<Item = View<'a>> {
+        self.variables.iter().rev().map(|binding| binding.view)
     }
 
     pub fn truth(&mut self, node: &'a Node) -> Truth<'a> {
@@ -48,7 +79,10 @@ impl<'a> Evaluator<'a> {
         match node {
             Node::Constant(constant) => constant.value().into(),
             Node::Facts => Value::Record(self.facts).into(),
-            Node::Variable(depth) => self.variables.get(*depth).copied().unwrap_or(View::ABSENT),
+            Node::Variable(depth) => self
+                .variables
+                .get(*depth)
+                .map_or(View::ABSENT, |binding| binding.view),
             Node::Field { record, index } => field(self.view(record), *index),
             Node::PartField { facts, part, index } => part_field(self.view(facts), part, *index),
             Node::Has(field) => has(self.view(field).value).into(),
@@ -86,7 +120,11 @@ impl<'a> Evaluator<'a> {
                     span: text.span,
                 }
             }
-            Node::Memo { slot, inner } => self.remembered(*slot, inner),
+            Node::Memo {
+                slot,
+                depends_on,
+                inner,
+            } => self.remembered(*slot, *depends_on, inner),
         }
     }
 
@@ -94,13 +132,17 @@ impl<'a> Evaluator<'a> {
         Value::Unknown(self.workspace.undefined())
     }
 
-    fn remembered(&mut self, slot: usize, inner: &'a Node) -> View<'a> {
-        if let Some(Some(view)) = self.memos.get(slot) {
-            return *view;
+    fn remembered(&mut self, slot: usize, depends_on: Option<usize>, inner: &'a Node) -> View<'a> {
+        let binding = depends_on.and_then(|depth| self.variables.get(depth));
+        let serial = binding.map_or(0, |binding| binding.serial);
+        if let Some(Some(memo)) = self.memos.get(slot)
+            && memo.serial == serial
+        {
+            return memo.view;
         }
         let view = self.view(inner);
         if let Some(memo) = self.memos.get_mut(slot) {
-            *memo = Some(view);
+            *memo = Some(Binding { view, serial });
         }
         view
     }
@@ -125,7 +167,9 @@ impl<'a> Evaluator<'a> {
             .map(|argument| self.view(argument))
             .collect();
         let depth = self.variables.len();
-        self.variables.extend(arguments);
+        for argument in arguments {
+            self.bind(argument);
+        }
         let result = self.view(body);
         self.variables.truncate(depth);
         result
@@ -145,6 +189,10 @@ impl<'a> Evaluator<'a> {
             }
         }
         let [first, second] = given;
+        let steps = first.text().map_or(0, str::len) / BYTES_PER_STEP;
+        if let Err(cause) = self.workspace.budget.spend(steps) {
+            return Value::Unknown(cause).into();
+        }
         (function.call)(Arguments {
             workspace: self.workspace,
             runs: &readers.runs,
@@ -185,13 +233,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn with_variable<T>(&mut self, item: View<'a>, evaluate: impl FnOnce(&mut Self) -> T) -> T {
-        self.variables.push(item);
+        self.bind(item);
         let result = evaluate(self);
-        self.variables.pop();
+        self.unbind();
         result
     }
 
     fn passes(&mut self, repetition: &'a Loop, item: View<'a>) -> Truth<'a> {
+        if let Err(cause) = self.workspace.budget.spend(1) {
+            return Truth::Unknown(cause);
+        }
         match &repetition.condition {
             Some(condition) => self.with_variable(item, |evaluator| evaluator.truth(condition)),
             None => Truth::True,
@@ -202,6 +253,9 @@ impl<'a> Evaluator<'a> {
         let range = self.view(&repetition.range);
         if let Value::Unknown(_) = range.value {
             return range.value;
+        }
+        if let Err(cause) = self.workspace.budget.spend(1) {
+            return Value::Unknown(cause);
         }
         let results = range.items().map(|item| self.passes(repetition, item));
         match repetition.kind {
@@ -269,9 +323,12 @@ impl<'a> Evaluator<'a> {
             Operator::LessOrEqual => is_ordered(Ordering::is_le),
             Operator::Greater => is_ordered(Ordering::is_gt),
             Operator::GreaterOrEqual => is_ordered(Ordering::is_ge),
-            Operator::In => {
-                Truth::any(right.items().map(|item| equal(left.value, item.value))).value()
-            }
+            Operator::In => match self.workspace.budget.spend(right.len()) {
+                Ok(()) => {
+                    Truth::any(right.items().map(|item| equal(left.value, item.value))).value()
+                }
+                Err(cause) => Value::Unknown(cause),
+            },
             Operator::Index | Operator::IndexOrAbsent => {
                 return self.index(operator, left, right.value);
             }

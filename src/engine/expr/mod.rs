@@ -1,6 +1,7 @@
 //! Conditions in CEL: parsed by the `cel` crate, checked against the shapes of the facts, and
 //! evaluated in three-valued logic directly over the readers' records.
 
+mod budget;
 mod cache;
 mod compile;
 #[cfg(test)]

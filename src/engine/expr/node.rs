@@ -55,9 +55,11 @@ pub enum Node {
     Matches(Box<Node>, Box<Pattern>),
     Capture(Box<Node>, Box<Pattern>),
     Phrase(PhraseTest, Box<Node>, Arc<PhraseList>),
-    /// A part that no enclosing variable affects, so it is evaluated once for a rule and a plan.
+    /// A part that the innermost variables do not affect, so it is not evaluated again for each of their items.
     Memo {
         slot: usize,
+        /// The innermost variable that does affect it.
+        depends_on: Option<usize>,
         inner: Box<Node>,
     },
 }

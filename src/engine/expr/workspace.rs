@@ -1,13 +1,14 @@
 //! Owns what expressions make and read while one plan is judged.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
 use bumpalo::Bump;
 use typed_arena::Arena;
 
+use super::budget::Budget;
 use super::cache::Cache;
 use crate::facts::view::{ToView, Value, View};
 use crate::facts::{Fact, Problem};
@@ -34,6 +35,9 @@ pub struct Workspace<'t> {
     pub bump: Bump,
     pub steps: Cache<Option<Vec<Step>>>,
     pub readings: Cache<Reading>,
+    /// The folder and the text of each step, for each list of commands.
+    pub steps_run: RefCell<HashMap<usize, HashSet<(String, String)>>>,
+    pub budget: Budget,
     undefined: Problem,
     spans: Arena<Span>,
     problems: Arena<Problem>,
@@ -50,6 +54,8 @@ impl<'t> Workspace<'t> {
             bump: Bump::new(),
             steps: Cache::default(),
             readings: Cache::default(),
+            steps_run: RefCell::default(),
+            budget: Budget::default(),
             undefined: Problem::new(UNDEFINED, detail),
             spans: Arena::new(),
             problems: Arena::new(),
@@ -75,6 +81,9 @@ impl<'t> Workspace<'t> {
         // As in CEL, an error in an item is an error of the list. A fact that is unknown spoils only its own item.
         if let Some(error) = items.iter().find(|item| self.is_undefined(**item)) {
             return error.value;
+        }
+        if let Err(cause) = self.budget.spend(items.len()) {
+            return Value::Unknown(cause);
         }
         Value::Items(self.bump.alloc_slice_copy(items))
     }
@@ -138,7 +147,7 @@ impl<'t> Workspace<'t> {
             Err(error) => return unreadable(io_cause(&error)),
         };
         let source = Rc::new(Source::new(path, contents.bytes, tree.is_revision()));
-        if source.is_binary() {
+        if source.has_nul() {
             return unreadable("it is not text".to_owned());
         }
         Fact::known(source.clone()).at(source.whole())

@@ -28,11 +28,12 @@ impl Folder<'_> {
                 text,
             });
         }
+        self.search_skipped_folders();
         plan.folders = self.listing.folders.iter().cloned().collect();
         plan.secrets = std::mem::take(&mut self.secrets);
     }
 
-    /// Unlike `load`, this keeps nothing, so that large attachments are not all held at once.
+    /// Unlike `load`, this keeps only Markdown, so that large attachments are not all held at once.
     fn scan(&mut self, name: &str) -> Fact<Rc<Source>> {
         if let Some(loaded) = self.loaded.get(name) {
             return loaded.clone();
@@ -41,6 +42,7 @@ impl Folder<'_> {
             return Fact::absent();
         }
         match self.listing.entries.get(name).cloned() {
+            Some(Entry::File(_)) if name.ends_with(".md") => self.load(name, role::ATTACHMENT),
             Some(Entry::File(path)) => self.read(&path, name, role::ATTACHMENT),
             _ => Fact::absent(),
         }

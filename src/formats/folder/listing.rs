@@ -22,6 +22,8 @@ pub enum Entry {
 pub struct Listing {
     pub entries: BTreeMap<String, Entry>,
     pub folders: BTreeSet<String>,
+    /// Folders such as `target`, whose files are not listed.
+    pub skipped: Vec<String>,
 }
 
 impl Listing {
@@ -70,8 +72,13 @@ impl<'t> Folder<'t> {
         for (name, kind) in children {
             let path = folder.join(&name);
             let name = name.to_string_lossy();
-            if belongs(&name) && !paths::SKIPPED_FOLDERS.contains(&&*name) {
+            if !belongs(&name) || name == ".git" {
+                continue;
+            }
+            if !paths::SKIPPED_FOLDERS.contains(&&*name) || kind == Kind::File {
                 self.add(path, format!("{prefix}{name}"), kind, is_top);
+            } else if kind == Kind::Folder {
+                self.listing.skipped.push(format!("{prefix}{name}"));
             }
         }
     }

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use super::Folder;
 use super::listing::Entry;
 use super::role::{self, Role};
-use crate::facts::{Fact, Problem, Secret};
+use crate::facts::{Fact, Problem};
 use crate::limits;
-use crate::source::{Kind, Oddity, Source, Span, io_cause};
+use crate::source::{Kind, Oddity, Source, Span, io_cause, is_binary};
+use crate::syntax::markdown;
 
 const NOT_TEXT: &str =
     "it is not text: it holds NUL bytes, as binary data and UTF-16 without a byte-order mark do";
@@ -21,6 +22,7 @@ impl Folder<'_> {
             return loaded.clone();
         }
         let loaded = self.read_listed(name, role);
+        let loaded = self.within_plan_limit(loaded, role);
         self.keep(name, loaded)
     }
 
@@ -135,6 +137,15 @@ impl Folder<'_> {
                 return self.unreadable(name, role, &io_cause(&error));
             }
         };
+        let is_binary = !is_record && is_binary(&contents.bytes);
+        let is_passed_over = role == role::ATTACHMENT
+            && (is_binary || (!contents.whole && contents.bytes.contains(&0)));
+        if is_passed_over || (!is_record && !contents.whole) {
+            self.search_bytes(path, name, !is_binary);
+        }
+        if is_passed_over {
+            return Fact::absent();
+        }
         if role == role::LOG && !contents.whole {
             return self.read_end(path, name);
         }
@@ -144,17 +155,17 @@ impl Folder<'_> {
 
         let at_base = self.tree.is_revision();
         let source = Rc::new(Source::new(path.to_owned(), contents.bytes, at_base));
-        if role == role::ATTACHMENT && source.is_binary() {
-            return Fact::absent();
-        }
         if !contents.whole {
             return self.unreadable(name, role, &limits::too_large(limit));
         }
+        self.note_credentials(&source, name);
         if is_record && let Some(detail) = why_no_record(&source, name) {
             return self.unreadable(name, role, &detail);
         }
 
-        self.note_credentials(&source, name);
+        if role == role::ATTACHMENT && source.has_nul() {
+            return Fact::absent();
+        }
         if is_record && let Some(problem) = encoding_problem(&source, name, role) {
             self.report(problem);
         }
@@ -168,18 +179,33 @@ impl Folder<'_> {
         };
         self.report_on(name, "end-only", role::LOG, detail);
         let source = Rc::new(Source::of_end(path.to_owned(), bytes));
-        self.note_credentials(&source, name);
+        if !self.is_searchable(path) {
+            self.note_credentials(&source, name);
+        }
         Fact::known(source.clone()).at(source.whole())
     }
 
-    fn note_credentials(&mut self, source: &Rc<Source>, name: &str) {
-        for credential in &source.credentials {
-            self.secrets.push(Secret {
-                span: Some(source.span(credential.range.clone())),
-                kind: credential.kind,
-                path: name.to_owned(),
-            });
+    /// Counts a file that is about to be kept. All that the plan has no more room for have one cause.
+    fn within_plan_limit(&mut self, loaded: Fact<Rc<Source>>, role: Role) -> Fact<Rc<Source>> {
+        let size = loaded.get().map_or(0, |source| source.bytes().len());
+        self.bytes_read += size;
+        if matches!(role, role::JOURNAL | role::LEDGER) || size == 0 {
+            return loaded;
         }
+        self.bytes_kept += size as u64;
+        if self.bytes_kept <= limits::PLAN_BYTES {
+            return loaded;
+        }
+        let cause = match self.too_large.take() {
+            Some(cause) => cause,
+            None => self.report_on(
+                "",
+                "unreadable",
+                role::ATTACHMENT,
+                limits::too_large(limits::PLAN_BYTES),
+            ),
+        };
+        Fact::unknown(self.too_large.insert(cause))
     }
 
     fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {
@@ -189,13 +215,11 @@ impl Folder<'_> {
 
 /// Why a file cannot be parsed as a record, if it cannot.
 fn why_no_record(source: &Source, name: &str) -> Option<String> {
-    if source.is_binary() {
+    if source.has_nul() {
         return Some(NOT_TEXT.to_owned());
     }
-    let limit = limits::MARKDOWN_LINES;
-    let line_ends = memchr::memchr_iter(b'\n', source.text().as_bytes());
-    if name.ends_with(".md") && line_ends.count() > limit {
-        return Some(format!("it has more lines than the limit of {limit}"));
+    if name.ends_with(".md") {
+        return markdown::past_limit(source.text());
     }
     None
 }

@@ -1,5 +1,6 @@
 //! A plan's folder: lists it once, reads each file once, and keeps account of what went wrong.
 
+mod credentials;
 mod inventory;
 mod listing;
 mod loading;
@@ -29,6 +30,10 @@ pub struct Folder<'t> {
     /// The subfolders that the inventory does not read.
     transient: Vec<&'static str>,
     watch: Watch,
+    pub bytes_read: usize,
+    /// Those of them that count towards the limit for a whole plan.
+    bytes_kept: u64,
+    too_large: Option<Cause>,
 }
 
 impl<'t> Folder<'t> {
@@ -43,6 +48,9 @@ impl<'t> Folder<'t> {
             secrets: Vec::new(),
             transient: Vec::new(),
             watch: Watch::default(),
+            bytes_read: 0,
+            bytes_kept: 0,
+            too_large: None,
         }
     }
 

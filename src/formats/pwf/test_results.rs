@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::facts::TestResult;
-use crate::limits;
 use crate::source::Source;
 use crate::syntax::labels::{is_digit, key};
-use crate::syntax::markdown::{Block, Line, Markdown, Style};
+use crate::syntax::markdown::{Block, Line, Markdown, Style, past_limit};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// Each session adds a section, and names its tests anew, so only the last says how the work ended.
 pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Vec<TestResult> {
-    if source.text().lines().count() > limits::MARKDOWN_LINES {
+    if past_limit(source.text()).is_some() {
         return Vec::new();
     }
     let markdown = Markdown::parse(vocabulary, source);

@@ -99,6 +99,10 @@ pub trait Tree: Send + Sync {
             .is_ok_and(|folder| resolved.starts_with(folder))
     }
 
+    fn size(&self, path: &Path) -> Option<u64> {
+        Some(self.stamp(path)?.size)
+    }
+
     fn modified(&self, path: &Path) -> Option<SystemTime> {
         self.stamp(path)?.modified
     }

@@ -1,6 +1,6 @@
 //! A tree with unsaved text on top of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use super::{Contents, Kind, Stamp, Tree};
 pub struct Overlay {
     saved: Box<dyn Tree>,
     unsaved: BTreeMap<PathBuf, Vec<u8>>,
+    hidden: BTreeSet<PathBuf>,
 }
 
 impl Overlay {
@@ -18,7 +19,13 @@ impl Overlay {
         Self {
             saved: Box::new(saved),
             unsaved: BTreeMap::new(),
+            hidden: BTreeSet::new(),
         }
+    }
+
+    /// Makes a saved file seem not to exist.
+    pub fn hide(&mut self, path: PathBuf) {
+        self.hidden.insert(path);
     }
 
     /// Gives a file unsaved contents or, with `None`, takes them away.
@@ -33,6 +40,9 @@ impl Overlay {
 impl Tree for Overlay {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         let mut entries = self.saved.list(folder)?;
+        if !self.hidden.is_empty() {
+            entries.retain(|(name, _)| !self.hidden.contains(&folder.join(name)));
+        }
         for path in self.unsaved.keys() {
             if let Some(name) = path.file_name()
                 && path.parent() == Some(folder)
@@ -47,6 +57,8 @@ impl Tree for Overlay {
     fn kind(&self, path: &Path) -> Option<Kind> {
         if self.unsaved.contains_key(path) {
             Some(Kind::File)
+        } else if self.hidden.contains(path) {
+            None
         } else {
             self.saved.kind(path)
         }

@@ -18,6 +18,17 @@ impl Diagnosis {
         }
     }
 
+    pub fn too_many_values() -> Self {
+        Self {
+            kind: "unreadable",
+            detail: format!(
+                "it has more values than the limit of {}",
+                limits::JSON_VALUES
+            ),
+            offset: 0,
+        }
+    }
+
     pub fn of(text: &str, error: &serde_json::Error) -> Self {
         if let Some(marker) = conflict_marker(text) {
             return Self::syntax("it holds merge-conflict markers", marker);

@@ -17,6 +17,7 @@ pub use node::Node;
 use super::canonical;
 use super::schema::{Faults, Schema};
 use crate::facts::{Cause, Fact, Problem, Problems};
+use crate::limits;
 use crate::source::{Source, Span};
 use crate::text::sha256;
 
@@ -47,6 +48,8 @@ pub struct Document<'s> {
     offset: usize,
     /// What cannot be believed, and why.
     spoiled: HashMap<Spot, Cause>,
+    /// Why none of it can be.
+    refusal: Option<Cause>,
 }
 
 /// Reads a file that must hold one JSON object.
@@ -93,6 +96,7 @@ impl<'s> Document<'s> {
                 role,
                 offset,
                 spoiled: HashMap::new(),
+                refusal: None,
             }),
             Err(diagnosis) => {
                 let start = offset + diagnosis.offset;
@@ -120,11 +124,23 @@ impl<'s> Document<'s> {
     pub fn validate(&mut self, problems: &Problems, schema: &Schema) {
         let mut faults = Faults::default();
         faults.add(self, schema);
+        if faults.is_full() {
+            self.refuse(problems);
+        }
         for (cause, spots) in faults.report(problems) {
             for spot in spots {
                 self.spoiled.insert(spot, cause.clone());
             }
         }
+    }
+
+    fn refuse(&mut self, problems: &Problems) {
+        self.refusal = Some(problems.report(Problem {
+            span: Some(self.source.whole()),
+            role: self.role,
+            path: self.path.clone(),
+            ..Problem::new("unreadable", limits::too_many_faults())
+        }));
     }
 
     /// A digest of the content without some top-level keys, whatever the layout and key order.
@@ -133,7 +149,34 @@ impl<'s> Document<'s> {
     }
 }
 
+/// Each value costs far more memory than its bytes.
+pub fn has_too_many_values(text: &str) -> bool {
+    if text.len() <= limits::JSON_VALUES {
+        return false;
+    }
+    let starts = outside_strings(text).filter(|byte| b",[{".contains(byte));
+    starts.count() > limits::JSON_VALUES
+}
+
+/// The bytes of a JSON text that are in no string.
+pub fn outside_strings(text: &str) -> impl Iterator<Item = u8> {
+    let mut in_string = false;
+    let mut is_escaped = false;
+    text.bytes().filter(move |byte| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            _ => return !in_string,
+        }
+        false
+    })
+}
+
 fn parse_object(text: &str) -> Result<(Value, ast::Value<'_>), Diagnosis> {
+    if has_too_many_values(text) {
+        return Err(Diagnosis::too_many_values());
+    }
     let value: Value = serde_json::from_str(text).map_err(|error| Diagnosis::of(text, &error))?;
     match parse_tree(text) {
         Some(tree) if value.is_object() => Ok((value, tree)),

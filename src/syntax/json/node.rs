@@ -35,7 +35,7 @@ impl<'d> Node<'d> {
             document,
             value: Some(&document.tree),
             place: opening(&document.tree),
-            cause: None,
+            cause: document.refusal.as_ref(),
         }
     }
 

@@ -7,6 +7,7 @@ use jsonc_parser::common::Ranged;
 
 use super::{Document, Spot};
 use crate::facts::{Fact, Problem, Problems};
+use crate::limits;
 use crate::text::clip;
 
 struct Repeat<'t> {
@@ -17,7 +18,11 @@ struct Repeat<'t> {
 impl Document<'_> {
     /// Reports each repeated key once, and makes its values unknown.
     pub fn report_repeated_keys(&mut self, problems: &Problems) {
-        for repeats in repeats_by_key(&self.tree) {
+        let groups = repeats_by_key(&self.tree);
+        if groups.len() > limits::PROBLEMS_PER_FILE {
+            return self.refuse(problems);
+        }
+        for repeats in groups {
             let Some(problem) = self.repeat_problem(&repeats) else {
                 continue;
             };

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::vocabulary::Vocabulary;
+use crate::limits;
 use crate::source::{Source, Span};
 pub use line::{Block, Line, Link, Style};
 
@@ -100,6 +101,32 @@ impl Markdown {
         }
         self.lines.len()
     }
+}
+
+/// The limit that a text is past, if parsing it would take too much memory.
+pub fn past_limit(text: &str) -> Option<String> {
+    if text.len() <= limits::MARKDOWN_LINES.min(limits::MARKDOWN_MARKS) {
+        return None;
+    }
+    let limit = limits::MARKDOWN_LINES;
+    if memchr::memchr_iter(b'\n', text.as_bytes()).count() > limit {
+        return Some(format!("it has more lines than the limit of {limit}"));
+    }
+    let is_mark = |pair: &&[u8; 2]| match pair {
+        [
+            b'*' | b'_' | b'`' | b'[' | b'<' | b'>' | b'~' | b'|' | b'&' | b'\\' | b':' | b'!',
+            _,
+        ] => true,
+        [b'-' | b'+' | b')', b' ' | b'\t'] | [b'0'..=b'9', b'.'] => true,
+        // The last two bytes of a full-width colon.
+        [0xbc, 0x9a] => true,
+        _ => false,
+    };
+    let limit = limits::MARKDOWN_MARKS;
+    let mut marks = text.as_bytes().array_windows().filter(is_mark);
+    marks
+        .nth(limit)
+        .map(|_| format!("it has more marks such as `*` and `[` than the limit of {limit}"))
 }
 
 /// The dialect of Markdown that a plan's text is read in.

@@ -104,10 +104,12 @@ impl Paragraph<'_> {
         let starts = self.word_starts(colon.at);
         let first = *starts.first()?;
         let opens_clause = self.opens_clause(first);
-        if opens_clause && self.is_title(first..colon.at) {
+        let known = self.known_label(&starts, colon.at);
+        let starts_its_line = known.is_some_and(|start| self.line.wraps_at(start));
+        if opens_clause && self.is_title(first..colon.at) && !starts_its_line {
             return Some(first);
         }
-        self.known_label(&starts, colon.at)
+        known
             .or_else(|| self.unknown_label(&starts, colon))
             .or(opens_clause.then_some(first))
     }
@@ -172,15 +174,14 @@ impl Paragraph<'_> {
         None
     }
 
-    /// `Build Status` is a label of its own, unless `Build` starts the value before it or ends its line.
+    /// `Build Status` is a label of its own, unless `Build` belongs to the value before it.
     fn with_qualifiers(&self, starts: &[usize], label: usize) -> usize {
         let first = self.first_of_capitals(starts, label);
-        if self.line.wraps_at(label) || self.is_first_of_value(first) && !self.line.wraps_at(first)
-        {
-            label
-        } else {
-            first
-        }
+
+        let is_in_value = !self.can_end_before(first)
+            || (self.is_first_of_value(first) && !self.line.wraps_at(first))
+            || (self.follows_word(first) && self.line.wraps_at(label));
+        if is_in_value { label } else { first }
     }
 
     fn unknown_label(&self, starts: &[usize], colon: &Colon) -> Option<usize> {
@@ -194,7 +195,12 @@ impl Paragraph<'_> {
             .iter()
             .copied()
             .filter(|start| (first..=capital).contains(start));
-        if let Some(wrapped) = run.clone().find(|start| self.line.wraps_at(*start)) {
+        let may_be_in_value = self.follows_word(first)
+            || self.is_first_of_value(first)
+            || self.line.ticked().is_some();
+        if may_be_in_value
+            && let Some(wrapped) = run.clone().find(|start| self.line.wraps_at(*start))
+        {
             return Some(wrapped);
         }
         // A task's title may hold a colon, but `See: 1.task_a.md` is no part of it.
@@ -204,7 +210,9 @@ impl Paragraph<'_> {
                 .is_reference_after(colon.value_start)
                 .then_some(capital);
         }
-        self.last_label.as_ref()?;
+        if self.last_label.is_none() && !self.line.wraps_at(first) {
+            return None;
+        }
         run.find(|start| !self.is_first_of_value(*start))
     }
 
@@ -233,17 +241,23 @@ impl Paragraph<'_> {
             .count();
         let count = words.split(' ').count();
         let is_cased_alike = capitals == count || (capitals == 1 && self.is_capital(range.start));
-        count <= UNKNOWN_LABEL_WORDS && is_cased_alike && !self.line.wraps_in(range)
+        count <= UNKNOWN_LABEL_WORDS && is_cased_alike
     }
 
-    /// One word in lower case is a label only among others like it, or on a line of its own after a short value.
+    /// One word in lower case is a label only among others like it, or on a line of its own after a value of one word.
     fn suits_lowercase(&self, start: usize) -> bool {
         let Some(last_label) = &self.last_label else {
             return false;
         };
         let is_like_last = self.line.text[last_label.clone()].starts_with(char::is_lowercase);
         let value = &self.line.text[self.value_start..start];
-        is_like_last || (self.line.wraps_at(start) && value.split_whitespace().nth(2).is_none())
+        is_like_last || (self.line.wraps_at(start) && value.split_whitespace().nth(1).is_none())
+    }
+
+    fn follows_word(&self, start: usize) -> bool {
+        self.line.text[..start]
+            .trim_end()
+            .ends_with(char::is_alphabetic)
     }
 
     fn is_capital(&self, start: usize) -> bool {

@@ -29,13 +29,12 @@ fn reads_blocks() {
         outline(&markdown),
         [
             (1, Block::Heading(1), "Plan"),
-            (3, Block::Prose, "One line"),
-            (4, Block::Prose, "and more."),
+            (3, Block::Prose, "One line and more."),
             (6, Block::Quote, "Quoted"),
             (8, Block::Heading(2), "Goal"),
         ]
     );
-    assert_eq!(plain_text(&markdown.lines[..3]), "Plan\nOne line and more.");
+    assert_eq!(plain_text(&markdown.lines[..2]), "Plan\nOne line and more.");
 }
 
 #[test]
@@ -154,4 +153,62 @@ fn finds_checkboxes_and_link_targets() {
     assert_eq!(markdown.checkbox_span(line).range(), 2..5);
     assert_eq!(markdown.link_span(line, &line.links[0]).range(), 13..17);
     assert_eq!(markdown.link_span(line, &line.links[1]).text(), "[b][b]");
+}
+
+#[test]
+fn a_paragraph_has_the_same_statements_at_every_width() {
+    let paragraphs: [&[&str]; 7] = [
+        &["Date: 2026-09-13", "Agent: main", "Status: pending"],
+        &[
+            "Status: completed",
+            "Skills disposition: none",
+            "Documentation decision: not applicable, no change",
+        ],
+        &[
+            "Status: completed",
+            "Summary: a new order now shows Status: Pending on its page.",
+        ],
+        &["Status: completed", "Deploy status: pending"],
+        &["status: completed", "validation: 5 passed"],
+        &["High Findings: 2", "Critical Findings: 0"],
+        &["Gate: make test, status: failed"],
+    ];
+    for statements in paragraphs {
+        let paragraph = statements.join(" ");
+        let one_break = paragraph
+            .match_indices(' ')
+            .map(|(at, _)| format!("{}\n{}", &paragraph[..at], &paragraph[at + 1..]));
+        for text in one_break.chain([
+            paragraph.clone(),
+            statements.join("\n"),
+            statements.join("<br>"),
+        ]) {
+            let markdown = parse(&text);
+            let found: Vec<&str> = markdown
+                .lines
+                .iter()
+                .map(|line| line.text.as_str())
+                .collect();
+            assert_eq!(found[0], statements[0], "{text:?}");
+            assert_eq!(found.len(), statements.len(), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn struck_words_are_left_out_across_lines_and_blocks() {
+    for text in [
+        "Keep ~~this\nand that~~",
+        "Keep <del>this\nand that</del>",
+        "Keep\n\n<del>\n\nthis\n\n</del>",
+        "Keep\n\n<del>\nthis\n</del>",
+    ] {
+        let markdown = parse(text);
+        let words: String = markdown
+            .lines
+            .iter()
+            .map(|line| line.words(0..line.text.len()))
+            .collect();
+        assert_eq!(words, "Keep", "{text:?}");
+    }
 }

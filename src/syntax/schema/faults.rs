@@ -7,6 +7,7 @@ use jsonc_parser::common::Ranged;
 use super::Schema;
 use super::fault::Fault;
 use crate::facts::{Cause, Fact, Problem, Problems};
+use crate::limits;
 use crate::syntax::json::{Document, Node, Spot};
 use crate::text::clip;
 
@@ -15,6 +16,7 @@ pub struct Faults {
     groups: Vec<Group>,
     /// The position of each group, by its wording without list positions.
     by_wording: HashMap<String, usize>,
+    count: usize,
 }
 
 struct Group {
@@ -30,6 +32,7 @@ impl Faults {
         }
         let mut first_spoiling = None;
         for (node, fault) in faulty_values(document, schema) {
+            self.count += 1;
             let position = self.add_to_group(document, node, &fault);
             let spots = spoiled_spots(node, &fault);
             if !spots.is_empty() {
@@ -38,6 +41,11 @@ impl Faults {
             self.groups[position].spoiled.extend(spots);
         }
         first_spoiling
+    }
+
+    /// There may be more than were added.
+    pub fn is_full(&self) -> bool {
+        self.count > limits::PROBLEMS_PER_FILE
     }
 
     /// Returns the position of the fault's group.
@@ -91,6 +99,9 @@ fn faulty_values<'d>(document: &'d Document<'_>, schema: &Schema) -> Vec<(Node<'
     let mut faults: Vec<(Node<'d>, Fault)> = Vec::new();
     let mut by_pointer = HashMap::new();
     for error in (schema.errors)(&document.value) {
+        if faults.len() > limits::PROBLEMS_PER_FILE {
+            break;
+        }
         let pointer = error.instance_path().as_str();
         let position = *by_pointer.entry(pointer.to_owned()).or_insert(faults.len());
         if position == faults.len() {

@@ -6,7 +6,7 @@ mod loops;
 mod names;
 mod types;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cel::common::ast::{Expr, IdedExpr, LiteralValue};
 use cel::parser::PrattParser;
@@ -51,8 +51,8 @@ pub struct Compiler<'a> {
     is_teams: bool,
     author: Author,
     variables: Vec<Variable>,
-    /// The outermost variable that the part being compiled has used.
-    outermost_used: usize,
+    /// The depths of the variables that the part being compiled has used.
+    variables_used: BTreeSet<usize>,
     depth: usize,
     nodes: usize,
     pub memos: usize,
@@ -77,7 +77,7 @@ impl<'a> Compiler<'a> {
             is_teams,
             author: Author::Rule,
             variables: Vec::new(),
-            outermost_used: usize::MAX,
+            variables_used: BTreeSet::new(),
             depth: 0,
             nodes: 0,
             memos: 0,
@@ -167,16 +167,19 @@ impl<'a> Compiler<'a> {
         self.compile(expression)?.into_condition().map(Box::new)
     }
 
-    /// Keeps a rule linear when it asks about the whole plan once for each task.
+    /// Keeps a rule linear when it asks about the whole plan for each task, or about a whole task for each gate.
     fn memoized(&mut self, compile: impl FnOnce(&mut Self) -> Compiled) -> Compiled {
-        let used_before = std::mem::replace(&mut self.outermost_used, usize::MAX);
+        let mut used_before = std::mem::take(&mut self.variables_used);
         let mut typed = compile(self)?;
-        let is_invariant =
-            !self.variables.is_empty() && self.outermost_used >= self.variables.len();
-        self.outermost_used = self.outermost_used.min(used_before);
+        let depth = self.variables.len();
+        self.variables_used.retain(|used| *used < depth);
+        let depends_on = self.variables_used.last().copied();
+        self.variables_used.append(&mut used_before);
+        let is_invariant = depth > 0 && depends_on != Some(depth - 1);
         if is_invariant && !matches!(typed.node, Node::Memo { .. }) {
             typed.node = Node::Memo {
                 slot: self.memos,
+                depends_on,
                 inner: Box::new(typed.node),
             };
             self.memos += 1;

@@ -16,7 +16,7 @@ impl<'a> Compiler<'a> {
             .iter()
             .rposition(|variable| variable.name == name)
         {
-            self.outermost_used = self.outermost_used.min(depth);
+            self.variables_used.insert(depth);
             let variable = &self.variables[depth];
             return Ok(Typed {
                 node: Node::Variable(depth),

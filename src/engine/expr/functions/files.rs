@@ -10,7 +10,7 @@ use super::{Arguments, Function, of_texts};
 use crate::facts::view::{Type, Value, View};
 use crate::source::Source;
 use crate::syntax::labels::key;
-use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::markdown::{Line, Markdown, past_limit};
 use crate::syntax::vocabulary::Vocabulary;
 
 pub static FUNCTIONS: &[Function] = &[
@@ -73,6 +73,9 @@ fn has_path<'a>(arguments: Arguments<'a>, folder: &Path) -> View<'a> {
 }
 
 fn section(arguments: Arguments<'_>) -> View<'_> {
+    if let Some(detail) = arguments.text().and_then(past_limit) {
+        return arguments.workspace.unreadable(arguments.first, &detail);
+    }
     let content = arguments
         .texts()
         .and_then(|(text, heading)| section_of(arguments.vocabulary, text, &key(heading)));

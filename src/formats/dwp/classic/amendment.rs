@@ -1,12 +1,13 @@
 //! `Amendment N — YYYY-MM-DD` blocks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
 
-use super::facts::Amendment;
+use super::facts::{Amendment, Task};
 use super::mentions::{number_list, tasks_named};
 use crate::facts::Fact;
 use crate::syntax::dates::{WrittenDate, find_date};
@@ -212,4 +213,43 @@ fn named_tasks(
 pub fn affected_tasks(vocabulary: &Vocabulary, value: &str) -> Vec<RangeInclusive<i64>> {
     let (numbers, _) = number_list(vocabulary, from_first_digit(value));
     numbers
+}
+
+/// Tells each gate of a task whether one of its amendments names the gate's command.
+pub fn mark_named_gates(task: &Task) {
+    let gates = task
+        .state
+        .get()
+        .map(|state| state.gates.items())
+        .unwrap_or_default();
+    let commands = gates.iter().filter_map(|gate| gate.command.text());
+    let commands: BTreeSet<&str> = commands.filter(|command| !command.is_empty()).collect();
+    let named = task
+        .record
+        .map(|record| named_commands(&record.amendments, commands));
+    for gate in gates {
+        let is_named =
+            named.then(|named| gate.command.map(|command| named.contains(command.as_str())));
+        gate.amended
+            .get_or_init(|| is_named.or(|| Fact::known(false)));
+    }
+}
+
+fn named_commands<'a>(
+    amendments: &'a [Rc<Amendment>],
+    commands: BTreeSet<&str>,
+) -> HashSet<&'a str> {
+    let mut named = HashSet::new();
+    if !amendments.is_empty()
+        && let Ok(searcher) = AhoCorasick::new(commands)
+    {
+        for Amendment { text, .. } in amendments.iter().map(Rc::as_ref) {
+            named.extend(
+                searcher
+                    .find_overlapping_iter(text)
+                    .map(|found| &text[found.range()]),
+            );
+        }
+    }
+    named
 }

@@ -1,5 +1,6 @@
 //! Facts of Deep Work Plans up to v5.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -103,6 +104,8 @@ records! {
         title: String,
         /// Its Markdown.
         text: String,
+        /// The same without markup, and with each paragraph on one line.
+        words: String,
         /// Context.
         context: Option<Section>,
         /// Read Before Starting.
@@ -404,6 +407,8 @@ records! {
         reading: Fact<Reading>,
         /// It is neither the last record of its command by position nor the last by `last_run`.
         superseded: Fact<bool>,
+        /// An amendment of its task names its command.
+        amended: OnceCell<Fact<bool>>,
         /// How many records of its command directly before it failed as it did, with the same evidence.
         failed_reruns: usize,
         /// The files that its evidence points to.

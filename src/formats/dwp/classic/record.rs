@@ -12,7 +12,7 @@ use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::limits;
 use crate::syntax::labels::{from_first_letter, from_first_word};
-use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::markdown::{Line, Markdown, plain_text};
 use crate::syntax::vocabulary::Vocabulary;
 
 pub struct TaskFile {
@@ -218,6 +218,7 @@ impl Reader<'_> {
         TaskRecord {
             span: Some(span),
             title: title.to_owned(),
+            words: plain_text(lines),
             context: section(Name::Context),
             reading: section(Name::Reading),
             goal: section(Name::Goal),

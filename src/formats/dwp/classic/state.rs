@@ -268,6 +268,7 @@ impl StateReader<'_, '_> {
             pointers
         });
         Gate {
+            amended: Default::default(),
             failed_reruns: 0,
             span: gate.span(),
             position,

@@ -7,7 +7,7 @@ use super::facts::{Classic, Entry, StateTask, Task};
 use super::record::Records;
 use super::references::Targets;
 use super::standard::Declared;
-use super::{notes, roles};
+use super::{amendment, notes, roles};
 use crate::facts::{Cause, Fact, VersionNumber};
 use crate::formats::folder::Folder;
 use crate::limits;
@@ -49,6 +49,7 @@ pub fn join(
         task.title = title(task);
         task.role = roles::role(vocabulary, &task.title, file.or(locator));
         task.misnamed = roles::is_misnamed(vocabulary, task.role, file);
+        amendment::mark_named_gates(task);
         task.linked = targets.is_linked(file);
         task.references = targets.references(task);
         task.standard = classic

@@ -65,6 +65,8 @@ records! {
         original: Fact<Rc<Contract>>,
         /// The files of `contracts/` by revision, or `contract.json` alone without that folder.
         revisions: Fact<Vec<Rc<Contract>>>,
+        /// Each revision after the first, with the events that record it.
+        revision_records: Fact<Vec<RevisionRecord>>,
         /// The ids of amendments that were begun and not finished.
         pending_ids: Vec<String>,
         /// The archived and live events.
@@ -259,6 +261,18 @@ records! {
         approvals: Vec<Rc<Event>>,
         /// The `amendment` events.
         amendments: Vec<Rc<Event>>,
+    }
+
+    /// What the journal has of one revision.
+    RevisionRecord {
+        /// The revision.
+        contract: Rc<Contract>,
+        /// Its last `approval`.
+        approval: Option<Rc<Event>>,
+        /// The last `amendment` whose note names its id.
+        amendment: Option<Rc<Event>>,
+        /// An `amendment` was recorded under the revision before it.
+        previous_was_amended: bool,
     }
 
     /// The fields that say whose event it is.

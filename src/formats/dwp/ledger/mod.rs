@@ -14,6 +14,7 @@ mod logs;
 mod prerequisites;
 mod prose;
 mod replay;
+mod revision_records;
 mod revisions;
 mod snapshot;
 mod summary;
@@ -149,6 +150,9 @@ fn outcome(
         contract: live.map(|live| live.contract.clone()),
         original: contracts.original.clone(),
         revisions: contracts.revisions.clone(),
+        revision_records: contracts
+            .revisions
+            .map(|revisions| revision_records::read(revisions, &history.journal)),
         pending_ids: contracts.pending_ids.clone(),
         criteria: live.then(|live| criteria::states(live, &history, &tasks)),
         tasks,

@@ -12,6 +12,7 @@ use super::thresholds::THRESHOLDS;
 use super::{prose, views};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
+use crate::limits;
 use crate::source::Source;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::vocabulary::Vocabulary;
@@ -29,6 +30,16 @@ pub fn read(
 ) -> Fact<Vec<Rc<LedgerTask>>> {
     let replay = &history.replay;
     let declared_tasks = live.contract.tasks.items();
+    let limit = limits::TASKS_TIMES_INVARIANTS;
+    if declared_tasks.len() * live.contract.invariants.items().len() > limit {
+        let detail = format!("its tasks times its invariants are past the limit of {limit}");
+        return Fact::unknown(&folder.report_on(
+            &live.contract.path,
+            "unreadable",
+            "contract",
+            detail,
+        ));
+    }
     let boxes = readme.map(|readme| prose::boxes(vocabulary, readme, declared_tasks));
     let mut records = prose::records(vocabulary, folder, readme, declared_tasks);
     let mut edited_rows = views::edited_rows(vocabulary, folder, replay);

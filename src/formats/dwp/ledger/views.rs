@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::facts::ViewRow;
 use super::replay::Replay;
-use crate::formats::folder::Folder;
+use crate::formats::folder::{Folder, role};
 use crate::source::without_crlf;
 use crate::syntax::labels::key;
-use crate::syntax::markdown::{Block, Line, Markdown, Style};
+use crate::syntax::markdown::{Block, Line, Markdown, Style, past_limit};
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::sha256;
 
@@ -29,6 +29,10 @@ pub fn edited_rows(vocabulary: &Vocabulary, folder: &mut Folder<'_>, replay: &Re
             .reconciliations
             .iter()
             .any(|reconciliation| reconciliation.words.contains(&path));
+        if let Some(detail) = past_limit(source.text()) {
+            folder.report_on(&path, "unreadable", role::ATTACHMENT, detail);
+            continue;
+        }
         add_rows(
             &mut rows,
             &Markdown::parse(vocabulary, &source),
