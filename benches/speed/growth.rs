@@ -188,6 +188,7 @@ fn revisions(root: &Path, count: usize) -> &'static [&'static str] {
     for revision in 2..=count {
         let mut next = ledger.contract.clone();
         next["revision"] = json!(revision);
+        next["outcome"]["success_definition"] = json!(format!("Both gates pass {revision} times."));
         next["parent_contract_id"] = ledger.contract["contract_id"].clone();
         let note = format!(
             "contract {} | human authority marker: note",
