@@ -8,6 +8,8 @@ pub const MARKDOWN_LINES: usize = 500_000;
 pub const MARKDOWN_MARKS: usize = 500_000;
 /// Of all the files of one plan that are kept in memory, apart from its journals and ledgers.
 pub const PLAN_BYTES: u64 = 64 * MIB;
+/// Of all its Markdown together. Each line and each colon can start a statement, which is kept.
+pub const PLAN_LINES_AND_COLONS: usize = 1_000_000;
 pub const JOURNAL_BYTES: u64 = 128 * MIB;
 /// A larger file is not searched for credentials.
 pub const SEARCHED_BYTES: u64 = 256 * MIB;

@@ -41,10 +41,18 @@ enum Part {
     Month(i8),
 }
 
-/// The first date in a text.
+/// The first date in a text that starts with its year, as the standard's do, or else the first of any form.
 pub fn find_date(vocabulary: &Vocabulary, text: &str) -> Option<WrittenDate> {
     let parts = parts(vocabulary, text);
-    parts.array_windows().find_map(|three| read(text, three))
+    let mut year_first = parts
+        .array_windows::<3>()
+        .filter(|[(first, _), ..]| matches!(first, Part::Year(_)));
+    let standard = year_first.find_map(|three| read(text, three));
+    standard.or_else(|| parts.array_windows().find_map(|three| read(text, three)))
+}
+
+pub fn is_month(vocabulary: &Vocabulary, word: &str) -> bool {
+    vocabulary.lookup(&MONTHS, &word.to_lowercase()).is_some()
 }
 
 fn read(text: &str, [first, second, third]: &[(Part, Range<usize>); 3]) -> Option<WrittenDate> {
@@ -134,6 +142,7 @@ mod tests {
         for written in [
             "2026-09-13",
             "2026-09-13T10:00:00Z",
+            "drop the format of 1 May 2024, 2026-09-13",
             "2026/9/13",
             "2026.09.13",
             "13.09.2026",

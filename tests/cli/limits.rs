@@ -51,3 +51,17 @@ fn a_rule_that_runs_out_of_work_is_undecided() {
         .check(&["--rules=checks"])
         .expect(2, "reached its limit of work");
 }
+
+#[test]
+fn files_that_are_too_much_together_are_refused() {
+    let project = Project::with("v5-lite");
+    for number in 0..3 {
+        project.write(
+            &format!("{PLAN}/notes-{number}.md"),
+            "- a\n".repeat(400_000),
+        );
+    }
+    project
+        .check(&[])
+        .expect(2, "more lines and colons than the limit");
+}

@@ -22,7 +22,7 @@ impl Folder<'_> {
             return loaded.clone();
         }
         let loaded = self.read_listed(name, role);
-        let loaded = self.within_plan_limit(loaded, role);
+        let loaded = self.within_allowance(loaded, role);
         self.keep(name, loaded)
     }
 
@@ -183,29 +183,6 @@ impl Folder<'_> {
             self.note_credentials(&source, name);
         }
         Fact::known(source.clone()).at(source.whole())
-    }
-
-    /// Counts a file that is about to be kept. All that the plan has no more room for have one cause.
-    fn within_plan_limit(&mut self, loaded: Fact<Rc<Source>>, role: Role) -> Fact<Rc<Source>> {
-        let size = loaded.get().map_or(0, |source| source.bytes().len());
-        self.bytes_read += size;
-        if matches!(role, role::JOURNAL | role::LEDGER) || size == 0 {
-            return loaded;
-        }
-        self.bytes_kept += size as u64;
-        if self.bytes_kept <= limits::PLAN_BYTES {
-            return loaded;
-        }
-        let cause = match self.too_large.take() {
-            Some(cause) => cause,
-            None => self.report_on(
-                "",
-                "unreadable",
-                role::ATTACHMENT,
-                limits::too_large(limits::PLAN_BYTES),
-            ),
-        };
-        Fact::unknown(self.too_large.insert(cause))
     }
 
     fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {

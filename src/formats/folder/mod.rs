@@ -1,5 +1,6 @@
 //! A plan's folder: lists it once, reads each file once, and keeps account of what went wrong.
 
+mod allowance;
 mod credentials;
 mod inventory;
 mod listing;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use allowance::Allowance;
 use listing::{Entry, Listing};
 use role::Role;
 use watch::Watch;
@@ -31,9 +33,7 @@ pub struct Folder<'t> {
     transient: Vec<&'static str>,
     watch: Watch,
     pub bytes_read: usize,
-    /// Those of them that count towards the limit for a whole plan.
-    bytes_kept: u64,
-    too_large: Option<Cause>,
+    allowance: Allowance,
 }
 
 impl<'t> Folder<'t> {
@@ -49,8 +49,7 @@ impl<'t> Folder<'t> {
             transient: Vec::new(),
             watch: Watch::default(),
             bytes_read: 0,
-            bytes_kept: 0,
-            too_large: None,
+            allowance: Allowance::default(),
         }
     }
 

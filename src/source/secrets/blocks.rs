@@ -10,6 +10,8 @@ const KEY_END: &[u8] = b"-----END";
 /// The first line of a key has this many characters, or half as many if only white space stands before it.
 const KEY_LINE_BYTES: usize = 60;
 const SHORTEST_LATER_LINE: usize = 16;
+/// With more than this, what looks like a key's first line is a file's path.
+const PATH_SLASHES: usize = 5;
 
 const NEARBY_BYTES: usize = 400;
 const AWS_SECRET_BYTES: usize = 40;
@@ -34,7 +36,9 @@ pub fn key_lines(text: &[u8], from: usize) -> Vec<Range<usize>> {
             true => KEY_LINE_BYTES,
             false => SHORTEST_LATER_LINE,
         };
-        if run.len() >= least && is_mixed_case(&text[run.clone()]) {
+        let is_path = lines.is_empty()
+            && memchr::memchr_iter(b'/', &text[run.clone()]).count() > PATH_SLASHES;
+        if run.len() >= least && is_mixed_case(&text[run.clone()]) && !is_path {
             lines.push(run);
             before_end = None;
         } else if before_end.is_none()
@@ -49,13 +53,17 @@ pub fn key_lines(text: &[u8], from: usize) -> Vec<Range<usize>> {
 
 /// What looks like the secret half of an AWS key, on either side of its id.
 pub fn secrets_near(text: &[u8], id: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let around = id.start.saturating_sub(NEARBY_BYTES)..text.len().min(id.end + NEARBY_BYTES);
-    base64_runs(text, around).filter_map(|run| {
-        let value = text[run.clone()]
-            .strip_suffix(b"=")
-            .unwrap_or(&text[run.clone()]);
-        (value.len() == AWS_SECRET_BYTES && is_mixed_case(value)).then_some(run)
-    })
+    let before = id.start.saturating_sub(NEARBY_BYTES)..id.start;
+    // One character parts the two, and it may be a slash.
+    let after = text.len().min(id.end + 1)..text.len().min(id.end + NEARBY_BYTES);
+    base64_runs(text, before)
+        .chain(base64_runs(text, after))
+        .filter_map(|run| {
+            let value = text[run.clone()]
+                .strip_suffix(b"=")
+                .unwrap_or(&text[run.clone()]);
+            (value.len() == AWS_SECRET_BYTES && is_mixed_case(value)).then_some(run)
+        })
 }
 
 /// Each stretch of base 64 with its padding.
@@ -77,6 +85,6 @@ fn base64_runs(text: &[u8], within: Range<usize>) -> impl Iterator<Item = Range<
     })
 }
 
-fn is_mixed_case(run: &[u8]) -> bool {
+pub fn is_mixed_case(run: &[u8]) -> bool {
     run.iter().any(u8::is_ascii_uppercase) && run.iter().any(u8::is_ascii_lowercase)
 }

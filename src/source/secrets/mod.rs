@@ -9,12 +9,16 @@ mod tests;
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 
 use escapes::{has_escapes, unescaped};
 
 /// A large file is searched a piece at a time. The pieces overlap by enough for any credential's start.
 const PIECE_BYTES: usize = 256 * 1024;
 const OVERLAP_BYTES: usize = 2048;
+const CODE_BYTES: usize = 32;
 
 #[derive(Clone)]
 pub struct Found {
@@ -54,9 +58,17 @@ impl Found {
 }
 
 fn find_as_written(text: &[u8]) -> Vec<Found> {
-    shapes::search(text, |start| {
-        !text[..start].last().is_some_and(u8::is_ascii_alphanumeric)
-    })
+    shapes::search(text, |start| !ends_in_word(&text[..start]))
+}
+
+/// The end of a colour code or of an escape is no word, even where what began it has been lost.
+fn ends_in_word(text: &[u8]) -> bool {
+    static CODE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?-u)(?:\[[0-9;]*[mK]|=3D|\\[0-7]{3}|\\U[0-9A-Fa-f]{8})$").ok()
+    });
+    let end = &text[text.len().saturating_sub(CODE_BYTES)..];
+    end.last().is_some_and(u8::is_ascii_alphanumeric)
+        && !CODE.as_ref().is_some_and(|code| code.is_match(end))
 }
 
 fn find_behind_escapes(text: &[u8]) -> Vec<Found> {

@@ -13,6 +13,8 @@ use crate::bundle;
 
 /// A pattern sees this much after a start, so that a text full of starts stays cheap.
 const PATTERN_BYTES: usize = 256;
+/// Less before a line's end is a sample such as `test`, and no token that goes on below.
+const SHORTEST_FIRST_HALF: usize = 10;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -148,6 +150,9 @@ impl Shape {
         if self.with == With::KeyBelow || memchr::memchr_iter(b'\n', gap).count() != 1 {
             return None;
         }
+        if head.len() < SHORTEST_FIRST_HALF || !looks_random(head) {
+            return None;
+        }
         let joined = [head, tail].concat();
         let secret = self.capture(&joined)?;
         if secret.start > 0 || secret.end <= head.len() || is_placeholder(&joined[secret.clone()]) {
@@ -170,6 +175,10 @@ fn token_length(text: &[u8]) -> usize {
     text.iter().take_while(is_in_token).count()
 }
 
+fn looks_random(text: &[u8]) -> bool {
+    blocks::is_mixed_case(text) || text.iter().any(u8::is_ascii_digit)
+}
+
 fn is_placeholder(secret: &[u8]) -> bool {
     let distinct: HashSet<&u8> = secret
         .iter()
@@ -177,7 +186,10 @@ fn is_placeholder(secret: &[u8]) -> bool {
         .collect();
     let lower = secret.to_ascii_lowercase();
     let holds = |word: &String| memchr::memmem::find(&lower, word.as_bytes()).is_some();
-    distinct.len() < SHAPES.least_distinct_characters || SHAPES.placeholders.iter().any(holds)
+    let is_words = secret.iter().any(|byte| b"_-".contains(byte)) && !looks_random(secret);
+    is_words
+        || distinct.len() < SHAPES.least_distinct_characters
+        || SHAPES.placeholders.iter().any(holds)
 }
 
 #[cfg(test)]

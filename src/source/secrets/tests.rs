@@ -40,6 +40,11 @@ fn finds_a_token_after_any_escape() {
         r"a\u001b[0m",
         r"\033[1m",
         "a\0",
+        "^[[32m",
+        r"\u{1b}[32m",
+        r"\342\200\234",
+        r"\U0001F511",
+        "t=3D",
     ] {
         assert_one_is_hidden(&format!("{before}ghp_{}.", &RANDOM[..36]));
     }
@@ -79,6 +84,15 @@ fn hides_the_secret_beside_an_id() {
     let id = format!("AKIA{}", "Q7ZP3LK9VB2NW8RT");
     let secret = &RANDOM[..40];
     assert_one_is_hidden(&format!("{id},{secret}"));
+    assert_one_is_hidden(&format!("{id}/{secret}"));
+    assert_one_is_hidden(&format!("{id}_accessKeys.csv"));
+    for label in [
+        "**AWS_SECRET_ACCESS_KEY**: `",
+        "set aws_secret_access_key ",
+        "AWS Secret Access Key [None]: ",
+    ] {
+        assert_one_is_hidden(&format!("{label}{secret}"));
+    }
     assert_one_is_hidden(&format!("{secret}\n{id}"));
     assert_one_is_hidden(&format!(
         "aws_access_key_id={id}\naws_secret_access_key={secret}\n"
@@ -122,6 +136,12 @@ fn leaves_placeholders_and_longer_words_alone() {
         &format!("ghp_{}", "x".repeat(36)),
         &format!("task-proj-{RANDOM}"),
         "Set npm_config_cache\nbefore the build.",
+        "TOKEN=glpat-test\nGITLAB_PROJECT_NAMESPACE=acme",
+        "glpat-REPLACE_WITH_REAL_TOKEN",
+        &header_only.replace(
+            "commit",
+            "src/main/java/com/acme/platform/security/keys/PemPrivateKeyLoaderTest",
+        ),
         &header_only,
     ] {
         assert!(find(text.as_bytes()).is_empty(), "{text}");

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use super::line::{Block, Line, Style};
-use crate::syntax::labels::{Colon, LABEL_BYTES, is_unspaced, key};
+use crate::syntax::dates::is_month;
+use crate::syntax::labels::{Colon, LABEL_BYTES, before, is_digit, is_unspaced, key};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// After one of these, a label is a part of the same statement.
@@ -14,8 +15,16 @@ const JOINERS: [char; 10] = [',', ';', '·', '•', '|', '—', '–', '(', '→
 const SENTENCE_ENDS: [char; 4] = ['.', '!', '?', '。'];
 /// A label that the vocabulary does not have is at most this many words.
 const UNKNOWN_LABEL_WORDS: usize = 4;
-/// Words before these labels make them another, as in `Build Status`.
-const QUALIFIABLE: [(&str, ()); 2] = [("log-labels.status", ()), ("readme-labels.count", ())];
+/// A value that goes on with this many words in lower case is a part of a sentence.
+const RUNNING_WORDS: usize = 3;
+/// Four Chinese or Japanese characters.
+const SHORT_BYTES: usize = 12;
+/// These labels are also everyday words: of other things, as in `Build Status`, and in sentences about a product.
+const EVERYDAY: [(&str, ()); 3] = [
+    ("log-labels.status", ()),
+    ("log-labels.state", ()),
+    ("readme-labels.count", ()),
+];
 
 pub fn cut(vocabulary: &Vocabulary, lines: Vec<Line>) -> Vec<Line> {
     let mut statements = Vec::with_capacity(lines.len());
@@ -46,7 +55,10 @@ fn cuts(vocabulary: &Vocabulary, line: &Line) -> Vec<usize> {
         let Some(start) = paragraph.label_start(&colon) else {
             continue;
         };
-        if paragraph.can_end_before(start) {
+        if paragraph.is_quoted(start, &colon) {
+            continue;
+        }
+        if !paragraph.follows_joiner(start) {
             cuts.push(start);
         }
         paragraph.last_label = Some(start..colon.at);
@@ -135,7 +147,8 @@ impl Paragraph<'_> {
             if self.opens_clause(start) {
                 starts.clear();
                 starts.push(start);
-            } else if before.is_some_and(char::is_whitespace) || self.may_follow_unspaced(character)
+            } else if before.is_some_and(char::is_whitespace)
+                || self.may_follow_unspaced(start..colon)
             {
                 starts.push(start);
             }
@@ -147,8 +160,10 @@ impl Paragraph<'_> {
     }
 
     /// A formatter joins lines of Chinese or Japanese with nothing between them.
-    fn may_follow_unspaced(&self, character: char) -> bool {
-        is_unspaced(character) && self.last_label.is_some()
+    fn may_follow_unspaced(&self, label: Range<usize>) -> bool {
+        let is_plain = label.len() >= SHORT_BYTES || label.start - self.value_start <= SHORT_BYTES;
+        self.line.text[label.clone()].starts_with(is_unspaced)
+            && (self.line.wraps_at(label.start) || (self.last_label.is_some() && is_plain))
     }
 
     /// The longest spelling of the vocabulary that ends at the colon.
@@ -162,11 +177,16 @@ impl Paragraph<'_> {
                 continue;
             }
             let is_one_word = !name.contains(' ');
-            if words.starts_with(char::is_lowercase) && is_one_word && !self.suits_lowercase(start)
-            {
+            let is_lowercase = words.starts_with(char::is_lowercase);
+            if is_lowercase && is_one_word && !self.suits_lowercase(start) {
                 continue;
             }
-            if is_one_word && self.vocabulary.lookup(&QUALIFIABLE, &name).is_some() {
+            if is_lowercase || (is_one_word && self.vocabulary.lookup(&EVERYDAY, &name).is_some()) {
+                return Some(self.with_qualifiers(starts, start));
+            }
+            // `Parent Plan Status` on a line of its own is another label.
+            let first = self.first_of_capitals(starts, start);
+            if self.line.wraps_at(first) && self.vocabulary.is("readme-labels.plan-status", &name) {
                 return Some(self.with_qualifiers(starts, start));
             }
             return Some(start);
@@ -178,9 +198,23 @@ impl Paragraph<'_> {
     fn with_qualifiers(&self, starts: &[usize], label: usize) -> usize {
         let first = self.first_of_capitals(starts, label);
 
-        let is_in_value = !self.can_end_before(first)
+        let first_word = self.line.text[first..]
+            .split(' ')
+            .next()
+            .unwrap_or_default();
+        let word_before = self.line.text[..first]
+            .trim_end()
+            .rsplit(' ')
+            .next()
+            .unwrap_or_default();
+        // As in `13 September` and `option A`, and in `10:00 UTC`.
+        let ends_a_value = is_month(self.vocabulary, first_word)
+            || first_word.len() == 1
+            || (word_before.contains(':') && !self.line.wraps_at(first));
+        let is_in_value = ends_a_value
+            || !self.can_end_before(first)
             || (self.is_first_of_value(first) && !self.line.wraps_at(first))
-            || (self.follows_word(first) && self.line.wraps_at(label));
+            || (self.line.wraps_at(label) && self.is_capital(label));
         if is_in_value { label } else { first }
     }
 
@@ -244,14 +278,13 @@ impl Paragraph<'_> {
         count <= UNKNOWN_LABEL_WORDS && is_cased_alike
     }
 
-    /// One word in lower case is a label only among others like it, or on a line of its own after a value of one word.
+    /// One word in lower case is a label only among others like it, or at the start of a line.
     fn suits_lowercase(&self, start: usize) -> bool {
         let Some(last_label) = &self.last_label else {
             return false;
         };
         let is_like_last = self.line.text[last_label.clone()].starts_with(char::is_lowercase);
-        let value = &self.line.text[self.value_start..start];
-        is_like_last || (self.line.wraps_at(start) && value.split_whitespace().nth(1).is_none())
+        is_like_last || (self.line.wraps_at(start) && self.can_end_before(start))
     }
 
     fn follows_word(&self, start: usize) -> bool {
@@ -279,19 +312,47 @@ impl Paragraph<'_> {
         is_first || (is_spaced && (words.ends_with(JOINERS) || words.ends_with(SENTENCE_ENDS)))
     }
 
-    /// The words so far can be a whole statement, as `It now shows` cannot.
-    fn can_end_before(&self, start: usize) -> bool {
-        let before = self.line.text[..start].trim_end();
-        if before.ends_with(JOINERS) || before.ends_with(" -") {
+    /// The label is only a part of a sentence, as in `It now shows Status: Pending for new orders`.
+    fn is_quoted(&self, start: usize, colon: &Colon) -> bool {
+        let name = key(&self.line.text[start..colon.at]);
+        let is_mid_sentence = self.follows_unfinished_word(start);
+        if !self.vocabulary.is_label(&name) {
+            return is_mid_sentence && colon.bold_start.is_none();
+        }
+        if self.vocabulary.lookup(&EVERYDAY, &name).is_none() {
             return false;
         }
-        let length = before
-            .chars()
-            .rev()
-            .take_while(|last| last.is_alphabetic())
-            .take(LABEL_BYTES);
-        let last_word = &before[before.len() - length.map(char::len_utf8).sum::<usize>()..];
-        let is_code = self.line.is_code_at(before.len() - last_word.len());
-        is_code || !self.vocabulary.is("words.unfinished", last_word)
+        let value = self.line.text[colon.value_start..].trim_start();
+        let value = &value[..value.floor_char_boundary(LABEL_BYTES)];
+        let value = before(value, &[':', '：']);
+        let later_words = value
+            .split(' ')
+            .skip(1)
+            .take_while(|word| word.starts_with(char::is_lowercase));
+        let runs_on = later_words.count() >= RUNNING_WORDS;
+        if is_mid_sentence {
+            return runs_on || value.contains('.');
+        }
+        let stands_out = colon.bold_start.is_some() || self.line.wraps_at(start);
+        let is_a_figure = self.is_first_of_value(start) && value.starts_with(is_digit);
+        !stands_out && (is_a_figure || (runs_on && self.follows_word(start)))
+    }
+
+    fn can_end_before(&self, start: usize) -> bool {
+        !self.follows_joiner(start) && !self.follows_unfinished_word(start)
+    }
+
+    fn follows_joiner(&self, start: usize) -> bool {
+        let before = self.line.text[..start].trim_end();
+        before.ends_with(JOINERS) || before.ends_with(" -")
+    }
+
+    /// No statement ends on a word such as `shows` or `to`.
+    fn follows_unfinished_word(&self, start: usize) -> bool {
+        let before = self.line.text[..start].trim_end();
+        let near = &before[before.ceil_char_boundary(before.len().saturating_sub(LABEL_BYTES))..];
+        let last_word = near.rsplit(' ').next().unwrap_or_default();
+        !self.line.is_code_at(before.len() - last_word.len())
+            && self.vocabulary.is("words.unfinished", last_word)
     }
 }

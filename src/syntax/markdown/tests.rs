@@ -157,7 +157,18 @@ fn finds_checkboxes_and_link_targets() {
 
 #[test]
 fn a_paragraph_has_the_same_statements_at_every_width() {
-    let paragraphs: [&[&str]; 7] = [
+    let paragraphs: [&[&str]; 15] = [
+        &["Date: 13 September", "Status: pending"],
+        &["Summary: went with plan A", "Status: blocked"],
+        &["Summary: dry run", "Status: pending"],
+        &["Branch: feat/sign-in", "Plan Status: 1/3 completed"],
+        &["Reason: the suite cannot be run", "Authority: user"],
+        &["Skills disposition: n/a", "Documentation decision: none"],
+        &[
+            "Plan Status: 1/3 completed",
+            "Parent plan status: 4/9 completed",
+        ],
+        &["Notes: if status: pending, skip."],
         &["Date: 2026-09-13", "Agent: main", "Status: pending"],
         &[
             "Status: completed",

@@ -161,13 +161,27 @@ fn split_number(words: &str) -> Option<(i64, &str)> {
 fn bare_title(words: &str) -> &str {
     let title = words
         .split(['—', '·'])
-        .map(|part| from_first_word(part).trim())
-        .find(|part| !part.is_empty() && !part.contains("task_"))
+        .map(|part| from_first_word(before_task_file(part)).trim())
+        .find(|part| !part.is_empty())
         .unwrap_or_default();
     if title.starts_with("task-") {
         return "";
     }
     title.trim_end_matches(['✅', ' '])
+}
+
+/// The words up to the name of a task file, and up to a `See:` or an arrow that leads to it.
+fn before_task_file(words: &str) -> &str {
+    let Some((before, _)) = words.split_once("task_") else {
+        return words;
+    };
+    let (before, _) = before.rsplit_once(' ').unwrap_or_default();
+    match before.rsplit_once(' ') {
+        Some((title, lead)) if lead.ends_with(':') || !lead.contains(char::is_alphanumeric) => {
+            title
+        }
+        _ => before,
+    }
 }
 
 /// The task files and anchors that an item links to, or else names in code.

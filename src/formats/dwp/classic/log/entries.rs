@@ -87,7 +87,7 @@ impl<'a> Entries<'a> {
             .leading_label()
             .and_then(|(label, _)| self.vocabulary.lookup(&LABELS, &label));
         let is_own_field = match label {
-            Some(Label::Status) => entry.kind != ASIDE || line.item.is_none(),
+            Some(Label::Status | Label::State) => entry.kind != ASIDE || line.item.is_none(),
             Some(Label::Validation) | None => false,
             Some(_) => true,
         };
@@ -126,7 +126,7 @@ impl<'a> Entries<'a> {
                 Label::Validation => VALIDATION,
                 Label::Skills | Label::Documentation => "decision",
                 Label::Aside => ASIDE,
-                Label::Other => "prose",
+                Label::State | Label::Other => "prose",
             };
             if !line.is_heading() || kind == VALIDATION || kind == ASIDE {
                 self.push(line, kind, &field.value, &field.value);

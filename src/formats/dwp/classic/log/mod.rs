@@ -14,6 +14,8 @@ use entries::Entries;
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
     Status,
+    /// A status, unless a sentence follows, as in `State: pending orders are now exported`.
+    State,
     Skills,
     Documentation,
     Validation,
@@ -23,7 +25,8 @@ enum Label {
     Other,
 }
 
-const LABELS: [(&str, Label); 6] = [
+const LABELS: [(&str, Label); 7] = [
+    ("log-labels.state", Label::State),
     ("log-labels.status", Label::Status),
     ("log-labels.skills", Label::Skills),
     ("log-labels.documentation", Label::Documentation),
@@ -38,6 +41,8 @@ const OPTION_UNSPACED_LETTERS: usize = 5;
 
 struct Field {
     label: Label,
+    /// Its label starts with a capital.
+    is_capitalised: bool,
     value: String,
     span: Span,
 }
@@ -51,7 +56,9 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: 
         text: texts.join("\n"),
         ..Log::default()
     };
+    let mut paragraph_has_status = false;
     for (position, line) in lines.iter().enumerate() {
+        paragraph_has_status &= line.continues;
         let fields = fields(vocabulary, markdown, line);
         add_values(line, &fields, &mut log.values);
 
@@ -59,6 +66,13 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, opener: &Line, lines: 
             // It is the status of a gate or of a follow-up.
             if field.label == Label::Status && entries.nested.contains(&position) {
                 continue;
+            }
+            if field.label == Label::Status {
+                // After `Status: completed`, a `status: failed` in the same paragraph is of something else.
+                if paragraph_has_status && !field.is_capitalised {
+                    continue;
+                }
+                paragraph_has_status = field.is_capitalised;
             }
             if field.value.is_empty() {
                 match lines.get(position + 1) {
@@ -83,7 +97,17 @@ fn fields(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<Fiel
     let mut fields = Vec::new();
     let opens_with_code = line.styled(Style::Code).any(|code| code.start == 0);
     let mut follows_validation = false;
-    for labelled in line.labels(|key| vocabulary.lookup(&LABELS, key)) {
+    for mut labelled in line.labels(|key| vocabulary.lookup(&LABELS, key)) {
+        if labelled.label == Label::State {
+            let words = first_clause(&line.text[labelled.value.clone()])
+                .split_whitespace()
+                .count();
+            labelled.label = if words <= OPTION_WORDS {
+                Label::Status
+            } else {
+                Label::Other
+            };
+        }
         // In `Gate: make test, status: failed` the status is a part of the gate's record.
         let before = line.text[..labelled.start].trim_end();
         let is_set_apart = labelled.bold || before.ends_with(['·', '•', '|', '.']);
@@ -97,6 +121,7 @@ fn fields(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<Fiel
         follows_validation = labelled.label == Label::Validation;
         fields.push(Field {
             label: labelled.label,
+            is_capitalised: line.text[labelled.start..].starts_with(char::is_uppercase),
             value: line.words(labelled.value.clone()),
             span: markdown.span_of(line, labelled.value),
         });
@@ -107,6 +132,7 @@ fn fields(vocabulary: &Vocabulary, markdown: &Markdown, line: &Line) -> Vec<Fiel
     {
         fields.push(Field {
             label,
+            is_capitalised: true,
             value: String::new(),
             span: markdown.span(line),
         });
@@ -145,7 +171,9 @@ fn holds_value(next: &Line, line: &Line, label: Label) -> bool {
 }
 
 fn add_field(vocabulary: &Vocabulary, field: Field, opening: bool, log: &mut Log) {
-    let Field { label, value, span } = field;
+    let Field {
+        label, value, span, ..
+    } = field;
     match label {
         Label::Status => log.statuses.push(LogStatus {
             span: Some(span),
@@ -156,7 +184,7 @@ fn add_field(vocabulary: &Vocabulary, field: Field, opening: bool, log: &mut Log
         }),
         Label::Skills => log.skills_disposition = Fact::known(value).at(span),
         Label::Documentation => log.documentation_decision = Fact::known(value).at(span),
-        Label::Validation | Label::Aside | Label::Other => {}
+        Label::State | Label::Validation | Label::Aside | Label::Other => {}
     }
 }
 
