@@ -237,7 +237,7 @@ impl Paragraph<'_> {
         {
             return Some(wrapped);
         }
-        // A task's title may hold a colon, but `See: 1.task_a.md` is no part of it.
+        // `See: 1.task_a.md` is no part of a task's title.
         if self.line.ticked().is_some() {
             return self
                 .line
@@ -317,7 +317,11 @@ impl Paragraph<'_> {
         let name = key(&self.line.text[start..colon.at]);
         let is_mid_sentence = self.follows_unfinished_word(start);
         if !self.vocabulary.is_label(&name) {
-            return is_mid_sentence && colon.bold_start.is_none();
+            // A task's title may hold a colon.
+            let is_in_title = self.line.ticked().is_some()
+                && !self.line.wraps_at(start)
+                && !self.line.is_reference_after(colon.value_start);
+            return (is_mid_sentence || is_in_title) && colon.bold_start.is_none();
         }
         if self.vocabulary.lookup(&EVERYDAY, &name).is_none() {
             return false;
