@@ -5,7 +5,7 @@ use brush_parser::ast::{
     CompoundListItem, Pipeline, SeparatorOperator,
 };
 use brush_parser::{
-    ParserOptions, TokenizerOptions, ast, parse_tokens, uncached_tokenize_str, unquote_str,
+    ParserOptions, Token, TokenizerOptions, ast, parse_tokens, uncached_tokenize_str, unquote_str,
 };
 
 use crate::limits;
@@ -40,15 +40,24 @@ pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {
         return None;
     }
     let tokens = uncached_tokenize_str(line, &TokenizerOptions::default()).ok()?;
-    if tokens
+    let has_keyword = tokens
         .iter()
-        .any(|token| KEYWORDS.contains(&token.to_str()))
-    {
+        .any(|token| KEYWORDS.contains(&token.to_str()));
+    if has_keyword || tokens.array_windows().any(redirects_impossible_descriptor) {
         return None;
     }
     let program = parse_tokens(&tokens, &ParserOptions::default()).ok()?;
     let items = program.complete_commands.iter().flat_map(|list| &list.0);
     Shell::default().sequence(items)
+}
+
+/// Whether the tokens are like `99999999999>`, on which the parser would panic.
+fn redirects_impossible_descriptor([number, operator]: &[Token; 2]) -> bool {
+    let digits = number.to_str();
+    number.location().end.index == operator.location().start.index
+        && operator.to_str().starts_with(['<', '>'])
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
+        && digits.parse::<ast::IoFd>().is_err()
 }
 
 /// What earlier commands have set.
@@ -273,6 +282,7 @@ mod tests {
         for line in [
             "lint; check > log 2>&1",
             "check && echo ok",
+            "check --seed 99999999999 > log",
             "set -euo pipefail; check | tee log; echo done",
             "check || { echo bad; exit 1; }",
             "check; code=$?; clean; exit $code",
@@ -298,6 +308,8 @@ mod tests {
         for line in [
             "for f in *; do check; done",
             "check 'open",
+            "check 99999999999>log",
+            "check 11111111111111111111<>log",
             &"(".repeat(100_000),
         ] {
             assert!(parse(line).is_none(), "{line}");
