@@ -215,6 +215,8 @@ fn a_name_is_masked_too() {
         &format!("{PLAN}/9.task_ghp_{}.md", "Zq3Lk9Vb2Nw8".repeat(3)),
         "# Task 9\n",
     );
+    let folder = format!(".dwp/plans/PLAN_ghp_{}", "Zq3Lk9Vb2Nw8".repeat(3));
+    project.add("v5-lite", &folder);
     for format in FORMATS {
         project
             .check(&["--format", format])

@@ -4,14 +4,12 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use clap::ValueEnum;
 
 use super::flags::{self, Flags};
-use super::wants_colour;
-use super::writing::{print, save};
+use super::report_options::ReportOptions;
 use crate::formats::dwp::DeepWorkPlan;
 use crate::limits;
-use crate::output::{self, Format};
+use crate::output::Format;
 use crate::session::{Request, Scope, Session};
 
 #[derive(clap::Args)]
@@ -25,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     stdin_filename: Option<PathBuf>,
     #[command(flatten)]
-    output: Output,
+    output: ReportOptions,
     #[command(flatten)]
     flags: Flags,
 }
@@ -39,30 +37,9 @@ pub struct ConformanceArguments {
     #[arg(long, conflicts_with = "plan")]
     repo_only: bool,
     #[command(flatten)]
-    output: Output,
+    output: ReportOptions,
     #[command(flatten)]
     flags: Flags,
-}
-
-#[derive(clap::Args)]
-struct Output {
-    /// How to print the report
-    #[arg(long, value_enum, overrides_with = "format")]
-    format: Option<Format>,
-    /// Also write the report to a file. Repeatable
-    #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_report)]
-    report: Vec<(Format, PathBuf)>,
-}
-
-fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
-    let Some((name, file)) = text.split_once('=').filter(|(_, file)| !file.is_empty()) else {
-        return Err("write FORMAT=FILE, such as sarif=plans.sarif".to_owned());
-    };
-    let Ok(format) = Format::from_str(name, true) else {
-        let names: Vec<&str> = Format::ALL.iter().map(|format| format.name()).collect();
-        return Err(format!("the formats are {}", names.join(", ")));
-    };
-    Ok((format, file.into()))
 }
 
 pub fn check(arguments: Arguments) -> Result<u8> {
@@ -107,18 +84,12 @@ pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
     )
 }
 
-fn run(session: &Session, request: Request, output: &Output, default: Format) -> Result<u8> {
+fn run(session: &Session, request: Request, output: &ReportOptions, default: Format) -> Result<u8> {
     let report = session.check(&Request {
         progress: true,
         ..request
     })?;
-    let format = output.format.unwrap_or(default);
-    print(|out| output::write(&report, format, wants_colour(), out))?;
-    for (format, path) in &output.report {
-        save(&report.directory.join(path), &report.top, |out| {
-            output::write(&report, *format, false, out)
-        })
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(report.verdict().exit_code())
+    let exit_code = report.verdict().exit_code();
+    output.deliver(report, Some(default))?;
+    Ok(exit_code)
 }

@@ -10,6 +10,7 @@ mod hook;
 mod new_rule;
 mod phrases;
 mod reference;
+mod report_options;
 mod rules;
 mod status;
 mod writing;

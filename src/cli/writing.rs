@@ -65,7 +65,7 @@ pub fn save(
     let mut folders = path.ancestors().skip(1);
     if let Some(link) = folders.find(|folder| folder.is_symlink() && is_inside(folder, project)) {
         bail!(
-            "{} is a link, and a report is never written through one",
+            "{} is a link, and plancheck never writes through one",
             link.display()
         );
     }

@@ -18,5 +18,5 @@ pub use plan::{
     derived_status,
 };
 pub use problem::{Problem, Problems};
-pub use root::Facts;
+pub use root::{Facts, Seal};
 pub use version::VersionNumber;

@@ -27,6 +27,8 @@ records! {
         /// `dwp`, `ledger`, `pwf`, `repo`, or `none` if nothing could be read as a plan.
         #[values(Values::Dialects)]
         format: &'static str,
+        /// The standard that it is held to, in words such as `DWP 5.0`.
+        standard: Option<String>,
         /// It lies in a git repository, or `--git yes` says so.
         in_git: bool,
         /// True, or unknown while a writer is at work.

@@ -16,7 +16,15 @@ pub struct Facts {
     pub base: Option<Rc<Facts>>,
     /// The size of the files that they were read from.
     pub bytes_read: usize,
+    pub seals: Vec<Seal>,
     parts: Vec<Box<dyn Record>>,
+}
+
+/// A file or a folder whose bytes a digest covers, so that no fix may change it.
+pub struct Seal {
+    pub path: std::path::PathBuf,
+    /// Such as `an attestation`.
+    pub by: &'static str,
 }
 
 impl Facts {

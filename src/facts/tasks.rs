@@ -98,6 +98,8 @@ records! {
         passes: Option<bool>,
         /// When it ran.
         last_run: Option<Timestamp>,
+        /// What its record says of the run, up to v5.
+        evidence: Option<String>,
         /// It passes, and nothing has superseded or invalidated it.
         vouches: bool,
         /// For a run that a journal's writer executed: its criterion.

@@ -1,6 +1,7 @@
 //! What a check finds: findings, their places, verdicts and the finished report.
 
 mod branch;
+mod fix;
 mod place;
 mod report;
 mod settings;
@@ -12,12 +13,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use branch::{AddedAmendment, AddedWaiver, PlanChange};
+pub use fix::{Edit, Fix, Point, edited};
 pub use place::Place;
 pub use report::{
     Activity, Counts, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
 };
 pub use settings::Settings;
-pub use tasks::{ProofCounts, TaskReport};
+pub use tasks::{GateReport, ProofCounts, TaskReport};
 pub use verdict::{Outcome, Severity, Verdict};
 
 /// What an output may say of a rule.
@@ -30,6 +32,7 @@ pub struct RuleInfo {
     pub severity: Severity,
     /// It cannot be turned off.
     pub mandatory: bool,
+    pub is_about_layout: bool,
 }
 
 impl RuleInfo {
@@ -75,6 +78,7 @@ pub struct Finding {
     pub anchor: Option<PathBuf>,
     pub label: Option<String>,
     pub related: Vec<Related>,
+    pub fix: Option<Fix>,
     /// How many checks the same cause left undecided.
     pub undecided: usize,
 }
@@ -99,8 +103,23 @@ impl Finding {
             anchor: None,
             label: None,
             related: Vec::new(),
+            fix: None,
             undecided: 0,
         }
+    }
+
+    pub fn offered_fix(&self) -> Option<&Fix> {
+        self.fix.as_ref().filter(|fix| fix.sealed_by.is_none())
+    }
+
+    /// A warning about no more than how the plan is laid out.
+    pub fn is_about_layout(&self) -> bool {
+        self.rule.is_about_layout && self.severity == Severity::Warning
+    }
+
+    /// A person can settle it with a waiver, as they cannot a file that was not read.
+    pub fn awaits_a_person(&self) -> bool {
+        self.verdict() == Verdict::Unverified && self.undecided == 0 && !self.rule.mandatory
     }
 
     /// The verdict of a plan with this finding alone.

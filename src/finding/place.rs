@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::source::{Span, paths};
+use crate::text::clip;
 
 /// How much of a long line is shown on each side of a finding, in bytes.
 const EXCERPT_MARGIN: usize = 60;
@@ -32,6 +33,9 @@ pub struct Position {
     pub excerpt: String,
     /// The place in `excerpt`.
     pub marked: Range<usize>,
+    /// The starts of the lines around it, unless they are blank or may not be shown.
+    pub line_before: Option<String>,
+    pub line_after: Option<String>,
 }
 
 impl Place {
@@ -80,6 +84,7 @@ impl Position {
             true => (WITHHELD.to_owned(), 0..WITHHELD.len()),
             false => excerpt(source.text(), bounds, start..end),
         };
+        let [line_before, line_after] = [line - 1, line + 1].map(|number| neighbour(span, number));
         let (line, bytes) = match &source.stands_for {
             Some(hidden) => (hidden.number, hidden.bytes.clone()),
             None => (line, source.saved_range(start..end)),
@@ -91,8 +96,17 @@ impl Position {
             bytes,
             excerpt,
             marked,
+            line_before,
+            line_after,
         }
     }
+}
+
+fn neighbour(span: &Span, number: usize) -> Option<String> {
+    let line = span.source.span(span.source.line_range(number));
+    let is_shown =
+        number > 0 && !line.is_beside_a_credential() && !line.text().trim_start().is_empty();
+    is_shown.then(|| clip(line.text(), EXCERPT_MARK).into_owned())
 }
 
 /// The part of a line around a place, and where the place lies in that part.

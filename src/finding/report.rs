@@ -40,6 +40,8 @@ pub struct PlanReport {
     pub name: String,
     pub folder: PathBuf,
     pub generation: &'static str,
+    /// The standard that it is held to, such as `DWP 5.0`.
+    pub standard: Option<String>,
     pub progress: Option<Progress>,
     pub activity: Activity,
     pub tasks: Vec<TaskReport>,
@@ -90,6 +92,30 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// `1 error, 3 warnings`.
+    pub fn text(&self) -> String {
+        let mut parts = Vec::new();
+        if self.errors > 0 {
+            parts.push(counted(self.errors, "error"));
+        }
+        if self.undecided > 0 {
+            parts.push(format!("{} undecided", self.undecided));
+        }
+        if self.warnings > 0 {
+            parts.push(counted(self.warnings, "warning"));
+        }
+        if self.waived > 0 {
+            parts.push(format!("{} waived", self.waived));
+        }
+        if self.at_base > 0 {
+            parts.push(format!("{} already at the base", self.at_base));
+        }
+        if parts.is_empty() {
+            return "no findings".to_owned();
+        }
+        parts.join(", ")
+    }
+
     pub fn add(&mut self, results: &Results) {
         for finding in &results.findings {
             match finding.verdict() {
@@ -194,6 +220,14 @@ impl PlanReport {
             .collect()
     }
 
+    /// Its standard and its generation.
+    pub fn kind(&self) -> String {
+        match &self.standard {
+            Some(standard) => format!("{standard}, {}", self.generation),
+            None => self.generation.to_owned(),
+        }
+    }
+
     pub fn progress_text(&self) -> String {
         match self.progress {
             Some(Progress { completed, total }) => format!("{completed}/{total}"),
@@ -209,6 +243,19 @@ impl Report {
         let plans = self.plans.iter().map(Subject::Plan);
         let run = (!self.run.findings.is_empty()).then_some(Subject::Run(&self.run));
         repository.chain(plans).chain(run)
+    }
+
+    pub fn drop_warnings(&mut self) {
+        let plans = self.plans.iter_mut().map(|plan| &mut plan.results);
+        let repository = self
+            .repository
+            .iter_mut()
+            .map(|repository| &mut repository.results);
+        for results in plans.chain(repository).chain([&mut self.run]) {
+            results
+                .findings
+                .retain(|finding| finding.verdict() != Verdict::Conformant);
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {

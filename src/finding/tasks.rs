@@ -1,5 +1,6 @@
 //! A report's account of each task.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::facts::tasks::{PlanGate, PlanTask, Proof};
@@ -9,6 +10,8 @@ pub struct TaskReport {
     pub id: String,
     pub title: String,
     pub status: Option<String>,
+    pub started_at: Option<Timestamp>,
+    pub completed_at: Option<Timestamp>,
     pub commit: Option<String>,
     pub gates: Vec<GateReport>,
     pub proof: Option<Proof>,
@@ -18,7 +21,8 @@ pub struct TaskReport {
 pub struct GateReport {
     pub command: Option<String>,
     pub passes: Option<bool>,
-    pub last_run: Option<String>,
+    pub last_run: Option<Timestamp>,
+    pub evidence: Option<String>,
     pub outcome: &'static str,
 }
 
@@ -28,6 +32,8 @@ impl TaskReport {
             id: task.id.clone(),
             title: task.title.clone(),
             status: task.status.clone(),
+            started_at: task.started_at,
+            completed_at: task.completed_at,
             commit: task.commit.as_ref().map(|commit| commit.id.clone()),
             gates: task.gates.iter().map(GateReport::of).collect(),
             proof: task.proof.get().copied(),
@@ -40,7 +46,8 @@ impl GateReport {
         Self {
             command: gate.command.get().cloned(),
             passes: gate.passes,
-            last_run: gate.last_run.map(|time| time.to_string()),
+            last_run: gate.last_run,
+            evidence: gate.evidence.clone(),
             outcome: gate.outcome,
         }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::safe::plain;
-use super::{Anchored, proof_sentence, summary};
+use super::{Anchored, verdict_line};
 use crate::finding::{Finding, Report, Severity};
 use crate::text::clip;
 
@@ -38,13 +38,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for note in notes.iter().chain(&report.remarks()).take(SHOWN) {
         writeln!(out, "::notice title=plancheck::{}", message(note))?;
     }
-    writeln!(
-        out,
-        "{} ({}){}",
-        report.verdict().name(),
-        summary(report),
-        proof_sentence(report)
-    )
+    writeln!(out, "{}", verdict_line(report, false))
 }
 
 fn annotation(finding: &Finding, place: &Anchored) -> String {

@@ -1,75 +1,134 @@
 //! The report for a person.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::safe::plain;
-use super::{branch, diagnostic, paint, proof_sentence, summary};
-use crate::finding::{Finding, PlanReport, Report, Subject};
+use super::{Style, branch, diagnostic, paint, verdict_line, waiver};
+use crate::finding::{Finding, PlanReport, Report, Subject, Verdict};
+use crate::text::{counted, listed};
 
 const REPEATS_SHOWN: usize = 20;
+const LAYOUT_RULES_NAMED: usize = 4;
 
-pub fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
     for subject in report.subjects() {
-        let verdict = paint(subject.verdict(), colour);
-        match subject {
-            Subject::Repository(_) => writeln!(out, "Repository: {verdict}")?,
-            Subject::Plan(plan) => writeln!(out, "{}: {verdict}", plain(&title(plan)))?,
-            Subject::Run(_) => {}
+        if !style.quiet || subject.verdict() != Verdict::Conformant {
+            write_subject(report, subject, style, out)?;
         }
-        if let Subject::Plan(plan) = subject {
+    }
+    if style.quiet && report.verdict() == Verdict::Conformant {
+        return Ok(());
+    }
+    if !style.quiet {
+        for line in closing_lines(report, style) {
+            writeln!(out, "{}", plain(&line))?;
+        }
+    }
+    writeln!(out, "{}", verdict_line(report, style.colour))
+}
+
+fn write_subject(
+    report: &Report,
+    subject: Subject<'_>,
+    style: Style,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let verdict = paint(subject.verdict(), style.colour);
+    match subject {
+        Subject::Repository(_) => writeln!(out, "Repository: {verdict}")?,
+        Subject::Plan(plan) => {
+            writeln!(out, "{}: {verdict}", plain(&title(plan)))?;
             let closings = plan.closed_tasks().into_iter().map(branch::closing);
             for sentence in closings.chain(branch::amendments(plan)) {
                 writeln!(out, "  {}", plain(&sentence))?;
             }
         }
-        let findings = &subject.results().findings;
-        for group in groups(findings) {
-            write_group(report, &group, colour, out)?;
+        Subject::Run(_) => {}
+    }
+    let findings = subject.results().findings.iter();
+    let groups = groups(findings.filter(|finding| !is_folded(finding, style)));
+    for group in &groups {
+        write_group(report, group, style.colour, out)?;
+        if let Some(waiver) = waiver::to_paste(subject, group) {
+            writeln!(
+                out,
+                "  A person who has checked it can fill this in, and add it to plancheck.toml:"
+            )?;
+            for line in waiver.lines() {
+                writeln!(out, "    {}", plain(line))?;
+            }
         }
-        if !findings.is_empty() {
-            writeln!(out)?;
-        }
     }
-    for waiver in &report.added_waivers {
-        writeln!(out, "{}", plain(&branch::waiver(waiver)))?;
+    if !groups.is_empty() {
+        writeln!(out)?;
     }
-    for note in &report.remarks() {
-        writeln!(out, "Note: {}", plain(note))?;
+    Ok(())
+}
+
+fn is_folded(finding: &Finding, style: Style) -> bool {
+    finding.is_about_layout() && !style.verbose
+}
+
+fn closing_lines(report: &Report, style: Style) -> Vec<String> {
+    let mut lines: Vec<String> = report.added_waivers.iter().map(branch::waiver).collect();
+    lines.extend(
+        report
+            .remarks()
+            .iter()
+            .map(|remark| format!("Note: {remark}")),
+    );
+
+    let (folded, shown): (Vec<&Finding>, Vec<&Finding>) = report
+        .findings()
+        .partition(|finding| is_folded(finding, style));
+    if !folded.is_empty() {
+        let rules: IndexSet<&str> = folded
+            .iter()
+            .map(|finding| finding.rule.id.as_str())
+            .collect();
+        lines.push(format!(
+            "`--verbose` shows {} about layout: {}.",
+            counted(folded.len(), "warning"),
+            listed(rules, LAYOUT_RULES_NAMED)
+        ));
     }
-    if let Some((_, gravest)) = report.gravest_first().first() {
-        let rule = plain(&gravest.rule.id);
-        writeln!(
-            out,
-            "Run `plancheck explain {rule}` for the reason behind a rule."
-        )?;
+    let fixable = report
+        .findings()
+        .filter(|finding| finding.offered_fix().is_some())
+        .count();
+    if fixable > 0 {
+        lines.push(format!(
+            "`plancheck fix` shows a patch for {}.",
+            counted(fixable, "finding")
+        ));
     }
-    let verdict = paint(report.verdict(), colour);
-    writeln!(
-        out,
-        "{verdict} ({}){}",
-        summary(report),
-        proof_sentence(report)
-    )
+    if let Some(gravest) = shown
+        .iter()
+        .min_by_key(|finding| Reverse(finding.verdict()))
+    {
+        lines.push(format!(
+            "Run `plancheck explain {}` for the reason behind a rule.",
+            gravest.rule.id
+        ));
+    }
+    lines
 }
 
 fn title(plan: &PlanReport) -> String {
+    let (name, kind) = (&plan.name, plan.kind());
     match plan.progress {
-        _ if plan.removed => format!("{} (deleted)", plan.name),
-        Some(_) => format!(
-            "{} ({}, {} done)",
-            plan.name,
-            plan.generation,
-            plan.progress_text()
-        ),
-        None if plan.was_found => format!("{} ({}, progress unknown)", plan.name, plan.generation),
-        None => format!("{} ({})", plan.name, plan.generation),
+        _ if plan.removed => format!("{name} (deleted)"),
+        Some(_) => format!("{name} ({kind}, {} done)", plan.progress_text()),
+        None if plan.was_found => format!("{name} ({kind}, progress unknown)"),
+        None => format!("{name} ({kind})"),
     }
 }
 
 /// Findings of one rule with one remedy are shown together.
-fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+fn groups<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
     for finding in findings {
         let key = (&finding.rule.id, finding.verdict(), &finding.help);

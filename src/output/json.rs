@@ -28,6 +28,7 @@ struct Plan<'a> {
     name: &'a str,
     path: String,
     generation: &'a str,
+    standard: Option<&'a str>,
     progress: Option<Progress>,
     removed: bool,
     tasks: &'a [TaskReport],
@@ -62,6 +63,20 @@ struct Entry<'a> {
     location: Location,
     related: Vec<Related<'a>>,
     undecided_checks: usize,
+    fix: Option<Fix<'a>>,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    title: &'a str,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    #[serde(flatten)]
+    location: Location,
+    text: &'a str,
 }
 
 #[derive(Serialize)]
@@ -115,6 +130,7 @@ fn plan<'a>(report: &Report, plan: &'a PlanReport) -> Plan<'a> {
         name: &plan.name,
         path: report.shown(&plan.folder),
         generation: plan.generation,
+        standard: plan.standard.as_deref(),
         progress: plan.progress,
         removed: plan.removed,
         tasks: &plan.tasks,
@@ -156,6 +172,24 @@ fn entry<'a>(report: &Report, finding: &'a Finding) -> Entry<'a> {
         location: location(report, &finding.place),
         related: related.collect(),
         undecided_checks: finding.undecided,
+        fix: finding.offered_fix().map(|fix| Fix {
+            title: &fix.title,
+            edits: fix.edits.iter().map(|made| edit(report, made)).collect(),
+        }),
+    }
+}
+
+fn edit<'a>(report: &Report, edit: &'a finding::Edit) -> Edit<'a> {
+    Edit {
+        location: Location {
+            path: report.shown(&edit.path),
+            line: Some(edit.start.line),
+            column: Some(edit.start.column),
+            end_line: Some(edit.end.line),
+            end_column: Some(edit.end.column),
+            bytes: Some(edit.bytes.clone()),
+        },
+        text: &edit.text,
     }
 }
 

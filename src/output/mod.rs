@@ -11,7 +11,9 @@ mod junit;
 mod markdown;
 pub mod safe;
 mod sarif;
+pub mod statistics;
 pub mod status;
+mod waiver;
 
 use std::io::{self, Write};
 
@@ -31,6 +33,16 @@ pub enum Format {
     Gitlab,
     Junit,
     Markdown,
+}
+
+/// How the report for a person is printed.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    pub colour: bool,
+    /// Only what withholds a pass.
+    pub quiet: bool,
+    /// Warnings about layout are not folded.
+    pub verbose: bool,
 }
 
 impl Format {
@@ -59,9 +71,9 @@ impl Format {
     }
 }
 
-pub fn write(report: &Report, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Report, format: Format, style: Style, out: &mut dyn Write) -> io::Result<()> {
     match format {
-        Format::Human => human::write(report, colour, out),
+        Format::Human => human::write(report, style, out),
         Format::Checklist => checklist::write(report, out),
         Format::Json => json::write(report, out),
         Format::Sarif => sarif::write(report, out),
@@ -80,27 +92,13 @@ fn summary(report: &Report) -> String {
         Some(_) => format!("the repository and {plans}"),
         None => plans,
     };
-    let counts = report.counts();
-    let mut parts = Vec::new();
-    if counts.errors > 0 {
-        parts.push(counted(counts.errors, "error"));
-    }
-    if counts.undecided > 0 {
-        parts.push(format!("{} undecided", counts.undecided));
-    }
-    if counts.warnings > 0 {
-        parts.push(counted(counts.warnings, "warning"));
-    }
-    if counts.waived > 0 {
-        parts.push(format!("{} waived", counts.waived));
-    }
-    if counts.at_base > 0 {
-        parts.push(format!("{} already at the base", counts.at_base));
-    }
-    if parts.is_empty() {
-        return format!("{checked}: no findings");
-    }
-    format!("{checked}: {}", parts.join(", "))
+    format!("{checked}: {}", report.counts().text())
+}
+
+/// The verdict with its counts, which ends a report for a person.
+pub fn verdict_line(report: &Report, colour: bool) -> String {
+    let verdict = paint(report.verdict(), colour);
+    format!("{verdict} ({}){}", summary(report), proof_sentence(report))
 }
 
 /// What follows the summary, if any task is done.

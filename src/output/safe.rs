@@ -33,6 +33,15 @@ pub fn plain(text: &str) -> String {
     }
 }
 
+/// A line of a diff. It keeps its tabs and its CR, so that the diff of an ordinary file applies.
+pub fn diff_line(line: &str) -> String {
+    let (words, end) = line
+        .strip_suffix('\r')
+        .map_or((line, ""), |words| (words, "\r"));
+    let cells: Vec<String> = words.split('\t').map(plain).collect();
+    cells.join("\t") + end
+}
+
 /// For lines that were put together from inert pieces.
 pub fn without_commands(text: &str) -> String {
     text.replace(OLD_COMMAND, "## [")

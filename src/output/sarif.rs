@@ -7,7 +7,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Anchored, safe};
-use crate::finding::{Finding, Outcome, Report, RuleInfo, Severity, Subject};
+use crate::finding::{Edit, Finding, Fix, Outcome, Report, RuleInfo, Severity, Subject};
+use crate::source::paths;
 use crate::text::{clip, squeeze};
 
 const RESULTS: usize = 25_000;
@@ -110,7 +111,7 @@ fn result(report: &Report, subject: Subject<'_>, finding: &Finding) -> Value {
         (Outcome::Violated, Severity::Error) => ("fail", "error"),
         (Outcome::Violated, Severity::Warning) => ("fail", "warning"),
     };
-    json!({
+    let mut result = json!({
         "ruleId": finding.rule.id,
         "kind": kind,
         "level": level,
@@ -118,7 +119,39 @@ fn result(report: &Report, subject: Subject<'_>, finding: &Finding) -> Value {
         "locations": [{ "physicalLocation": location(Anchored::of(report, finding)) }],
         "partialFingerprints": { "plancheck/v1": report.fingerprint(subject, finding) },
         "relatedLocations": related_locations(report, finding),
+    });
+    if let Some(offered) = finding.offered_fix() {
+        result["fixes"] = json!([fix(report, offered)]);
+    }
+    result
+}
+
+fn fix(report: &Report, fix: &Fix) -> Value {
+    let mut changes = Vec::new();
+    for edits in fix.edits.chunk_by(|one, next| one.path == next.path) {
+        let path = paths::relative(&edits[0].path, &report.top);
+        let replacements: Vec<Value> = edits.iter().map(replacement).collect();
+        changes.push(
+            json!({ "artifactLocation": { "uri": uri(&path) }, "replacements": replacements }),
+        );
+    }
+    json!({ "description": { "text": text(&fix.title) }, "artifactChanges": changes })
+}
+
+fn replacement(edit: &Edit) -> Value {
+    json!({
+        "deletedRegion": {
+            "startLine": edit.start.line,
+            "startColumn": edit.start.column,
+            "endLine": edit.end.line,
+            "endColumn": edit.end.column,
+        },
+        "insertedContent": { "text": edit.text },
     })
+}
+
+fn uri(path: &str) -> String {
+    utf8_percent_encode(path, ESCAPED).to_string()
 }
 
 fn related_locations(report: &Report, finding: &Finding) -> Vec<Value> {
@@ -149,6 +182,5 @@ fn location(place: Anchored) -> Value {
         region["byteOffset"] = bytes.start.into();
         region["byteLength"] = bytes.len().into();
     }
-    let uri = utf8_percent_encode(&place.path, ESCAPED).to_string();
-    json!({ "artifactLocation": { "uri": uri }, "region": region })
+    json!({ "artifactLocation": { "uri": uri(&place.path) }, "region": region })
 }

@@ -143,8 +143,8 @@ impl Agenda<'_> {
             .and_then(|stored| stored.parse::<Config>());
         let waivers = config.map(|config| config.waivers).unwrap_or_default();
         let describe = |waiver: config::Waiver| AddedWaiver {
-            rule: waiver.rule.into_inner(),
-            plan: waiver.plan.0,
+            rule: waiver.rules.get_ref().to_string(),
+            plan: waiver.plans.to_string(),
             tasks: waiver.tasks.map(|tasks| tasks.0).unwrap_or_default(),
             reason: waiver.reason.0,
             authority: waiver.authority.0,

@@ -1,15 +1,16 @@
 //! `plancheck.toml`.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use anyhow::{Result, bail};
+use globset::{GlobBuilder, GlobMatcher, GlobSet, GlobSetBuilder};
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::engine::rules::RuleSet;
+use crate::engine::rules::{RuleSet, Strings, covers};
 use crate::facts::Profile;
 use crate::facts::tasks::Proof;
 use crate::source::stored::{FormatVersion, StoredFile};
@@ -42,24 +43,13 @@ pub struct Config {
 }
 
 impl Config {
-    /// Fails at the first name that is no rule, or that waives a rule which cannot be waived.
+    /// Fails at the first name that is no rule.
     pub fn check_rule_names(&self, stored: &StoredFile, rules: &RuleSet) -> Result<()> {
         let selected = self.select.iter().flatten();
         for name in selected.chain(&self.ignore).chain(self.levels.keys()) {
             rules
                 .check_selector(name.get_ref())
                 .map_err(|error| stored.error_at(name.span().start, error))?;
-        }
-        for waiver in &self.waivers {
-            let name = &waiver.rule;
-            let offset = name.span().start;
-            let rule = rules
-                .find(name.get_ref())
-                .map_err(|error| stored.error_at(offset, error))?;
-            if rule.info.mandatory {
-                let message = format!("`{name}` cannot be waived: undecided is never a pass");
-                return Err(stored.error_at(offset, message));
-            }
         }
         Ok(())
     }
@@ -98,13 +88,81 @@ impl TryFrom<String> for Duration {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
-    pub rule: Spanned<String>,
-    pub plan: Words,
+    /// Rules, families or globs.
+    #[serde(rename = "rule")]
+    pub rules: Spanned<Names>,
+    /// Names, paths or globs.
+    #[serde(rename = "plan")]
+    pub plans: Names,
     #[serde(rename = "task")]
     pub tasks: Option<Tasks>,
     pub reason: Words,
     pub authority: Words,
     pub expires: Option<Expiry>,
+}
+
+impl Waiver {
+    /// The rules that it names. A family or a glob leaves out those that cannot be waived.
+    pub fn rule_ids(&self, rules: &RuleSet) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for name in &self.rules.get_ref().0 {
+            let glob = glob(name);
+            let is_named =
+                |id: &str| covers(name, id) || glob.as_ref().is_some_and(|glob| glob.is_match(id));
+            let named: Vec<_> = rules
+                .rules
+                .iter()
+                .filter(|rule| is_named(&rule.id))
+                .collect();
+            if named.is_empty() {
+                rules.check_selector(name)?;
+            }
+            if named.iter().all(|rule| rule.info.mandatory) {
+                bail!("`{name}` cannot be waived: undecided is never a pass");
+            }
+            ids.extend(
+                named
+                    .iter()
+                    .filter(|rule| !rule.info.mandatory)
+                    .map(|rule| rule.id.clone()),
+            );
+        }
+        Ok(ids)
+    }
+}
+
+/// `None` for a name with no wildcard, and for one that is no valid glob, since a folder may have such a name.
+pub fn glob(name: &str) -> Option<GlobMatcher> {
+    if !name.contains(['*', '?', '[', '{']) {
+        return None;
+    }
+    let is_path = name.contains('/');
+    let glob = GlobBuilder::new(name.trim_start_matches("./"))
+        .literal_separator(is_path)
+        .build();
+    Some(glob.ok()?.compile_matcher())
+}
+
+/// One name or several, none of them blank.
+#[derive(Deserialize)]
+#[serde(try_from = "Strings")]
+pub struct Names(pub Vec<String>);
+
+impl TryFrom<Strings> for Names {
+    type Error = &'static str;
+
+    fn try_from(names: Strings) -> Result<Self, Self::Error> {
+        if names.is_empty() || names.iter().any(|name| name.trim().is_empty()) {
+            return Err("this may not be blank");
+        }
+        Ok(Self(names.to_vec()))
+    }
+}
+
+impl fmt::Display for Names {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.join(", "))
+    }
 }
 
 /// Text that is not blank.

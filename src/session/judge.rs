@@ -276,6 +276,7 @@ impl Judge<'_> {
             name: plan.name.clone(),
             folder: folder.to_owned(),
             generation: plan.generation,
+            standard: plan.standard.clone(),
             progress: plan.progress.get().map(|progress| Progress {
                 completed: progress.completed,
                 total: progress.total,

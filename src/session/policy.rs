@@ -166,7 +166,7 @@ impl<'a> Policies<'a> {
             tracked_plans: config.tracked_plans,
             required_proof: options.required_proof.or(config.require_proof),
             exclude: config.excluded_paths(&stored)?,
-            waivers: Waivers::new(config.waivers, stored, self.is_at_base(file)),
+            waivers: Waivers::new(config.waivers, &rules, stored, self.is_at_base(file))?,
             rules,
             rule_folders,
         })

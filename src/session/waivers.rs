@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use anyhow::Result;
+use globset::GlobMatcher;
 use jiff::Timestamp;
 
-use super::config::Waiver;
+use super::config::{Waiver, glob};
 use crate::engine::evaluate::{Active, Suppression};
+use crate::engine::rules::RuleSet;
 use crate::facts::Problem;
 use crate::finding::Finding;
 use crate::source::stored::StoredFile;
@@ -16,6 +19,7 @@ use crate::source::{Source, paths};
 
 struct Tracked {
     waiver: Waiver,
+    rule_ids: Vec<String>,
     plan_was_checked: AtomicBool,
     was_used: AtomicBool,
 }
@@ -24,6 +28,8 @@ pub struct Waivers {
     all: Vec<Tracked>,
     /// Their positions, by their plan read as a folder's name and as a path.
     by_plan: HashMap<PathBuf, Vec<usize>>,
+    /// The plans that are given as globs, each with its waiver's position.
+    globs: Vec<(GlobMatcher, usize)>,
     stored: StoredFile,
     at_base: bool,
 }
@@ -36,17 +42,24 @@ impl Tracked {
 
     /// A rule that only some runs use may well have use for the waiver in those.
     fn rule_was_run(&self, active: &[Active], saw_repository: bool) -> bool {
-        let id = self.waiver.rule.get_ref();
-        let Some(active) = active.iter().find(|active| active.rule.id == *id) else {
-            return false;
+        let always_runs = |active: &Active| {
+            let rule = &active.rule.file;
+            rule.needs.is_none() && (saw_repository || *rule.applies != ["repo"])
         };
-        let rule = &active.rule.file;
-        rule.needs.is_none() && (saw_repository || *rule.applies != ["repo"])
+        self.rule_ids.iter().all(|id| {
+            active
+                .iter()
+                .any(|active| active.rule.id == *id && always_runs(active))
+        })
     }
 
     fn problem(&self, rule_was_run: bool, now: Timestamp) -> Option<Problem> {
         let waiver = &self.waiver;
-        let subject = format!("the waiver of {} for {}", waiver.rule, waiver.plan.0);
+        let subject = format!(
+            "the waiver of {} for {}",
+            waiver.rules.get_ref(),
+            waiver.plans
+        );
         if let Some(expiry) = &waiver.expires
             && self.is_expired(now)
         {
@@ -62,26 +75,37 @@ impl Tracked {
 }
 
 impl Waivers {
-    pub fn new(waivers: Vec<Waiver>, stored: StoredFile, at_base: bool) -> Self {
+    pub fn new(
+        waivers: Vec<Waiver>,
+        rules: &RuleSet,
+        stored: StoredFile,
+        at_base: bool,
+    ) -> Result<Self> {
         let mut all = Vec::new();
         let mut by_plan: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+        let mut globs = Vec::new();
         for (position, waiver) in waivers.into_iter().enumerate() {
-            let plan = &waiver.plan.0;
-            for name in [plan.into(), paths::tidy(&stored.path.with_file_name(plan))] {
-                by_plan.entry(name).or_default().push(position);
+            for plan in &waiver.plans.0 {
+                for name in [plan.into(), paths::tidy(&stored.path.with_file_name(plan))] {
+                    by_plan.entry(name).or_default().push(position);
+                }
+                globs.extend(glob(plan).map(|glob| (glob, position)));
             }
+            let refuse = |error| stored.error_at(waiver.rules.span().start, error);
             all.push(Tracked {
+                rule_ids: waiver.rule_ids(rules).map_err(refuse)?,
                 waiver,
                 plan_was_checked: AtomicBool::new(false),
                 was_used: AtomicBool::new(false),
             });
         }
-        Self {
+        Ok(Self {
             all,
             by_plan,
+            globs,
             stored,
             at_base,
-        }
+        })
     }
 
     /// Tells which of one plan's findings are waived. With no folder, none is.
@@ -106,9 +130,9 @@ impl Waivers {
                 None => vec![None],
             };
             for task in tasks {
-                in_force
-                    .entry((tracked.waiver.rule.get_ref(), task))
-                    .or_insert(position);
+                for rule in &tracked.rule_ids {
+                    in_force.entry((rule, task)).or_insert(position);
+                }
             }
         }
         move |finding| {
@@ -130,6 +154,13 @@ impl Waivers {
         let name = paths::file_name(folder);
         let lists = [Path::new(&name), folder].map(|plan| self.by_plan.get(plan));
         let mut positions: Vec<usize> = lists.into_iter().flatten().flatten().copied().collect();
+        let path = paths::relative(folder, self.stored.path.parent().unwrap_or(folder));
+        for (glob, position) in &self.globs {
+            let is_path = glob.glob().glob().contains('/');
+            if glob.is_match(if is_path { &path } else { &name }) {
+                positions.push(*position);
+            }
+        }
         positions.sort_unstable();
         positions
     }
@@ -151,7 +182,7 @@ impl Waivers {
                 || tracked.plan_was_checked.load(Ordering::Relaxed);
             let rule_was_run = tracked.rule_was_run(active, saw_repository);
             if is_judged && let Some(mut problem) = tracked.problem(rule_was_run, now) {
-                problem.span = Some(source.span_of_saved(tracked.waiver.rule.span()));
+                problem.span = Some(source.span_of_saved(tracked.waiver.rules.span()));
                 problems.push(problem);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 const NO_BREAK_SPACE: char = '\u{a0}';
 const SNIFFED_BYTES: usize = 1024;
@@ -33,6 +33,19 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
         None
     };
     Decoded { text, oddity }
+}
+
+/// Text in the encoding that a file is saved in.
+pub fn encode_like(saved: &[u8], text: &str) -> Vec<u8> {
+    match Encoding::for_bom(saved) {
+        Some((encoding, _)) if encoding == UTF_16LE => {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        }
+        Some((encoding, _)) if encoding == UTF_16BE => {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        }
+        _ => text.into(),
+    }
 }
 
 /// An image or an archive, by its first bytes. Text with a stray NUL byte is not.

@@ -94,6 +94,24 @@ impl Source {
         self.saved.as_deref().unwrap_or(self.text().as_bytes())
     }
 
+    pub fn is_markdown(&self) -> bool {
+        is_markdown(&self.path)
+    }
+
+    /// How the saved file ends its first line.
+    pub fn line_end(&self) -> &'static str {
+        let end = self.line_range(1).end;
+        let saved = self
+            .bytes()
+            .get(self.saved_range(end..end + 1))
+            .unwrap_or_default();
+        match (saved.contains(&b'\r'), saved.contains(&b'\n')) {
+            (true, true) => "\r\n",
+            (true, false) => "\r",
+            (false, _) => "\n",
+        }
+    }
+
     pub fn was_read(&self) -> bool {
         self.text.is_some()
     }

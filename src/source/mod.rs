@@ -10,7 +10,7 @@ pub mod stored;
 mod tree;
 mod write;
 
-pub use decode::{Oddity, decode, is_binary, without_crlf};
+pub use decode::{Oddity, decode, encode_like, is_binary, without_crlf};
 pub use file::{HiddenLine, Source, Span};
 #[cfg(fuzzing)]
 pub use tree::Contents;

@@ -1,6 +1,6 @@
 //! Replaces a file in one step, so that no reader sees half of it.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -15,6 +15,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .suffix(".tmp")
         .make_in(folder, |path| File::create_new(path))?;
     file.write_all(bytes)?;
+    if let Some(old) = path.symlink_metadata().ok().filter(Metadata::is_file) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     file.persist(path)?;
     Ok(())
 }

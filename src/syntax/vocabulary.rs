@@ -278,6 +278,10 @@ mod tests {
         for (key, names) in Vocabulary::built_in().names_by_key {
             let mut meanings: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
             for name in names {
+                // Japanese and Chinese have one word for `phase` and `phases`.
+                if name == "near-misses.phases" {
+                    continue;
+                }
                 let name = name.trim_start_matches("short-");
                 let (table, entry) = name.split_once('.').unwrap();
                 meanings.entry(table).or_default().insert(entry);

@@ -22,7 +22,7 @@ fn a_file_past_a_limit_is_named_with_it() {
         project
             .check(&[])
             .expect(2, limit)
-            .expect(2, "PLAN_other_one (v5, 1/3 done): CONFORMANT");
+            .expect(2, "PLAN_other_one (DWP 5.0, v5, 1/3 done): CONFORMANT");
     }
 }
 

@@ -16,6 +16,7 @@ mod journal;
 #[cfg(unix)]
 mod launcher;
 mod limits;
+mod noise;
 mod own_rules;
 mod positions;
 mod reading;

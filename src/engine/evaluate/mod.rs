@@ -1,5 +1,6 @@
 //! Runs rules over facts. It knows no format.
 
+mod fix;
 mod judgement;
 mod run;
 mod settle;

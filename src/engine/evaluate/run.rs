@@ -1,5 +1,6 @@
 //! Runs one rule over the facts of one plan.
 
+use super::fix::fix;
 use super::judgement::{Address, Hit, RuleResult, Undecided};
 use super::{Active, RELATED_PLACES};
 use crate::engine::expr::{Evaluator, Node, Template, Truth, Workspace, display};
@@ -146,6 +147,9 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         finding.task = self.known(branch.task.as_ref()).map(display);
         finding.label = self.render(branch.label.as_ref());
         finding.related = self.related(branch, &finding.place);
+        if let Some(program) = &branch.fix {
+            finding.fix = fix(program, self.facts, self.evaluator);
+        }
         if finding.place.at_base {
             move_to_working_tree(&mut finding);
         }

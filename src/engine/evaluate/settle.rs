@@ -218,6 +218,15 @@ fn joined(Group { mut first, others }: Group) -> Finding {
         remark += &format!(": {}", listed(other_tasks, TASKS_NAMED));
     }
     first.message += &format!(" ({remark})");
+    for fix in others.iter().filter_map(|other| other.fix.as_ref()) {
+        match &mut first.fix {
+            Some(joined) => joined.edits.extend(fix.edits.iter().cloned()),
+            None => first.fix = Some(fix.clone()),
+        }
+    }
+    if let Some(joined) = &mut first.fix {
+        joined.drop_overlaps();
+    }
     for other in others.into_iter().take(RELATED_PLACES) {
         first.related.push(Related {
             place: other.place,

@@ -16,8 +16,13 @@ enum Part {
 
 impl Template {
     pub fn compile(source: &str, compiler: &mut Compiler<'_>) -> Result<Self, ExprError> {
+        Self::compile_exact(source.trim(), compiler)
+    }
+
+    /// Keeps the white space at its ends.
+    pub fn compile_exact(source: &str, compiler: &mut Compiler<'_>) -> Result<Self, ExprError> {
         let mut parts = Vec::new();
-        let mut rest = source.trim();
+        let mut rest = source;
         while let Some(brace) = rest.find(['{', '}']) {
             let (words, tail) = rest.split_at(brace);
             if tail.starts_with("{{") || tail.starts_with("}}") {
@@ -49,6 +54,23 @@ impl Template {
 
     pub fn render<'a>(&'a self, evaluator: &mut Evaluator<'a>) -> String {
         self.render_with(evaluator, display)
+    }
+
+    /// For a file: nothing is cut or tidied, and there is no text if a value is absent or unknown.
+    pub fn render_exact<'a>(&'a self, evaluator: &mut Evaluator<'a>) -> Option<String> {
+        let mut text = String::new();
+        for part in &self.0 {
+            match part {
+                Part::Words(words) => text.push_str(words),
+                Part::Value(node) => match evaluator.view(node) {
+                    view if !view.is_known() => return None,
+                    view => {
+                        text.push_str(&view.text().map_or_else(|| display(view), str::to_owned))
+                    }
+                },
+            }
+        }
+        Some(text)
     }
 
     /// The text without its durations, which change as time passes.

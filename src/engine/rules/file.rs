@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::fix::FixFile;
 use crate::engine::expr::Edition;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,6 +92,7 @@ pub struct Keys<'a> {
     pub help: Option<&'a str>,
     pub merge: Option<bool>,
     pub only_if_undecided: Option<bool>,
+    pub fix: Option<&'a FixFile>,
 }
 
 /// Declares a table with the shared keys. serde's `flatten` would lose the check for unknown keys.
@@ -115,6 +117,7 @@ macro_rules! with_shared_keys {
             help: Option<String>,
             merge: Option<bool>,
             only_if_undecided: Option<bool>,
+            fix: Option<FixFile>,
             /// Alternatives, of which the first that fires gives the finding.
             #[serde(default)]
             pub first_of: Vec<CheckFile>,
@@ -138,6 +141,7 @@ macro_rules! with_shared_keys {
                     help: self.help.as_deref(),
                     merge: self.merge,
                     only_if_undecided: self.only_if_undecided,
+                    fix: self.fix.as_ref(),
                 }
             }
         }
@@ -163,6 +167,9 @@ with_shared_keys! {
         /// It cannot be deselected, waived or given another level.
         #[serde(default)]
         pub mandatory: bool,
+        /// Its warnings are about no more than how a plan is laid out.
+        #[serde(default)]
+        pub layout: bool,
         /// When it fails a plan, no other rule is reported.
         #[serde(default)]
         pub alone: bool,

@@ -1,6 +1,7 @@
 //! Rules as data: the file format, its compiled form, and the set that a run uses.
 
 mod file;
+mod fix;
 mod load;
 mod outline;
 mod program;
@@ -12,7 +13,8 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-pub use file::{Level, RuleFile};
+pub use file::{Level, RuleFile, Strings};
+pub use fix::{Action, EditProgram, FixProgram};
 pub use load::RuleSet;
 use outline::RuleError;
 pub use program::{Branch, Check, Condition, Program};
@@ -45,6 +47,7 @@ impl Rule {
                 Severity::Error
             },
             mandatory: file.mandatory,
+            is_about_layout: file.layout,
         };
         Self {
             id: id.to_owned(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::file::{Keys, Level, RuleFile};
+use super::fix::FixProgram;
 use super::outline::{CheckOutline, RuleError, Table};
 use crate::engine::expr::{Compiler, ExprError, Library, Node, Template, Term};
 use crate::facts::{Catalog, Dialect};
@@ -45,6 +46,7 @@ pub struct Branch {
     pub help: Template,
     pub merge: bool,
     pub only_if_undecided: bool,
+    pub fix: Option<FixProgram>,
 }
 
 impl Program {
@@ -265,9 +267,20 @@ impl<'a> Builder<'a> {
             label: self.inherited(tables, "label", |keys| keys.label, template)?,
             see: self.inherited(tables, "see", |keys| keys.see, expression)?,
             see_label: self.inherited(tables, "see-label", |keys| keys.see_label, template)?,
+            fix: self.fix(tables)?,
             merge: is_set(|keys| keys.merge),
             only_if_undecided: is_set(|keys| keys.only_if_undecided),
         })
+    }
+
+    fn fix(&mut self, tables: &[&Table<'_>]) -> Result<Option<FixProgram>, RuleError> {
+        for table in tables {
+            if let Some(fix) = table.keys.fix {
+                let program = fix.compile(&mut self.compiler);
+                return program.map(Some).map_err(|error| table.error("fix", error));
+            }
+        }
+        Ok(None)
     }
 
     /// A fact of a format that the rule does not apply to would always be absent.
@@ -297,7 +310,7 @@ fn template(compiler: &mut Compiler<'_>, text: &str) -> Result<Template, ExprErr
 }
 
 /// The name before a separator, and the expression after it.
-fn split_binding<'t>(line: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
+pub(super) fn split_binding<'t>(line: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
     let (name, expression) = line.split_once(separator)?;
     let name = name.trim();
     let is_name = !name.is_empty()

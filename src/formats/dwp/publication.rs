@@ -16,7 +16,7 @@ use crate::syntax::json;
 use crate::text::sha256;
 
 pub const MARKER: &str = ".finalizing.json";
-const RECEIPT: &str = "analysis_results/FINALIZATION.json";
+pub const RECEIPT: &str = "analysis_results/FINALIZATION.json";
 const COVERED: [&str; 6] = [
     "README.md",
     "PROGRESS.md",

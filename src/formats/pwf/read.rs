@@ -8,7 +8,7 @@ use super::{
     belongs_to_root_plan, outline, project, test_results,
 };
 use crate::facts::tasks::PlanTask;
-use crate::facts::{Cause, Fact, Facts, Plan, Progress, derived_status};
+use crate::facts::{Cause, Fact, Facts, Plan, Progress, Seal, derived_status};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::source::{Oddity, Source, decode, without_crlf};
@@ -21,11 +21,18 @@ pub(super) fn read<'t>(
 ) -> Folder<'t> {
     facts.plan.format = DIALECT.name;
     facts.plan.generation = DIALECT.name;
+    facts.plan.standard = Some("planning-with-files".to_owned());
     let (folder, pwf) = match list_folder(context, location) {
         (folder, Some(cause)) => (folder, Fact::unknown(&cause)),
         (mut folder, None) => {
             let source = folder.require(PLAN_FILE, "plan");
             let pwf = read_files(context, location, &mut folder, &source);
+            if !pwf.attestation.is_absent() || !pwf.misplaced_attestation.is_absent() {
+                facts.seals.push(Seal {
+                    path: folder.path.join(PLAN_FILE),
+                    by: "an attestation",
+                });
+            }
             facts.plan.span = source.span;
             summarize(&pwf, &mut facts.plan);
             (folder, Fact::known(pwf))

@@ -114,6 +114,10 @@ impl<'a> Compiler<'a> {
         self.variables.iter().any(|variable| variable.name == name)
     }
 
+    pub fn unbind(&mut self) {
+        self.variables.pop();
+    }
+
     pub fn unbind_all(&mut self) {
         self.variables.clear();
     }

@@ -43,6 +43,13 @@ pub static FUNCTIONS: &[Function] = &[
         call: section,
     },
     Function {
+        name: "lineOf",
+        usage: "lineOf(fact)",
+        doc: "The whole line of the file that a fact is written in; absent if it has no place.",
+        result: |types| (types.len() == 1).then_some(Type::Text),
+        call: line_of,
+    },
+    Function {
         name: "json",
         usage: "text.json(pointer)",
         doc: "The value at a JSON pointer such as `/tasks/0/title`, as text. Null is absent.",
@@ -70,6 +77,20 @@ fn has_path<'a>(arguments: Arguments<'a>, folder: &Path) -> View<'a> {
         .text()
         .and_then(|path| arguments.workspace.exists_in(folder, path));
     Value::Bool(exists == Some(true)).into()
+}
+
+fn line_of(arguments: Arguments<'_>) -> View<'_> {
+    let fact = arguments.first;
+    match fact
+        .span
+        .filter(|span| fact.is_known() && span.source.was_read())
+    {
+        Some(span) => {
+            let line = &span.source.text()[span.source.line_range(span.line())];
+            arguments.workspace.part_of(fact, line)
+        }
+        None => View::ABSENT,
+    }
 }
 
 fn section(arguments: Arguments<'_>) -> View<'_> {

@@ -263,6 +263,8 @@ records! {
     Count {
         /// The label, in lower case. Empty for a count right under a Plan Status heading.
         label: String,
+        /// The two numbers as they are written. Absent if markup or a line break stands among them.
+        written: Fact<String>,
         /// The first number.
         completed: i64,
         /// The second.

@@ -28,7 +28,7 @@ pub(super) use status_lines::counts;
 
 use super::facts::Ending;
 use super::{Newer, Pair, note_writer, publication, review};
-use crate::facts::{Dialect, Fact, Facts};
+use crate::facts::{Dialect, Fact, Facts, Seal};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::syntax::markdown::Markdown;
@@ -104,6 +104,12 @@ pub(super) fn read(
 
     if context.candidate.is_none() {
         read_publication(folder, &mut classic, &mut ending);
+    }
+    if folder.has(publication::RECEIPT) || folder.has(publication::MARKER) {
+        facts.seals.push(Seal {
+            path: folder.path.clone(),
+            by: "a receipt",
+        });
     }
     summary::summarize(context, &classic, &mut facts.plan);
     facts.add(classic);

@@ -146,8 +146,11 @@ impl Fraction<'_> {
         value: Range<usize>,
         label: &str,
     ) -> Count {
+        let span = markdown.span_of(line, line.narrow(value, self.written));
+        let is_plain = span.text() == self.written;
         Count {
-            span: Some(markdown.span_of(line, line.narrow(value, self.written))),
+            written: Fact::from(is_plain.then(|| self.written.to_owned())).at(span.clone()),
+            span: Some(span),
             label: label.to_owned(),
             completed: self.completed,
             total: self.total,

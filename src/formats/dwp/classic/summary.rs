@@ -17,6 +17,14 @@ pub fn summarize(context: &Context<'_>, classic: &Classic, plan: &mut Plan) {
         total: index.len(),
     });
 
+    plan.standard = classic
+        .standard
+        .get()
+        .map(|standard| match standard.declared {
+            true => format!("DWP {}", standard.version),
+            false => format!("DWP {} assumed", standard.version),
+        });
+
     let blocker = classic.state.get().and_then(|state| state.blocked.get());
     plan.blocker = blocker.and_then(|blocker| blocker.reason.get().cloned());
 
@@ -84,6 +92,7 @@ fn plan_gate(context: &Context<'_>, gate: &Gate) -> PlanGate {
         command: gate.script.clone(),
         passes,
         last_run: gate.last_run.get().copied(),
+        evidence: gate.evidence.get().cloned(),
         vouches: passes == Some(true) && gate.superseded.get() != Some(&true) && !is_invalidated,
         logged: logs().next().is_some(),
         outcome: outcomes

@@ -18,6 +18,10 @@ pub fn fill(runs: &RunReader, plan: &mut Plan, ledger: &Ledger) {
     plan.status =
         statuses.map(|statuses| derived_status(statuses.iter().copied(), blocker.is_some()));
     plan.progress = statuses.map(|statuses| progress(statuses));
+    plan.standard = plan
+        .generation
+        .strip_prefix('v')
+        .map(|series| format!("DWP {series}"));
     plan.blocker = blocker.map(|blocker| blocker.reason.clone());
     plan.last_activity = last_activity(&ledger.journal);
 

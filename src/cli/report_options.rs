@@ -1,0 +1,89 @@
+//! The flags that say how a report is printed and where it is saved.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
+
+use super::wants_colour;
+use super::writing::{print, save};
+use crate::finding::Report;
+use crate::output::{self, Format, Style, statistics};
+
+#[derive(clap::Args)]
+pub struct ReportOptions {
+    /// How to print the report
+    #[arg(long, value_enum, overrides_with = "format")]
+    pub format: Option<Format>,
+    /// Also write the report to a file. Repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_report)]
+    report: Vec<(Format, PathBuf)>,
+    /// Print how many findings each rule has, in place of the findings
+    #[arg(long)]
+    statistics: bool,
+    /// Print only the findings that withhold a pass
+    #[arg(long, short, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Show the warnings about layout too
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
+    let Some((name, file)) = text.split_once('=').filter(|(_, file)| !file.is_empty()) else {
+        return Err("write FORMAT=FILE, such as sarif=plans.sarif".to_owned());
+    };
+    let Ok(format) = Format::from_str(name, true) else {
+        let names: Vec<&str> = Format::ALL.iter().map(|format| format.name()).collect();
+        return Err(format!("the formats are {}", names.join(", ")));
+    };
+    Ok((format, file.into()))
+}
+
+impl ReportOptions {
+    pub fn prints_anything(&self) -> bool {
+        self.format.is_some() || self.statistics
+    }
+
+    /// Prints the report and saves its files. With no format from the flags or from `default`, nothing is printed.
+    pub fn deliver(&self, mut report: Report, default: Option<Format>) -> Result<()> {
+        if self.statistics && !matches!(self.format, None | Some(Format::Human | Format::Json)) {
+            bail!("--statistics goes with the formats human and json");
+        }
+        // The files have every finding, whatever is printed. One that cannot be written must not hide the report.
+        let saved = self.save_files(&report);
+        if self.quiet {
+            report.drop_warnings();
+        }
+        let style = Style {
+            colour: wants_colour(),
+            quiet: self.quiet,
+            verbose: self.verbose,
+        };
+        match self.format.or(default) {
+            Some(Format::Json) if self.statistics => {
+                print(|out| statistics::write_json(&report, out))?
+            }
+            _ if self.statistics => {
+                print(|out| statistics::write_table(&report, style.colour, out))?
+            }
+            Some(format) => print(|out| output::write(&report, format, style, out))?,
+            None => {}
+        }
+        saved
+    }
+
+    fn save_files(&self, report: &Report) -> Result<()> {
+        let style = Style {
+            verbose: true,
+            ..Style::default()
+        };
+        for (format, path) in &self.report {
+            save(&report.directory.join(path), &report.top, |out| {
+                output::write(report, *format, style, out)
+            })
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+}
