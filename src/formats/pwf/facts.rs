@@ -1,5 +1,6 @@
 //! Facts of planning-with-files plans.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -111,6 +112,10 @@ records! {
         colon: bool,
         /// The heading's words after the number.
         name: String,
+        /// The same as written, with any status at their end.
+        title: String,
+        /// All that it shows of its status.
+        signs: Signs,
         /// The heading has a number, a colon and a name.
         well_formed: bool,
         /// `in_progress` if any marker says so; else the value of its only marker.
@@ -147,6 +152,30 @@ records! {
         no_break_space: bool,
         /// The value's first clause.
         value: String,
+        /// The same without markup and without a date.
+        word: String,
+        /// The indentation and the bullet before the label.
+        lead: String,
+        /// What the line says after that word.
+        remark: String,
+    }
+
+    /// What a phase, or something like one, shows of its status.
+    Signs {
+        /// Each status that it gives, in any spelling.
+        words: Vec<String>,
+        /// How many of them are markers that count.
+        markers: usize,
+        /// Its one line with a label, if it has no marker and just one such line.
+        line: Option<Slip>,
+        /// The box before its name is ticked. Absent if there is none.
+        own_box: Option<bool>,
+        /// How many ticked boxes stand under it.
+        ticked: usize,
+        /// How many others do.
+        unticked: usize,
+        /// The status that a list or a table of the phases gives for its number.
+        listed: OnceCell<String>,
     }
 
     /// Something that reads as a phase to a person and not to the format.
@@ -158,6 +187,14 @@ records! {
         id: String,
         /// The words after the number.
         name: String,
+        /// The same as written, with any status at their end.
+        title: String,
+        /// A colon or a dash follows the number, as it does not in a sentence about the phase.
+        titled: bool,
+        /// An earlier one of the same form has the same number.
+        repeats_earlier: bool,
+        /// All that it shows of its status.
+        signs: Signs,
         /// It has a status marker.
         marked: bool,
         /// The status that it gives, in any spelling.

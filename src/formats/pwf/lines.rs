@@ -74,6 +74,14 @@ impl<'s> RawLine<'s> {
         item.strip_prefix("[x]").or(item.strip_prefix("[X]"))
     }
 
+    /// What stands in the box of a list item.
+    pub fn box_mark(&self) -> Option<char> {
+        let mut inside = self.list_item()?.strip_prefix('[')?.chars();
+        let mark = inside.next()?;
+        let rest = inside.as_str().strip_prefix(']')?;
+        (!rest.starts_with(['(', '['])).then_some(mark)
+    }
+
     /// The line without its indentation and bullet.
     pub fn content(&self) -> &'s str {
         self.list_item().unwrap_or(self.text.trim_start())
@@ -91,6 +99,15 @@ pub fn section<'l, 's>(lines: &'l [RawLine<'s>], deepest: usize) -> &'l [RawLine
         }
     }
     lines
+}
+
+/// The first line, and those after it that are indented further.
+pub fn item<'l, 's>(lines: &'l [RawLine<'s>]) -> &'l [RawLine<'s>] {
+    let Some((first, rest)) = lines.split_first() else {
+        return lines;
+    };
+    let is_inside = |next: &&RawLine<'_>| next.indentation() > first.indentation();
+    &lines[..=rest.iter().take_while(is_inside).count()]
 }
 
 /// The lines outside fences and quotes, and the opener of a fence that is never closed.

@@ -2,8 +2,9 @@
 
 use super::facts::Lookalike;
 use super::languages::languages;
-use super::lines::{Heading, RawLine, section};
-use super::{phases, statuses};
+use super::lines::{Heading, RawLine, item, section};
+use super::phases::TITLE_MARKS;
+use super::{phases, signs, statuses};
 use crate::syntax::labels::{
     before, from_first_letter, from_first_word, is_digit, strip_prefix_ignoring_case,
 };
@@ -17,12 +18,31 @@ pub fn split_phase<'t>(vocabulary: &Vocabulary, words: &'t str) -> Option<(&'t s
         .filter_map(|language| strip_prefix_ignoring_case(words, &language.phase))
         .chain(vocabulary.after_prefix("near-misses.phase", words));
     for rest in rests {
-        let (id, name) = phases::split_number(rest.trim_start_matches([' ', '\t', '-', '_', '#']));
-        if id.starts_with(is_digit) || rest.starts_with([':', '：']) {
+        let numbered = rest.trim_start_matches([' ', '\t', '-', '_', '#']);
+        let (id, name) =
+            split_chinese_number(numbered).unwrap_or_else(|| phases::split_number(numbered));
+        let is_lettered = !id.is_empty() && (rest != numbered || !id.is_ascii()) && is_titled(name);
+        if id.starts_with(is_digit) || is_lettered || rest.starts_with([':', '：']) {
             return Some((id, name));
         }
     }
-    None
+    // As in `第一阶段`.
+    let (id, rest) = split_chinese_number(words.strip_prefix('第')?)?;
+    Some((
+        id,
+        vocabulary.after_prefix("near-misses.phase", rest).next()?,
+    ))
+}
+
+fn split_chinese_number(text: &str) -> Option<(&str, &str)> {
+    let rest = text.trim_start_matches(|digit| "一二三四五六七八九十".contains(digit));
+    (rest.len() < text.len()).then(|| text.split_at(text.len() - rest.len()))
+}
+
+fn is_titled(after_number: &str) -> bool {
+    after_number
+        .trim_start_matches([' ', '*'])
+        .starts_with(TITLE_MARKS)
 }
 
 /// A phase under a heading of another level or spelling. `lines` start with that heading.
@@ -37,8 +57,14 @@ pub fn headed(
     } else {
         "heading"
     };
-    let section = section(lines, heading.level.max(phases::LEVEL));
-    read(vocabulary, form, phase, section)
+    let counted = section(lines, heading.level.max(phases::LEVEL)).len();
+    read(
+        vocabulary,
+        form,
+        phase,
+        section(lines, heading.level),
+        counted,
+    )
 }
 
 /// `### Phase1` or `### Phase: Paint`.
@@ -54,11 +80,11 @@ fn is_joined(heading: &Heading<'_>) -> bool {
 
 /// A phase written as a list item, a table row or a bold line, in the first of these lines.
 pub fn unheaded(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Option<Lookalike> {
-    let (line, rest) = lines.split_first()?;
+    let line = lines.first()?;
     if line.in_comment {
         return None;
     }
-    let words = line.ticked_item().unwrap_or(line.content());
+    let words = item_words(vocabulary, line);
     let form = if line.list_item().is_some() {
         "item"
     } else if words.starts_with('|') {
@@ -69,29 +95,41 @@ pub fn unheaded(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Option<Lookal
         return None;
     };
     let phase = split_phase(vocabulary, words)?;
-    let length = rest
-        .iter()
-        .take_while(|next| next.indentation() > line.indentation())
-        .count();
-
-    let mut lookalike = read(vocabulary, form, phase, &lines[..=length])?;
+    let lines = item(lines);
+    let mut lookalike = read(vocabulary, form, phase, lines, lines.len())?;
     if lookalike.status.is_none() && form == "row" {
         let mut later_cells = words.split('|').skip(2);
         let status = later_cells.find_map(|cell| statuses::status_word(vocabulary, cell));
         lookalike.status = status.map(str::to_owned);
-    }
-    if lookalike.status.is_none() && line.ticked_item().is_some() {
-        lookalike.status = Some("complete".to_owned());
+        lookalike
+            .signs
+            .words
+            .extend(status.map(|status| statuses::bare_word(vocabulary, status).to_owned()));
     }
     Some(lookalike)
 }
 
-fn read(
+/// A line without its bullet, and without the box or status that follows that.
+pub fn item_words<'t>(vocabulary: &Vocabulary, line: &RawLine<'t>) -> &'t str {
+    if let Some((_, words)) = statuses::leading_tag(vocabulary, line) {
+        return words;
+    }
+    match line.content().split_once(']') {
+        Some((_, words)) if line.box_mark().is_some() => words.trim_start(),
+        _ => line.content(),
+    }
+}
+
+/// `section` starts with the phase's own line. Its first `counted` lines are those that the format would take for it.
+pub fn read(
     vocabulary: &Vocabulary,
     form: &'static str,
     (id, name): (&str, &str),
-    lines: &[RawLine<'_>],
+    section: &[RawLine<'_>],
+    counted: usize,
 ) -> Option<Lookalike> {
+    let lines = &section[..counted];
+    let first = lines.first()?;
     let marker = lines.iter().flat_map(statuses::markers).next();
     let status = match &marker {
         Some(marker) => Some(marker.value.to_owned()),
@@ -99,14 +137,20 @@ fn read(
             .pop()
             .map(|slip| slip.value),
     };
+    let tag = statuses::leading_tag(vocabulary, first).map(|(tag, _)| tag);
+    let by_mark = tag.or(first.ticked_item().and(Some("complete")));
     let first_cell = before(from_first_word(name), &['|']);
     Some(Lookalike {
-        span: Some(lines.first()?.span.clone()),
+        span: Some(first.span.clone()),
         form,
         id: id.to_owned(),
         name: statuses::without_status(vocabulary, first_cell).replace("**", ""),
+        title: phases::title(&name.replace("**", "")).to_owned(),
+        titled: is_titled(name),
+        repeats_earlier: false,
+        signs: signs::read(vocabulary, section, counted),
         marked: marker.is_some(),
-        status,
+        status: status.or(by_mark.map(str::to_owned)),
         repeats_phase: false,
     })
 }

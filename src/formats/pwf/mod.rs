@@ -11,8 +11,10 @@ mod outline;
 mod phases;
 mod project;
 mod read;
+mod signs;
 mod statuses;
 mod test_results;
+mod unnamed;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -1,12 +1,12 @@
 //! `task_plan.md`: its phases, its other sections and its language.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::facts::{Outline, Phase};
 use super::languages::{Language, languages};
 use super::lines::{Heading, RawLine, section, visible_lines};
-use super::{lookalikes, phases};
+use super::{lookalikes, phases, unnamed};
 use crate::facts::Fact;
 use crate::source::{Source, Span};
 use crate::syntax::labels::{key, opens_with};
@@ -27,12 +27,16 @@ pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Outline {
         section_language: None,
         current_section: None,
         next_section: None,
+        phases_section: None,
         phase_end: 0,
+        open_lookalike: None,
     };
     for position in 0..lines.len() {
         reader.read_line(&lines, position);
     }
+    reader.read_unnamed_phases();
     reader.mark_repeated_phases();
+    reader.share_listed_statuses();
     reader.read_current_phase();
     reader.read_next_step();
     reader.choose_language();
@@ -50,8 +54,12 @@ struct Reader<'a> {
     current_section: Option<&'a [RawLine<'a>]>,
     /// The first Next Step section.
     next_section: Option<&'a [RawLine<'a>]>,
+    /// The lines under the first Phases heading.
+    phases_section: Option<&'a [RawLine<'a>]>,
     /// The position of the line after the latest phase.
     phase_end: usize,
+    /// The number of the latest heading that looks like a phase, and the position of the line after its section.
+    open_lookalike: Option<(String, usize)>,
 }
 
 impl<'a> Reader<'a> {
@@ -73,7 +81,7 @@ impl<'a> Reader<'a> {
         } else if let Some(heading) = line.heading() {
             self.read_section_heading(&heading, lines);
             if !is_title(all_lines, position) {
-                self.read_headed_lookalike(&heading, lines, in_phase);
+                self.read_headed_lookalike(&heading, lines, position);
             }
         } else if !in_phase && let Some(lookalike) = lookalikes::unheaded(self.vocabulary, lines) {
             self.outline.lookalikes.push(lookalike);
@@ -82,6 +90,9 @@ impl<'a> Reader<'a> {
 
     fn read_section_heading(&mut self, heading: &Heading<'_>, lines: &'a [RawLine<'a>]) {
         let heading_key = key(heading.words);
+        if self.phases_section.is_none() && self.vocabulary.is("near-misses.phases", &heading_key) {
+            self.phases_section = section(lines, heading.level).get(1..);
+        }
         let is_named = |name: &String| opens_with(&heading_key, &key(name));
         for language in languages() {
             if is_named(&language.goal) {
@@ -104,24 +115,67 @@ impl<'a> Reader<'a> {
         &mut self,
         heading: &Heading<'_>,
         lines: &[RawLine<'_>],
-        in_phase: bool,
+        position: usize,
     ) {
         let Some(lookalike) = lookalikes::headed(self.vocabulary, heading, lines) else {
             return;
         };
         // A sub-heading such as `#### Phase 2 notes` belongs to its phase.
         let last_phase = self.outline.phases.last();
-        if in_phase && last_phase.is_some_and(|phase| lookalike.id.starts_with(&phase.id)) {
+        let is_in_its_phase = position < self.phase_end
+            && last_phase.is_some_and(|phase| lookalike.id.starts_with(&phase.id));
+        let is_in_its_lookalike = (self.open_lookalike.as_ref())
+            .is_some_and(|(id, end)| position < *end && *id == lookalike.id);
+        if is_in_its_phase || is_in_its_lookalike {
             return;
         }
+        let end = position + section(lines, heading.level).len();
+        self.open_lookalike = Some((lookalike.id.clone(), end));
         self.outline.lookalikes.push(lookalike);
+    }
+
+    fn read_unnamed_phases(&mut self) {
+        let names_none = self.outline.phases.is_empty() && self.outline.lookalikes.is_empty();
+        if names_none && let Some(lines) = self.phases_section {
+            self.outline.lookalikes = unnamed::read(self.vocabulary, lines);
+        }
     }
 
     fn mark_repeated_phases(&mut self) {
         let phases = &self.outline.phases;
         let ids: HashSet<&str> = phases.iter().map(|phase| phase.id.as_str()).collect();
+        let mut seen = HashSet::new();
         for lookalike in &mut self.outline.lookalikes {
             lookalike.repeats_phase = ids.contains(lookalike.id.as_str());
+            lookalike.repeats_earlier = !seen.insert((lookalike.form, lookalike.id.clone()));
+        }
+    }
+
+    /// A plan often gives its statuses in an overview, and its phases below that.
+    fn share_listed_statuses(&self) {
+        let mut listed = HashMap::new();
+        for lookalike in &self.outline.lookalikes {
+            if matches!(lookalike.form, "item" | "row")
+                && (lookalike.titled || lookalike.form == "row")
+                && let Some(status) = lookalike.signs.stated()
+            {
+                listed.entry(&lookalike.id).or_insert(status);
+            }
+        }
+        let phases = self
+            .outline
+            .phases
+            .iter()
+            .map(|phase| (&phase.id, &phase.signs));
+        let lookalikes = self
+            .outline
+            .lookalikes
+            .iter()
+            .map(|like| (&like.id, &like.signs));
+        for (id, signs) in phases.chain(lookalikes) {
+            if let Some(status) = listed.get(id) {
+                signs.listed.get_or_init(|| status.clone());
+            }
         }
     }
 

@@ -3,13 +3,15 @@
 use super::facts::{Phase, StatusMarker};
 use super::languages::{Language, languages};
 use super::lines::{RawLine, unindented};
-use super::statuses;
+use super::{signs, statuses};
 use crate::facts::Fact;
 use crate::syntax::labels::{from_first_word, is_digit};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The level of a phase's heading.
 pub const LEVEL: usize = 3;
+
+pub const TITLE_MARKS: [char; 8] = [':', '：', '-', '–', '—', '.', '、', '·'];
 
 pub struct PhaseHeading<'s> {
     pub language: &'static Language,
@@ -56,6 +58,8 @@ pub fn read(
         number,
         colon,
         name: name.to_owned(),
+        title: title(after_number).to_owned(),
+        signs: signs::read(vocabulary, section, section.len()),
         status: status(&markers),
         slips: statuses::slips(vocabulary, section),
         markers,
@@ -78,6 +82,13 @@ fn status(markers: &[StatusMarker]) -> Option<&'static str> {
         _ if markers.iter().any(|marker| marker.value == "in_progress") => Some("in_progress"),
         _ => None,
     }
+}
+
+/// The words after a phase's number, without the mark that parts them from it.
+pub fn title(after_number: &str) -> &str {
+    after_number
+        .trim_start_matches(|mark: char| mark.is_whitespace() || TITLE_MARKS.contains(&mark))
+        .trim_end()
 }
 
 /// `2b: Paint` as `2b` and `: Paint`. The number may be empty, or a few capitals such as `IV`.

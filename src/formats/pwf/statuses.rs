@@ -3,7 +3,10 @@
 use super::facts::{Slip, StatusMarker};
 use super::languages::languages;
 use super::lines::RawLine;
-use crate::syntax::labels::{first_clause, from_first_word, key, strip_prefix_ignoring_case};
+use crate::syntax::dates::find_date;
+use crate::syntax::labels::{
+    first_clause, from_first_letter, from_first_word, is_digit, key, strip_prefix_ignoring_case,
+};
 use crate::syntax::vocabulary::Vocabulary;
 
 const VALUES: [&str; 3] = ["pending", "in_progress", "complete"];
@@ -129,6 +132,7 @@ fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
         .iter()
         .any(|language| label.ends_with(&language.status_label));
     let value = first_clause(after_label).trim_matches(['|', ' ']);
+    let word = bare_word(vocabulary, value);
     // The place is that of whichever is miswritten first.
     let span = if label_counts {
         line.find(value, line.text.len() - after_label.len())
@@ -141,7 +145,59 @@ fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
         label_counts,
         no_break_space: label_counts && VALUES.contains(&value) && line.span.had_no_break_space(),
         value: value.to_owned(),
+        word: word.to_owned(),
+        lead: line.text[..line.text.len() - content.len()].to_owned(),
+        remark: remark(after_label.split_once(word).map_or("", |(_, rest)| rest)),
     })
+}
+
+/// `Completed` in `✅ **Completed** on 2026-01-02`, or the sign if there are no words.
+pub fn bare_word<'t>(vocabulary: &Vocabulary, mut value: &'t str) -> &'t str {
+    if let Some(date) = find_date(vocabulary, value) {
+        value = value[..date.range.start].trim_end();
+        value = vocabulary
+            .strip_last_words("words.on", value)
+            .unwrap_or(value);
+    }
+    match value.trim_matches(|character: char| !character.is_alphanumeric()) {
+        "" => value.trim_matches([' ', '*', '`']),
+        word => word,
+    }
+}
+
+/// What follows a status, without the markup that closes it.
+fn remark(after_word: &str) -> String {
+    let rest = after_word
+        .trim_start_matches(['*', '_', '`', ']'])
+        .trim_end();
+    if !rest.contains(char::is_alphanumeric) {
+        return String::new();
+    }
+    if rest.matches("**").count() % 2 == 1 {
+        return rest.replace("**", "");
+    }
+    rest.to_owned()
+}
+
+/// The sign before a phase's name, as in `## ✅ Phase 1`.
+pub fn leading_sign(line: &RawLine<'_>) -> Option<&'static str> {
+    let before_words = &line.text[..line.text.len() - from_first_letter(line.text).len()];
+    STATUS_SIGNS
+        .into_iter()
+        .find(|sign| before_words.contains(sign))
+}
+
+/// The status that opens a list item, as in `- [completed] Sand`, and the words after it.
+pub fn leading_tag<'t>(vocabulary: &Vocabulary, line: &RawLine<'t>) -> Option<(&'t str, &'t str)> {
+    const OPENERS: [char; 4] = ['[', '(', '`', '*'];
+    const CLOSERS: [char; 4] = [']', ')', '`', '*'];
+    let inside = line.list_item()?.strip_prefix(OPENERS)?;
+    let (tag, rest) = inside.trim_start_matches(OPENERS).split_once(CLOSERS)?;
+    let status = status_word(vocabulary, tag)?;
+    let words = rest.trim_start_matches(CLOSERS);
+    // As in `**✅ Phase 1**`, where the sign stands before the phase's own name.
+    let is_all = words.trim().is_empty() || status.contains(is_digit);
+    (!is_all).then_some((status, words))
 }
 
 /// What follows the colon or cell border that a text starts with, whichever side of it the stars are on.
@@ -156,6 +212,7 @@ fn heading_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
     Some(Slip {
         span: Some(line.find(value, start)),
         value: value.to_owned(),
+        word: bare_word(vocabulary, value).to_owned(),
         ..Slip::default()
     })
 }
@@ -163,7 +220,7 @@ fn heading_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
 /// A text that is only a status, in any usual spelling.
 pub fn status_word<'t>(vocabulary: &Vocabulary, text: &'t str) -> Option<&'t str> {
     let text = text.trim_matches([' ', '\t', '*', '`', '(', ')', '[', ']']);
-    let words = key(text);
+    let words = key(bare_word(vocabulary, text));
     let has_sign = STATUS_SIGNS.iter().any(|sign| text.starts_with(sign));
     let is_status = vocabulary.is("near-misses.status", &words)
         || (has_sign && words.len() <= SIGNED_STATUS_BYTES);
@@ -172,16 +229,21 @@ pub fn status_word<'t>(vocabulary: &Vocabulary, text: &'t str) -> Option<&'t str
 
 /// Where a status at the end of a heading starts, and the status.
 fn trailing_status<'t>(vocabulary: &Vocabulary, heading: &'t str) -> Option<(usize, &'t str)> {
-    let marks = ["(", "[", "（", "—", " - "].into_iter().chain(STATUS_SIGNS);
+    let marks = ["(", "[", "（", "—", "–", " - ", " `", " **"]
+        .into_iter()
+        .chain(STATUS_SIGNS);
     let mut starts: Vec<usize> = marks.filter_map(|mark| heading.rfind(mark)).collect();
     starts.sort_unstable();
     for start in starts {
-        let words = heading[start..].trim_start_matches([' ', '-', '—', '（']);
+        let words = heading[start..].trim_start_matches([' ', '-', '—', '–', '（']);
         if let Some(status) = status_word(vocabulary, words) {
             return Some((start, status));
         }
     }
-    None
+    // As in `Sand. Status: done`.
+    let (before, after_label) = vocabulary.split_once("near-misses.status-label", heading)?;
+    let status = status_word(vocabulary, after_colon(after_label)?.trim_end_matches('.'))?;
+    Some((before.len(), status))
 }
 
 pub fn without_status<'t>(vocabulary: &Vocabulary, name: &'t str) -> &'t str {

@@ -1,0 +1,58 @@
+//! The items or sub-headings of a `## Phases` section, in a plan that calls none of them a phase.
+
+use super::facts::Lookalike;
+use super::lines::{RawLine, item, section};
+use super::{lookalikes, phases};
+use crate::syntax::labels::is_digit;
+use crate::syntax::vocabulary::Vocabulary;
+
+/// `lines` are those under the section's heading.
+pub fn read(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Lookalike> {
+    let levels = lines.iter().filter_map(|line| Some(line.heading()?.level));
+    let top_level = levels.min();
+    let mut found = Vec::new();
+    let mut first_number = None;
+    for (position, line) in lines.iter().enumerate() {
+        let lines = &lines[position..];
+        let is_top_item = line.list_item().is_some() && line.indentation() == 0;
+        let (form, words, own_lines) = match line.heading() {
+            _ if line.in_comment => continue,
+            Some(heading) if Some(heading.level) == top_level => {
+                ("heading", heading.words, section(lines, heading.level))
+            }
+            None if top_level.is_none() && is_top_item => (
+                "item",
+                lookalikes::item_words(vocabulary, line),
+                item(lines),
+            ),
+            _ => continue,
+        };
+        // As in any Markdown list, the first number alone counts.
+        let (number, title) = split_number(words.trim_start());
+        let written = number.or(split_number(line.text).0);
+        let id = *first_number.get_or_insert(written.unwrap_or(1)) + found.len();
+        let phase = (&*id.to_string(), title);
+        if let Some(lookalike) =
+            lookalikes::read(vocabulary, form, phase, own_lines, own_lines.len())
+        {
+            found.push(Lookalike {
+                titled: true,
+                ..lookalike
+            });
+        }
+    }
+    found
+}
+
+/// `2. Paint` as 2 and `Paint`. The number of `3 new tests` belongs to its words.
+fn split_number(text: &str) -> (Option<usize>, &str) {
+    let rest = text.trim_start_matches(is_digit);
+    let number = text[..text.len() - rest.len()].parse::<u16>().ok();
+    let title = rest
+        .strip_prefix(phases::TITLE_MARKS)
+        .or(rest.strip_prefix(')'));
+    match (number, title) {
+        (Some(number), Some(title)) if !title.starts_with(is_digit) => (Some(number.into()), title),
+        _ => (None, text),
+    }
+}
