@@ -42,8 +42,9 @@ fn the_readme_shows_real_output() {
 #[test]
 fn the_sample_rules_and_configuration_work() {
     let project = Project::with("v5-lite");
-    let [lint, ordered, _, _, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else {
-        panic!("five samples")
+    let [lint, ordered, _, _, _, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..]
+    else {
+        panic!("six samples")
     };
     project.write("checks/team/lint-gate.toml", lint);
     project.write("checks/team/outputs.toml", ordered);
@@ -132,11 +133,24 @@ fn contributing_can_be_followed() {
 }
 
 #[test]
+fn the_sample_fix_works() {
+    let project = Project::with("v5-lite");
+    let readme = format!("{}/README.md", support::PLAN);
+    let sample = &code_blocks("docs/writing-rules.md", "toml")[2];
+    project.write("checks/team/tracker.toml", sample);
+    project.append(&readme, "\nSee https://bugs.example.org/7.\n");
+    project
+        .run(&["fix", "--rules=checks", "--write"])
+        .expect(0, "Fixed 1 file");
+    assert!(project.read(&readme).contains("issues.example.org/7"));
+}
+
+#[test]
 fn the_sample_terms_work() {
     let project = Project::with("v5-lite");
     let samples = code_blocks("docs/writing-rules.md", "toml");
-    project.write("checks/team/pass-count.toml", &samples[2]);
-    project.write("checks/terms.toml", &samples[3]);
+    project.write("checks/team/pass-count.toml", &samples[3]);
+    project.write("checks/terms.toml", &samples[4]);
     let run_again = |evidence: &str| {
         let gate = format!(
             r#"}}, {{"command": "make test", "passes": true, "exit_code": 0, "last_run": "2026-09-13T10:25:00Z", "evidence": "{evidence}""#

@@ -117,6 +117,7 @@ fn outputs(project: &Project, plan: &str) -> String {
     for arguments in [
         &check[..],
         &["conformance", "--plan", plan],
+        &["fix"],
         &["status"],
         &["status", "--format=json"],
         &["facts", plan],

@@ -5,6 +5,7 @@ mod corpus;
 mod explain;
 mod facts;
 mod facts_reference;
+mod fix;
 mod flags;
 mod hook;
 mod new_rule;
@@ -33,6 +34,7 @@ Examples:
   plancheck                                   Check every plan under this folder
   plancheck --plan PLAN_add_export            Check one plan
   plancheck --base origin/main --new-only     Gate a pull request on what it changes
+  plancheck fix --write                       Mend spellings and counts
   plancheck status                            Show each plan's progress
   plancheck explain gate/missing              Read why a rule exists
 
@@ -58,6 +60,8 @@ enum Command {
         override_usage = "conformance.sh [--repo-only | --plan NAME_OR_PATH] [TARGET_DIR] [OPTIONS]"
     )]
     Conformance(check::ConformanceArguments),
+    /// Print a patch for what can be mended without changing a claim, or apply it
+    Fix(fix::Arguments),
     /// Show each plan's progress, current task, last activity and verdict
     Status(status::Arguments),
     /// List the rules
@@ -104,6 +108,7 @@ fn run_command(command: Command) -> u8 {
     let result = match command {
         Command::Check(arguments) => check::check(arguments),
         Command::Conformance(arguments) => check::conformance(arguments),
+        Command::Fix(arguments) => fix::run(arguments),
         Command::Status(arguments) => status::run(arguments),
         Command::Rules(arguments) => rules::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),

@@ -3,6 +3,7 @@
 mod branch;
 mod checklist;
 mod diagnostic;
+pub mod diff;
 mod github;
 mod gitlab;
 mod human;

@@ -7,6 +7,7 @@ mod baseline;
 mod branch;
 mod branch_notes;
 pub mod config;
+pub mod fix;
 mod judge;
 mod overview;
 pub mod parallel;
