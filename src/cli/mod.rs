@@ -8,6 +8,7 @@ mod facts_reference;
 mod fix;
 mod flags;
 mod hook;
+mod lsp;
 mod new_rule;
 mod phrases;
 mod reference;
@@ -75,6 +76,8 @@ enum Command {
     /// A Stop hook: keep an agent at work while its plan says that it should be
     #[command(visible_alias = "gate")]
     Hook(hook::Arguments),
+    /// A language server, for findings and fixes in an editor
+    Lsp(lsp::Arguments),
     /// Run, grow and test a corpus of golden plans
     Corpus(corpus::Arguments),
     /// Print completions for a shell
@@ -109,6 +112,7 @@ fn run_command(command: Command) -> u8 {
         Command::Check(arguments) => check::check(arguments),
         Command::Conformance(arguments) => check::conformance(arguments),
         Command::Fix(arguments) => fix::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments),
         Command::Status(arguments) => status::run(arguments),
         Command::Rules(arguments) => rules::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
