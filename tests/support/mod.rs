@@ -13,7 +13,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_plancheck");
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const PLAN: &str = ".dwp/plans/PLAN_add_export";
 pub const NOW: &str = "--now=2026-09-13T15:00:00Z";
-pub const FORMATS: [&str; 8] = [
+pub const FORMATS: [&str; 9] = [
     "human",
     "checklist",
     "json",
@@ -22,6 +22,7 @@ pub const FORMATS: [&str; 8] = [
     "gitlab",
     "junit",
     "markdown",
+    "html",
 ];
 
 pub struct Project {

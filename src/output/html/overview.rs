@@ -1,0 +1,154 @@
+//! The page's first view: the totals, and a row for each plan.
+
+use std::collections::HashMap;
+
+use maud::{Markup, html};
+
+use super::{badge, breakable, plan_anchor};
+use crate::facts::tasks::Proof;
+use crate::finding::{Counts, PlanReport, Report, TaskReport, Verdict};
+use crate::output::safe::plain;
+use crate::text::counted;
+
+/// A longer plan shows a bar, and not a mark for each task.
+const MARKS: usize = 24;
+
+/// Each is a button that filters the table.
+pub fn tiles(report: &Report) -> Markup {
+    let count = |holds: &dyn Fn(&PlanReport) -> bool| {
+        report.plans.iter().filter(|plan| holds(plan)).count()
+    };
+    let with = |verdict: Verdict| (verdict.key(), count(&|plan| plan.verdict() == verdict));
+    let tiles = [
+        ("All plans", ("all", report.plans.len())),
+        ("Not conformant", with(Verdict::NotConformant)),
+        ("Unverified", with(Verdict::Unverified)),
+        ("Blocked", ("blocked", count(&is_blocked))),
+        ("Conformant", with(Verdict::Conformant)),
+    ];
+    html! {
+        div.tiles role="group" aria-label="Show only" {
+            @for (name, (kind, count)) in tiles {
+                button.tile.(kind).none[count == 0] type="button" data-kind=(kind) aria-pressed=(kind == "all") {
+                    strong { (count) } " " span { (name) }
+                }
+            }
+        }
+    }
+}
+
+fn is_blocked(plan: &PlanReport) -> bool {
+    plan.activity.status == Some("blocked")
+}
+
+pub fn table(report: &Report, plans: &[&PlanReport]) -> Markup {
+    let mut plans_named: HashMap<&str, usize> = HashMap::new();
+    for plan in plans {
+        *plans_named.entry(&plan.name).or_default() += 1;
+    }
+    html! {
+        div.search {
+            input #filter type="search" placeholder="Filter by plan, blocker or rule" aria-label="Filter the plans";
+            span #shown .muted role="status" {}
+            span.keys.muted { kbd { "/" } " filter " kbd { "j" } " " kbd { "k" } " move " kbd { "Esc" } " back" }
+        }
+        table.plans {
+            thead { tr { th { "Plan" } th { "Verdict" } th { "Progress" } th { "Proof" } th { "Now" } } }
+            tbody {
+                @for (position, plan) in plans.iter().enumerate() {
+                    (row(report, plan, position, plans_named[plan.name.as_str()] > 1))
+                }
+            }
+        }
+        (legend())
+    }
+}
+
+fn legend() -> Markup {
+    let states = [
+        ("proof-logged", "done, with a log or a transcript"),
+        ("proof-recorded", "done, on the agent's word"),
+        ("proof-none", "done, with no gate"),
+        ("doubted", "done, and a gate does not hold"),
+        ("in_progress", "in progress"),
+        ("blocked", "blocked"),
+    ];
+    html! {
+        p.legend.muted {
+            @for (state, meaning) in states { span { span.marks { i.(state) {} } (meaning) } }
+        }
+    }
+}
+
+fn row(report: &Report, plan: &PlanReport, position: usize, shares_name: bool) -> Markup {
+    let kinds = format!(
+        "all {}{}",
+        plan.verdict().key(),
+        if is_blocked(plan) { " blocked" } else { "" }
+    );
+    let mut words: Vec<&str> = plan
+        .results
+        .findings
+        .iter()
+        .map(|finding| finding.rule.id.as_str())
+        .collect();
+    words.dedup();
+    let path = report.shown(&plan.folder);
+    words.push(&path);
+    html! {
+        tr data-kinds=(kinds) data-words=(plain(&words.join(" "))) {
+            td.name {
+                a href={ "#" (plan_anchor(position)) } { (breakable(&plan.name)) }
+                @if shares_name { small { (breakable(&path)) } }
+                small { (plan.kind()) }
+            }
+            td { (badge(plan.verdict())) small { (findings(plan)) } }
+            td { (progress(plan)) }
+            td.proofs { (plan.proof().text().unwrap_or_default()) }
+            td.now { (now(plan)) }
+        }
+    }
+}
+
+fn findings(plan: &PlanReport) -> String {
+    let mut counts = Counts::default();
+    counts.add(&plan.results);
+    counts.text()
+}
+
+pub fn progress(plan: &PlanReport) -> Markup {
+    let Some(progress) = plan.progress else {
+        return html! { span.muted { @if plan.removed { "Deleted" } @else { "Progress unknown" } } };
+    };
+    html! {
+        @if plan.tasks.len() == progress.total && progress.total <= MARKS {
+            span.marks aria-hidden="true" { @for task in &plan.tasks { i.(state_of(task)) {} } }
+        } @else {
+            progress value=(progress.completed) max=(progress.total) {}
+        }
+        small { (progress.completed) " of " (counted(progress.total, "task")) " done" }
+    }
+}
+
+/// The class that gives a task its colour: its proof if it is done, and else its status.
+pub fn state_of(task: &TaskReport) -> String {
+    match (task.proof, &task.status) {
+        // Many plans record no gates at all, which is no reason for alarm.
+        (Some(Proof::None), _) if !task.gates.is_empty() => "doubted".to_owned(),
+        (Some(proof), _) => format!("proof-{}", proof.name()),
+        (None, Some(status)) if status == "in_progress" || status == "blocked" => status.clone(),
+        _ => "open".to_owned(),
+    }
+}
+
+pub fn now(plan: &PlanReport) -> Markup {
+    let activity = &plan.activity;
+    html! {
+        @match (&activity.blocker, &activity.current) {
+            (Some(reason), _) => span.blocker { strong { "Blocked: " } (plain(reason)) },
+            (None, Some(task)) => (plain(task)),
+            (None, None) if activity.status == Some("completed") => span.muted { "Finished" },
+            (None, None) => {},
+        }
+    }
+}
