@@ -118,6 +118,7 @@ fn outputs(project: &Project, plan: &str) -> String {
         &check[..],
         &["conformance", "--plan", plan],
         &["fix"],
+        &["init"],
         &["status"],
         &["status", "--format=json"],
         &["facts", plan],

@@ -8,6 +8,7 @@ mod facts_reference;
 mod fix;
 mod flags;
 mod hook;
+mod init;
 mod lsp;
 mod new_rule;
 mod phrases;
@@ -63,6 +64,8 @@ enum Command {
     Conformance(check::ConformanceArguments),
     /// Print a patch for what can be mended without changing a claim, or apply it
     Fix(fix::Arguments),
+    /// Set a project up, and show what its plans look like today
+    Init(init::Arguments),
     /// Show each plan's progress, current task, last activity and verdict
     Status(status::Arguments),
     /// List the rules
@@ -112,6 +115,7 @@ fn run_command(command: Command) -> u8 {
         Command::Check(arguments) => check::check(arguments),
         Command::Conformance(arguments) => check::conformance(arguments),
         Command::Fix(arguments) => fix::run(arguments),
+        Command::Init(arguments) => init::run(arguments),
         Command::Lsp(arguments) => lsp::run(arguments),
         Command::Status(arguments) => status::run(arguments),
         Command::Rules(arguments) => rules::run(arguments),

@@ -12,6 +12,7 @@ mod evidence;
 #[cfg(unix)]
 mod git;
 mod hook;
+mod init;
 mod journal;
 #[cfg(unix)]
 mod launcher;

@@ -1,0 +1,88 @@
+//! What to do next, given today's plans.
+
+use std::path::Path;
+
+use crate::finding::{Report, Verdict};
+use crate::source::git::Repositories;
+use crate::text::counted;
+
+const TRACKING: &str = "\
+Git ignores the plans, so no pull request can be checked. To track them, put these lines in place of `.dwp/`
+   in .gitignore, below any `*.log`, and set `tracked-plans = true` in plancheck.toml:
+     .dwp/*
+     !.dwp/plans/
+     !.dwp/plans/**/*.log";
+
+pub struct Setup {
+    pub has_workflow: bool,
+    pub workflow_is_new: bool,
+    pub has_hook: bool,
+}
+
+pub fn next_steps(root: &Path, report: Option<&Report>, setup: &Setup) -> Vec<String> {
+    let mut steps = report.map(about_the_plans).unwrap_or_default();
+    steps.push(about_git(root).to_owned());
+    if setup.workflow_is_new {
+        steps.push(
+            "In the workflow, replace OWNER with the account where you keep plancheck.".to_owned(),
+        );
+    } else if !setup.has_workflow {
+        steps.push(
+            "`plancheck init --github` adds a workflow that checks each pull request.".to_owned(),
+        );
+    }
+    if !setup.has_hook {
+        steps.push(
+            "`plancheck init --hook` has Claude Code told of a fault before it stops.".to_owned(),
+        );
+    }
+    steps
+}
+
+fn about_the_plans(report: &Report) -> Vec<String> {
+    if report.plans.is_empty() {
+        return vec!["Run `plancheck` once an agent has made a plan.".to_owned()];
+    }
+    let mut steps = Vec::new();
+    if report.verdict() != Verdict::Conformant {
+        steps.push(
+            "`plancheck` shows each finding. To leave an old plan be, list it under `exclude`."
+                .to_owned(),
+        );
+    }
+    let fixable = report
+        .findings()
+        .filter(|finding| finding.offered_fix().is_some())
+        .count();
+    if fixable > 0 {
+        steps.push(format!(
+            "`plancheck fix` shows a patch for {}, and `--write` applies it.",
+            counted(fixable, "finding")
+        ));
+    }
+    steps.push(
+        "`plancheck --report html=plans.html` writes a page that shows what each task rests on."
+            .to_owned(),
+    );
+    steps
+}
+
+fn about_git(root: &Path) -> &'static str {
+    let Some(repository) = Repositories::default().holding(root) else {
+        return "To check pull requests, keep the project and its plans in git.";
+    };
+    // A plan that does not exist is asked about, since git never calls a tracked file ignored.
+    let homes = [
+        ".dwp/plans/PLAN_to_come/README.md",
+        ".planning/to-come/task_plan.md",
+    ]
+    .map(|plan| root.join(plan));
+    let ignored = repository.ignored(&homes).unwrap_or_default();
+    if ignored.contains(&homes[0]) {
+        TRACKING
+    } else if ignored.contains(&homes[1]) {
+        "Git ignores `.planning`, so no pull request can be checked. To track the plans, take it out of .gitignore."
+    } else {
+        "Git does not ignore the plans. If you commit them, set `tracked-plans = true` in plancheck.toml."
+    }
+}

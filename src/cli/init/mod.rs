@@ -1,0 +1,156 @@
+//! `init`: sets a project up, and never overwrites what is there.
+
+mod advice;
+mod hook;
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+
+use super::writing::{print, save};
+use super::{USAGE_ERROR, flags, wants_colour};
+use crate::finding::Report;
+use crate::output::safe::plain;
+use crate::output::status::write_table;
+use crate::output::verdict_line;
+use crate::session::{Options, Request, Session, config};
+use crate::source::stored::StoredFile;
+use crate::source::{Disk, Tree, git};
+use advice::Setup;
+
+const WORKFLOW: &str = ".github/workflows/plancheck.yml";
+const SETTINGS: &str = ".claude/settings.json";
+/// More plans than this are only counted.
+const PLANS_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Also write a GitHub workflow that checks each pull request
+    #[arg(long)]
+    github: bool,
+    /// Also add the Stop hook to .claude/settings.json
+    #[arg(long)]
+    hook: bool,
+}
+
+enum Outcome {
+    Written,
+    Merged,
+    Kept,
+}
+
+pub fn run(arguments: Arguments) -> Result<u8> {
+    let mut request = flags::request(Options::default())?;
+    let root = git::top_level(&request.directory)
+        .unwrap_or(&request.directory)
+        .to_owned();
+
+    let mut outcomes = vec![(
+        config::FILE_NAME,
+        create(&root, config::FILE_NAME, include_str!("plancheck.toml")),
+    )];
+    let mut workflow_is_new = false;
+    if arguments.github {
+        let outcome = create(&root, WORKFLOW, include_str!("workflow.yml"));
+        workflow_is_new = matches!(outcome, Ok(Outcome::Written));
+        outcomes.push((WORKFLOW, outcome));
+    }
+    if arguments.hook {
+        outcomes.push((SETTINGS, add_hook(&root)));
+    }
+    let setup = Setup {
+        has_workflow: Disk.exists(&root.join(WORKFLOW)),
+        workflow_is_new,
+        has_hook: arguments.hook
+            || settings(&root).is_ok_and(|text| matches!(hook::merged(&text), Ok(None))),
+    };
+
+    request.paths = vec![root.clone()];
+    let report = Session::default().check(&Request {
+        overview: true,
+        progress: true,
+        ..request.clone()
+    });
+    print(|out| {
+        for (name, outcome) in &outcomes {
+            writeln!(
+                out,
+                "{}",
+                plain(&sentence(&request.shown(&root.join(name)), outcome))
+            )?;
+        }
+        write_plans(&report, out)?;
+        writeln!(out, "\nNext:")?;
+        for (position, step) in advice::next_steps(&root, report.as_ref().ok(), &setup)
+            .iter()
+            .enumerate()
+        {
+            writeln!(out, "{}. {step}", position + 1)?;
+        }
+        Ok(())
+    })?;
+    let has_failed = report.is_err() || outcomes.iter().any(|(_, outcome)| outcome.is_err());
+    Ok(if has_failed { USAGE_ERROR } else { 0 })
+}
+
+fn create(root: &Path, name: &str, text: &str) -> Result<Outcome> {
+    let path = root.join(name);
+    if Disk.has_entry(&path) {
+        return Ok(Outcome::Kept);
+    }
+    save(&path, root, |out| out.write_all(text.as_bytes()))?;
+    Ok(Outcome::Written)
+}
+
+fn settings(root: &Path) -> Result<String> {
+    Ok(StoredFile::read(&Disk, &root.join(SETTINGS), root)?.text)
+}
+
+/// Settings may hold a token, which `save` would mask, so a file that exists is written as it is.
+fn add_hook(root: &Path) -> Result<Outcome> {
+    let path = root.join(SETTINGS);
+    if !Disk.has_entry(&path) {
+        return create(root, SETTINGS, &hook::merged("{}\n")?.unwrap_or_default());
+    }
+    let Some(text) = hook::merged(&settings(root)?)? else {
+        return Ok(Outcome::Kept);
+    };
+    let target = Disk.resolve(&path)?;
+    if !Disk.holds(root, &target) {
+        bail!("it is a link that leads out of the project");
+    }
+    crate::source::write_atomically(&target, text.as_bytes()).context("it cannot be written")?;
+    Ok(Outcome::Merged)
+}
+
+fn sentence(name: &str, outcome: &Result<Outcome>) -> String {
+    match outcome {
+        Ok(Outcome::Written) => format!("Wrote {name}."),
+        Ok(Outcome::Merged) => format!("Added the hook to {name}."),
+        Ok(Outcome::Kept) => format!("Kept {name} as it is."),
+        Err(error) => format!("Could not set up {name}: {error:#}."),
+    }
+}
+
+fn write_plans(report: &Result<Report>, out: &mut dyn Write) -> std::io::Result<()> {
+    let report = match report {
+        Ok(report) if report.plans.is_empty() => {
+            return writeln!(out, "\nThere are no plans here yet.");
+        }
+        Ok(report) => report,
+        Err(error) => {
+            return writeln!(
+                out,
+                "\nThe plans cannot be checked: {}",
+                plain(&format!("{error:#}"))
+            );
+        }
+    };
+    writeln!(out, "\nToday's plans:")?;
+    if report.plans.len() <= PLANS_SHOWN {
+        write_table(report, Timestamp::now(), wants_colour(), out)?;
+    }
+    writeln!(out, "{}", verdict_line(report, wants_colour()))
+}

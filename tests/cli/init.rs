@@ -1,0 +1,84 @@
+//! `init`.
+
+use crate::support::Project;
+
+const SETTINGS: &str = ".claude/settings.json";
+
+#[test]
+fn it_sets_a_project_up_and_a_second_run_changes_nothing() {
+    let project = Project::with("v5-lite");
+    project.write(".gitignore", ".dwp/\n");
+    project.commit();
+    project
+        .run(&["init", "--github", "--hook"])
+        .expect(0, "Wrote plancheck.toml")
+        .expect(0, "PLAN_add_export")
+        .expect(0, "!.dwp/plans/");
+    assert!(
+        project
+            .read(".github/workflows/plancheck.yml")
+            .contains("fetch-depth: 0")
+    );
+    let settings: serde_json::Value = serde_json::from_str(&project.read(SETTINGS)).unwrap();
+    assert_eq!(
+        settings["hooks"]["Stop"][0]["hooks"][0]["command"],
+        "plancheck hook"
+    );
+
+    let before = project.contents();
+    project
+        .run(&["init", "--github", "--hook"])
+        .expect(0, "Kept plancheck.toml")
+        .lacks("Wrote");
+    assert!(project.contents() == before);
+}
+
+#[test]
+fn each_example_in_the_configuration_loads() {
+    let project = Project::with("v5-lite");
+    project.run(&["init"]).expect(0, "plancheck init --github");
+    project.run(&["new-rule", "team/my-rule"]).expect(0, "");
+    let is_example = |line: &&str| line.contains(" = ") || line.starts_with("# [");
+    let text = project.read("plancheck.toml");
+    let examples: Vec<&str> = text
+        .lines()
+        .filter(is_example)
+        .map(|line| line.trim_start_matches("# "))
+        .collect();
+    assert!(examples.len() > 12);
+    project.write("plancheck.toml", examples.join("\n"));
+    project.check(&[]).expect(2, "evidence/unproven");
+}
+
+#[test]
+fn the_hook_is_merged_into_settings_that_exist() {
+    let project = Project::empty();
+    let token = format!("ghp_{}", "Zq3Lk9Vb2Nw8".repeat(3));
+    let start = format!(
+        "{{\n    \"env\": {{ \"TOKEN\": \"{token}\" }},\n    \"hooks\": {{\n        \"Stop\": [\n            {{ \"hooks\": [] }}"
+    );
+    project.write(SETTINGS, format!("{start}\n        ]\n    }}\n}}\n"));
+    project
+        .run(&["init", "--hook"])
+        .expect(0, "Added the hook")
+        .expect(0, "no plans here yet");
+    let merged = project.read(SETTINGS);
+    assert!(merged.starts_with(&start), "{merged}");
+    let settings: serde_json::Value = serde_json::from_str(&merged).unwrap();
+    assert_eq!(
+        settings["hooks"]["Stop"][1]["hooks"][0]["command"],
+        "plancheck hook"
+    );
+}
+
+#[test]
+fn settings_that_cannot_be_merged_are_left_as_they_are() {
+    for text in ["{", "[]", "{\"hooks\": {\"Stop\": 1}}"] {
+        let project = Project::empty();
+        project.write(SETTINGS, text);
+        project
+            .run(&["init", "--hook"])
+            .expect(2, "Could not set up .claude/settings.json");
+        assert_eq!(project.read(SETTINGS), text);
+    }
+}
