@@ -204,7 +204,9 @@ impl Reader<'_> {
             return;
         }
         let passes_now = clause.is_followed_by_pass(at);
-        let says = if clause.is_adjective(at) {
+        // In `10 passed, 3 failed see log` the counts are a pair, whatever follows.
+        let is_second_count = count.is_some_and(|(_, number)| clause.follows_a_pass_count(number));
+        let says = if clause.is_adjective(at) && !is_second_count {
             Says::PossibleFailure
         } else {
             Says::Failure

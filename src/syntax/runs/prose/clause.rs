@@ -264,6 +264,19 @@ impl<'a> Clause<'a> {
         before_next_count.any(|other| self.is(other, Meaning::Passed))
     }
 
+    /// It comes right after words such as `10 passed,`.
+    pub fn follows_a_pass_count(&self, at: usize) -> bool {
+        let before = &self.tokens[..at];
+        let words = match before.split_last() {
+            Some((last, words)) if last.word == Word::Pause => words,
+            _ => before,
+        };
+        let [.., count, passed] = words else {
+            return false;
+        };
+        matches!(count.word, Word::Number(_)) && passed.word == Word::Phrase(Meaning::Passed)
+    }
+
     /// It qualifies the next word, as in `failed logins` and `fails when the key is wrong`.
     pub fn is_adjective(&self, at: usize) -> bool {
         let goes_on = self.word(at + 1) == Word::Plain || self.is(at + 1, Meaning::Description);
