@@ -72,6 +72,18 @@ fn phases_get_the_status_that_they_show() {
             "### Phase 1: Sand\n#### Phase 1 notes\n**Status:** complete\n",
         ),
         (
+            "## Phase 1 - .NET 8\nStatus: todo\n## Phase 2: --force\nStatus: todo\n",
+            "### Phase 1: .NET 8\n**Status:** pending\n### Phase 2: --force\n**Status:** pending\n",
+        ),
+        (
+            "## Current Phase\nPhase 1 (in progress)\n## Phase 1: Sand\nThe door.\n- [x] One\n",
+            "## Current Phase\nPhase 1 (in progress)\n### Phase 1: Sand\n- **Status:** in_progress\n\nThe door.\n- [x] One\n",
+        ),
+        (
+            "## Phases\n### 3. Sand\n- [ ] One\n### 5. Paint\n- [ ] Two\n",
+            "## Phases\n### Phase 3: Sand\n- **Status:** pending\n- [ ] One\n### Phase 5: Paint\n- **Status:** pending\n- [ ] Two\n",
+        ),
+        (
             "## Phases\n0. [x] Sand\n1. Paint. Status: pending\n",
             "## Phases\n### Phase 0: Sand\n- **Status:** complete\n### Phase 1: Paint. Status: pending\n- **Status:** pending\n",
         ),
@@ -102,6 +114,27 @@ fn a_status_that_only_its_author_can_name_is_left() {
         "- [ ] Phase 1: Sand (done)\n",
         "## Phases\n- [completed] Sand\n- Paint\n",
         "## Notes\n- [x] Sand\n",
+        "### Phase 1: Sand\nStatus: [ ] Done\n",
+        "### Phase 1: Sand\n- [ ] Status: done\n  - Status: pending\n",
+        "### Phase 1: Sand\nStatus: ❌ Done\n",
+        "### Phase 1: Sand\nStatus: Done?\n",
+        "### Phase 1: Sand\nStatus: done (3 of 7)\n",
+        "### Phase 1: Sand\nStatus: Done, but tests fail\n",
+        "### 阶段1：打磨\n状态：完成（待验证）\n",
+        "## Phase 1: Sand\n### Task 1\nStatus: done\n### Task 2\n- [ ] One\n",
+        "## Phase 1: Sand\n- One\n  - Status: done\n- Two\n",
+        "### Phase 1: Sand\nIt returns:\n\n    status: done\n",
+        "| Phase 1 | done | not yet |\n## Phase 1: Sand\n- [ ] One\n",
+        "## Phase 1: Sand\n- [x] One\n\n**Blocked:** no keys\n",
+        "## Phase 1: Sand (50%)\n- [x] One\n",
+        "## Phase 1: Sand\n- [x] One\n- [] Two\n",
+        "- [x] Phase 1: Sand (skipped)\n",
+        "- [x] Phase 1: Sand\n  - [ ] One\n",
+        "- [x] ~~Phase 1: Sand~~\n",
+        "- [x] Phase 1: Sand the door and\n  the frame\n",
+        "## Phases\n- [x] Sand\n\nRisks:\n- [ ] Rain\n",
+        "### Phase 3-4: Sand\n**Status:** complete\n",
+        "## Phase 5 & 6: Sand\nStatus: todo\n",
         // Making a phase of the first alone would say that all are complete.
         "- Phase 1: Sand ✅\n- Phase 2: Paint\n",
     ] {
@@ -157,6 +190,21 @@ fn a_readmes_count_and_links_are_mended() {
     );
     fix(&project, &["--write"]).expect(0, "Fixed 1 file");
     assert_eq!(project.read(&readme), sound);
+}
+
+#[test]
+fn a_count_that_shows_lost_tasks_is_left() {
+    let project = Project::with("v5-full");
+    project.edit("README.md", "1/3", "1/5");
+    fix(&project, &["--write"]).expect(1, "nothing that plancheck can fix");
+}
+
+#[test]
+fn a_mask_is_never_written_back() {
+    let id = format!("AKIA{}", "Q7ZP".repeat(4));
+    let secret = "wJ3lrXUt9FEMI7K7MDENGbPxRfiCYq8Zk2Lm4Nv6";
+    let text = format!("## Phase 1: Use {secret}\n- [ ] One\n\n\n{id}\n");
+    assert!(fixed(&text).contains(secret));
 }
 
 #[test]
@@ -225,6 +273,25 @@ fn a_fix_that_does_harm_or_never_ends_or_changes_json_is_not_made() {
         fix(&project, &["--rules=checks", "--write"]).expect(0, "nothing that plancheck can fix");
         assert!(project.contents() == before, "{edit}");
     }
+}
+
+#[test]
+fn one_harmful_fix_does_not_stop_many_good_ones() {
+    let project = Project::with("v5-lite");
+    let rule = "version = 2\nsummary = 'Old'\nlevel = 'warning'\napplies = 'dwp'\n\
+                each = 'line in readme.text.lines()'\nwhen = \"line.startsWith('Old') || line.contains('Task 2: D')\"\n\
+                message = 'it has {line}'\nhelp = 'Remove it.'\n\
+                [fix]\ntitle = 'Remove it'\n[[fix.edit]]\nreplace = 'line'\nwith = 'New'";
+    project.write("checks/team/old.toml", rule);
+    let readme = format!("{PLAN}/README.md");
+    let lines: String = (0..120).map(|number| format!("\nOld {number}\n")).collect();
+    project.write(&readme, lines + &project.read(&readme));
+    fix(&project, &["--rules=checks", "--write"]).expect(0, "Fixed 1 file");
+    let text = project.read(&readme);
+    assert!(
+        !text.contains("Old") && text.contains("- [ ] Task 2: D"),
+        "{text}"
+    );
 }
 
 /// Each level and rule of a finding that withholds a pass, with its plan.

@@ -1,19 +1,18 @@
 //! `fix`: prints what the rules can mend as a diff, or makes those changes.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
 use super::flags::{self, Flags};
 use super::report_options::ReportOptions;
 use super::writing::{print, print_aside};
 use crate::finding::Report;
 use crate::output::{self, diff};
-use crate::session::Session;
 use crate::session::fix::{FixedFile, fix};
-use crate::source::write_atomically;
+use crate::session::{Request, Session};
+use crate::source::rewrite;
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -39,40 +38,27 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     request.repository = arguments.repo;
     let fixed = fix(&request)?;
 
-    let mut changed = Vec::new();
-    for file in &fixed.files {
-        let name = request.shown(&file.path);
-        match arguments.write.then(|| replace(file)) {
-            Some(Err(error)) => print_aside(&format!("{name} was left alone: {error:#}.")),
-            _ => changed.push((name, file)),
+    let mut files = fixed.files;
+    let mut outcome = "There is nothing that plancheck can fix.".to_owned();
+    let mut report = fixed.before;
+    if !files.is_empty() && arguments.write {
+        files.retain(|file| save(&request, file));
+        outcome = format!("Fixed {}.", counted(files.len(), "file"));
+        report = Session::default().check(&request)?;
+    } else if !files.is_empty() {
+        outcome = format!(
+            "`--write` would change {}, and the verdict would be {}.",
+            counted(files.len(), "file"),
+            fixed.after.verdict().name()
+        );
+    }
+    if !arguments.output.prints_anything() {
+        for file in &files {
+            let name = request.shown(&file.path);
+            print(|out| diff::write(&name, &file.before, &file.after, out))?;
         }
     }
     tell_of_sealed_files(&fixed.after);
-    let files = counted(changed.len(), "file");
-    let (report, outcome) = match (changed.is_empty(), arguments.write) {
-        (true, _) => (
-            fixed.before,
-            "There is nothing that plancheck can fix.".to_owned(),
-        ),
-        (false, true) => (
-            Session::default().check(&request)?,
-            format!("Fixed {files}."),
-        ),
-        (false, false) => {
-            let verdict = fixed.after.verdict().name();
-            (
-                fixed.before,
-                format!("`--write` would change {files}, and the verdict would be {verdict}."),
-            )
-        }
-    };
-    if !arguments.output.prints_anything() {
-        print(|out| {
-            changed
-                .iter()
-                .try_for_each(|(name, file)| diff::write(name, &file.before, &file.after, out))
-        })?;
-    }
     print_aside(&outcome);
     print_aside(&output::verdict_line(&report, false));
     let exit_code = report.verdict().exit_code();
@@ -80,16 +66,14 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     Ok(exit_code)
 }
 
-fn replace(file: &FixedFile) -> Result<()> {
-    // A link within the plan stays a link.
-    let path = fs::canonicalize(&file.path)?;
-    if fs::read(&path)? != file.before {
-        bail!("it has changed since it was read");
+/// Tells whether the file was written, and says why if it was not.
+fn save(request: &Request, file: &FixedFile) -> bool {
+    let result = rewrite(&file.path, &file.before, &file.after);
+    if let Err(error) = &result {
+        let name = request.shown(&file.path);
+        print_aside(&format!("{name} was left alone: {error:#}."));
     }
-    if fs::metadata(&path)?.permissions().readonly() {
-        bail!("it is read-only");
-    }
-    write_atomically(&path, &file.after).context("it cannot be written")
+    result.is_ok()
 }
 
 fn tell_of_sealed_files(report: &Report) {
@@ -107,27 +91,5 @@ fn tell_of_sealed_files(report: &Report) {
         print_aside(&format!(
             "{name} was left alone: it is under {seal}, which any change would break."
         ));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_that_changed_since_it_was_read_is_left_alone() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("README.md");
-        fs::write(&path, "newer").unwrap();
-        let file = FixedFile {
-            path: path.clone(),
-            before: b"older".into(),
-            after: b"fixed".into(),
-        };
-        assert_eq!(
-            replace(&file).unwrap_err().to_string(),
-            "it has changed since it was read"
-        );
-        assert_eq!(fs::read(path).unwrap(), b"newer");
     }
 }

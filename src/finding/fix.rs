@@ -47,7 +47,9 @@ impl Edit {
         let is_editable =
             source.is_markdown() && source.was_read() && !source.at_base && !source.is_end_only;
         // What was masked, or could not be decoded, would be written back as something else.
-        let is_lossy = span.is_beside_a_credential() || text.contains(char::REPLACEMENT_CHARACTER);
+        let is_lossy = span.is_masked()
+            || span.is_beside_a_credential()
+            || text.contains(char::REPLACEMENT_CHARACTER);
         if !is_editable || is_lossy {
             return None;
         }

@@ -282,6 +282,15 @@ impl Span {
         })
     }
 
+    /// Some of its lines are masked, so the text is not what the file has.
+    pub fn is_masked(&self) -> bool {
+        let source = &self.source;
+        let last_line = source.line_number(self.range().end);
+        let lines = source.line_range(self.line()).start..source.line_range(last_line).end;
+        let mut credentials = source.credentials.iter();
+        credentials.any(|found| found.masks_any_of(&lines))
+    }
+
     /// Its line holds a credential, or follows one and may hold its rest.
     pub fn is_beside_a_credential(&self) -> bool {
         let source = &self.source;

@@ -15,4 +15,4 @@ pub use file::{HiddenLine, Source, Span};
 #[cfg(fuzzing)]
 pub use tree::Contents;
 pub use tree::{Checkout, Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};
-pub use write::write_atomically;
+pub use write::{rewrite, write_atomically};

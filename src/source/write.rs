@@ -1,8 +1,12 @@
 //! Replaces a file in one step, so that no reader sees half of it.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
+
+use anyhow::{Context, bail};
+
+use super::{Disk, Tree};
 
 /// A link at the path is replaced, and what it leads to stays as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -14,10 +18,38 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .prefix(name)
         .suffix(".tmp")
         .make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
+    // First, since the bytes may be private.
     if let Some(old) = path.symlink_metadata().ok().filter(Metadata::is_file) {
         file.as_file().set_permissions(old.permissions())?;
     }
+    file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Changes a user's file, unless it no longer has the bytes `before`. A link stays a link.
+pub fn rewrite(path: &Path, before: &[u8], after: &[u8]) -> anyhow::Result<()> {
+    let path = Disk.resolve(path)?;
+    if fs::read(&path)? != before {
+        bail!("it has changed since it was read");
+    }
+    if fs::metadata(&path)?.permissions().readonly() {
+        bail!("it is read-only");
+    }
+    write_atomically(&path, after).context("it cannot be written")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_changed_since_it_was_read_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("README.md");
+        fs::write(&path, "newer").unwrap();
+        let error = rewrite(&path, b"older", b"fixed").unwrap_err();
+        assert_eq!(error.to_string(), "it has changed since it was read");
+        assert_eq!(fs::read(path).unwrap(), b"newer");
+    }
 }

@@ -112,8 +112,8 @@ records! {
         colon: bool,
         /// The heading's words after the number.
         name: String,
-        /// The same as written, with any status at their end.
-        title: String,
+        /// The same as written, with any status at their end. Absent if a new heading could not keep their meaning.
+        title: Option<String>,
         /// All that it shows of its status.
         signs: Signs,
         /// The heading has a number, a colon and a name.
@@ -158,6 +158,8 @@ records! {
         lead: String,
         /// What the line says after that word.
         remark: String,
+        /// That is more than a date.
+        qualified: bool,
     }
 
     /// What a phase, or something like one, shows of its status.
@@ -174,7 +176,13 @@ records! {
         ticked: usize,
         /// How many others do.
         unticked: usize,
-        /// The status that a list or a table of the phases gives for its number.
+        /// Its own line, and those under it that have no box.
+        other_lines: Vec<String>,
+        /// How many statuses its tasks give for themselves, under a sub-heading or in a nested item.
+        of_parts: usize,
+        /// A paragraph starts right under its own line.
+        prose_follows: bool,
+        /// The status that the Current Phase section, or else a list or a table of the phases, gives for its number.
         listed: OnceCell<String>,
     }
 
@@ -187,8 +195,8 @@ records! {
         id: String,
         /// The words after the number.
         name: String,
-        /// The same as written, with any status at their end.
-        title: String,
+        /// The same as written, with any status at their end. Absent if a new heading could not keep their meaning.
+        title: Option<String>,
         /// A colon or a dash follows the number, as it does not in a sentence about the phase.
         titled: bool,
         /// An earlier one of the same form has the same number.

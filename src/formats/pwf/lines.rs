@@ -82,6 +82,11 @@ impl<'s> RawLine<'s> {
         (!rest.starts_with(['(', '['])).then_some(mark)
     }
 
+    /// Markdown would join it to a list item right above it.
+    pub fn is_prose(&self) -> bool {
+        !self.text.trim().is_empty() && self.list_item().is_none() && self.heading().is_none()
+    }
+
     /// The line without its indentation and bullet.
     pub fn content(&self) -> &'s str {
         self.list_item().unwrap_or(self.text.trim_start())

@@ -3,6 +3,7 @@
 use super::facts::Lookalike;
 use super::languages::languages;
 use super::lines::{Heading, RawLine, item, section};
+use super::markers::markers;
 use super::phases::TITLE_MARKS;
 use super::{phases, signs, statuses};
 use crate::syntax::labels::{
@@ -130,7 +131,7 @@ pub fn read(
 ) -> Option<Lookalike> {
     let lines = &section[..counted];
     let first = lines.first()?;
-    let marker = lines.iter().flat_map(statuses::markers).next();
+    let marker = lines.iter().flat_map(markers).next();
     let status = match &marker {
         Some(marker) => Some(marker.value.to_owned()),
         None => statuses::slips(vocabulary, lines)
@@ -145,7 +146,7 @@ pub fn read(
         form,
         id: id.to_owned(),
         name: statuses::without_status(vocabulary, first_cell).replace("**", ""),
-        title: phases::title(&name.replace("**", "")).to_owned(),
+        title: title(section, name),
         titled: is_titled(name),
         repeats_earlier: false,
         signs: signs::read(vocabulary, section, counted),
@@ -153,4 +154,17 @@ pub fn read(
         status: status.or(by_mark.map(str::to_owned)),
         repeats_phase: false,
     })
+}
+
+/// A heading cannot hold a sentence that goes on in the next line, or a strike that began before its name.
+fn title(section: &[RawLine<'_>], after_number: &str) -> Option<String> {
+    let (first, below) = section.split_first()?;
+    let goes_on = below.first().is_some_and(|next| {
+        let words = next.text.trim_start();
+        next.is_prose() && words.starts_with(char::is_lowercase) && !words.contains(':')
+    });
+    if first.text.contains("~~") || (goes_on && first.heading().is_none()) {
+        return None;
+    }
+    phases::title(&after_number.replace("**", ""))
 }

@@ -7,6 +7,7 @@ pub mod facts;
 mod languages;
 mod lines;
 mod lookalikes;
+mod markers;
 mod outline;
 mod phases;
 mod project;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::facts::{Outline, Phase};
 use super::languages::{Language, languages};
 use super::lines::{Heading, RawLine, section, visible_lines};
-use super::{lookalikes, phases, unnamed};
+use super::{lookalikes, phases, statuses, unnamed};
 use crate::facts::Fact;
 use crate::source::{Source, Span};
 use crate::syntax::labels::{key, opens_with};
@@ -154,12 +154,18 @@ impl<'a> Reader<'a> {
     /// A plan often gives its statuses in an overview, and its phases below that.
     fn share_listed_statuses(&self) {
         let mut listed = HashMap::new();
+        if let Some((words, _)) = self.current_section.and_then(first_words)
+            && let Some((id, name)) = lookalikes::split_phase(self.vocabulary, words)
+            && let Some((_, status)) = statuses::trailing_status(self.vocabulary, name)
+        {
+            listed.insert(id, statuses::bare_word(self.vocabulary, status).to_owned());
+        }
         for lookalike in &self.outline.lookalikes {
             if matches!(lookalike.form, "item" | "row")
                 && (lookalike.titled || lookalike.form == "row")
                 && let Some(status) = lookalike.signs.stated()
             {
-                listed.entry(&lookalike.id).or_insert(status);
+                listed.entry(lookalike.id.as_str()).or_insert(status);
             }
         }
         let phases = self
@@ -173,7 +179,7 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|like| (&like.id, &like.signs));
         for (id, signs) in phases.chain(lookalikes) {
-            if let Some(status) = listed.get(id) {
+            if let Some(status) = listed.get(id.as_str()) {
                 signs.listed.get_or_init(|| status.clone());
             }
         }

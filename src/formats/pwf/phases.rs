@@ -3,6 +3,7 @@
 use super::facts::{Phase, StatusMarker};
 use super::languages::{Language, languages};
 use super::lines::{RawLine, unindented};
+use super::markers::markers;
 use super::{signs, statuses};
 use crate::facts::Fact;
 use crate::syntax::labels::{from_first_word, is_digit};
@@ -49,7 +50,7 @@ pub fn read(
     let colon = after_number.starts_with([':', '：']);
     let name = statuses::without_status(vocabulary, from_first_word(after_number));
     let words = heading.line.heading().map_or("", |heading| heading.words);
-    let markers: Vec<StatusMarker> = section.iter().flat_map(statuses::markers).collect();
+    let markers: Vec<StatusMarker> = section.iter().flat_map(markers).collect();
     Phase {
         span: Some(heading.line.span.clone()),
         id: number.clone().unwrap_or_else(|| (position + 1).to_string()),
@@ -58,7 +59,7 @@ pub fn read(
         number,
         colon,
         name: name.to_owned(),
-        title: title(after_number).to_owned(),
+        title: title(after_number),
         signs: signs::read(vocabulary, section, section.len()),
         status: status(&markers),
         slips: statuses::slips(vocabulary, section),
@@ -84,11 +85,27 @@ fn status(markers: &[StatusMarker]) -> Option<&'static str> {
     }
 }
 
-/// The words after a phase's number, without the mark that parts them from it.
-pub fn title(after_number: &str) -> &str {
-    after_number
-        .trim_start_matches(|mark: char| mark.is_whitespace() || TITLE_MARKS.contains(&mark))
-        .trim_end()
+/// The words after a phase's number, without the mark that parts them from it. A range such as `3-4` has none.
+pub fn title(after_number: &str) -> Option<String> {
+    let words = after_number.trim();
+    let after_dash = after_number.strip_prefix(['-', '–', '~']);
+    let is_range = after_dash.is_some_and(|rest| rest.starts_with(is_digit));
+    if is_range || words.starts_with(['&', '+', '/', ',']) {
+        return None;
+    }
+    // As in `Phase 1 .NET` and `Phase 2 --force`.
+    let opens_a_word = after_number.starts_with(' ')
+        && words.starts_with(['.', '-'])
+        && words
+            .trim_start_matches(['.', '-'])
+            .starts_with(char::is_alphanumeric);
+    let title = match words.strip_prefix(TITLE_MARKS) {
+        Some(_) if opens_a_word => words,
+        Some(_) if words.starts_with(['-', '—']) => words.trim_start_matches(['-', '—']),
+        Some(rest) => rest,
+        None => words,
+    };
+    Some(title.trim_start().to_owned())
 }
 
 /// `2b: Paint` as `2b` and `: Paint`. The number may be empty, or a few capitals such as `IV`.

@@ -1,102 +1,18 @@
-//! Status markers as the format defines them, and the ways in which people miss them.
+//! The ways in which people write a status that is no marker.
 
-use super::facts::{Slip, StatusMarker};
+use super::facts::Slip;
 use super::languages::languages;
 use super::lines::RawLine;
+use super::markers::{VALUES, markers};
 use crate::syntax::dates::find_date;
 use crate::syntax::labels::{
     first_clause, from_first_letter, from_first_word, is_digit, key, strip_prefix_ignoring_case,
 };
 use crate::syntax::vocabulary::Vocabulary;
 
-const VALUES: [&str; 3] = ["pending", "in_progress", "complete"];
 const STATUS_SIGNS: [&str; 6] = ["✅", "✔", "🔄", "🚧", "⏳", "⬜"];
 /// After a sign, words up to this length still only give a status.
 const SIGNED_STATUS_BYTES: usize = 15;
-
-/// A marker in a line.
-struct Found<'t> {
-    value: &'static str,
-    form: &'static str,
-    /// The rest of the line after the value.
-    after: &'t str,
-}
-
-pub fn markers(line: &RawLine<'_>) -> Vec<StatusMarker> {
-    let content_start = line.text.len() - line.content().len();
-    let is_indented_code = line.text.starts_with("    *");
-    let mut markers = Vec::new();
-    let mut in_code = false;
-    let mut in_comment = line.in_comment;
-    for (offset, sign) in line.text.match_indices(['*', '[', '`', '<', '-']) {
-        let rest = &line.text[offset..];
-        let found = match sign {
-            "*" => labelled_marker(rest, offset == content_start && !is_indented_code),
-            "[" => bracketed_marker(rest),
-            _ => None,
-        };
-        if let Some(found) = found {
-            let end = line.text.len() - found.after.len();
-            if line.span_of(offset..end).had_no_break_space() {
-                continue;
-            }
-            let is_hidden = in_code || in_comment;
-            markers.push(StatusMarker {
-                span: Some(line.span_of(end - found.value.len()..end)),
-                value: found.value,
-                form: if is_hidden { "buried" } else { found.form },
-            });
-        }
-        if sign == "`" {
-            in_code = !in_code;
-        } else if rest.starts_with("<!--") {
-            in_comment = true;
-        } else if rest.starts_with("-->") {
-            in_comment = false;
-        }
-    }
-    markers
-}
-
-/// `**Status:** complete` at the start of a text.
-fn labelled_marker(text: &str, opens_line: bool) -> Option<Found<'_>> {
-    let label = languages()
-        .iter()
-        .map(|language| language.status_label.as_str())
-        .find(|label| text.starts_with(label))?;
-    let after_label = &text[label.len()..];
-    // Chinese needs no blank after its full-width colon.
-    if !after_label.starts_with([' ', '\t']) && !label.contains('：') {
-        return None;
-    }
-    let (value, after) = split_value(after_label.trim_start_matches([' ', '\t']))?;
-    if after.starts_with(|character: char| character.is_ascii_alphanumeric() || character == '_') {
-        return None;
-    }
-    let tail = after.trim_start();
-    let form = if !opens_line {
-        "buried"
-    } else if tail.is_empty() || tail.starts_with("<!--") {
-        "line"
-    } else {
-        "trailed"
-    };
-    Some(Found { value, form, after })
-}
-
-/// `[complete]` at the start of a text.
-fn bracketed_marker(text: &str) -> Option<Found<'_>> {
-    let (value, after) = split_value(text.strip_prefix('[')?)?;
-    let is_link = after.strip_prefix(']')?.starts_with('(');
-    let form = if is_link { "buried" } else { "inline" };
-    Some(Found { value, form, after })
-}
-
-fn split_value(text: &str) -> Option<(&'static str, &str)> {
-    VALUES
-        .into_iter()
-        .find_map(|value| Some((value, text.strip_prefix(value)?)))
-}
 
 /// The statuses in a section that are not markers: in its first line, then after a label.
 pub fn slips(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Slip> {
@@ -133,6 +49,7 @@ fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
         .any(|language| label.ends_with(&language.status_label));
     let value = first_clause(after_label).trim_matches(['|', ' ']);
     let word = bare_word(vocabulary, value);
+    let remark = remark(after_label.split_once(word).map_or("", |(_, rest)| rest));
     // The place is that of whichever is miswritten first.
     let span = if label_counts {
         line.find(value, line.text.len() - after_label.len())
@@ -147,8 +64,21 @@ fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
         value: value.to_owned(),
         word: word.to_owned(),
         lead: line.text[..line.text.len() - content.len()].to_owned(),
-        remark: remark(after_label.split_once(word).map_or("", |(_, rest)| rest)),
+        qualified: says_more_than_a_date(vocabulary, &remark),
+        remark,
     })
+}
+
+fn says_more_than_a_date(vocabulary: &Vocabulary, remark: &str) -> bool {
+    let (before, after) = match find_date(vocabulary, remark) {
+        Some(date) => (&remark[..date.range.start], &remark[date.range.end..]),
+        None => (remark, ""),
+    };
+    let before = before.trim_end();
+    let before = vocabulary
+        .strip_last_words("words.on", before)
+        .unwrap_or(before);
+    before.contains(char::is_alphanumeric) || after.contains(char::is_alphabetic)
 }
 
 /// `Completed` in `✅ **Completed** on 2026-01-02`, or the sign if there are no words.
@@ -228,7 +158,7 @@ pub fn status_word<'t>(vocabulary: &Vocabulary, text: &'t str) -> Option<&'t str
 }
 
 /// Where a status at the end of a heading starts, and the status.
-fn trailing_status<'t>(vocabulary: &Vocabulary, heading: &'t str) -> Option<(usize, &'t str)> {
+pub fn trailing_status<'t>(vocabulary: &Vocabulary, heading: &'t str) -> Option<(usize, &'t str)> {
     let marks = ["(", "[", "（", "—", "–", " - ", " `", " **"]
         .into_iter()
         .chain(STATUS_SIGNS);

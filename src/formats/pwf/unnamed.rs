@@ -12,6 +12,7 @@ pub fn read(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Lookalike> {
     let top_level = levels.min();
     let mut found = Vec::new();
     let mut first_number = None;
+    let mut list_has_ended = false;
     for (position, line) in lines.iter().enumerate() {
         let lines = &lines[position..];
         let is_top_item = line.list_item().is_some() && line.indentation() == 0;
@@ -20,6 +21,12 @@ pub fn read(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Lookalike> {
             Some(heading) if Some(heading.level) == top_level => {
                 ("heading", heading.words, section(lines, heading.level))
             }
+            // Nothing tells whether a second list has more phases, or risks, or a legend.
+            None if list_has_ended && is_top_item => return Vec::new(),
+            None if top_level.is_none() && line.is_prose() && line.indentation() == 0 => {
+                list_has_ended = !found.is_empty();
+                continue;
+            }
             None if top_level.is_none() && is_top_item => (
                 "item",
                 lookalikes::item_words(vocabulary, line),
@@ -27,10 +34,11 @@ pub fn read(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Lookalike> {
             ),
             _ => continue,
         };
-        // As in any Markdown list, the first number alone counts.
         let (number, title) = split_number(words.trim_start());
-        let written = number.or(split_number(line.text).0);
-        let id = *first_number.get_or_insert(written.unwrap_or(1)) + found.len();
+        // Of the numbers that are a list's bullets, Markdown counts only the first.
+        let bullet = split_number(line.text).0;
+        let first = *first_number.get_or_insert(number.or(bullet).unwrap_or(1));
+        let id = number.unwrap_or(first + found.len());
         let phase = (&*id.to_string(), title);
         if let Some(lookalike) =
             lookalikes::read(vocabulary, form, phase, own_lines, own_lines.len())

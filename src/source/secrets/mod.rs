@@ -28,6 +28,13 @@ pub struct Found {
     secrets: Vec<Range<usize>>,
 }
 
+impl Found {
+    pub fn masks_any_of(&self, range: &Range<usize>) -> bool {
+        let overlaps = |secret: &Range<usize>| secret.start < range.end && range.start < secret.end;
+        self.secrets.iter().any(overlaps)
+    }
+}
+
 /// The credentials in a text, in order.
 pub fn find(text: &[u8]) -> Vec<Found> {
     let mut found = find_as_written(text);
