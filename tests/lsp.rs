@@ -2,7 +2,7 @@
 
 mod support;
 
-use std::io::BufReader;
+use std::io::{BufReader, Write};
 use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -266,4 +266,13 @@ fn it_survives_any_buffer_and_any_message_and_shows_no_credential() {
             .to_string()
             .contains("Zq3Lk9")
     );
+}
+
+#[test]
+fn a_message_that_is_not_valid_is_skipped() {
+    let mut editor = Editor::start(Project::with("v5-lite"));
+    let message = r#"{"jsonrpc":"2.0","method":"textDocument/didChange","params":"\ud83d"}"#;
+    let length = message.len();
+    write!(editor.input, "Content-Length: {length}\r\n\r\n{message}").unwrap();
+    assert_eq!(editor.ask("shutdown", Value::Null), Value::Null);
 }

@@ -39,6 +39,8 @@ pub struct RepositoryReport {
 pub struct PlanReport {
     pub name: String,
     pub folder: PathBuf,
+    /// The folder's path from its configuration, which names this plan and no other.
+    pub name_in_waiver: String,
     pub generation: &'static str,
     /// The standard that it is held to, such as `DWP 5.0`.
     pub standard: Option<String>,

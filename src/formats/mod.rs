@@ -15,7 +15,7 @@ use std::time::Duration;
 pub use context::{Context, GitMode};
 pub use format::Format;
 pub use location::Location;
-pub use search::{Environment, Search, holding};
+pub use search::{Environment, Search, holding, is_project};
 
 use crate::facts::{Dialect, Facts, Problem};
 

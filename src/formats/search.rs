@@ -154,7 +154,7 @@ pub fn holding(tree: &dyn Tree, path: &Path) -> Option<Location> {
 }
 
 /// It is the root of a repository, or holds what a format keeps in a project's root.
-pub(super) fn is_project(tree: &dyn Tree, folder: &Path) -> bool {
+pub fn is_project(tree: &dyn Tree, folder: &Path) -> bool {
     let has = |name: &str| tree.exists(&folder.join(name));
     has(".git")
         || FORMATS

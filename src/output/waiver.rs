@@ -9,7 +9,7 @@ use crate::finding::{Finding, Subject};
 pub fn to_paste(subject: Subject<'_>, findings: &[&Finding]) -> Option<String> {
     let first = findings.first().filter(|first| first.awaits_a_person())?;
     let plan = match subject {
-        Subject::Plan(plan) => &plan.name,
+        Subject::Plan(plan) => &plan.name_in_waiver,
         Subject::Repository(_) => ".",
         Subject::Run(_) => return None,
     };

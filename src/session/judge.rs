@@ -137,6 +137,7 @@ impl Judge<'_> {
         walk.finish(&mut judgement);
         let results = self.results(judgement, waived_as, policy, &baseline);
         let mut report = self.plan_report(&facts, &location.folder, results);
+        report.name_in_waiver = policy.path_of(location);
         if removed && let Some(base) = &facts.base {
             report.removed = true;
             report.generation = base.plan.generation;
@@ -275,6 +276,7 @@ impl Judge<'_> {
         PlanReport {
             name: plan.name.clone(),
             folder: folder.to_owned(),
+            name_in_waiver: plan.name.clone(),
             generation: plan.generation,
             standard: plan.standard.clone(),
             progress: plan.progress.get().map(|progress| Progress {

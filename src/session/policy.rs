@@ -19,8 +19,8 @@ use crate::facts::Profile;
 use crate::facts::tasks::Proof;
 use crate::finding::{Settings, Severity};
 use crate::formats::Location;
-use crate::source::Tree;
 use crate::source::stored::StoredFile;
+use crate::source::{Tree, paths};
 
 const STALE_AFTER: SignedDuration = SignedDuration::from_hours(24);
 
@@ -42,6 +42,18 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// A plan's path from the configuration, or from where a new one would be put.
+    pub fn path_of(&self, plan: &Location) -> String {
+        let start = match self.file {
+            Some(_) => &self.folder,
+            None => &plan.root,
+        };
+        if plan.folder == *start {
+            return ".".to_owned();
+        }
+        paths::relative(&plan.folder, start)
+    }
+
     pub fn excludes(&self, plan: &Location) -> bool {
         if self.exclude.is_empty() {
             return false;

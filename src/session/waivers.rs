@@ -40,17 +40,23 @@ impl Tracked {
         expiry.is_some_and(|expiry| now > expiry.last_moment)
     }
 
-    /// A rule that only some runs use may well have use for the waiver in those.
+    /// A rule that only some runs use may well have use for the waiver in those, unless it names no plan.
     fn rule_was_run(&self, active: &[Active], saw_repository: bool) -> bool {
         let always_runs = |active: &Active| {
             let rule = &active.rule.file;
             rule.needs.is_none() && (saw_repository || *rule.applies != ["repo"])
         };
-        self.rule_ids.iter().all(|id| {
+        let was_run = |id: &String| {
             active
                 .iter()
                 .any(|active| active.rule.id == *id && always_runs(active))
-        })
+        };
+        let may_name_repository = self.waiver.plans.0.iter().any(|plan| plan == ".");
+        if self.plan_was_checked.load(Ordering::Relaxed) || may_name_repository {
+            self.rule_ids.iter().all(was_run)
+        } else {
+            self.rule_ids.iter().any(was_run)
+        }
     }
 
     fn problem(&self, rule_was_run: bool, now: Timestamp) -> Option<Problem> {

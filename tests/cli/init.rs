@@ -1,6 +1,6 @@
 //! `init`.
 
-use crate::support::Project;
+use crate::support::{BINARY, Project, Run};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -81,4 +81,29 @@ fn settings_that_cannot_be_merged_are_left_as_they_are() {
             .expect(2, "Could not set up .claude/settings.json");
         assert_eq!(project.read(SETTINGS), text);
     }
+}
+
+#[test]
+fn a_hook_that_is_there_is_not_added_again() {
+    for (command, words) in [
+        ("/opt/bin/plancheck gate --strict", "Kept .claude"),
+        ("echo run plancheck hook later", "Added the hook"),
+    ] {
+        let project = Project::empty();
+        let hooks =
+            serde_json::json!({ "hooks": { "Stop": [{ "hooks": [{ "command": command }] }] } });
+        project.write(SETTINGS, format!("\u{feff}{hooks}"));
+        project.run(&["init", "--hook"]).expect(0, words);
+        assert!(project.read(SETTINGS).starts_with('\u{feff}'));
+    }
+}
+
+#[test]
+fn without_git_it_finds_the_project_from_a_folder_inside() {
+    let project = Project::with("v5-lite");
+    project.write("src/main.py", "");
+    let mut command = project.command(BINARY);
+    command.arg("init").current_dir(project.path("src"));
+    Run::of(&mut command, "").expect(0, "PLAN_add_export");
+    assert!(project.path("plancheck.toml").exists());
 }

@@ -115,3 +115,11 @@ fn a_plans_heading_gives_its_standard() {
         .check(&[])
         .expect(0, "PLAN_add_export (DWP 5.0, v5, 1/3 done)");
 }
+
+#[test]
+fn a_waiver_of_a_whole_family_that_names_no_plan_is_reported() {
+    let project = Project::with("v5-lite");
+    let waiver = "[[waiver]]\nrule = '*'\nplan = 'PLAN_typo'\nreason = 'Old'\nauthority = 'me'";
+    project.write("plancheck.toml", waiver);
+    project.check(&[]).expect(0, "waiver/unused");
+}

@@ -77,7 +77,9 @@ fn about_git(root: &Path) -> &'static str {
         ".planning/to-come/task_plan.md",
     ]
     .map(|plan| root.join(plan));
-    let ignored = repository.ignored(&homes).unwrap_or_default();
+    let Ok(ignored) = repository.ignored(&homes) else {
+        return "Git could not say whether it ignores the plans. Pull requests can be checked only if it does not.";
+    };
     if ignored.contains(&homes[0]) {
         TRACKING
     } else if ignored.contains(&homes[1]) {

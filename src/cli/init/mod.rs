@@ -12,12 +12,13 @@ use jiff::Timestamp;
 use super::writing::{print, save};
 use super::{USAGE_ERROR, flags, wants_colour};
 use crate::finding::Report;
+use crate::formats::is_project;
+use crate::limits;
 use crate::output::safe::plain;
 use crate::output::status::write_table;
 use crate::output::verdict_line;
 use crate::session::{Options, Request, Session, config};
-use crate::source::stored::StoredFile;
-use crate::source::{Disk, Tree, git};
+use crate::source::{Disk, Tree, git, rewrite};
 use advice::Setup;
 
 const WORKFLOW: &str = ".github/workflows/plancheck.yml";
@@ -43,9 +44,7 @@ enum Outcome {
 
 pub fn run(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(Options::default())?;
-    let root = git::top_level(&request.directory)
-        .unwrap_or(&request.directory)
-        .to_owned();
+    let root = project_root(&request.directory).to_owned();
 
     let mut outcomes = vec![(
         config::FILE_NAME,
@@ -63,8 +62,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let setup = Setup {
         has_workflow: Disk.exists(&root.join(WORKFLOW)),
         workflow_is_new,
-        has_hook: arguments.hook
-            || settings(&root).is_ok_and(|text| matches!(hook::merged(&text), Ok(None))),
+        has_hook: settings(&root).is_ok_and(|text| matches!(hook::merged(&text), Ok(None))),
     };
 
     request.paths = vec![root.clone()];
@@ -104,8 +102,20 @@ fn create(root: &Path, name: &str, text: &str) -> Result<Outcome> {
     Ok(Outcome::Written)
 }
 
+/// The top of the repository, or else the nearest folder that has plans.
+fn project_root(directory: &Path) -> &Path {
+    git::top_level(directory)
+        .or_else(|| {
+            directory
+                .ancestors()
+                .find(|folder| is_project(&Disk, folder))
+        })
+        .unwrap_or(directory)
+}
+
 fn settings(root: &Path) -> Result<String> {
-    Ok(StoredFile::read(&Disk, &root.join(SETTINGS), root)?.text)
+    let contents = Disk.read(&root.join(SETTINGS), limits::FILE_BYTES)?;
+    String::from_utf8(contents.bytes).context("it is not saved as UTF-8")
 }
 
 /// Settings may hold a token, which `save` would mask, so a file that exists is written as it is.
@@ -114,14 +124,14 @@ fn add_hook(root: &Path) -> Result<Outcome> {
     if !Disk.has_entry(&path) {
         return create(root, SETTINGS, &hook::merged("{}\n")?.unwrap_or_default());
     }
-    let Some(text) = hook::merged(&settings(root)?)? else {
+    let before = settings(root)?;
+    let Some(after) = hook::merged(&before)? else {
         return Ok(Outcome::Kept);
     };
-    let target = Disk.resolve(&path)?;
-    if !Disk.holds(root, &target) {
+    if !Disk.holds(root, &Disk.resolve(&path)?) {
         bail!("it is a link that leads out of the project");
     }
-    crate::source::write_atomically(&target, text.as_bytes()).context("it cannot be written")?;
+    rewrite(&path, before.as_bytes(), after.as_bytes())?;
     Ok(Outcome::Merged)
 }
 

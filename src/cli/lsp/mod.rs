@@ -3,6 +3,7 @@
 mod convert;
 mod positions;
 mod server;
+mod transport;
 
 use std::time::{Duration, Instant};
 
@@ -31,7 +32,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<u8> {
     let request = flags::request(arguments.flags)?;
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::open()?;
     let (id, _) = connection.initialize_start()?;
     let capabilities = ServerCapabilities {
         text_document_sync: Some(TextDocumentSyncKind::FULL.into()),
@@ -48,7 +49,9 @@ pub fn run(arguments: Arguments) -> Result<u8> {
 
     let was_shut_down = serve(&connection, Server::new(request))?;
     drop(connection);
-    threads.join()?;
+    if let Ok(written) = writer.join() {
+        written?;
+    }
     Ok(u8::from(!was_shut_down))
 }
 

@@ -74,11 +74,7 @@ impl Server {
 
     /// Checks each plan that has an open file. Gives the diagnostics that have changed.
     pub fn check(&mut self) -> Vec<Notification> {
-        for (path, document) in &self.open {
-            let unsaved =
-                (!is_saved(path, &document.text)).then(|| document.text.clone().into_bytes());
-            self.session.set_unsaved(path.clone(), unsaved);
-        }
+        self.hand_over_unsaved_text();
         let plans: BTreeSet<Location> = self
             .open
             .keys()
@@ -88,7 +84,18 @@ impl Server {
             .iter()
             .flat_map(|plan| self.check_plan(plan))
             .collect();
+        self.publish(&plans)
+    }
 
+    fn hand_over_unsaved_text(&mut self) {
+        for (path, document) in &self.open {
+            let is_unsaved = !is_saved(path, &document.text);
+            let text = is_unsaved.then(|| document.text.clone().into_bytes());
+            self.session.set_unsaved(path.clone(), text);
+        }
+    }
+
+    fn publish(&mut self, plans: &BTreeSet<Location>) -> Vec<Notification> {
         let mut now: BTreeMap<Url, Vec<Diagnostic>> = BTreeMap::new();
         // An open file of a plan is told that it is clean, and so is one that had findings.
         let in_a_plan = self
@@ -107,7 +114,10 @@ impl Server {
             }
         }
         let mut notifications = Vec::new();
-        for (uri, diagnostics) in &now {
+        // Empty lists go first, since on Windows two addresses can name one file.
+        let mut in_order: Vec<_> = now.iter().collect();
+        in_order.sort_by_key(|(_, diagnostics)| !diagnostics.is_empty());
+        for (uri, diagnostics) in in_order {
             if self.published.get(uri) != Some(diagnostics) {
                 let parameters =
                     PublishDiagnosticsParams::new(uri.clone(), diagnostics.clone(), None);
@@ -232,7 +242,11 @@ fn parameters<M: Method>(notification: &Notification) -> Option<M::Params> {
     from_value(notification.params.clone()).ok()
 }
 
+/// An address of another scheme, such as `git:`, has some other version of the file.
 fn path_of(uri: &Url) -> Option<PathBuf> {
+    if uri.scheme() != "file" {
+        return None;
+    }
     Some(paths::tidy(&uri.to_file_path().ok()?))
 }
 
