@@ -1,16 +1,25 @@
 //! Prints plancheck's speed as ratios from one run. `docs/performance.md` gives the method.
 
 mod branch;
+mod editor;
+mod floors;
 mod growth;
 mod plans;
+mod timing;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::time::Instant;
+use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
+
+use timing::{command, medians, medians_of, megabytes, print_peak_memory, ratio, row};
+
+// The floors and the memory rows run in this program, so it has plancheck's allocator.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_plancheck");
 const NOW: &str = "--now=2026-09-13T15:00:00Z";
@@ -18,8 +27,8 @@ const THREADS: usize = 2;
 
 fn main() {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
-        [mode, root] if mode == "floor" => floor(Path::new(root)),
-        [mode, path] if mode == "lines" => parse_lines(Path::new(path)),
+        [mode, root] if mode == "floor" => floors::parse_plans(Path::new(root)),
+        [mode, path] if mode == "lines" => floors::parse_lines(Path::new(path)),
         [mode, arguments @ ..] if mode == "memory" => print_peak_memory(arguments),
         [mode, ..] if mode == "evidence" => measure_evidence(),
         [mode, ..] if mode == "branch" => measure_branch(),
@@ -35,7 +44,13 @@ fn main() {
         [mode, root, count, ..] if mode == "generate" => {
             _ = tree(Path::new(root), count.parse().unwrap())
         }
-        _ => measure(),
+        [mode, ..] if mode == "plans" => measure_plans(),
+        _ => {
+            measure_plans();
+            measure_evidence();
+            measure_branch();
+            measure_growth();
+        }
     }
 }
 
@@ -46,131 +61,7 @@ fn tree(root: &Path, count: usize) -> PathBuf {
     root.to_owned()
 }
 
-/// Only reads and parses every file.
-fn floor(root: &Path) {
-    let plans: Vec<PathBuf> = root
-        .join(".dwp/plans")
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    let mut options = comrak::Options::default();
-    options.extension.table = true;
-    options.extension.tasklist = true;
-    let parse = |plan: &PathBuf| {
-        for file in walkdir::WalkDir::new(plan)
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file())
-        {
-            let text = std::fs::read_to_string(file.path()).unwrap();
-            if file
-                .path()
-                .extension()
-                .is_some_and(|extension| extension == "json")
-            {
-                std::hint::black_box(serde_json::from_str::<serde_json::Value>(&text).unwrap());
-            } else {
-                std::hint::black_box(comrak::parse_document(
-                    &comrak::Arena::new(),
-                    &text,
-                    &options,
-                ));
-            }
-        }
-    };
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(THREADS)
-        .build()
-        .unwrap()
-        .install(|| plans.par_iter().for_each(parse));
-}
-
-/// Only reads and parses every line of a transcript.
-fn parse_lines(path: &Path) {
-    for line in BufReader::new(File::open(path).unwrap()).lines() {
-        std::hint::black_box(serde_json::from_str::<serde_json::Value>(&line.unwrap()).unwrap());
-    }
-}
-
-/// Runs a check in this process, whose high-water mark Linux keeps.
-fn print_peak_memory(arguments: &[String]) {
-    plancheck::run(
-        ["plancheck", NOW]
-            .into_iter()
-            .chain(arguments.iter().map(String::as_str)),
-    );
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    eprint!(
-        "{}",
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next())
-            .unwrap_or("NaN")
-    );
-}
-
-fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str], path: &Path) -> Command {
-    let mut command = Command::new(program);
-    command
-        .args(arguments)
-        .arg(path)
-        .env("PLANCHECK_BIN", BINARY)
-        .stdout(Stdio::null());
-    command
-}
-
-/// The median milliseconds of each command. They take turns, so that noise falls on all alike.
-fn medians<const N: usize>(rounds: usize, commands: [Command; N]) -> [f64; N] {
-    medians_of(rounds, commands, |status| status.success())
-}
-
-fn medians_of<const N: usize>(
-    rounds: usize,
-    mut commands: [Command; N],
-    is_right: fn(ExitStatus) -> bool,
-) -> [f64; N] {
-    let mut times: [Vec<f64>; N] = std::array::from_fn(|_| Vec::new());
-    for _ in 0..rounds {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
-            let start = Instant::now();
-            assert!(is_right(command.status().unwrap()), "{command:?} failed");
-            times.push(start.elapsed().as_secs_f64() * 1000.0);
-        }
-    }
-    times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[rounds / 2]
-    })
-}
-
-fn row(measure: &str, value: f64, target: &str, detail: &str) {
-    println!("| {measure} | {value:.2} | {target} | {detail} |");
-}
-
-fn ratio(measure: &str, target: &str, [one, other]: [f64; 2]) {
-    row(
-        measure,
-        one / other,
-        target,
-        &format!("{one:.1} ms against {other:.1} ms"),
-    );
-}
-
-/// The peak memory of a check.
-fn megabytes(flags: &[&str], path: &Path) -> f64 {
-    let this = std::env::current_exe().unwrap();
-    let output = command(this, &[&["memory"], flags].concat(), path)
-        .output()
-        .unwrap();
-    String::from_utf8(output.stderr)
-        .unwrap()
-        .parse::<f64>()
-        .unwrap()
-        / 1000.0
-}
-
-fn measure() {
+fn measure_plans() {
     let temporary = tempfile::tempdir().unwrap();
     let this = std::env::current_exe().unwrap();
     let root = |name: &str| temporary.path().join(name);
@@ -205,7 +96,7 @@ fn measure() {
     let [alone, python, script] = medians(201, [command(BINARY, &[NOW], &one), python, script]);
     ratio(
         "One plan, against starting Python",
-        "at most 0.5",
+        "at most 0.2",
         [alone, python],
     );
     row(
@@ -213,6 +104,12 @@ fn measure() {
         script - alone,
         "at most 4",
         &format!("{script:.1} ms in all"),
+    );
+
+    ratio(
+        "The language server, from an edit to its diagnostics, against one plan",
+        "at most 0.5",
+        editor::edit_against_run(&one, 201),
     );
 
     let thousand = tree(&root("thousand"), 1000);
@@ -226,7 +123,7 @@ fn measure() {
     );
     ratio(
         "1,000 plans, against only reading and parsing them",
-        "at most 3",
+        "at most 1.5",
         [ours, floor],
     );
     ratio("One thread, against two", "at least 1.7", [single, ours]);
@@ -266,9 +163,6 @@ fn measure() {
         "under 200",
         "",
     );
-    measure_evidence();
-    measure_branch();
-    measure_growth();
 }
 
 fn measure_growth() {

@@ -38,7 +38,17 @@ fn task_file(id: usize, title: &str, done: bool) -> String {
         .replace("{log}", log)
 }
 
-/// A Full v5 plan with all but two of its tasks done. With eight tasks it is about 40 KB.
+/// What `pytest -v` prints for 42 tests.
+fn test_log() -> String {
+    let mut log = "=== test session starts ===\ncollected 42 items\n\n".to_owned();
+    for number in 1..=42 {
+        let percent = number * 100 / 42;
+        log += &format!("tests/loaders/test_rows.py::test_{number} PASSED [{percent:3}%]\n");
+    }
+    log + "\n=== 42 passed in 1.20s ===\n"
+}
+
+/// A Full v5 plan with all but two of its tasks done, each with a log that its gate cites.
 pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
     let folder = root.join(".dwp/plans").join(name);
     let done = tasks - 2;
@@ -66,13 +76,15 @@ pub fn full(root: &Path, name: &str, tasks: usize) -> PathBuf {
         });
         if id <= done {
             progress += &format!("\n## Task {id}\n\n- {}\n", PROSE.replace('\n', " "));
+            let log = format!("analysis_results/gates/task{id}.log");
+            write(&folder, &log, test_log());
             entry["status"] = json!("completed");
             entry["gates"] = json!([{
                 "command": "pytest tests/loaders -q",
                 "passes": true,
                 "exit_code": 0,
                 "last_run": "2026-09-13T10:20:00Z",
-                "evidence": "scope=loaders; 42 passed, 0 failed",
+                "evidence": format!("scope=loaders; 42 passed, 0 failed; log={log}"),
             }]);
             entry["started_at"] = json!("2026-09-13T10:00:00Z");
             entry["completed_at"] = json!("2026-09-13T10:30:00Z");
