@@ -37,18 +37,19 @@ use crate::source::{Disk, Overlay, Tree};
 /// How many different sets of team rules are kept. Editing a rule makes a new one with each change.
 const RULE_SETS_KEPT: usize = 16;
 
-/// Keeps unsaved text and compiled rules from one check to the next. An error is a usage error.
+/// Each with the team's files that it was made from, so that a changed file is never served stale. They outlive
+/// the sessions, since freeing them would be a twentieth of a short run.
+static RULE_SETS: Mutex<Vec<(Vec<TeamFile>, Arc<RuleSet>)>> = Mutex::new(Vec::new());
+
+/// Keeps unsaved text from one check to the next. An error is a usage error.
 pub struct Session {
     tree: Overlay,
-    /// Each with the team's files that it was made from, so that a changed file is never served stale.
-    rule_sets: Mutex<Vec<(Vec<TeamFile>, Arc<RuleSet>)>>,
 }
 
 impl Default for Session {
     fn default() -> Self {
         Self {
             tree: Overlay::new(Disk),
-            rule_sets: Mutex::default(),
         }
     }
 }
@@ -109,11 +110,8 @@ impl Session {
             .stale_after)
     }
 
-    fn rule_set(&self, files: Vec<TeamFile>) -> Result<Arc<RuleSet>> {
-        let mut rule_sets = self
-            .rule_sets
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+    fn rule_set(files: Vec<TeamFile>) -> Result<Arc<RuleSet>> {
+        let mut rule_sets = RULE_SETS.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, rules)) = rule_sets.iter().find(|(known, _)| *known == files) {
             return Ok(rules.clone());
         }

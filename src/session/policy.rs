@@ -224,6 +224,6 @@ impl<'a> Policies<'a> {
             files.extend(team_files(tree, &folder, directory)?);
             folders.push(folder);
         }
-        Ok((self.session.rule_set(files)?, folders))
+        Ok((Session::rule_set(files)?, folders))
     }
 }

@@ -170,12 +170,10 @@ fn compile_ahead(tree: &dyn Tree, job: &Job) {
     let _ = std::thread::Builder::new().spawn(move || {
         // From the other end, so that the two threads meet once.
         for active in policy.active.iter().rev() {
-            if dialect
-                .generations
-                .iter()
-                .any(|generation| active.rule.applies_to(dialect.name, generation))
-            {
-                let _ = active.rule.program();
+            let rule = &active.rule;
+            let applies = |generation: &&str| rule.applies_to(dialect.name, generation);
+            if dialect.generations.iter().any(applies) {
+                let _ = rule.program(rule.first_extent());
             }
         }
     });

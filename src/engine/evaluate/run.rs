@@ -4,7 +4,7 @@ use super::fix::fix;
 use super::judgement::{Address, Hit, RuleResult, Undecided};
 use super::{Active, RELATED_PLACES};
 use crate::engine::expr::{Evaluator, Node, Template, Truth, Workspace, display};
-use crate::engine::rules::{Branch, Check, Condition, Level};
+use crate::engine::rules::{Branch, Check, Condition, Extent, Level, Wording};
 use crate::facts::view::{Value, View};
 use crate::facts::{Facts, Problem};
 use crate::finding::{Finding, Outcome, Place, Related};
@@ -23,6 +23,8 @@ pub struct RuleRun<'a, 'r> {
     /// True or unknown: it is part of every check's condition.
     needs: Truth<'a>,
     result: RuleResult,
+    /// The run has come to a part of the rule that is not compiled, and starts again with this much of it.
+    wanted: Option<Extent>,
 }
 
 impl<'a, 'r> RuleRun<'a, 'r> {
@@ -39,31 +41,41 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             evaluator,
             needs: Truth::True,
             result: RuleResult::default(),
+            wanted: Some(active.rule.first_extent()),
         }
     }
 
     /// `None` if the run lacks what the rule needs.
     pub fn run(mut self) -> Option<RuleResult> {
-        let Ok(program) = self.active.rule.program() else {
-            self.leave_undecided(Level::Error, self.workspace.undefined());
-            return Some(self.result);
-        };
-        self.evaluator.start_rule(program.memos);
-        if let Some(needs) = &program.needs {
-            self.needs = self.evaluator.truth(needs);
-        }
-        if self.needs.is_false() {
-            return None;
-        }
-        for check in &program.checks {
-            // A check that only describes a fault has held wherever it was looked for.
-            self.result.looked |= !check.has_requirement;
-            self.for_each_subject(check, &check.loops);
+        while let Some(extent) = self.wanted.take() {
+            self.result = RuleResult::default();
+            let Ok(program) = self.active.rule.program(extent) else {
+                self.leave_undecided(Level::Error, self.workspace.undefined());
+                break;
+            };
+            self.evaluator.start_rule(program.memos);
+            if let Some(needs) = &program.needs {
+                self.needs = self.evaluator.truth(needs);
+                if self.needs.is_false() {
+                    return None;
+                }
+            }
+            if extent == Extent::Needs {
+                self.wanted = Some(Extent::Conditions);
+            }
+            for check in &program.checks {
+                // A check that only describes a fault has held wherever it was looked for.
+                self.result.looked |= !check.has_requirement;
+                self.for_each_subject(check, &check.loops);
+            }
         }
         Some(self.result)
     }
 
     fn for_each_subject(&mut self, check: &'a Check, loops: &'a [Node]) {
+        if self.wanted.is_some() {
+            return;
+        }
         let [list, inner_loops @ ..] = loops else {
             return self.judge(check);
         };
@@ -130,24 +142,28 @@ impl<'a, 'r> RuleRun<'a, 'r> {
     }
 
     fn report(&mut self, branch: &'a Branch) {
+        let Some(wording) = &branch.wording else {
+            self.wanted = Some(Extent::Whole);
+            return;
+        };
         if let Err(cause) = self.workspace.budget.spend(limits::FINDING_STEPS) {
             return self.leave_undecided(branch.level, cause);
         }
         let mut finding = Finding::new(
             &self.active.rule.info,
             self.active.severity_at(branch.level),
-            branch.message.render(self.evaluator),
-            branch.help.render(self.evaluator),
-            self.place_of(branch),
+            wording.message.render(self.evaluator),
+            wording.help.render(self.evaluator),
+            self.place_of(wording),
         );
         if branch.level == Level::Undecided {
             finding.outcome = Outcome::Unverified;
         }
-        finding.identity.key = branch.message.render_timeless(self.evaluator);
-        finding.task = self.known(branch.task.as_ref()).map(display);
-        finding.label = self.render(branch.label.as_ref());
-        finding.related = self.related(branch, &finding.place);
-        if let Some(program) = &branch.fix {
+        finding.identity.key = wording.message.render_timeless(self.evaluator);
+        finding.task = self.known(wording.task.as_ref()).map(display);
+        finding.label = self.render(wording.label.as_ref());
+        finding.related = self.related(wording, &finding.place);
+        if let Some(program) = &wording.fix {
             finding.fix = fix(program, self.facts, self.evaluator);
         }
         if finding.place.at_base {
@@ -166,8 +182,8 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             finding,
             rule: self.active.rule.clone(),
             subject,
-            merge_key: branch.merge.then(|| Address::of(branch)),
-            only_if_undecided: branch.only_if_undecided,
+            merge_key: wording.merge.then(|| Address::of(branch)),
+            only_if_undecided: wording.only_if_undecided,
         });
     }
 
@@ -179,12 +195,12 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         Some(self.evaluator.view(expression?)).filter(|view| view.is_known())
     }
 
-    /// The branch's `file` or `at`, else the innermost subject that has a place.
-    fn place_of(&mut self, branch: &'a Branch) -> Place {
-        if let Some(file) = self.render(branch.file.as_ref()) {
+    /// The `file` or `at`, else the innermost subject that has a place.
+    fn place_of(&mut self, wording: &'a Wording) -> Place {
+        if let Some(file) = self.render(wording.file.as_ref()) {
             return Place::of_path(&paths::tidy(&self.workspace.surroundings.folder.join(file)));
         }
-        let at = branch
+        let at = wording
             .at
             .as_ref()
             .and_then(|at| self.evaluator.view(at).span);
@@ -199,8 +215,8 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         }
     }
 
-    fn related(&mut self, branch: &'a Branch, own_place: &Place) -> Vec<Related> {
-        let Some(seen) = self.known(branch.see.as_ref()) else {
+    fn related(&mut self, wording: &'a Wording, own_place: &Place) -> Vec<Related> {
+        let Some(seen) = self.known(wording.see.as_ref()) else {
             return Vec::new();
         };
         let views: Vec<View<'a>> = if seen.is_list() {
@@ -208,7 +224,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         } else {
             vec![seen]
         };
-        let message = self.render(branch.see_label.as_ref()).unwrap_or_default();
+        let message = self.render(wording.see_label.as_ref()).unwrap_or_default();
         let mut related = Vec::new();
         for span in views.iter().filter_map(|view| view.span) {
             let place = Place::of(span);

@@ -1,8 +1,11 @@
 //! The TOML format of a rule. Users' files must keep loading, so keys are only ever added.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::fix::FixFile;
 use crate::engine::expr::Edition;
@@ -27,23 +30,29 @@ impl Level {
 }
 
 /// A string, or a list of them.
-#[derive(Clone, Default, Deserialize, PartialEq, Eq)]
-#[serde(from = "OneOrMany")]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Strings(Vec<String>);
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a string or a list of strings")]
-enum OneOrMany {
-    One(String),
-    Many(Vec<String>),
+/// An untagged enum would word an error for each list that it reads.
+impl<'de> Deserialize<'de> for Strings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
 }
 
-impl From<OneOrMany> for Strings {
-    fn from(value: OneOrMany) -> Self {
-        Self(match value {
-            OneOrMany::One(one) => vec![one],
-            OneOrMany::Many(many) => many,
-        })
+impl<'de> Visitor<'de> for Strings {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a string or a list of strings")
+    }
+
+    fn visit_str<E>(self, one: &str) -> Result<Self, E> {
+        Ok(Self(vec![one.to_owned()]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, many: A) -> Result<Self, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(many)).map(Self)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::support::Support;
-use super::{Rule, TeamFile, covers};
+use super::{Extent, Rule, TeamFile, covers};
 use crate::bundle;
 use crate::engine::expr::Library;
 use crate::facts::Catalog;
@@ -72,7 +72,9 @@ impl RuleSet {
             ));
         }
         let rule = Rule::new(id, stored.parse()?, false, self.library.clone());
-        let program = rule.program().map_err(|error| file.placed(error))?;
+        let program = rule
+            .program(Extent::Whole)
+            .map_err(|error| file.placed(error))?;
         for warning in &program.warnings {
             self.warnings.push(file.placed(warning).to_string());
         }

@@ -17,7 +17,7 @@ pub use file::{Level, RuleFile, Strings};
 pub use fix::{Action, EditProgram, FixProgram};
 pub use load::RuleSet;
 use outline::RuleError;
-pub use program::{Branch, Check, Condition, Program};
+pub use program::{Branch, Check, Condition, Extent, Program, Wording};
 pub use selection::{Selection, covers};
 pub use team::{TeamFile, team_files};
 
@@ -30,7 +30,8 @@ pub struct Rule {
     pub file: RuleFile,
     pub built_in: bool,
     library: Arc<Library>,
-    program: OnceLock<Result<Program, RuleError>>,
+    /// One for each extent.
+    programs: [OnceLock<Result<Program, RuleError>>; 3],
 }
 
 impl Rule {
@@ -55,15 +56,26 @@ impl Rule {
             file,
             built_in,
             library,
-            program: OnceLock::new(),
+            programs: Default::default(),
         }
     }
 
     /// Built-in rules are compiled when a plan first needs them; the tests have shown that each compiles.
-    pub fn program(&self) -> Result<&Program, &RuleError> {
-        self.program
-            .get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in))
+    pub fn program(&self, extent: Extent) -> Result<&Program, &RuleError> {
+        self.programs[extent as usize]
+            .get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in, extent))
             .as_ref()
+    }
+
+    /// What a run of the rule starts with: the whole rule if that is at hand, and else as little as can decide it.
+    pub fn first_extent(&self) -> Extent {
+        if self.programs[Extent::Whole as usize].get().is_some() {
+            Extent::Whole
+        } else if self.file.needs.is_some() {
+            Extent::Needs
+        } else {
+            Extent::Conditions
+        }
     }
 
     pub fn applies_to(&self, format: &str, generation: &str) -> bool {

@@ -9,6 +9,14 @@ use crate::engine::expr::{Compiler, ExprError, Library, Node, Template, Term};
 use crate::facts::{Catalog, Dialect};
 use crate::text::did_you_mean;
 
+/// How much of a rule is compiled. Most rules find nothing in most plans, and so never need their wording.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Needs,
+    Conditions,
+    Whole,
+}
+
 pub struct Program {
     pub needs: Option<Node>,
     pub checks: Vec<Check>,
@@ -36,6 +44,12 @@ pub struct Condition {
 pub struct Branch {
     pub level: Level,
     pub condition: Condition,
+    /// Only a whole program has it.
+    pub wording: Option<Box<Wording>>,
+}
+
+/// What a finding says, and where.
+pub struct Wording {
     pub task: Option<Node>,
     pub at: Option<Node>,
     pub file: Option<Template>,
@@ -54,6 +68,7 @@ impl Program {
         rule: &RuleFile,
         library: &Library,
         is_teams: bool,
+        extent: Extent,
     ) -> Result<Self, RuleError> {
         rule.check_nesting()?;
         let top = Table::of_rule(rule);
@@ -67,24 +82,24 @@ impl Program {
         let mut builder = Builder {
             compiler: Compiler::new(library, &definitions, rule.version.0, is_teams),
             catalog: &library.catalog,
+            extent,
             warnings: Vec::new(),
         };
 
         let needs = builder.key(&top, "needs", rule.needs.as_deref(), Compiler::condition)?;
         let mut checks = Vec::new();
-        for outline in rule.outline() {
-            checks.push(builder.check(&outline)?);
+        if extent != Extent::Needs {
+            for outline in rule.outline() {
+                checks.push(builder.check(&outline)?);
+            }
         }
-        builder
-            .check_facts_apply(&dialects)
-            .map_err(|message| top.refuse("applies", message))?;
-        if let Some(unused) = definitions
-            .keys()
-            .find(|name| !builder.compiler.definitions_used.contains(name))
-        {
-            let mut error = ExprError::new(format!("`{unused}` is never used"));
-            error.definition = Some(unused.clone());
-            return Err(top.error("let", error));
+        if extent == Extent::Whole {
+            builder
+                .check_facts_apply(&dialects)
+                .map_err(|message| top.refuse("applies", message))?;
+            builder
+                .check_all_used(&definitions)
+                .map_err(|error| top.error("let", error))?;
         }
         Ok(Self {
             needs,
@@ -115,6 +130,7 @@ fn dialects(rule: &RuleFile, catalog: &Catalog) -> Result<Vec<&'static Dialect>,
 struct Builder<'a> {
     compiler: Compiler<'a>,
     catalog: &'a Catalog,
+    extent: Extent,
     warnings: Vec<RuleError>,
 }
 
@@ -243,6 +259,23 @@ impl<'a> Builder<'a> {
         innermost: &Table<'_>,
         tables: &[&Table<'_>],
     ) -> Result<Branch, RuleError> {
+        let mut wording = None;
+        if self.extent == Extent::Whole {
+            wording = Some(Box::new(self.wording(innermost, tables)?));
+        }
+        let level = tables.iter().find_map(|table| table.keys.level);
+        Ok(Branch {
+            level: level.ok_or_else(|| innermost.refuse("level", "`level` is missing"))?,
+            condition: Condition::default(),
+            wording,
+        })
+    }
+
+    fn wording(
+        &mut self,
+        innermost: &Table<'_>,
+        tables: &[&Table<'_>],
+    ) -> Result<Wording, RuleError> {
         let missing = |key| innermost.refuse(key, format!("`{key}` is missing"));
         let is_set = |flag: fn(&Keys<'_>) -> Option<bool>| {
             tables.iter().find_map(|table| flag(&table.keys)) == Some(true)
@@ -253,14 +286,9 @@ impl<'a> Builder<'a> {
         if task.is_none() && self.compiler.is_bound("task") {
             task = expression(&mut self.compiler, "task.id").ok();
         }
-        Ok(Branch {
+        Ok(Wording {
             message: message.ok_or_else(|| missing("message"))?,
             help: help.ok_or_else(|| missing("help"))?,
-            level: tables
-                .iter()
-                .find_map(|table| table.keys.level)
-                .ok_or_else(|| missing("level"))?,
-            condition: Condition::default(),
             task,
             at: self.inherited(tables, "at", |keys| keys.at, expression)?,
             file: self.inherited(tables, "file", |keys| keys.file, template)?,
@@ -281,6 +309,16 @@ impl<'a> Builder<'a> {
             }
         }
         Ok(None)
+    }
+
+    fn check_all_used(&self, definitions: &BTreeMap<String, Term>) -> Result<(), ExprError> {
+        let is_unused = |name: &&String| !self.compiler.definitions_used.contains(name);
+        let Some(unused) = definitions.keys().find(is_unused) else {
+            return Ok(());
+        };
+        let mut error = ExprError::new(format!("`{unused}` is never used"));
+        error.definition = Some(unused.clone());
+        Err(error)
     }
 
     /// A fact of a format that the rule does not apply to would always be absent.

@@ -28,7 +28,7 @@ fn every_built_in_rule_is_whole() {
     let set = load(&[]).unwrap();
     let mut faults = Vec::new();
     for rule in &set.rules {
-        if let Err(error) = rule.program() {
+        if let Err(error) = rule.program(Extent::Whole) {
             faults.push(format!("{}: {error:?}", rule.id));
         }
         if rule.file.version.0 != Edition::Second {
@@ -107,7 +107,11 @@ fn a_teams_term_serves_its_own_rules_and_no_built_in_one() {
         ("own", &format!("{KEYS}when = 'done(2)'")),
     ])
     .unwrap();
-    assert!(set.rules.iter().all(|rule| rule.program().is_ok()));
+    assert!(
+        set.rules
+            .iter()
+            .all(|rule| rule.program(Extent::Whole).is_ok())
+    );
 }
 
 #[test]
