@@ -1,5 +1,10 @@
 //! Bundles `rules/` into the binary, so that start-up parses no TOML, and `corpus/` beside it.
 
+#[path = "src/syntax/phrases/ascii.rs"]
+mod ascii;
+#[path = "src/syntax/key.rs"]
+mod key;
+
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
@@ -51,12 +56,29 @@ fn write_phrases(bundle: &mut String) -> Result<()> {
             lists.entry(name).or_default().push(part);
         }
     }
-    writeln!(bundle, "pub const PHRASES: &[(&str, &str)] = &[")?;
+    writeln!(bundle, "pub const PHRASES: &[(&str, &str, &str)] = &[")?;
     for (name, parts) in lists {
-        writeln!(bundle, "({name:?}, {:?}),", serde_json::to_string(&parts)?)?;
+        let whole = serde_json::to_string(&parts)?;
+        let for_ascii = serde_json::to_string(&[for_ascii(&parts)])?;
+        writeln!(bundle, "({name:?}, {whole:?}, {for_ascii:?}),")?;
     }
     writeln!(bundle, "];")?;
     Ok(())
+}
+
+/// One part with all that can match ASCII text, under the same keys.
+fn for_ascii(parts: &[toml::Value]) -> BTreeMap<&str, Vec<&str>> {
+    let mut merged: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (key, value) in parts.iter().filter_map(toml::Value::as_table).flatten() {
+        for phrase in value.as_array().into_iter().flatten() {
+            if let Some(phrase) = phrase.as_str()
+                && ascii::can_match_ascii(phrase)
+            {
+                merged.entry(key).or_default().push(phrase);
+            }
+        }
+    }
+    merged
 }
 
 /// Without their samples, which only the tests read.
@@ -76,6 +98,7 @@ fn write_runners(bundle: &mut String) -> Result<()> {
     Ok(())
 }
 
+/// For each entry, its spellings in lower case and their keys, one to a line.
 fn write_vocabulary(bundle: &mut String) -> Result<()> {
     let mut vocabulary: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for language in toml_files(Path::new("rules/vocabulary"))? {
@@ -90,12 +113,25 @@ fn write_vocabulary(bundle: &mut String) -> Result<()> {
             }
         }
     }
-    writeln!(bundle, "pub const VOCABULARY: &[(&str, &[&str])] = &[")?;
+    writeln!(bundle, "pub const VOCABULARY: &[(&str, &str, &str)] = &[")?;
     for (name, spellings) in vocabulary {
-        writeln!(bundle, "({name:?}, &{spellings:?}),")?;
+        let lowercase = distinct_lines(&spellings, |spelling| spelling.trim().to_lowercase());
+        let keys = distinct_lines(&spellings, key::key);
+        writeln!(bundle, "({name:?}, {lowercase:?}, {keys:?}),")?;
     }
     writeln!(bundle, "];")?;
     Ok(())
+}
+
+fn distinct_lines(spellings: &[String], form: fn(&str) -> String) -> String {
+    let mut lines = Vec::new();
+    for spelling in spellings {
+        let line = form(spelling);
+        if !line.is_empty() && !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
 }
 
 fn write_data(bundle: &mut String) -> Result<()> {

@@ -57,9 +57,10 @@ pub fn translated_heading(line: &str, choice: usize) -> Option<String> {
     if !matches!(marks, "##" | "###") {
         return None;
     }
-    let (_, spellings) = bundle::VOCABULARY.iter().find(|(name, spellings)| {
-        name.starts_with("sections.")
-            && spellings.iter().any(|spelling| key(spelling) == key(words))
+    let wanted = key(words);
+    let (_, spellings, _) = bundle::VOCABULARY.iter().find(|(name, _, keys)| {
+        name.starts_with("sections.") && keys.lines().any(|key| key == wanted)
     })?;
-    Some(format!("{marks} {}", spellings[choice % spellings.len()]))
+    let spelling = spellings.lines().nth(choice % spellings.lines().count())?;
+    Some(format!("{marks} {spelling}"))
 }

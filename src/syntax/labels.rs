@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+pub use super::key::key;
 use super::markdown::{Line, Style};
 
 /// A label is a few words.
@@ -32,34 +33,6 @@ pub(super) struct Colon {
     pub value_start: usize,
     /// Where the bold words start that it ends or stands in.
     pub bold_start: Option<usize>,
-}
-
-/// A heading or label in lower-case words, without its number, emoji, punctuation, asides and "and".
-pub fn key(text: &str) -> String {
-    let mut key = String::with_capacity(text.len());
-    let mut open_asides = 0_usize;
-    let mut word_start = 0;
-    for character in text.chars().chain([' ']) {
-        match character {
-            '(' | '{' | '（' => open_asides += 1,
-            ')' | '}' | '）' => open_asides = open_asides.saturating_sub(1),
-            _ if open_asides == 0 && character.is_alphanumeric() => {
-                key.extend(character.to_lowercase());
-                continue;
-            }
-            _ => {}
-        }
-        let word = &key[word_start..];
-        let is_numbering = word_start == 0 && word.starts_with(is_digit);
-        if word == "and" || is_numbering {
-            key.truncate(word_start);
-        } else if !word.is_empty() {
-            key.push(' ');
-            word_start = key.len();
-        }
-    }
-    key.truncate(key.trim_end().len());
-    key
 }
 
 /// The key starts with these whole words.
@@ -173,11 +146,11 @@ impl Line {
         let mut colons = Vec::new();
         let mut bolds = self.styled(Style::Bold).peekable();
         let mut last_bold = None;
-        for (at, mark) in self.text.match_indices(COLONS) {
+        for (at, mark) in find_colons(&self.text) {
             while let Some(bold) = bolds.next_if(|bold| bold.start < at) {
                 last_bold = Some(bold);
             }
-            let value_start = at + mark.len();
+            let value_start = at + mark.len_utf8();
             if self.is_code_at(at) || is_time_or_url(&self.text[..at], &self.text[value_start..]) {
                 continue;
             }
@@ -197,13 +170,14 @@ impl Line {
     /// The end of the last separator in a range, or else the start of the line if the range holds it.
     fn clause_start(&self, range: Range<usize>) -> Option<usize> {
         let text = &self.text[range.clone()];
-        let mut start = (range.start == 0).then_some(0);
-        for separator in SEPARATORS {
-            if let Some(offset) = text.rfind(separator) {
-                start = start.max(Some(range.start + offset + separator.len()));
+        for (offset, last) in text.char_indices().rev() {
+            let end = offset + last.len_utf8();
+            let is_separator = |separator: &&str| text[..end].ends_with(separator);
+            if !last.is_ascii_alphanumeric() && SEPARATORS.iter().any(is_separator) {
+                return Some(range.start + end);
             }
         }
-        start
+        (range.start == 0).then_some(0)
     }
 
     /// `**Status** · done`
@@ -243,6 +217,14 @@ impl Line {
             value_start: self.text.len() - value.len(),
         })
     }
+}
+
+/// Each colon and its offset. Most lines have none, and a search for their first bytes passes over those quickly.
+pub fn find_colons(text: &str) -> impl Iterator<Item = (usize, char)> {
+    memchr::memchr2_iter(b':', "：".as_bytes()[0], text.as_bytes()).filter_map(|at| {
+        let mark = text[at..].chars().next()?;
+        COLONS.contains(&mark).then_some((at, mark))
+    })
 }
 
 fn is_time_or_url(before_colon: &str, after_colon: &str) -> bool {

@@ -4,6 +4,7 @@ pub mod canonical;
 pub mod dates;
 pub mod json;
 pub mod json_lines;
+mod key;
 pub mod labels;
 pub mod markdown;
 pub mod phrases;

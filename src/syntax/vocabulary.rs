@@ -1,6 +1,9 @@
 //! The spellings of headings, labels and statuses, from `rules/vocabulary/` and from a team's own files.
 
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::labels::{is_unspaced, key};
 use crate::bundle;
@@ -17,6 +20,8 @@ const LABEL_TABLES: [&str; 8] = [
     "review.field",
 ];
 
+const USUAL_KEY_BYTES: usize = 14;
+
 /// One file: for each table, the spellings of each of its entries.
 pub type VocabularyFile = BTreeMap<String, BTreeMap<String, Vec<String>>>;
 
@@ -25,25 +30,34 @@ pub type VocabularyFile = BTreeMap<String, BTreeMap<String, Vec<String>>>;
 /// Methods that take a `key` want the result of [`key`]. Those that take a `text` ignore letter case alone.
 #[derive(Default)]
 pub struct Vocabulary {
-    entries: BTreeMap<&'static str, Entry>,
+    entries: FxHashMap<&'static str, Entry>,
     /// The names of the entries that have a spelling with this key.
-    names_by_key: HashMap<String, Vec<&'static str>>,
+    names_by_key: FxHashMap<Spelling, Vec<&'static str>>,
     longest_key: usize,
 }
 
+type Spelling = Cow<'static, str>;
+
 #[derive(Default)]
 struct Entry {
-    keys: Vec<String>,
-    lowercase: Vec<String>,
+    keys: Vec<Spelling>,
+    lowercase: Vec<Spelling>,
 }
 
 impl Vocabulary {
     pub fn built_in() -> Self {
         let mut vocabulary = Self::default();
-        for (name, spellings) in bundle::VOCABULARY {
-            for spelling in *spellings {
-                vocabulary.insert(name, spelling);
+        let key_bytes: usize = bundle::VOCABULARY.iter().map(|(.., keys)| keys.len()).sum();
+        vocabulary.names_by_key.reserve(key_bytes / USUAL_KEY_BYTES);
+        for (name, lowercase, keys) in bundle::VOCABULARY {
+            let entry = Entry {
+                keys: keys.lines().map(Cow::Borrowed).collect(),
+                lowercase: lowercase.lines().map(Cow::Borrowed).collect(),
+            };
+            for key in &entry.keys {
+                vocabulary.index(name, key.clone());
             }
+            vocabulary.entries.insert(name, entry);
         }
         vocabulary
     }
@@ -67,23 +81,27 @@ impl Vocabulary {
     /// An empty spelling or key would match everywhere, so it is left out.
     fn insert(&mut self, name: &'static str, spelling: &str) {
         let entry = self.entries.entry(name).or_default();
-        let lowercase = spelling.trim().to_lowercase();
+        let lowercase = Spelling::from(spelling.trim().to_lowercase());
         if lowercase.is_empty() || entry.lowercase.contains(&lowercase) {
             return;
         }
         entry.lowercase.push(lowercase);
 
-        let key = key(spelling);
+        let key = Spelling::from(key(spelling));
         if key.is_empty() {
             return;
         }
-        self.longest_key = self.longest_key.max(key.len());
         entry.keys.push(key.clone());
+        self.index(name, key);
+    }
+
+    fn index(&mut self, name: &'static str, key: Spelling) {
+        self.longest_key = self.longest_key.max(key.len());
         self.names_by_key.entry(key).or_default().push(name);
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.keys().copied()
+        bundle::VOCABULARY.iter().map(|(name, ..)| *name)
     }
 
     /// The key is a spelling of the entry.
@@ -182,7 +200,7 @@ impl Vocabulary {
     pub fn strip_last_words<'t>(&self, name: &str, text: &'t str) -> Option<&'t str> {
         let spellings = self.entry(name).lowercase.iter();
         spellings
-            .filter_map(|spelling| text.strip_suffix(spelling))
+            .filter_map(|spelling| text.strip_suffix(&**spelling))
             .find(|before| is_word_edge(text, before.len()))
             .map(str::trim_end)
     }
@@ -197,12 +215,13 @@ impl Vocabulary {
     }
 }
 
-fn strip_any<'t>(spellings: &[String], text: &'t str) -> impl Iterator<Item = &'t str> {
+fn strip_any<'t>(spellings: &[Spelling], text: &'t str) -> impl Iterator<Item = &'t str> {
     // Nearly every spelling fails on its first letter, so that one is lowered only once.
     let first = text.chars().flat_map(char::to_lowercase).next();
+    let first_byte = first.map(|first| first.encode_utf8(&mut [0; 4]).as_bytes()[0]);
     spellings
         .iter()
-        .filter(move |spelling| spelling.chars().next() == first)
+        .filter(move |spelling| spelling.bytes().next() == first_byte)
         .filter_map(move |spelling| strip_lowercase(text, spelling))
 }
 
@@ -219,8 +238,9 @@ fn strip_lowercase<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
 }
 
 fn holds_words(text: &str, words: &str) -> bool {
-    text.match_indices(words)
-        .any(|(start, _)| is_word_edge(text, start) && is_word_edge(text, start + words.len()))
+    let is_whole = |start| is_word_edge(text, start) && is_word_edge(text, start + words.len());
+    // `contains` needs no searcher to be set up, and nearly always decides.
+    text.contains(words) && text.match_indices(words).any(|(start, _)| is_whole(start))
 }
 
 fn is_word_edge(text: &str, offset: usize) -> bool {

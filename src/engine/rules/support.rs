@@ -27,8 +27,8 @@ pub struct Support<'f> {
 impl<'f> Support<'f> {
     pub fn built_in() -> Self {
         let mut phrases = BTreeMap::new();
-        for (name, parts) in bundle::PHRASES {
-            phrases.insert((*name).to_owned(), PhraseList::bundled(parts));
+        for (name, parts, ascii_parts) in bundle::PHRASES {
+            phrases.insert((*name).to_owned(), PhraseList::bundled(parts, ascii_parts));
         }
         Self {
             terms: BTreeMap::new(),

@@ -51,7 +51,7 @@ fn every_built_in_rule_is_whole() {
 
 #[test]
 fn every_built_in_phrase_list_is_whole() {
-    for (name, json) in bundle::PHRASES {
+    for (name, json, _) in bundle::PHRASES {
         let parts: Vec<ListPart> = serde_json::from_str(json).unwrap();
         assert!(
             parts.iter().any(|part| !part.doc.is_empty()),

@@ -1,7 +1,9 @@
 //! Matches the phrases of one list against folded text.
 
 use super::ListPart;
+use super::ascii::can_match_ascii;
 use super::notation::{self, Element, Phrase, Piece};
+use super::starts::Starts;
 use super::words::{is_boundary, skip_blanks, word_end};
 
 /// How far from a match a guard, or the edge of the line, is looked for.
@@ -11,11 +13,10 @@ const REACH: usize = 64;
 type Accept<'a> = &'a dyn Fn(usize) -> bool;
 
 pub struct Matcher {
-    phrases: Vec<Phrase>,
-    /// For each byte, the positions of the phrases that can start with it.
-    by_first_byte: Vec<Vec<usize>>,
-    /// The positions of the phrases that can start with any byte.
-    from_anywhere: Vec<usize>,
+    /// Each with the ways in which it can start.
+    phrases: Vec<(Starts, Phrase)>,
+    /// The same for all of them together.
+    starts: Starts,
     unless_after: Vec<Phrase>,
     unless_before: Vec<Phrase>,
 }
@@ -24,8 +25,7 @@ impl Matcher {
     pub fn new(parts: &[ListPart], ascii_only: bool) -> Self {
         let mut matcher = Self {
             phrases: Vec::new(),
-            by_first_byte: vec![Vec::new(); 256],
-            from_anywhere: Vec::new(),
+            starts: Starts::default(),
             unless_after: Vec::new(),
             unless_before: Vec::new(),
         };
@@ -42,18 +42,9 @@ impl Matcher {
     }
 
     fn add(&mut self, phrase: Phrase) {
-        let position = self.phrases.len();
-        if let Some(bytes) = first_bytes(&phrase) {
-            for byte in bytes {
-                let positions = &mut self.by_first_byte[usize::from(byte)];
-                if positions.last() != Some(&position) {
-                    positions.push(position);
-                }
-            }
-        } else {
-            self.from_anywhere.push(position);
-        }
-        self.phrases.push(phrase);
+        let starts = Starts::of_phrase(&phrase);
+        self.starts.add(starts);
+        self.phrases.push((starts, phrase));
     }
 
     /// The end of the longest match that starts here.
@@ -65,11 +56,14 @@ impl Matcher {
         if is_inside_word || first.is_ascii_whitespace() {
             return None;
         }
+        let here = Starts::of_text(&bytes[start..]);
+        if !self.starts.meets(here) {
+            return None;
+        }
         let accept = |end| ends_well(end) && !self.precedes_guard(text, end);
-        let end = self.by_first_byte[usize::from(first)]
-            .iter()
-            .chain(&self.from_anywhere)
-            .filter_map(|&position| walk(&self.phrases[position], text, start, &accept))
+        let end = (self.phrases.iter())
+            .filter(|(starts, _)| starts.meets(here))
+            .filter_map(|(_, phrase)| walk(phrase, text, start, &accept))
             .max()?;
         if end == start || self.follows_guard(text, start) {
             return None;
@@ -95,28 +89,8 @@ impl Matcher {
 fn parse_all(sources: &[String], ascii_only: bool) -> impl Iterator<Item = Phrase> {
     sources
         .iter()
-        .filter(move |source| !ascii_only || notation::can_match_ascii(source))
+        .filter(move |source| !ascii_only || can_match_ascii(source))
         .map(|source| notation::parse(source))
-}
-
-/// The bytes that a match can start with; `None` for any.
-fn first_bytes(phrase: &[Element]) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    for element in phrase {
-        let mut may_be_empty = element.optional;
-        for piece in &element.options {
-            match piece {
-                Piece::Literal(word) | Piece::Stem(word) => bytes.extend(word.bytes().take(1)),
-                Piece::Positive | Piece::Zero => bytes.extend(b'0'..=b'9'),
-                Piece::LineStart => may_be_empty = true,
-                Piece::AnyWord | Piece::LineEnd => return None,
-            }
-        }
-        if !may_be_empty {
-            return Some(bytes);
-        }
-    }
-    None
 }
 
 fn any_matches(phrases: &[Phrase], text: &str, from: usize, accept: Accept<'_>) -> bool {
@@ -147,11 +121,14 @@ fn walk(elements: &[Element], text: &str, from: usize, accept: Accept<'_>) -> Op
 /// `start` is `from` with the blanks skipped. A piece that matches no text ends at `from`.
 fn piece_end(piece: &Piece, text: &str, from: usize, start: usize) -> Option<usize> {
     let rest = &text[start..];
+    // The first byte nearly always decides, and is much quicker to compare.
+    let starts_with =
+        |word: &str| word.bytes().next() == rest.bytes().next() && rest.starts_with(word);
     let end = match piece {
         Piece::LineStart => return is_line_edge(text[..start].chars().rev()).then_some(from),
         Piece::LineEnd => return is_line_edge(rest.chars()).then_some(from),
-        Piece::Literal(word) if rest.starts_with(word) => start + word.len(),
-        Piece::Stem(stem) if rest.starts_with(stem) => word_end(text, start + stem.len()),
+        Piece::Literal(word) if starts_with(word) => start + word.len(),
+        Piece::Stem(stem) if starts_with(stem) => word_end(text, start + stem.len()),
         Piece::Literal(_) | Piece::Stem(_) => return None,
         Piece::AnyWord => {
             let first = rest

@@ -1,9 +1,11 @@
 //! Phrase lists: whole-word matching in any script, with nothing to compile at start-up but what is used.
 //! `docs/writing-rules.md` gives the notation.
 
+mod ascii;
 pub mod lexicon;
 mod matcher;
 mod notation;
+mod starts;
 mod words;
 
 use std::borrow::Cow;
@@ -53,6 +55,8 @@ impl ListPart {
 pub struct PhraseList {
     /// The built-in parts, as JSON.
     bundled: &'static str,
+    /// The same with only the phrases that can match ASCII text.
+    bundled_for_ascii: &'static str,
     pub added: Vec<ListPart>,
     /// Most phrases are of other languages and cannot match ASCII text, so it has a matcher without them.
     ascii_matcher: OnceLock<Matcher>,
@@ -60,34 +64,38 @@ pub struct PhraseList {
 }
 
 impl PhraseList {
-    pub fn bundled(json: &'static str) -> Self {
+    pub fn bundled(json: &'static str, json_for_ascii: &'static str) -> Self {
         Self {
             bundled: json,
+            bundled_for_ascii: json_for_ascii,
             ..Self::default()
         }
     }
 
     pub fn parts(&self) -> Vec<ListPart> {
-        let mut parts: Vec<ListPart> = serde_json::from_str(self.bundled).unwrap_or_default();
+        self.parts_with(self.bundled)
+    }
+
+    fn parts_with(&self, bundled: &str) -> Vec<ListPart> {
+        let mut parts: Vec<ListPart> = serde_json::from_str(bundled).unwrap_or_default();
         parts.extend(self.added.iter().cloned());
         parts
     }
 
     fn matcher(&self, text: &str) -> &Matcher {
-        let ascii_only = text.is_ascii();
-        let matcher = if ascii_only {
-            &self.ascii_matcher
-        } else {
-            &self.full_matcher
-        };
-        matcher.get_or_init(|| Matcher::new(&self.parts(), ascii_only))
+        if text.is_ascii() {
+            let build = || Matcher::new(&self.parts_with(self.bundled_for_ascii), true);
+            return self.ascii_matcher.get_or_init(build);
+        }
+        self.full_matcher
+            .get_or_init(|| Matcher::new(&self.parts(), false))
     }
 
     /// The matches in folded text, in order of their start.
     pub fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
         // An empty text is no reason to build a matcher.
         let mut matcher = None;
-        text.char_indices().filter_map(move |(start, _)| {
+        possible_starts(text).filter_map(move |start| {
             let matcher = matcher.get_or_insert_with(|| self.matcher(text));
             let end = matcher.match_at(text, start, &|_| true)?;
             Some(start..end)
@@ -116,6 +124,16 @@ impl PhraseList {
             .take_while(|start| *start <= first_word)
             .any(|start| matcher.match_at(text, start, ends_well).is_some())
     }
+}
+
+/// No phrase starts at a blank, or inside an ASCII word.
+fn possible_starts(text: &str) -> impl Iterator<Item = usize> {
+    let mut is_in_word = false;
+    text.char_indices().filter_map(move |(start, character)| {
+        let was_in_word = std::mem::replace(&mut is_in_word, character.is_ascii_alphanumeric());
+        let is_ruled_out = (was_in_word && is_in_word) || character.is_ascii_whitespace();
+        (!is_ruled_out).then_some(start)
+    })
 }
 
 /// Lower case with one kind of apostrophe: the form in which phrases and text are compared.

@@ -81,10 +81,3 @@ fn unescape(word: &str, has_escapes: bool) -> String {
     }
     word
 }
-
-/// Told from the notation alone, so that a phrase that cannot is never parsed.
-pub fn can_match_ascii(source: &str) -> bool {
-    source
-        .split_whitespace()
-        .all(|word| word.ends_with('?') || word.split('|').any(str::is_ascii))
-}

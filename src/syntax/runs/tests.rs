@@ -16,9 +16,12 @@ static READER: LazyLock<RunReader> = LazyLock::new(|| {
         runner.name = (*name).to_owned();
         runners.push(runner);
     }
-    let lists = bundle::PHRASES
-        .iter()
-        .map(|(name, parts)| ((*name).to_owned(), Arc::new(PhraseList::bundled(parts))));
+    let lists = bundle::PHRASES.iter().map(|(name, parts, ascii)| {
+        (
+            (*name).to_owned(),
+            Arc::new(PhraseList::bundled(parts, ascii)),
+        )
+    });
     RunReader::new(lists.collect(), runners)
 });
 
