@@ -7,6 +7,7 @@ use super::role::{self, Role};
 use crate::facts::{Cause, Fact};
 use crate::limits;
 use crate::source::Source;
+use crate::syntax::labels::find_colons;
 
 #[derive(Default)]
 pub struct Allowance {
@@ -25,7 +26,9 @@ impl Allowance {
             .extension()
             .is_some_and(|extension| extension == "md")
         {
-            self.lines_and_colons += source.text().matches(['\n', ':', '：']).count();
+            let text = source.text();
+            self.lines_and_colons += memchr::memchr_iter(b'\n', text.as_bytes()).count();
+            self.lines_and_colons += find_colons(text).count();
         }
         let limit = limits::PLAN_LINES_AND_COLONS;
         if self.lines_and_colons > limit {

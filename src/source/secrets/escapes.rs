@@ -25,7 +25,9 @@ pub fn unescaped(text: &[u8]) -> impl Iterator<Item = (u8, Range<usize>)> {
 }
 
 pub fn has_escapes(text: &[u8]) -> bool {
-    memchr::memchr3(b'\\', b'%', ESCAPE, text).is_some() || memchr::memchr2(0, b'&', text).is_some()
+    let starts_one = |at| first_unit(&text[at..]).is_some_and(|(_, length)| length > 1);
+    memchr::memchr3(b'\\', 0, ESCAPE, text).is_some()
+        || memchr::memchr2_iter(b'%', b'&', text).any(starts_one)
 }
 
 /// What a text's first character or escape stands for, and its length.

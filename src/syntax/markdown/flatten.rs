@@ -66,7 +66,7 @@ impl Flattener<'_> {
             }
             NodeValue::Item(_) => self.start_item(None),
             NodeValue::TaskItem(task) => self.start_item(is_ticked(task.symbol)),
-            NodeValue::Paragraph => self.start_line(Block::Prose, number),
+            NodeValue::Paragraph => self.start_paragraph(node),
             NodeValue::Heading(heading) => self.start_heading(heading.level, number),
             NodeValue::TableRow(row) => self.start_line(Block::Row { header: row.header }, number),
             NodeValue::TableCell => self.start_cell(),
@@ -107,6 +107,17 @@ impl Flattener<'_> {
             NodeValue::TableCell => self.close_style(Style::Cell),
             NodeValue::Heading(heading) if heading.setext => self.undo_accidental_heading(),
             _ => {}
+        }
+    }
+
+    fn start_paragraph(&mut self, node: &Ast) {
+        let position = node.sourcepos;
+        self.start_line(Block::Prose, position.start.line);
+        // Its text comes in many pieces, and is about as long as it is written.
+        let start = self.source.line_range(position.start.line).start;
+        let end = self.source.line_range(position.end.line).end;
+        if let Some(line) = self.lines.last_mut() {
+            line.text.reserve(end.saturating_sub(start));
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::lines::Prefix;
 use crate::bundle;
 
 pub static CONVENTIONS: LazyLock<Conventions> =
@@ -30,7 +31,7 @@ pub struct Conventions {
     pub other_words: Words,
     pub umbrellas: Words,
     pub whole_project: Words,
-    pub line_prefixes: Vec<String>,
+    pub line_prefixes: Vec<Prefix>,
     #[serde(rename = "wrapper")]
     pub wrappers: Vec<Wrapper>,
     pub count_words: CountWords,
@@ -64,8 +65,12 @@ impl Words {
 
     /// How many of these words the longest entry that they start with has.
     pub fn longest_start(&self, words: &[String]) -> Option<usize> {
+        let first_word = words.first()?;
+        let starts_alike = |entry: &&String| {
+            entry.bytes().next() == first_word.bytes().next() && entry.starts_with(first_word)
+        };
         let mut longest = None;
-        for entry in &self.0 {
+        for entry in self.0.iter().filter(starts_alike) {
             let length = entry.split(' ').count();
             if entry.split(' ').eq(words.iter().take(length)) {
                 longest = longest.max(Some(length));

@@ -1,18 +1,31 @@
 //! Output without what terminals, CI hosts and task runners add to its lines.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
+use serde::Deserialize;
 
 use super::conventions::CONVENTIONS;
 
-static PREFIXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    let anchored = CONVENTIONS
-        .line_prefixes
-        .iter()
-        .map(|prefix| Regex::new(&format!(r"\A{prefix}")));
-    anchored.flatten().collect()
-});
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prefix {
+    has: String,
+    pattern: String,
+    #[serde(skip)]
+    regex: OnceLock<Option<Regex>>,
+}
+
+impl Prefix {
+    fn captures<'t>(&self, line: &'t str) -> Option<Captures<'t>> {
+        if !line.contains(&self.has) {
+            return None;
+        }
+        let compile = || Regex::new(&format!(r"\A{}", self.pattern)).ok();
+        self.regex.get_or_init(compile).as_ref()?.captures(line)
+    }
+}
 
 /// Every line keeps its number.
 pub struct Lines {
@@ -27,10 +40,13 @@ impl Lines {
             text: String::new(),
             lines: Vec::new(),
         };
-        for line in without_escapes(output).split_inclusive('\n') {
+        let output = without_escapes(output);
+        let mut prefixes: Vec<&Prefix> = CONVENTIONS.line_prefixes.iter().collect();
+        prefixes.retain(|prefix| output.contains(&prefix.has));
+        for line in output.split_inclusive('\n') {
             let mut rest = line;
             let mut source = String::new();
-            for prefix in PREFIXES.iter() {
+            for prefix in &prefixes {
                 if let Some(found) = prefix.captures(rest) {
                     source.extend(found.name("source").map(|name| name.as_str()));
                     rest = &rest[found[0].len()..];
@@ -57,9 +73,14 @@ impl Lines {
 }
 
 /// Line by line, so that an escape which is never closed hides no other line.
-pub fn without_escapes(text: &str) -> String {
+pub fn without_escapes(text: &str) -> Cow<'_, str> {
+    // A count has no early exit, so the compiler takes many bytes at once.
+    let is_odd = |byte: &u8| !matches!(byte, b' '..=b'~' | b'\n');
+    if text.bytes().filter(is_odd).count() == 0 {
+        return text.into();
+    }
     let lines = text
         .split('\n')
         .map(|line| anstream::adapter::strip_str(line).to_string());
-    lines.collect::<Vec<_>>().join("\n")
+    lines.collect::<Vec<_>>().join("\n").into()
 }

@@ -5,6 +5,7 @@ use std::ops::{AddAssign, Range};
 
 use regex_lite::{Captures, Regex};
 
+use super::byte_pairs::BytePairs;
 use super::conventions::CONVENTIONS;
 use super::runner::{Kind, Outcome, Pattern, Runner, group_kind};
 
@@ -40,12 +41,14 @@ impl AddAssign for Counts {
 
 /// In order, and with no overlaps. Of two at one place the longer is kept, and then the later runner's.
 pub fn find<'r>(runners: &'r [Runner], text: &str) -> Vec<Mark<'r>> {
+    let pairs = BytePairs::of(text);
+    let may_match = |pattern: &&Pattern| pairs.may_contain(&pattern.has);
     let mut marks = Vec::new();
     for runner in runners.iter().rev() {
-        for pattern in &runner.summaries {
+        for pattern in runner.summaries.iter().filter(may_match) {
             add_matches(runner, pattern, false, text, &mut marks);
         }
-        for pattern in &runner.clues {
+        for pattern in runner.clues.iter().filter(may_match) {
             add_matches(runner, pattern, true, text, &mut marks);
         }
     }
@@ -62,6 +65,9 @@ fn add_matches<'r>(
     marks: &mut Vec<Mark<'r>>,
 ) {
     let mut from = 0;
+    if pattern.at_end && pattern.is_of_one_line() {
+        from = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
+    }
     while let Some(found) = text.get(from..).and_then(|rest| rest.find(&pattern.has)) {
         let start = text[..from + found].rfind('\n').map_or(0, |end| end + 1);
         from = text[start..]

@@ -1,5 +1,6 @@
 //! One reading of a run, wherever it is recorded: its command, its output, and what people say of it.
 
+mod byte_pairs;
 mod conventions;
 mod coverage;
 mod ending;

@@ -107,6 +107,8 @@ pub struct Pattern {
     pub at_end: bool,
     #[serde(skip)]
     regex: OnceLock<Result<Regex, regex_lite::Error>>,
+    #[serde(skip)]
+    is_of_one_line: OnceLock<bool>,
 }
 
 impl Pattern {
@@ -114,6 +116,13 @@ impl Pattern {
     pub fn regex(&self) -> Result<&Regex, &regex_lite::Error> {
         let compile = || Regex::new(&format!(r"(?m)\A[ \t]*(?:{})", self.pattern));
         self.regex.get_or_init(compile).as_ref()
+    }
+
+    /// It has nothing in it that could match a line's end.
+    pub fn is_of_one_line(&self) -> bool {
+        let ways = ["\n", r"\n", r"\s", r"\D", r"\W", "[^", "(?s"];
+        let lacks_all = || !ways.iter().any(|way| self.pattern.contains(way));
+        *self.is_of_one_line.get_or_init(lacks_all)
     }
 
     /// Why it cannot be used, if it cannot.

@@ -90,8 +90,8 @@ fn prose(line: &Line, codes: &[Range<usize>], range: Range<usize>) -> String {
 /// A sentence starts with a capital, which tells its start from the end of `e.g.`.
 fn last_sentence(text: &str) -> &str {
     let mut starts = text
-        .rmatch_indices(". ")
-        .map(|(end, stop)| &text[end + stop.len()..]);
+        .rmatch_indices('.')
+        .filter_map(|(stop, _)| text[stop..].strip_prefix(". "));
     starts
         .find(|rest| rest.starts_with(char::is_uppercase))
         .unwrap_or(text)
@@ -113,10 +113,10 @@ fn with_plain_placeholders(code: &str) -> String {
 }
 
 fn context(parts: &[&str]) -> String {
-    parts
-        .join(" ")
-        .trim()
-        .chars()
-        .take(CONTEXT_CHARACTERS)
-        .collect()
+    let words = parts.join(" ");
+    let words = words.trim();
+    if words.len() <= CONTEXT_CHARACTERS {
+        return words.to_owned();
+    }
+    words.chars().take(CONTEXT_CHARACTERS).collect()
 }
