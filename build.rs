@@ -19,6 +19,10 @@ const SUPPORT: [&str; 5] = ["data", "phrases", "runners", "schemas", "vocabulary
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     println!("cargo::rerun-if-changed=corpus");
+    if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        // The limits on nesting assume a stack of 8 MiB, and Windows would give 1 MiB.
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut bundle = String::new();
     write_rules(&mut bundle)?;

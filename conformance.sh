@@ -29,6 +29,7 @@ binary=${PLANCHECK_BIN:-}
 if [ -z "$binary" ]; then
   case $0 in
     */*) here=${0%/*} ;;
+    *\\*) here=${0%\\*} ;;
     *) here=. ;;
   esac
   built=$here/target/release/plancheck
@@ -36,7 +37,7 @@ if [ -z "$binary" ]; then
     # From its own folder, so that the checked project's cargo configuration is not read.
     (CDPATH='' cd -- "$here" && cargo build --release --locked --target-dir target >&2) ||
       unverified "plancheck could not be built."
-    touch "$built"
+    touch -c "$built"
   fi
   if [ -x "$built" ]; then binary=$built; else binary=plancheck; fi
 fi

@@ -164,7 +164,10 @@ fn wants_colour() -> bool {
         return true;
     }
     let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-    io::stdout().is_terminal() && !is_dumb
+    // A Windows console shows escapes as text until it is told otherwise.
+    io::stdout().is_terminal()
+        && !is_dumb
+        && anstyle_query::windows::enable_ansi_colors() != Some(false)
 }
 
 /// For the commands that print a table or JSON.

@@ -49,7 +49,9 @@ impl Checker {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
 
-        let mut child = command.spawn().context("cannot start sh")?;
+        let mut child = command
+            .spawn()
+            .context("cannot start sh, which runs the checker; on Windows, use Git Bash")?;
         let exit_code = match child.wait_timeout(self.timeout)? {
             Some(status) => status.code(),
             None => {

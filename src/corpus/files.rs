@@ -163,8 +163,15 @@ impl Entry {
             Self::Folder => fs::create_dir_all(path),
             #[cfg(unix)]
             Self::Link(target) => std::os::unix::fs::symlink(target, path),
-            #[cfg(not(unix))]
-            Self::Link(_) => Err(std::io::Error::other("links need Unix")),
+            // Windows must be told what a link leads to, which may not have been written yet.
+            #[cfg(windows)]
+            Self::Link(target) if Path::new(target).extension().is_none() => {
+                std::os::windows::fs::symlink_dir(target.replace('/', "\\"), path)
+            }
+            #[cfg(windows)]
+            Self::Link(target) => {
+                std::os::windows::fs::symlink_file(target.replace('/', "\\"), path)
+            }
         }
     }
 }

@@ -151,7 +151,13 @@ fn replacement(edit: &Edit) -> Value {
 }
 
 fn uri(path: &str) -> String {
-    utf8_percent_encode(path, ESCAPED).to_string()
+    match path.split_once(":/") {
+        // On Windows, a file outside the working directory is shown with its drive.
+        Some((drive, rest)) if drive.len() == 1 && cfg!(windows) => {
+            format!("file:///{drive}:/{}", utf8_percent_encode(rest, ESCAPED))
+        }
+        _ => utf8_percent_encode(path, ESCAPED).to_string(),
+    }
 }
 
 fn related_locations(report: &Report, finding: &Finding) -> Vec<Value> {

@@ -22,6 +22,14 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidied
 }
 
+/// Where a path that a plan gives leads. A plan that was written on Windows is also checked elsewhere.
+pub fn named_from(base: &Path, written: &str) -> PathBuf {
+    let written = written.replace('\\', "/");
+    // On Windows, looking for `//host/share` would connect to that host.
+    let spare_slashes = (written.len() - written.trim_start_matches('/').len()).saturating_sub(1);
+    tidy(&base.join(&written[spare_slashes..]))
+}
+
 /// Relative to `base` if it lies under it, with `/` between the parts.
 pub fn relative(path: &Path, base: &Path) -> String {
     let shown = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
@@ -46,4 +54,17 @@ pub fn is_named(path: &Path, name: &str) -> bool {
 /// The last part of a path that has `/` between its parts.
 pub fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_cannot_name_another_machine() {
+        let base = std::env::temp_dir();
+        let root = base.ancestors().last().unwrap();
+        assert_eq!(named_from(&base, r"\\host\share"), root.join("host/share"));
+        assert_eq!(named_from(&base, r"logs\..\a"), base.join("a"));
+    }
 }

@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -105,6 +104,8 @@ fn a_very_long_line_is_read_to_its_end() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_need_not_be_utf_8() {
+    use std::os::unix::ffi::OsStrExt;
+
     let odd = std::ffi::OsStr::from_bytes(b"PLAN_caf\xe9_x");
     spoil("notes", "conformant", "", |_, path| {
         fs::write(path.with_file_name(odd), "x").unwrap()

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::support::{BINARY, CHECKOUT, PLAN, Project, copy};
+use crate::support::{CHECKOUT, PLAN, Project, copy};
 
 /// A project with a plan in the wild, and a corpus of three cases, one of which needs options.
 fn with_corpus() -> Project {
@@ -100,7 +100,10 @@ fn checkers_are_graded_by_their_exit_codes() {
     assert_eq!(card["by_family"]["gate"]["false_failures"], 0);
     grade("sleep 60; : {plan}", &["--timeout=1"]).expect(1, "no answer");
     grade(
-        &format!("PLANCHECK_BIN='{BINARY}' bash '{CHECKOUT}/conformance.sh' --plan {{plan}}"),
+        &format!(
+            "PLANCHECK_BIN='{}' bash '{CHECKOUT}/conformance.sh' --plan {{plan}}",
+            crate::support::BINARY
+        ),
         &[],
     )
     .expect(0, "2 of 2 right");

@@ -1,8 +1,6 @@
 //! Plans with a journal, where a corpus case cannot show it.
 
-use std::path::Path;
-
-use crate::support::{BINARY, CHECKOUT, PLAN, Project, Run, copy};
+use crate::support::{BINARY, PLAN, Project, Run};
 
 #[test]
 fn an_edited_exit_code_is_shown_beside_the_end_of_its_log() {
@@ -59,6 +57,10 @@ fn a_stale_lock_is_reported_with_the_reason() {
 #[test]
 #[cfg(unix)]
 fn a_migration_from_v5_may_rewrite_the_manifest() {
+    use std::path::Path;
+
+    use crate::support::{CHECKOUT, copy};
+
     let project = Project::with("v5-lite");
     project.commit();
     copy(

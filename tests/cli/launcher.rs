@@ -133,3 +133,16 @@ fn copied_alone_it_uses_the_path_and_never_builds_another_project() {
     check().expect(0, "Verdict: CONFORMANT");
     assert!(!project.path("built").exists());
 }
+
+#[test]
+fn a_repository_behind_a_link_has_the_same_verdict() {
+    let project = Project::with("v5-lite");
+    project.write(".gitignore", ".dwp/\n");
+    project.commit();
+    let outer = Project::empty();
+    symlink(&project.root, outer.path("link")).unwrap();
+    let flags = ["--repo", "--select=repo/plans-ignored"];
+    let direct = project.check(&flags);
+    let linked = outer.check(&[&flags[..], &["link"]].concat());
+    assert_eq!(linked.lacks("repo/plans-ignored").code, direct.code);
+}

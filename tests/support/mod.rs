@@ -81,7 +81,9 @@ impl Run {
 impl Project {
     pub fn empty() -> Self {
         let temporary = tempfile::tempdir().unwrap();
-        let root = temporary.path().canonicalize().unwrap().join("my project");
+        let root = dunce::canonicalize(temporary.path())
+            .unwrap()
+            .join("my project");
         fs::create_dir(&root).unwrap();
         Self {
             _temporary: temporary,
@@ -144,10 +146,13 @@ impl Project {
     /// A command that nothing in the tester's own environment can steer.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command
-            .current_dir(&self.root)
-            .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.current_dir(&self.root).env_clear();
+        // Windows needs the last three.
+        for name in ["PATH", "SystemRoot", "TEMP", "TMP"] {
+            if let Some(value) = std::env::var_os(name) {
+                command.env(name, value);
+            }
+        }
         command
             .env("HOME", &self.root)
             .env("GIT_CONFIG_NOSYSTEM", "1");

@@ -161,7 +161,7 @@ impl<'t> Workspace<'t> {
         if !path.starts_with(folder) {
             return None;
         }
-        if !tree.exists(&path) {
+        if !tree.exists_as_written(folder, &path) {
             return Some(false);
         }
         let is_inside = tree

@@ -60,11 +60,27 @@ impl Origin {
 
 /// A path from a folder that holds it.
 pub fn under<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
-    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    let folder = folder.trim_end_matches('/');
+    let rest = match (split_drive(folder), split_drive(path)) {
+        (Some((drive, folder)), Some((other, path))) if drive == other => {
+            path.strip_prefix(folder)?
+        }
+        _ => path.strip_prefix(folder)?,
+    };
     if rest.is_empty() {
         Some(rest)
     } else {
         rest.strip_prefix('/')
+    }
+}
+
+/// Windows has `C:/work` also as `c:/work`, and Git Bash as `/c/work`.
+fn split_drive(path: &str) -> Option<(u8, &str)> {
+    match path.as_bytes() {
+        [drive, b':', ..] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            Some((drive.to_ascii_lowercase(), &path[2..]))
+        }
+        _ => None,
     }
 }
 

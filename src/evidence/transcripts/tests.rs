@@ -359,3 +359,11 @@ fn only_edits_that_were_made_count() {
     let paths: Vec<&str> = all.edits.iter().map(|edit| edit.path.as_str()).collect();
     assert_eq!(paths, ["/app/a.go", "/app/c.go"]);
 }
+
+#[test]
+fn a_drive_is_the_same_however_it_is_written() {
+    for path in ["C:/work/src", "c:/work/src", "/c/work/src"] {
+        assert_eq!(super::under("C:/work", path), Some("src"));
+    }
+    assert_eq!(super::under("C:/work", "D:/work/src"), None);
+}

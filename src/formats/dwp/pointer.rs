@@ -36,7 +36,7 @@ impl<'a> Pointers<'a> {
             return Some(path.to_owned());
         }
         let name_from = |base: &Path| {
-            let place = place_of(base, path);
+            let place = paths::named_from(base, path);
             let is_inside = place.starts_with(&folder.path);
             is_inside.then(|| paths::relative(&place, &folder.path))
         };
@@ -48,9 +48,9 @@ impl<'a> Pointers<'a> {
 
     /// Where a path may lead, in the order of trying.
     fn places(&self, path: &str) -> Vec<PathBuf> {
-        let mut places = vec![place_of(&self.location.folder, path)];
+        let mut places = vec![paths::named_from(&self.location.folder, path)];
         if self.journal_style {
-            places.push(place_of(&self.location.root, path));
+            places.push(paths::named_from(&self.location.root, path));
         }
         places
     }
@@ -58,15 +58,15 @@ impl<'a> Pointers<'a> {
     /// The bytes of the file that a path names, if it lies in the plan or its project.
     pub fn bytes(&self, folder: &Folder<'_>, path: &str) -> Option<Vec<u8>> {
         let tree = folder.tree;
-        let file = self
+        let place = self
             .places(path)
-            .iter()
-            .filter_map(|place| tree.resolve(place).ok())
-            .find(|file| tree.exists(file))?;
+            .into_iter()
+            .find(|place| tree.exists(place))?;
+        let file = tree.resolve(&place).ok()?;
         if !tree.holds(&self.location.folder, &file) && !tree.holds(&self.location.root, &file) {
             return None;
         }
-        let contents = tree.read(&file, limits::FILE_BYTES).ok()?;
+        let contents = tree.read(&place, limits::FILE_BYTES).ok()?;
         contents.whole.then_some(contents.bytes)
     }
 
@@ -128,11 +128,8 @@ impl<'a> Pointers<'a> {
 
     fn is_in_tree(&self, folder: &Folder<'_>, path: &str) -> bool {
         self.places(path).iter().any(|place| {
-            if self.journal_style {
-                folder.tree.is_file(place)
-            } else {
-                folder.tree.exists(place)
-            }
+            folder.tree.exists_as_written(&folder.path, place)
+                && (!self.journal_style || folder.tree.is_file(place))
         })
     }
 
@@ -183,19 +180,14 @@ pub fn cited_outside(tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
                 .lines()
                 .filter_map(|line| serde_json::from_str::<Event>(line).ok())
             {
-                cited.push(place_of(&plan.folder, &event.evidence_path));
-                cited.push(place_of(&plan.root, &event.evidence_path));
+                cited.push(paths::named_from(&plan.folder, &event.evidence_path));
+                cited.push(paths::named_from(&plan.root, &event.evidence_path));
             }
         }
     }
     // A path that names a folder would take in all that is under it.
     cited.retain(|path| !path.starts_with(&plan.folder) && !tree.is_folder(path));
     cited
-}
-
-/// A plan that was written on Windows is also checked elsewhere.
-fn place_of(base: &Path, path: &str) -> PathBuf {
-    paths::tidy(&base.join(path.replace('\\', "/")))
 }
 
 /// A plan's own records are no logs, whatever points to them.

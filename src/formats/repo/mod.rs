@@ -136,7 +136,7 @@ fn relative_links(tree: &dyn Tree, root: &Path, markdown: &Markdown) -> Vec<Repo
             };
             links.push(RepoLink {
                 span: Some(markdown.link_span(line, link)),
-                exists: tree.exists(&root.join(&path)),
+                exists: tree.exists_as_written(root, &paths::named_from(root, &path)),
                 path,
             });
         }
@@ -178,9 +178,12 @@ fn plans_ignored(context: &Context<'_>, folder: &mut Folder<'_>, plans: &Path) -
     let Some(repository) = context.repository(&folder.path) else {
         return Fact::absent();
     };
-    if !tree.holds(&repository.top, &plans) {
+    // The repository may be reached through a link, as every temporary folder is on macOS.
+    let real_top = tree.resolve(&repository.top).unwrap_or_default();
+    let Ok(inside) = plans.strip_prefix(real_top) else {
         return Fact::absent();
-    }
+    };
+    let plans = repository.top.join(inside);
     // A plan that does not exist is asked about, since git never calls a tracked file ignored.
     match repository.ignored(&[plans.join("PLAN_to_come/README.md")]) {
         Ok(ignored) => Fact::known(!ignored.is_empty()),
@@ -200,13 +203,13 @@ fn modules(context: &Context<'_>, root: &Path, source: &Rc<Source>) -> Vec<Modul
         if path.is_empty() {
             continue;
         }
-        let place = root.join(path);
+        let place = paths::named_from(root, path);
         modules.push(Module {
             span: Some(markdown.span(line)),
             kind,
             path: path.to_owned(),
             note: note.to_owned(),
-            exists: tree.exists(&place),
+            exists: tree.exists_as_written(root, &place),
             is_folder: tree.is_folder(&place),
             has_readme: has_readme(tree, &place),
             has_docs: tree.is_folder(&place.join("docs")),

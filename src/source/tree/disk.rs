@@ -25,7 +25,8 @@ impl Tree for Disk {
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(path)
+        // On Windows, std would give `\\?\C:\…`, which no plain path starts with.
+        dunce::canonicalize(path)
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Contents> {

@@ -80,6 +80,21 @@ pub trait Tree: Send + Sync {
         self.kind(path).is_some()
     }
 
+    /// A path that a plan names exists, and would on a disk that tells letter case apart.
+    fn exists_as_written(&self, start: &Path, path: &Path) -> bool {
+        let mut written = path.ancestors().take_while(|part| !start.starts_with(part));
+        self.exists(path) && !written.any(|part| self.is_listed_in_other_case(part))
+    }
+
+    fn is_listed_in_other_case(&self, path: &Path) -> bool {
+        let (Some(folder), Some(wanted)) = (path.parent(), path.file_name()) else {
+            return false;
+        };
+        let entries = self.list(folder).unwrap_or_default();
+        let names = || entries.iter().map(|(name, _)| name);
+        !names().any(|name| name == wanted) && names().any(|name| name.eq_ignore_ascii_case(wanted))
+    }
+
     /// It exists, or is a link that leads nowhere.
     fn has_entry(&self, path: &Path) -> bool {
         self.exists(path) || self.link_target(path).is_some()
@@ -108,8 +123,14 @@ pub trait Tree: Send + Sync {
     }
 }
 
-/// An I/O error without its number, which differs between systems.
+/// An I/O error without its number, which differs between systems. So do the words for the commonest ones.
 pub fn io_cause(error: &io::Error) -> String {
+    match error.kind() {
+        _ if error.raw_os_error().is_none() => {}
+        io::ErrorKind::NotFound => return "no such file or directory".to_owned(),
+        io::ErrorKind::PermissionDenied => return "permission denied".to_owned(),
+        _ => {}
+    }
     let message = error.to_string();
     message
         .split(" (os error")
@@ -120,4 +141,19 @@ pub fn io_cause(error: &io::Error) -> String {
 
 fn not_a_file() -> io::Error {
     io::Error::other("it is not a regular file")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_in_other_letter_case_is_told_apart() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        std::fs::write(path("run.log"), "").unwrap();
+        assert!(Disk.exists_as_written(folder.path(), &path("run.log")));
+        assert!(Disk.is_listed_in_other_case(&path("Run.log")));
+        assert!(!Disk.is_listed_in_other_case(&path("other.log")));
+    }
 }
