@@ -22,14 +22,35 @@ inputs:
 outputs:
   verdict:
     description: conformant, not_conformant or unverified
-    value: ${{ steps.check.outputs.verdict }}
+    value: ${{ steps.check.outputs.verdict || 'unverified' }}
 runs:
   using: composite
   steps:
+    - id: program
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-program.sh" find
+      env:
+        REPOSITORY_URL: ${{ github.server_url }}/${{ github.action_repository || github.repository }}
+    - id: cache
+      if: steps.program.outputs.found != 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.program.outputs.path }}
+        key: ${{ steps.program.outputs.key }}
+    - if: steps.program.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-program.sh" build
+    # Saved before the check, so that a failing plan does not cost the next run a build.
+    - if: steps.program.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.program.outputs.path }}
+        key: ${{ steps.program.outputs.key }}
     - id: check
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
       env:
+        PLANCHECK_BIN: ${{ steps.program.outputs.path }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_NEW_ONLY: ${{ inputs.new-only }}
         INPUT_STRICT: ${{ inputs.strict }}

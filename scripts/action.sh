@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The logic of action.yml, whose inputs arrive as INPUT_* variables.
+# The step of action.yml that runs $PLANCHECK_BIN. The inputs arrive as INPUT_* variables.
 set -u
 
 give_up() {
@@ -8,11 +8,9 @@ give_up() {
 }
 
 binary=${PLANCHECK_BIN:-}
-if [ -z "$binary" ]; then
-  checkout=$(cd "$(dirname "$0")/.." && pwd)
-  # From its own folder, so that the checked project's cargo configuration is not read.
-  (cd "$checkout" && cargo build --release --locked --target-dir target) || give_up
-  binary=$checkout/target/release/plancheck
+if ! command -v "$binary" >/dev/null; then
+  echo "::error::UNVERIFIED: plancheck was not found, so no plan was checked."
+  give_up
 fi
 
 summary=$(mktemp) || give_up

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::steps::{Plan, SECOND, gate, on_a_branch};
-use crate::support::{BINARY, CHECKOUT, NOW, Project, Run, each};
+use crate::support::{BINARY, NOW, Project, Run, each};
 
 /// The plan cites a log that git ignores, and that is not there.
 fn with_an_ignored_log() -> Project {
@@ -79,21 +79,6 @@ fn every_junit_suite_has_its_counts() {
             assert!(suite.contains(count), "{suite}");
         }
     }
-}
-
-#[test]
-fn the_action_has_a_verdict_when_its_build_fails() {
-    let project = Project::empty();
-    project.write("bin/cargo", "#!/bin/sh\nexit 101\n");
-    std::fs::set_permissions(project.path("bin/cargo"), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut command = project.command("bash");
-    command.arg(format!("{CHECKOUT}/scripts/action.sh"));
-    command.env(
-        "PATH",
-        format!("{}:/usr/bin:/bin", project.path("bin").display()),
-    );
-    Run::of(command.env("GITHUB_OUTPUT", "output"), "").expect(2, "");
-    assert_eq!(project.read("output"), "verdict=unverified\n");
 }
 
 #[test]

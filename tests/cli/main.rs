@@ -8,6 +8,8 @@ mod authoring;
 mod bad_files;
 mod configuration;
 mod corpus_tools;
+#[cfg(unix)]
+mod delivery;
 mod evidence;
 #[cfg(unix)]
 mod git;
