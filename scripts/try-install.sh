@@ -43,3 +43,17 @@ forget_build
 python3 -m venv "$work/clean"
 "$work/clean/bin/pip" install --quiet --no-index "$work"/wheels/*.whl
 try "pip install of the wheel" "$work/clean/bin"
+
+"$work/builder/bin/maturin" sdist --out "$work/sources"
+python3 -m venv "$work/from-source"
+forget_build
+"$work/from-source/bin/pip" install --quiet --no-cache-dir "$work"/sources/*.tar.gz
+try "pip install of the source package" "$work/from-source/bin"
+
+# shellcheck source=scripts/release/common.sh
+source scripts/release/common.sh
+release=$work/releases/$(release_tag)
+bash scripts/release/pack.sh "$(this_target)" "$work/clean/bin" "$release"
+bash scripts/release/seal.sh "$release"
+PLANCHECK_RELEASES=file://$work/releases bash scripts/release/fetch.sh unused "$work/fetched"
+try "a release's archive" "$work/fetched"

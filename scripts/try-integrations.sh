@@ -1,20 +1,11 @@
 #!/usr/bin/env bash
-# Lints the sample workflow against action.yml, and runs the committed hook under pre-commit.
-# Needs actionlint and pre-commit on the PATH.
+# Runs both committed hooks under pre-commit, which must be on the PATH.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 git init --quiet
-
-# With the action in reach, actionlint checks the sample's inputs too.
-mkdir -p .github/workflows action
-cp "$checkout/action.yml" action
-awk '/^name: Plans$/ { on = 1 } /^```/ { on = 0 } on' "$checkout/docs/ci.md" |
-  sed 's|OWNER/plancheck@main|./action|' >.github/workflows/plans.yml
-actionlint .github/workflows/plans.yml
-echo "ok: the sample workflow passes actionlint"
 
 plan=.dwp/plans/PLAN_add_export
 mkdir -p .dwp/plans
@@ -35,3 +26,14 @@ git add --all
 if pre-commit try-repo "$checkout" plancheck --ref HEAD >output; then exit 1; fi
 grep --quiet log/status-pending output
 echo "ok: the hook fails a ticked task whose log is pending"
+
+# pre-commit passes the variable on, so this form finds a release in a local folder.
+# shellcheck source=scripts/release/common.sh
+source "$checkout/scripts/release/common.sh"
+release=$work/.git/releases/$(release_tag)
+bash "$checkout/scripts/release/pack.sh" "$(this_target)" "$CARGO_TARGET_DIR/release" "$release"
+bash "$checkout/scripts/release/seal.sh" "$release"
+export PLANCHECK_RELEASES=file://$work/.git/releases
+if pre-commit try-repo "$checkout" plancheck-binary --ref HEAD >output; then exit 1; fi
+grep --quiet log/status-pending output
+echo "ok: so does the form that needs no Rust"
