@@ -14,12 +14,12 @@ use crate::session::{Request, Scope, Session};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A plan folder, a file in one, or a tree to search [default: here]
+    /// A plan folder, a file in one, or a tree to search [default: the current folder]
     paths: Vec<PathBuf>,
-    /// Check the repository's agent harness too
+    /// Also check the repository's setup for agents, such as AGENTS.md and .agents/
     #[arg(long)]
     repo: bool,
-    /// Take this file's text from standard input, as an editor has it before saving
+    /// Read this file's text from standard input, for example to check an editor's unsaved changes
     #[arg(long, value_name = "FILE")]
     stdin_filename: Option<PathBuf>,
     #[command(flatten)]
@@ -30,10 +30,10 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct ConformanceArguments {
-    /// The project [default: here]
+    /// The project's folder [default: the current folder]
     #[arg(value_name = "TARGET_DIR")]
     target: Option<PathBuf>,
-    /// Check the repository and no plan
+    /// Check only the repository's setup for agents, not its plans
     #[arg(long, conflicts_with = "plan")]
     repo_only: bool,
     #[command(flatten)]

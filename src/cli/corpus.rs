@@ -34,28 +34,28 @@ enum Command {
     Run(RunArguments),
     /// Turn a plan into a case
     Add(AddArguments),
-    /// Make the cases expect what plancheck finds, and show what that changes
+    /// Update the cases' expected findings to what plancheck finds now, and show the changes
     Bless {
-        /// Only the cases whose names hold this
+        /// Only the cases whose names contain this text
         filter: Option<String>,
-        /// Change verdicts too
+        /// Update the expected verdicts too
         #[arg(long)]
         verdicts: bool,
     },
-    /// Map each clause to its rules and cases, and fail on a gap
+    /// List the rules and cases for each clause of the standards, and fail if coverage has a gap
     Coverage {
         /// Print the manual's page on coverage instead
         #[arg(long)]
         page: bool,
     },
-    /// Show that known faults are caught, and that harmless changes move no verdict
+    /// Edit copies of the cases to test that known faults are caught and harmless edits change no verdict
     Mutate {
-        /// Only the cases whose names hold this
+        /// Only the cases whose names contain this text
         filter: Option<String>,
-        /// Chooses the places
+        /// The random seed that chooses where each plan is edited
         #[arg(long, default_value_t = 1)]
         seed: u64,
-        /// At how many places in a plan to make each fault
+        /// The number of places in a plan at which to insert each fault
         #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
         sites: u16,
     },
@@ -69,9 +69,9 @@ enum Command {
 
 #[derive(clap::Args)]
 struct RunArguments {
-    /// Only the cases whose names hold this
+    /// Only the cases whose names contain this text
     filter: Option<String>,
-    /// Grade this shell command by its exit codes. {plan} stands for each plan's path, {root} for its project's
+    /// Grade this shell command by its exit codes. {plan} stands for each plan's path, {root} for its project root
     #[arg(long, value_name = "COMMAND")]
     checker: Option<String>,
     /// Grade only plans of this generation, such as v5 or pwf. Repeatable, or comma-separated
@@ -106,13 +106,13 @@ struct AddArguments {
         required_if_eq_any = [("verdict", "not_conformant"), ("verdict", "unverified")]
     )]
     rule: Option<String>,
-    /// A rule that fires and should not
+    /// A rule that fires on this plan now, but should not
     #[arg(long, value_name = "ID")]
     not_rule: Option<String>,
     /// What the case shows, in a sentence
     #[arg(long)]
     purpose: Option<String>,
-    /// Shrink the plan for as long as that finding holds and no other appears
+    /// Shrink the plan as far as possible while keeping that finding and adding no other
     #[arg(long)]
     minimize: bool,
 }

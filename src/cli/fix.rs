@@ -17,12 +17,12 @@ use crate::text::counted;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A plan folder, a file in one, or a tree to search [default: here]
+    /// A plan folder, a file in one, or a tree to search [default: the current folder]
     paths: Vec<PathBuf>,
     /// Change the files. Without it, only the diff is printed
     #[arg(long)]
     write: bool,
-    /// Check the repository's agent harness too
+    /// Also check the repository's setup for agents, such as AGENTS.md and .agents/
     #[arg(long)]
     repo: bool,
     #[command(flatten)]

@@ -34,13 +34,13 @@ pub struct Flags {
     /// Treat warnings as errors
     #[arg(long, overrides_with = "no_strict", help_heading = "Rules")]
     strict: bool,
-    /// Do not, whatever the configuration says
+    /// Do not treat warnings as errors, even if the configuration says to
     #[arg(long, help_heading = "Rules")]
     no_strict: bool,
     /// `unattended` adds the rules for work that nobody watches
     #[arg(long, value_enum, help_heading = "Rules")]
     profile: Option<Profile>,
-    /// How long a plan in progress may be silent [default: 24h]
+    /// How long a plan in progress may go without recorded activity [default: 24h]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Rules")]
     stale_after: Option<SignedDuration>,
     /// Use this configuration, not the nearest plancheck.toml
@@ -51,31 +51,31 @@ pub struct Flags {
         help_heading = "Rules"
     )]
     config: Option<PathBuf>,
-    /// Apply the configuration's `exclude` even to plans that are named
+    /// Apply the configuration's `exclude` even to plans that are named on the command line
     #[arg(long, help_heading = "Rules")]
     force_exclude: bool,
     /// Use no configuration
     #[arg(long, help_heading = "Rules")]
     no_config: bool,
-    /// Check only the plans that differ from the merge base with REV, and compare them with it
+    /// Check only the plans that differ from the merge base with REV, and compare them with that base
     #[arg(long, value_name = "REV", help_heading = "Comparing")]
     base: Option<String>,
     /// Fail only on findings that the base did not have
     #[arg(long, requires = "base", help_heading = "Comparing")]
     new_only: bool,
-    /// Check the plans that have a staged change, and those of the paths given
+    /// Check the plans that have a staged change, and the plans that the given paths belong to
     #[arg(long, conflicts_with = "base", help_heading = "Comparing")]
     staged: bool,
-    /// Judge the plan as if FILE were its state.json
+    /// Check the plan as if FILE were its state.json
     #[arg(long, value_name = "FILE", help_heading = "Comparing")]
     candidate: Option<PathBuf>,
-    /// Hold the gates against an agent's transcript, or a folder of them. Repeatable
+    /// Compare the recorded gates with an agent's transcript, or a folder of transcripts. Repeatable
     #[arg(long, value_name = "PATH", help_heading = "Proof")]
     transcript: Vec<PathBuf>,
-    /// Leave a plan unverified if a done task has less proof than this
+    /// Report a plan as UNVERIFIED if a done task has less proof than this
     #[arg(long, value_enum, value_name = "LEVEL", help_heading = "Proof")]
     require_proof: Option<Proof>,
-    /// The time to judge by, such as 2026-01-31T09:00:00Z [default: the clock]
+    /// Use this as the current time, such as 2026-01-31T09:00:00Z [default: the system clock]
     #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Surroundings")]
     now: Option<Timestamp>,
     /// Whether a plan counts as being in a git repository

@@ -35,14 +35,14 @@ const EXAMPLES: &str = "\
 Examples:
   plancheck                                   Check every plan under this folder
   plancheck --plan PLAN_add_export            Check one plan
-  plancheck --base origin/main --new-only     Gate a pull request on what it changes
-  plancheck fix --write                       Mend spellings and counts
+  plancheck --base origin/main --new-only     Fail only on findings that a pull request adds
+  plancheck fix --write                       Fix spellings and counts
   plancheck status                            Show each plan's progress
   plancheck explain gate/missing              Read why a rule exists
 
 Exit codes: 0 CONFORMANT, 1 NOT CONFORMANT, 2 UNVERIFIED or a usage error.";
 
-/// Checks that the plan folders of coding agents agree with themselves and with their standard.
+/// Checks that the plan folders of coding agents are consistent and follow their standard.
 #[derive(Parser)]
 #[command(name = "plancheck", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 struct Cli {
@@ -57,12 +57,12 @@ enum Command {
     /// Check plans. This is what runs when no command is given
     #[command(after_help = EXAMPLES)]
     Check(check::Arguments),
-    /// Check with the arguments and the output of conformance.sh
+    /// Check plans with the same arguments and output as Deep Work Plan's conformance.sh
     #[command(
         override_usage = "conformance.sh [--repo-only | --plan NAME_OR_PATH] [TARGET_DIR] [OPTIONS]"
     )]
     Conformance(check::ConformanceArguments),
-    /// Print a patch for what can be mended without changing a claim, or apply it
+    /// Print or apply a patch for the findings that can be fixed without changing what a plan claims
     Fix(fix::Arguments),
     /// Set a project up, and show what its plans look like today
     Init(init::Arguments),
@@ -72,16 +72,16 @@ enum Command {
     Rules(rules::Arguments),
     /// Say what a rule checks, why, and what to do about it
     Explain(explain::Arguments),
-    /// Start a rule, with a case that trips it and a near miss
+    /// Create a rule, with one test case that triggers it and a similar one that does not
     NewRule(new_rule::Arguments),
     /// Print what plancheck reads in a plan, as rules see it
     Facts(facts::Arguments),
-    /// A Stop hook: keep an agent at work while its plan says that it should be
+    /// Run as an agent's Stop hook, which keeps the agent working while its plan requires it
     #[command(visible_alias = "gate")]
     Hook(hook::Arguments),
-    /// A language server, for findings and fixes in an editor
+    /// Run a language server, which shows findings and fixes in an editor
     Lsp(lsp::Arguments),
-    /// Run, grow and test a corpus of golden plans
+    /// Run, extend and test a corpus of example plans with known verdicts
     Corpus(corpus::Arguments),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },

@@ -13,7 +13,7 @@ use crate::session::{Options, Request};
 pub struct Arguments {
     /// The rule's family and name, such as team/has-rollback
     id: String,
-    /// The folder of rules to put it in [default: the configuration's first, else checks]
+    /// The folder of rules to put it in [default: the first rules folder in the configuration, or `checks`]
     #[arg(long, value_name = "DIR")]
     rules: Option<PathBuf>,
     /// The corpus to put its cases in

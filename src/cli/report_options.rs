@@ -21,7 +21,7 @@ pub struct ReportOptions {
     /// Print how many findings each rule has, in place of the findings
     #[arg(long)]
     statistics: bool,
-    /// Print only the findings that withhold a pass
+    /// Print only the findings that keep a plan from passing
     #[arg(long, short, conflicts_with = "verbose")]
     quiet: bool,
     /// Show the warnings about layout too

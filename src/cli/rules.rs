@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Only this rule or family
     #[arg(value_name = "ID")]
     selector: Option<String>,
-    /// `markdown` is the rule reference
+    /// How to print the list. `markdown` prints the full rule reference
     #[arg(long, value_enum, default_value_t)]
     format: ListFormat,
     #[command(flatten)]

@@ -13,7 +13,7 @@ use crate::session::Session;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A plan folder, a file in one, or a tree to search [default: here]
+    /// A plan folder, a file in one, or a tree to search [default: the current folder]
     paths: Vec<PathBuf>,
     /// How to print the table
     #[arg(long, value_enum, default_value_t)]

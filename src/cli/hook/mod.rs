@@ -23,7 +23,7 @@ const PLACES_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Hold the gates against the transcript that the host names
+    /// Compare the recorded gates with the session transcript that the agent's program passes to the hook
     #[arg(long)]
     host_transcript: bool,
     #[command(flatten)]
