@@ -6,12 +6,14 @@ mod file;
 pub mod git;
 pub mod paths;
 pub mod secrets;
+mod span;
 pub mod stored;
 mod tree;
 mod write;
 
 pub use decode::{Oddity, decode, encode_like, is_binary, without_crlf};
-pub use file::{HiddenLine, Source, Span};
+pub use file::{HiddenLine, Source};
+pub use span::Span;
 #[cfg(fuzzing)]
 pub use tree::Contents;
 pub use tree::{Checkout, Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};

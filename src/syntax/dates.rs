@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
-use super::labels::{is_digit, is_unspaced};
+use super::scan::{is_digit, is_unspaced};
 use super::vocabulary::Vocabulary;
 
 const MONTHS: [(&str, i8); 12] = [

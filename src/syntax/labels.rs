@@ -4,12 +4,12 @@ use std::ops::Range;
 
 pub use super::key::key;
 use super::markdown::{Line, Style};
+use super::scan::is_digit;
 
 /// A label is a few words.
 pub(super) const LABEL_BYTES: usize = 72;
 const SEPARATORS: [&str; 10] = [", ", "·", "•", "|", "—", "–", " - ", "; ", ". ", "。"];
 const COLONS: [char; 2] = [':', '：'];
-const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '(', '·', '—', '–', '!', '。', '，', '（'];
 
 pub struct Labelled<T> {
     pub label: T,
@@ -230,64 +230,6 @@ pub fn find_colons(text: &str) -> impl Iterator<Item = (usize, char)> {
 fn is_time_or_url(before_colon: &str, after_colon: &str) -> bool {
     let is_time = before_colon.ends_with(is_digit) && after_colon.starts_with(is_digit);
     is_time || after_colon.starts_with("//")
-}
-
-/// An ASCII digit, in the form that `str`'s methods take as a pattern.
-pub fn is_digit(character: char) -> bool {
-    character.is_ascii_digit()
-}
-
-/// Chinese and Japanese have no spaces, and Korean joins particles to words, so there a word can end anywhere.
-pub fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
-}
-
-/// A character of Chinese or Japanese, which have no spaces at all.
-pub fn is_ideographic(character: char) -> bool {
-    matches!(character, '\u{3001}'..='\u{9fff}' | '\u{ff01}'..='\u{ff60}')
-}
-
-/// The number that a text starts with, and the rest. A number that is too large saturates.
-pub fn leading_number(text: &str) -> Option<(i64, &str)> {
-    let length = text.bytes().take_while(u8::is_ascii_digit).count();
-    if length == 0 {
-        return None;
-    }
-    let (digits, rest) = text.split_at(length);
-    Some((digits.parse().unwrap_or(i64::MAX), rest))
-}
-
-pub fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
-}
-
-/// The text from its first letter or digit on.
-pub fn from_first_word(text: &str) -> &str {
-    text.trim_start_matches(|character: char| !character.is_alphanumeric())
-}
-
-/// The text from its first letter on.
-pub fn from_first_letter(text: &str) -> &str {
-    text.trim_start_matches(|character: char| !character.is_alphabetic())
-}
-
-/// The text from its first digit on.
-pub fn from_first_digit(text: &str) -> &str {
-    text.trim_start_matches(|character| !is_digit(character))
-}
-
-/// The text before the first of these marks, or all of it.
-pub fn before<'a>(text: &'a str, marks: &[char]) -> &'a str {
-    text.split(marks).next().unwrap_or_default()
-}
-
-/// The words before the first punctuation mark.
-pub fn first_clause(text: &str) -> &str {
-    let words = from_first_word(text);
-    let skipped = text.len() - words.len();
-    let clause = &text[..skipped + before(words, &CLAUSE_ENDS).len()];
-    clause.split(" - ").next().unwrap_or_default().trim()
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ pub mod labels;
 pub mod markdown;
 pub mod phrases;
 pub mod runs;
+pub mod scan;
 pub mod schema;
 pub mod shell;
 pub mod time;

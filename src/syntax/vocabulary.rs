@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::labels::{is_unspaced, key};
+use super::labels::key;
+use super::scan::is_unspaced;
 use crate::bundle;
 
 /// How the names of the entries start that can stand before a colon.

@@ -7,7 +7,7 @@ use super::added_lines;
 use super::facts::{GateChange, TaskChange};
 use crate::facts::Fact;
 use crate::formats::dwp::classic::facts::{Amendment, Gate, Section, Task, TaskRecord};
-use crate::syntax::labels::is_digit;
+use crate::syntax::scan::is_digit;
 
 /// The ways to recognise a task, surest first. Renumbering keeps a task's title or file name, and retitling
 /// keeps its number.

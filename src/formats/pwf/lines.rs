@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::facts::Fact;
 use crate::source::{Source, Span};
-use crate::syntax::labels::is_digit;
+use crate::syntax::scan::is_digit;
 
 pub struct RawLine<'s> {
     pub text: &'s str,

@@ -6,7 +6,7 @@ use super::lines::{Heading, RawLine, item, section};
 use super::markers::markers;
 use super::phases::TITLE_MARKS;
 use super::{phases, signs, statuses};
-use crate::syntax::labels::{
+use crate::syntax::scan::{
     before, from_first_letter, from_first_word, is_digit, strip_prefix_ignoring_case,
 };
 use crate::syntax::vocabulary::Vocabulary;

@@ -6,7 +6,7 @@ use super::lines::{RawLine, unindented};
 use super::markers::markers;
 use super::{signs, statuses};
 use crate::facts::Fact;
-use crate::syntax::labels::{from_first_word, is_digit};
+use crate::syntax::scan::{from_first_word, is_digit};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The level of a phase's heading.

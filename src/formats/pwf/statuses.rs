@@ -5,8 +5,9 @@ use super::languages::languages;
 use super::lines::RawLine;
 use super::markers::{VALUES, markers};
 use crate::syntax::dates::find_date;
-use crate::syntax::labels::{
-    first_clause, from_first_letter, from_first_word, is_digit, key, strip_prefix_ignoring_case,
+use crate::syntax::labels::key;
+use crate::syntax::scan::{
+    first_clause, from_first_letter, from_first_word, is_digit, strip_prefix_ignoring_case,
 };
 use crate::syntax::vocabulary::Vocabulary;
 

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::facts::TestResult;
 use crate::source::Source;
-use crate::syntax::labels::{is_digit, key};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown, Style, past_limit};
+use crate::syntax::scan::is_digit;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// Each session adds a section, and names its tests anew, so only the last says how the work ended.

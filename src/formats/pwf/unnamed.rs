@@ -3,7 +3,7 @@
 use super::facts::Lookalike;
 use super::lines::{RawLine, item, section};
 use super::{lookalikes, phases};
-use crate::syntax::labels::is_digit;
+use crate::syntax::scan::is_digit;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// `lines` are those under the section's heading.

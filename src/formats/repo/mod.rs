@@ -11,8 +11,8 @@ use super::folder::Folder;
 use super::{Context, Environment, dwp};
 use crate::facts::{Dialect, Fact, Facts, Problem};
 use crate::source::{Kind, Source, Tree, io_cause, paths};
-use crate::syntax::labels::strip_prefix_ignoring_case;
 use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::scan::strip_prefix_ignoring_case;
 use facts::{AgentsFile, Module, Repo, RepoLink, RepoPart};
 
 pub static DIALECT: Dialect = Dialect {

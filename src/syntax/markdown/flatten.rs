@@ -9,7 +9,7 @@ use comrak::nodes::{Ast, AstNode, ListType, NodeValue};
 use super::Markdown;
 use super::line::{Block, Item, Line, Link, Style, Wrap};
 use crate::source::Source;
-use crate::syntax::labels::is_ideographic;
+use crate::syntax::scan::is_ideographic;
 
 /// CommonMark's number for the kind of HTML block that is a comment.
 const HTML_COMMENT: u8 = 2;

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::line::{Block, Line, Style};
 use crate::syntax::dates::is_month;
-use crate::syntax::labels::{Colon, LABEL_BYTES, before, is_digit, is_unspaced, key};
+use crate::syntax::labels::{Colon, LABEL_BYTES, key};
+use crate::syntax::scan::{before, is_digit, is_unspaced};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// After one of these, a label is a part of the same statement.

@@ -11,8 +11,8 @@ use super::facts::{Amendment, Task};
 use super::mentions::{number_list, tasks_named};
 use crate::facts::Fact;
 use crate::syntax::dates::{WrittenDate, find_date};
-use crate::syntax::labels::{from_first_digit, from_first_letter, leading_number};
 use crate::syntax::markdown::{Line, Markdown, Style, plain_text};
+use crate::syntax::scan::{from_first_digit, from_first_letter, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The field of an amendment that a label fills.

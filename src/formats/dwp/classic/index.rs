@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::facts::Entry;
 use super::mentions::{split_task_title, task_of_target};
 use crate::facts::Fact;
-use crate::syntax::labels::{before, from_first_word, key, leading_number};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Line, Markdown, Style, plain_text};
+use crate::syntax::scan::{before, from_first_word, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// A checkbox that reads as a task's.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::mentions::split_task_title;
 use super::sections::Sections;
-use crate::syntax::labels::{before, from_first_letter, key, leading_number};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::scan::{before, from_first_letter, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// A heading without its anchor, and the anchor: `{#task-1}`, or the same in other brackets.

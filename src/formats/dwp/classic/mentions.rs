@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::source::paths;
-use crate::syntax::labels::{from_first_word, is_digit, leading_number};
+use crate::syntax::scan::{from_first_word, is_digit, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The number of `3.task_slug.md`, in any folder.

@@ -1,6 +1,7 @@
 //! The reader of Deep Work Plans up to v5: Markdown-only, v1, v2 and v5, Lite and Full.
 
 mod amendment;
+mod cited;
 pub mod facts;
 mod index;
 mod inline;
@@ -10,6 +11,7 @@ mod notes;
 mod readme;
 mod record;
 mod references;
+mod reruns;
 mod roles;
 mod sections;
 mod standard;

@@ -9,8 +9,9 @@ use super::facts::Task;
 use super::mentions::{leading_task, tasks_named};
 use crate::facts::Fact;
 use crate::source::Source;
-use crate::syntax::labels::{before, key};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Line, Markdown, plain_text};
+use crate::syntax::scan::before;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The latest notes are enough, and a range such as "tasks 1-9999" on every line must stay cheap.

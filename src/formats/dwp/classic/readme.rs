@@ -10,8 +10,9 @@ use super::sections::{Name, Sections};
 use super::{index, status_lines};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
-use crate::syntax::labels::{from_first_letter, key};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown};
+use crate::syntax::scan::from_first_letter;
 use crate::syntax::vocabulary::Vocabulary;
 
 pub fn read(

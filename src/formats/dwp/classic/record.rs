@@ -11,8 +11,8 @@ use super::{amendment, log};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::limits;
-use crate::syntax::labels::{from_first_letter, from_first_word};
 use crate::syntax::markdown::{Line, Markdown, plain_text};
+use crate::syntax::scan::{from_first_letter, from_first_word};
 use crate::syntax::vocabulary::Vocabulary;
 
 pub struct TaskFile {

@@ -3,7 +3,8 @@
 use super::facts::Readme;
 use super::record::Records;
 use crate::facts::Fact;
-use crate::syntax::labels::{before, key};
+use crate::syntax::labels::key;
+use crate::syntax::scan::before;
 use crate::syntax::vocabulary::Vocabulary;
 
 pub const WORK: &str = "work";

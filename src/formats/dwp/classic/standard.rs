@@ -10,8 +10,8 @@ use crate::formats::dwp::Newer;
 use crate::source::Span;
 use crate::syntax::dates::find_date;
 use crate::syntax::json::Document;
-use crate::syntax::labels::{is_digit, leading_number};
 use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::scan::{is_digit, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The last minor version of series 2. A higher one is the skill's package version, written by mistake.

@@ -1,11 +1,12 @@
 //! `manifest.json` and `state.json` of generations v1, v2 and v5.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use super::cited::paths_in;
 use super::facts::{Blocked, Checkpoint, Gate, Manifest, Moment, State, StateTask};
+use super::reruns::{count_failed_reruns, mark_superseded};
 use crate::facts::{Cause, Fact, Problem, UNKNOWN_GENERATION};
 use crate::formats::dwp::facts::Pointer;
 use crate::formats::dwp::pointer::Pointers;
@@ -13,7 +14,6 @@ use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, GitMode, Location};
 use crate::syntax::json::{Document, Node};
-use crate::syntax::labels::is_digit;
 use crate::text::squeeze;
 
 /// The state's generation, or the manifest's where the state does not tell.
@@ -296,81 +296,4 @@ fn texts_in(object: Node<'_>) -> String {
         }
     }
     texts.join("\n")
-}
-
-fn mark_superseded(gates: &mut [Gate]) {
-    let mut runs_by_command: HashMap<String, Vec<usize>> = HashMap::new();
-    for gate in gates.iter() {
-        if let Some(command) = gate.command.get() {
-            let runs = runs_by_command.entry(command.clone()).or_default();
-            runs.push(gate.position);
-        }
-    }
-    for runs in runs_by_command.values() {
-        let Some((_, earlier)) = runs.split_last() else {
-            continue;
-        };
-        let newest = runs.iter().max_by_key(|run| gates[**run].last_run.get());
-        let doubt = runs
-            .iter()
-            .find_map(|run| gates[*run].last_run.cause())
-            .cloned();
-        for run in earlier {
-            gates[*run].superseded = Fact::unless(doubt.as_ref(), Some(run) != newest);
-        }
-    }
-}
-
-/// The paths in a gate's evidence, and whether each is written as `log=…`.
-fn paths_in(evidence: &str) -> impl Iterator<Item = (&str, bool)> {
-    evidence
-        .split(|character: char| character.is_whitespace() || character == ';')
-        .filter_map(path_in_word)
-}
-
-fn path_in_word(word: &str) -> Option<(&str, bool)> {
-    let word = word.trim_start_matches(['(', '[', '`', '"', '\'']);
-    let after_comma = word.split_once(",log=").map(|(_, path)| path);
-    let declared = word.strip_prefix("log=").or(after_comma);
-    let bare = word.rsplit('=').next()?.trim_start_matches("./");
-    let path = match declared {
-        Some(path) => path,
-        None if bare.starts_with("analysis_results/") => bare,
-        None => return None,
-    };
-    let path = path
-        .trim_start_matches(['`', '"', '\''])
-        .trim_end_matches(['`', '"', '\'', ')', ']', ',', '.', ':']);
-    let path = without_line_number(path);
-    let is_pattern = path.contains(['*', '{', '<']);
-    if path.is_empty() || is_pattern {
-        return None;
-    }
-    Some((path, declared.is_some()))
-}
-
-/// `file.log:12` and `file.log#L12` point into the file.
-fn without_line_number(path: &str) -> &str {
-    match path.rsplit_once([':', '#']) {
-        Some((file, place)) if place.trim_start_matches('L').starts_with(is_digit) => file,
-        _ => path,
-    }
-}
-
-fn count_failed_reruns(gates: &mut [Gate]) {
-    let mut latest: HashMap<String, usize> = HashMap::new();
-    for position in 0..gates.len() {
-        let gate = &gates[position];
-        let command = gate.command.text().unwrap_or_default().to_owned();
-        let Some(before) = latest
-            .insert(command, position)
-            .map(|before| &gates[before])
-        else {
-            continue;
-        };
-        let both_failed = gate.passes.get() == Some(&false) && before.passes.get() == Some(&false);
-        if both_failed && gate.evidence.get() == before.evidence.get() {
-            gates[position].failed_reruns = before.failed_reruns + 1;
-        }
-    }
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::facts::{Count, Readme};
 use super::inline::own_lines;
 use crate::facts::Fact;
-use crate::syntax::labels::{Labelled, from_first_digit, from_first_word, key, leading_number};
+use crate::syntax::labels::{Labelled, key};
 use crate::syntax::markdown::{Line, Markdown};
+use crate::syntax::scan::{from_first_digit, from_first_word, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 #[derive(Clone, Copy, PartialEq)]

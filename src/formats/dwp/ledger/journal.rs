@@ -19,7 +19,7 @@ use crate::formats::folder::{Folder, role};
 use crate::formats::{Context, Location};
 use crate::source::{Source, Span};
 use crate::syntax::json_lines::JsonLines;
-use crate::syntax::labels::leading_number;
+use crate::syntax::scan::leading_number;
 
 const LIVE: &str = "journal.ndjson";
 

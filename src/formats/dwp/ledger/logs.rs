@@ -10,7 +10,7 @@ use crate::facts::Fact;
 use crate::formats::dwp::pointer::Pointers;
 use crate::formats::folder::Folder;
 use crate::source::{Source, Span, paths};
-use crate::syntax::labels::leading_number;
+use crate::syntax::scan::leading_number;
 
 const CACHE: &str = "evidence.jsonl";
 const OUTPUT_MARK: &str = "\n--- stdout ---";

@@ -10,8 +10,9 @@ use crate::formats::dwp::classic::facts::TaskRecord;
 use crate::formats::dwp::classic::split_task_title;
 use crate::formats::folder::Folder;
 use crate::source::Source;
-use crate::syntax::labels::{from_first_word, key};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::Markdown;
+use crate::syntax::scan::from_first_word;
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The ids with a prefix, such as `T-build`, among a text's words.

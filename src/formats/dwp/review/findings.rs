@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::words::{CLOSED, Meaning, Words};
 use crate::formats::dwp::facts::{Passage, ReviewFinding};
-use crate::syntax::labels::is_digit;
 use crate::syntax::phrases::lexicon::Lexicon;
+use crate::syntax::scan::is_digit;
 
 const LONGEST_ID: usize = 8;
 

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::words::{Meaning, Words};
 use crate::formats::dwp::facts::Passage;
-use crate::syntax::labels::{is_digit, key, strip_prefix_ignoring_case};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown, Style, plain_text};
 use crate::syntax::phrases::lexicon::Lexicon;
+use crate::syntax::scan::{is_digit, strip_prefix_ignoring_case};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// The vocabulary's labels that describe the finding above them.

@@ -6,8 +6,9 @@ use super::facts::{Log, LogStatus};
 use crate::facts::Fact;
 use crate::source::Span;
 use crate::syntax::dates::find_date;
-use crate::syntax::labels::{first_clause, is_digit, is_unspaced, key};
+use crate::syntax::labels::key;
 use crate::syntax::markdown::{Block, Line, Markdown, Style};
+use crate::syntax::scan::{first_clause, is_digit, is_unspaced};
 use crate::syntax::vocabulary::Vocabulary;
 use entries::Entries;
 

@@ -1,6 +1,7 @@
 //! Which section a heading or a label names.
 
-use crate::syntax::labels::{before, key};
+use crate::syntax::labels::key;
+use crate::syntax::scan::before;
 use crate::syntax::vocabulary::Vocabulary;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
