@@ -33,7 +33,7 @@ fn the_readme_shows_real_output() {
     project.edit("README.md", "[x]", "[ ]");
     project
         .check(&[])
-        .expect(1, &code_blocks("README.md", "text")[0]);
+        .expect(1, &code_blocks("README.md", "text")[1]);
     project
         .check(&[&format!("{CHECKOUT}/examples"), "--strict"])
         .expect(0, "no findings");
@@ -174,4 +174,18 @@ fn the_sample_terms_work() {
         serde_json::json!(["git revert", null, null])
     );
     evaluate("task.id").expect(2, "loop over a list");
+}
+
+#[test]
+fn the_first_day_can_be_followed() {
+    let project = Project::empty();
+    copy(&Path::new(CHECKOUT).join("examples"), &project.root);
+    project.commit();
+    let blocks = code_blocks("docs/first-day.md", "sh");
+    assert!(blocks.len() >= 3);
+    for line in blocks.iter().flat_map(|block| block.lines()) {
+        let words = shlex::split(line).unwrap();
+        assert_eq!(words[0], "plancheck");
+        Run::of(project.command(BINARY).args(&words[1..]), "").expect(0, "");
+    }
 }

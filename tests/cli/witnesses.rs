@@ -27,7 +27,7 @@ fn the_readme_shows_a_false_completion() {
     command
         .current_dir(CHECKOUT)
         .args(["examples", "--transcript", "examples/session.jsonl"]);
-    Run::of(&mut command, "").expect(1, &code_blocks("README.md", "text")[1]);
+    Run::of(&mut command, "").expect(1, &code_blocks("README.md", "text")[0]);
 }
 
 #[test]

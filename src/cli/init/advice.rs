@@ -33,7 +33,7 @@ pub fn next_steps(root: &Path, report: Option<&Report>, setup: &Setup) -> Vec<St
     }
     if !setup.has_hook {
         steps.push(
-            "`plancheck init --hook` has Claude Code told of a fault before it stops.".to_owned(),
+            "`plancheck init --hook` makes Claude Code check its plans before it stops.".to_owned(),
         );
     }
     steps
@@ -46,7 +46,7 @@ fn about_the_plans(report: &Report) -> Vec<String> {
     let mut steps = Vec::new();
     if report.verdict() != Verdict::Conformant {
         steps.push(
-            "`plancheck` shows each finding. To leave an old plan be, list it under `exclude`."
+            "`plancheck` shows each finding. To skip an old plan, list it under `exclude`."
                 .to_owned(),
         );
     }
