@@ -38,7 +38,8 @@ pub fn add(maker: &mut Maker<'_>, pwf: &Pwf) {
             });
         }
 
-        let fault = Fault::fails("Move a phase to level 2", &["pwf/heading"]);
+        // A plan with one phase is then left with none.
+        let fault = Fault::fails("Move a phase to level 2", &["pwf/heading", "pwf/no-phases"]);
         maker.rewrite(fault, phase.span.as_ref(), |line| {
             line.replacen("###", "##", 1)
         });
