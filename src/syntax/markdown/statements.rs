@@ -208,10 +208,9 @@ impl Paragraph<'_> {
             .rsplit(' ')
             .next()
             .unwrap_or_default();
-        // As in `13 September` and `option A`, and in `10:00 UTC`.
-        let ends_a_value = is_month(self.vocabulary, first_word)
-            || first_word.len() == 1
-            || (word_before.contains(':') && !self.line.wraps_at(first));
+        // As in `option A`, and in `10:00 Berlin`.
+        let ends_a_value =
+            first_word.len() == 1 || (word_before.contains(':') && !self.line.wraps_at(first));
         let is_in_value = ends_a_value
             || !self.can_end_before(first)
             || (self.is_first_of_value(first) && !self.line.wraps_at(first))
@@ -256,12 +255,18 @@ impl Paragraph<'_> {
         let mut first = last;
         for &start in starts.iter().rev().skip_while(|start| **start >= last) {
             let word = self.line.text[start..first].trim_end();
-            if !self.is_capital(start) || !word.chars().all(char::is_alphabetic) {
+            let is_word = word.chars().all(char::is_alphabetic);
+            if !self.is_capital(start) || !is_word || self.ends_a_date(word) {
                 break;
             }
             first = start;
         }
         first
+    }
+
+    /// As in `13 September` and `10:00 UTC`.
+    fn ends_a_date(&self, word: &str) -> bool {
+        is_month(self.vocabulary, word) || self.vocabulary.is("words.after-time", &key(word))
     }
 
     /// Few enough words, and of one piece, to be all of a label: `HTTP Status`, but not `Done today Status`.

@@ -157,7 +157,9 @@ fn finds_checkboxes_and_link_targets() {
 
 #[test]
 fn a_paragraph_has_the_same_statements_at_every_width() {
-    let paragraphs: [&[&str]; 15] = [
+    let paragraphs: [&[&str]; 17] = [
+        &["Date: 2026-09-13 10:00 UTC", "Status: pending"],
+        &["Date: 2026-09-13 4:30 PM EST", "Status: pending"],
         &["Date: 13 September", "Status: pending"],
         &["Summary: went with plan A", "Status: blocked"],
         &["Summary: dry run", "Status: pending"],
@@ -202,6 +204,17 @@ fn a_paragraph_has_the_same_statements_at_every_width() {
                 .collect();
             assert_eq!(found[0], statements[0], "{text:?}");
             assert_eq!(found.len(), statements.len(), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn the_end_of_a_date_is_no_part_of_the_next_label() {
+    for date in ["Date: 10:00 UTC", "Date: 13 September"] {
+        for gap in [" ", "\n"] {
+            let markdown = parse(&format!("{date}{gap}Build Status: pending"));
+            let found: Vec<&str> = markdown.lines.iter().map(|line| &*line.text).collect();
+            assert_eq!(found, [date, "Build Status: pending"]);
         }
     }
 }
