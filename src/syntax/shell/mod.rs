@@ -2,6 +2,7 @@
 
 mod parse;
 mod resemblance;
+mod tokens;
 
 pub use parse::{SimpleCommand, join_folders, parse};
 pub use resemblance::resembles;

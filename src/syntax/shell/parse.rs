@@ -4,11 +4,9 @@ use brush_parser::ast::{
     AndOr, AndOrList, Command, CommandPrefixOrSuffixItem, CompoundCommand, CompoundList,
     CompoundListItem, Pipeline, SeparatorOperator,
 };
-use brush_parser::{
-    ParserOptions, Token, TokenizerOptions, ast, parse_tokens, uncached_tokenize_str, unquote_str,
-};
+use brush_parser::{ParserOptions, ast, parse_tokens, unquote_str};
 
-use crate::limits;
+use super::tokens::tokenize;
 
 /// What these open is too hard to follow.
 const KEYWORDS: [&str; 9] = [
@@ -34,30 +32,16 @@ pub struct SimpleCommand {
 
 /// `None` for a line that is not shell, or is too hard.
 pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {
-    // The parser recurses and backtracks, so what it is given must be small and shallow.
-    let brackets = line.matches(['(', '{', '`']).count();
-    if line.len() > limits::COMMAND_BYTES || brackets > limits::COMMAND_BRACKETS {
-        return None;
-    }
-    let tokens = uncached_tokenize_str(line, &TokenizerOptions::default()).ok()?;
+    let tokens = tokenize(line)?;
     let has_keyword = tokens
         .iter()
         .any(|token| KEYWORDS.contains(&token.to_str()));
-    if has_keyword || tokens.array_windows().any(redirects_impossible_descriptor) {
+    if has_keyword {
         return None;
     }
     let program = parse_tokens(&tokens, &ParserOptions::default()).ok()?;
     let items = program.complete_commands.iter().flat_map(|list| &list.0);
     Shell::default().sequence(items)
-}
-
-/// Whether the tokens are like `99999999999>`, on which the parser would panic.
-fn redirects_impossible_descriptor([number, operator]: &[Token; 2]) -> bool {
-    let digits = number.to_str();
-    number.location().end.index == operator.location().start.index
-        && operator.to_str().starts_with(['<', '>'])
-        && digits.bytes().all(|byte| byte.is_ascii_digit())
-        && digits.parse::<ast::IoFd>().is_err()
 }
 
 /// What earlier commands have set.
@@ -304,13 +288,42 @@ mod tests {
     }
 
     #[test]
+    fn reads_past_a_here_document() {
+        for line in [
+            "cat <<EOF > \"my file\"\n1 << 2\nEOF\ncheck",
+            "git commit -m \"$(cat <<'EOF'\nAdd it\nEOF\n)\" && check",
+            "cat <<'' <<EOF\n\nEOF\ncheck",
+        ] {
+            assert_eq!(hidden_by(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn ends_on_any_tangle_of_here_documents() {
+        assert!(parse("check <<'' <<EOF ").is_none());
+        let pieces = [
+            "<<", "<<E", "<<''", "\nE", "\n", " ", "\r", "\\", "'", "$(", "${", "$[", ")", "}", "]",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut parsed = 0;
+        for _ in 0..20_000 {
+            let line: String = (0..6).filter_map(|_| random.choice(pieces)).collect();
+            parsed += usize::from(parse(&line).is_some());
+        }
+        assert!(parsed > 0);
+    }
+
+    #[test]
     fn gives_up_on_what_is_too_hard() {
         for line in [
             "for f in *; do check; done",
             "check 'open",
             "check 99999999999>log",
             "check 11111111111111111111<>log",
+            "$($(check <<EOF)\nEOF",
+            "check <<EOF $(date)$(",
             &"(".repeat(100_000),
+            &"$[".repeat(2_000),
         ] {
             assert!(parse(line).is_none(), "{line}");
         }
