@@ -24,6 +24,8 @@ pub const LOG_END_BYTES: usize = 128 * 1024;
 pub const TRANSCRIPT_LINE_BYTES: u64 = 16 * MIB;
 pub const COMMAND_BYTES: usize = 4096;
 pub const COMMAND_BRACKETS: usize = 12;
+/// How many subshells may be open at once.
+pub const COMMAND_DEPTH: usize = 4;
 /// Past this many faults in one file, the rest of it is not read.
 pub const PROBLEMS_PER_FILE: usize = 1000;
 /// Each task is asked about each invariant.

@@ -271,6 +271,7 @@ mod tests {
             "check || { echo bad; exit 1; }",
             "check; code=$?; clean; exit $code",
             "check -k 'a || b; c'",
+            "(a) && (b; (c; (d; (check) ) ) )",
         ] {
             assert_eq!(hidden_by(line), None, "{line}");
         }
@@ -314,6 +315,15 @@ mod tests {
     }
 
     #[test]
+    fn reads_a_word_with_square_brackets_as_it_stands() {
+        let commands = parse("pip install app[test]").unwrap();
+        assert_eq!(commands[0].words, ["pip", "install", "app[test]"]);
+
+        let commands = parse(&"a['x'".repeat(200)).unwrap();
+        assert_eq!(commands[0].words, ["a[x".repeat(200)]);
+    }
+
+    #[test]
     fn gives_up_on_what_is_too_hard() {
         for line in [
             "for f in *; do check; done",
@@ -322,6 +332,7 @@ mod tests {
             "check 11111111111111111111<>log",
             "$($(check <<EOF)\nEOF",
             "check <<EOF $(date)$(",
+            "(a; (b; (c; (d; (check) ) ) ) )",
             &"(".repeat(100_000),
             &"$[".repeat(2_000),
         ] {

@@ -30,7 +30,41 @@ pub fn tokenize(line: &str) -> Option<Vec<Token>> {
     if tokens.array_windows().any(redirects_impossible_descriptor) {
         return None;
     }
-    Some(tokens)
+    if nests_too_deeply(&tokens) {
+        return None;
+    }
+    Some(tokens.into_iter().map(without_array_index).collect())
+}
+
+/// Each parenthesis that is left open doubles the parser's time.
+fn nests_too_deeply(tokens: &[Token]) -> bool {
+    let mut depth: usize = 0;
+    for token in tokens {
+        match token {
+            Token::Operator(operator, _) if operator == "(" => depth += 1,
+            Token::Operator(operator, _) if operator == ")" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::COMMAND_DEPTH {
+            return true;
+        }
+    }
+    false
+}
+
+/// The parser tries `name[…` as an assignment to an array, in exponential time. Empty quotes make it a plain word.
+fn without_array_index(token: Token) -> Token {
+    match token {
+        Token::Word(word, location) if starts_like_an_array_element(&word) => {
+            Token::Word(format!("''{word}"), location)
+        }
+        other => other,
+    }
+}
+
+fn starts_like_an_array_element(word: &str) -> bool {
+    let is_in_a_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    word.starts_with(is_in_a_name) && word.trim_start_matches(is_in_a_name).starts_with('[')
 }
 
 /// The tokenizer can panic when an expansion closes on the line that opens a here-document, as in `$(cat <<EOF)`.
