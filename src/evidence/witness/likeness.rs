@@ -2,8 +2,8 @@
 
 use crate::evidence::transcripts::{Run, under};
 use crate::syntax::runs::facts::{FAILED, INERT, PASSED, Step, TESTS, UNKNOWN};
-use crate::syntax::runs::{Coverage, RunReader};
-use crate::syntax::shell::{join_folders, resembles};
+use crate::syntax::runs::{Coverage, RunReader, resembles};
+use crate::syntax::shell::join_folders;
 use crate::text::squeeze;
 
 pub const SAME: &str = "same";

@@ -15,6 +15,7 @@ pub static CONVENTIONS: LazyLock<Conventions> =
 pub struct Conventions {
     pub shells: Words,
     pub hosts: Words,
+    pub launchers: Words,
     pub inert: Words,
     pub filters: Words,
     pub cutters: Words,

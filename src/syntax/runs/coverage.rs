@@ -2,7 +2,7 @@
 
 use super::conventions::CONVENTIONS;
 use super::facts::Step;
-use crate::syntax::shell::resembles;
+use super::resemblance::resembles;
 
 /// From the worst to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,6 +9,7 @@ mod lines;
 mod marks;
 mod output;
 mod prose;
+mod resemblance;
 mod runner;
 mod steps;
 #[cfg(test)]
@@ -19,13 +20,13 @@ use std::sync::OnceLock;
 
 pub use coverage::Coverage;
 pub use ending::{Ending, Exit};
+pub use resemblance::resembles;
 pub use runner::Runner;
 
 use crate::bundle;
 use crate::source::Source;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
-use crate::syntax::shell::resembles;
 use conventions::CONVENTIONS;
 use facts::{Reading, Step};
 

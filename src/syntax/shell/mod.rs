@@ -1,8 +1,6 @@
 //! Shell command lines. They are only read, never run.
 
 mod parse;
-mod resemblance;
 mod tokens;
 
 pub use parse::{SimpleCommand, join_folders, parse};
-pub use resemblance::resembles;

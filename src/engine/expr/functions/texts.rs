@@ -9,7 +9,7 @@ use crate::engine::expr::display;
 use crate::engine::expr::operators::float;
 use crate::facts::VersionNumber;
 use crate::facts::view::{Type, Value, View};
-use crate::syntax::shell::resembles;
+use crate::syntax::runs::resembles;
 
 pub static FUNCTIONS: &[Function] = &[
     Function {

@@ -1,9 +1,6 @@
 //! Whether two shell command lines are, loosely, the same check. Nothing is ever run.
 
-/// Words that only launch the program that matters.
-const LAUNCHERS: [&str; 12] = [
-    "bash", "sh", "env", "time", "sudo", "npx", "uv", "poetry", "exec", "run", "python", "python3",
-];
+use super::conventions::CONVENTIONS;
 
 pub fn resembles(one: &str, other: &str) -> bool {
     let others = simple_commands(other);
@@ -34,7 +31,7 @@ fn simple_commands(line: &str) -> Vec<Vec<&str>> {
         !word.is_empty()
             && !word.starts_with('-')
             && !word.contains('=')
-            && !LAUNCHERS.contains(word)
+            && !CONVENTIONS.launchers.has(word)
     };
     let commands = line.split(['&', '|', ';', '\n']).map(|command| {
         let words = command
