@@ -258,6 +258,7 @@ mod tests {
             ("check && echo ok || echo bad", "||"),
             ("(check && lint) | tee log", "|"),
             ("check &", "&"),
+            ("check <<< \"$(date)\" || true", "||"),
             ("(set -e); check; true", ";"),
             ("set -e; set +e; check; true", ";"),
         ] {
@@ -303,7 +304,8 @@ mod tests {
     fn ends_on_any_tangle_of_here_documents() {
         assert!(parse("check <<'' <<EOF ").is_none());
         let pieces = [
-            "<<", "<<E", "<<''", "\nE", "\n", " ", "\r", "\\", "'", "$(", "${", "$[", ")", "}", "]",
+            "<<", " <<<", "<<E", "<<''", "\nE", "\n", " ", "\r", "\\", "'", "$(", "${", "$[", ")",
+            "}", "]",
         ];
         let mut random = fastrand::Rng::with_seed(1);
         let mut parsed = 0;
@@ -332,6 +334,7 @@ mod tests {
             "check 11111111111111111111<>log",
             "$($(check <<EOF)\nEOF",
             "check <<EOF $(date)$(",
+            "$($(check \\<<<EOF)\nEOF",
             "(a; (b; (c; (d; (check) ) ) ) )",
             &"(".repeat(100_000),
             &"$[".repeat(2_000),

@@ -73,7 +73,13 @@ fn has_tangled_here_document(line: &str) -> bool {
     has_expansion
         && line
             .match_indices("<<")
-            .any(|(position, _)| !opens_plain_here_document(&line[position..]))
+            .map(|(position, _)| line.split_at(position))
+            .any(|(before, rest)| !is_here_string(before, rest) && !opens_plain_here_document(rest))
+}
+
+/// The space rules out `\<<<`, which is an escaped `<` and then a here-document.
+fn is_here_string(before: &str, rest: &str) -> bool {
+    before.ends_with(' ') && rest.starts_with("<<<")
 }
 
 fn opens_plain_here_document(text: &str) -> bool {
