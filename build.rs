@@ -1,7 +1,5 @@
 //! Bundles `rules/` into the binary, so that start-up parses no TOML, and `corpus/` beside it.
 
-#[path = "src/syntax/phrases/ascii.rs"]
-mod ascii;
 #[path = "src/syntax/key.rs"]
 mod key;
 
@@ -83,6 +81,12 @@ fn for_ascii(parts: &[toml::Value]) -> BTreeMap<&str, Vec<&str>> {
         }
     }
     merged
+}
+
+fn can_match_ascii(phrase: &str) -> bool {
+    phrase
+        .split_whitespace()
+        .all(|word| word.ends_with('?') || word.split('|').any(str::is_ascii))
 }
 
 /// Without their samples, which only the tests read.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::matcher::Matcher;
 use super::words::{is_boundary, word_end};
 use super::{PhraseList, PhraseLists};
 
@@ -45,6 +46,13 @@ impl<M: Copy> Lexicon<M> {
         lexicon
     }
 
+    /// Builds now what the first text would have to wait for.
+    pub fn prepare(&self) {
+        for (_, list) in &self.lists {
+            list.ascii_matcher();
+        }
+    }
+
     /// The tokens of folded text. The longest phrase wins, and of equals the one whose list comes first.
     pub fn tokens(&self, text: &str) -> Vec<Token<M>> {
         let matchers: Vec<_> = self
@@ -55,14 +63,7 @@ impl<M: Copy> Lexicon<M> {
         let mut tokens = Vec::new();
         let mut start = 0;
         while let Some(character) = text[start..].chars().next() {
-            let phrases = matchers.iter().rev().filter_map(|(meaning, matcher)| {
-                Some((
-                    Word::Phrase(*meaning),
-                    matcher.match_at(text, start, &|_| true)?,
-                ))
-            });
-            let found = phrases
-                .max_by_key(|(_, end)| *end)
+            let found = phrase(&matchers, text, start)
                 .or_else(|| number(text, start))
                 .or_else(|| other(text, start, character));
             let Some((word, end)) = found else {
@@ -77,6 +78,25 @@ impl<M: Copy> Lexicon<M> {
         }
         tokens
     }
+}
+
+fn phrase<M: Copy>(
+    matchers: &[(M, &Matcher)],
+    text: &str,
+    start: usize,
+) -> Option<(Word<M>, usize)> {
+    if text[start..].starts_with(char::is_whitespace) {
+        return None;
+    }
+    let mut longest = None;
+    for (meaning, matcher) in matchers {
+        if let Some(end) = matcher.match_at(text, start, &|_| true)
+            && longest.is_none_or(|(_, longest_end)| end > longest_end)
+        {
+            longest = Some((Word::Phrase(*meaning), end));
+        }
+    }
+    longest
 }
 
 fn number<M>(text: &str, start: usize) -> Option<(Word<M>, usize)> {
@@ -105,6 +125,9 @@ fn integer(text: &str, start: usize) -> Option<(i64, usize)> {
     let mut end = start + digits_at(start);
     while end > start && text[end..].starts_with(',') && digits_at(end + 1) == 3 {
         end += ",000".len();
+    }
+    if end == start {
+        return None;
     }
     Some((text[start..end].replace(',', "").parse().ok()?, end))
 }

@@ -1,9 +1,8 @@
 //! Matches the phrases of one list against folded text.
 
 use super::ListPart;
-use super::ascii::can_match_ascii;
-use super::notation::{self, Element, Phrase, Piece};
-use super::starts::Starts;
+use super::notation::{Element, Phrase, Piece};
+use super::starts::{CLASSES, Starts, class};
 use super::words::{is_boundary, skip_blanks, word_end};
 
 /// How far from a match a guard, or the edge of the line, is looked for.
@@ -12,63 +11,49 @@ const REACH: usize = 64;
 /// Says whether a match may end at an offset.
 type Accept<'a> = &'a dyn Fn(usize) -> bool;
 
+#[derive(Default)]
 pub struct Matcher {
-    /// Each with the ways in which it can start.
-    phrases: Vec<(Starts, Phrase)>,
-    /// The same for all of them together.
-    starts: Starts,
+    phrases: Vec<Phrase>,
+    /// For each class of first byte, the positions of the phrases that can start with it.
+    candidates: [Vec<(Starts, usize)>; CLASSES],
     unless_after: Vec<Phrase>,
     unless_before: Vec<Phrase>,
 }
 
 impl Matcher {
-    pub fn new(parts: &[ListPart], ascii_only: bool) -> Self {
-        let mut matcher = Self {
-            phrases: Vec::new(),
-            starts: Starts::default(),
-            unless_after: Vec::new(),
-            unless_before: Vec::new(),
-        };
+    pub fn new(parts: &[ListPart]) -> Self {
+        let mut matcher = Self::default();
         for part in parts {
-            for phrase in parse_all(&part.phrases, ascii_only) {
+            for phrase in phrases(&part.phrases) {
                 matcher.add(phrase);
             }
-            let unless_after = parse_all(&part.unless_after, ascii_only);
-            matcher.unless_after.extend(unless_after);
-            let unless_before = parse_all(&part.unless_before, ascii_only);
-            matcher.unless_before.extend(unless_before);
+            matcher.unless_after.extend(phrases(&part.unless_after));
+            matcher.unless_before.extend(phrases(&part.unless_before));
         }
         matcher
     }
 
     fn add(&mut self, phrase: Phrase) {
-        let starts = Starts::of_phrase(&phrase);
-        self.starts.add(starts);
-        self.phrases.push((starts, phrase));
+        let starts = Starts::of_phrase(phrase.read());
+        for class in starts.first_classes() {
+            self.candidates[class].push((starts, self.phrases.len()));
+        }
+        self.phrases.push(phrase);
     }
 
-    /// The end of the longest match that starts here.
+    /// The end of the longest match that starts here, which must not be at a blank.
+    #[inline]
     pub fn match_at(&self, text: &str, start: usize, ends_well: Accept<'_>) -> Option<usize> {
-        let bytes = text.as_bytes();
-        let first = bytes[start];
-        let is_inside_word =
-            start > 0 && bytes[start - 1].is_ascii_alphanumeric() && first.is_ascii_alphanumeric();
-        if is_inside_word || first.is_ascii_whitespace() {
-            return None;
+        let here = &text.as_bytes()[start..];
+        let mut longest = None;
+        for (starts, position) in &self.candidates[class(*here.first()?)] {
+            if starts.allow(here) {
+                let accept = |end| ends_well(end) && !self.precedes_guard(text, end);
+                let elements = self.phrases[*position].elements();
+                longest = longest.max(walk(elements, text, start, &accept));
+            }
         }
-        let here = Starts::of_text(&bytes[start..]);
-        if !self.starts.meets(here) {
-            return None;
-        }
-        let accept = |end| ends_well(end) && !self.precedes_guard(text, end);
-        let end = (self.phrases.iter())
-            .filter(|(starts, _)| starts.meets(here))
-            .filter_map(|(_, phrase)| walk(phrase, text, start, &accept))
-            .max()?;
-        if end == start || self.follows_guard(text, start) {
-            return None;
-        }
-        Some(end)
+        longest.filter(|end| *end > start && !self.follows_guard(text, start))
     }
 
     fn precedes_guard(&self, text: &str, end: usize) -> bool {
@@ -86,17 +71,14 @@ impl Matcher {
     }
 }
 
-fn parse_all(sources: &[String], ascii_only: bool) -> impl Iterator<Item = Phrase> {
-    sources
-        .iter()
-        .filter(move |source| !ascii_only || can_match_ascii(source))
-        .map(|source| notation::parse(source))
+fn phrases(sources: &[String]) -> impl Iterator<Item = Phrase> {
+    sources.iter().map(|source| Phrase::new(source))
 }
 
 fn any_matches(phrases: &[Phrase], text: &str, from: usize, accept: Accept<'_>) -> bool {
     phrases
         .iter()
-        .any(|phrase| walk(phrase, text, from, accept).is_some())
+        .any(|phrase| walk(phrase.elements(), text, from, accept).is_some())
 }
 
 /// Matches the elements from an offset, and gives the first end that `accept` agrees to.
@@ -169,4 +151,32 @@ fn leading_digits(text: &str) -> Option<&str> {
 
 fn is_zero(digits: &str) -> bool {
     digits.bytes().all(|digit| matches!(digit, b'0' | b','))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bundle;
+    use crate::syntax::phrases::{PhraseList, fold, possible_starts};
+
+    #[test]
+    fn rules_out_no_phrase_that_matches() {
+        let text = fold(include_str!("../runs/accounts.txt"));
+        let text = &text[..text.floor_char_boundary(3000)];
+        let mut matches = 0;
+        for (name, parts, ascii_parts) in bundle::PHRASES {
+            let mut matcher = Matcher::new(&PhraseList::bundled(parts, ascii_parts).parts());
+            matcher.unless_after.clear();
+            matcher.unless_before.clear();
+            for start in possible_starts(text) {
+                let end_of = |phrase: &Phrase| walk(phrase.elements(), text, start, &|_| true);
+                let ends = matcher.phrases.iter().filter_map(end_of);
+                let longest = ends.filter(|end| *end > start).max();
+                let found = matcher.match_at(text, start, &|_| true);
+                assert_eq!(found, longest, "{name} at {start}");
+                matches += usize::from(found.is_some());
+            }
+        }
+        assert!(matches > 100, "{matches}");
+    }
 }

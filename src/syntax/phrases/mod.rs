@@ -1,7 +1,6 @@
 //! Phrase lists: whole-word matching in any script, with nothing to compile at start-up but what is used.
 //! `docs/writing-rules.md` gives the notation.
 
-mod ascii;
 pub mod lexicon;
 mod matcher;
 mod notation;
@@ -16,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Deserialize;
 
 use matcher::Matcher;
+use notation::Phrase;
 
 const ELEMENTS_IN_A_PHRASE: usize = 12;
 
@@ -39,11 +39,11 @@ impl ListPart {
     pub fn fault(&self) -> Option<(&str, &'static str)> {
         let guards = self.unless_after.iter().chain(&self.unless_before);
         for source in self.phrases.iter().chain(guards) {
-            let phrase = notation::parse(source);
-            if phrase.iter().all(|element| element.optional) {
+            let phrase = Phrase::new(source);
+            if phrase.read().all(|element| element.optional) {
                 return Some((source, "a phrase needs a word that is not optional"));
             }
-            if phrase.len() > ELEMENTS_IN_A_PHRASE {
+            if phrase.read().count() > ELEMENTS_IN_A_PHRASE {
                 return Some((source, "a phrase may have at most 12 words"));
             }
         }
@@ -84,11 +84,16 @@ impl PhraseList {
 
     fn matcher(&self, text: &str) -> &Matcher {
         if text.is_ascii() {
-            let build = || Matcher::new(&self.parts_with(self.bundled_for_ascii), true);
-            return self.ascii_matcher.get_or_init(build);
+            self.ascii_matcher()
+        } else {
+            self.full_matcher
+                .get_or_init(|| Matcher::new(&self.parts()))
         }
-        self.full_matcher
-            .get_or_init(|| Matcher::new(&self.parts(), false))
+    }
+
+    fn ascii_matcher(&self) -> &Matcher {
+        self.ascii_matcher
+            .get_or_init(|| Matcher::new(&self.parts_with(self.bundled_for_ascii)))
     }
 
     /// The matches in folded text, in order of their start.
@@ -119,8 +124,7 @@ impl PhraseList {
         }
         let matcher = self.matcher(text);
         let first_word = text.find(char::is_alphanumeric).unwrap_or(text.len());
-        text.char_indices()
-            .map(|(start, _)| start)
+        possible_starts(text)
             .take_while(|start| *start <= first_word)
             .any(|start| matcher.match_at(text, start, ends_well).is_some())
     }
@@ -128,11 +132,13 @@ impl PhraseList {
 
 /// No phrase starts at a blank, or inside an ASCII word.
 fn possible_starts(text: &str) -> impl Iterator<Item = usize> {
-    let mut is_in_word = false;
-    text.char_indices().filter_map(move |(start, character)| {
-        let was_in_word = std::mem::replace(&mut is_in_word, character.is_ascii_alphanumeric());
-        let is_ruled_out = (was_in_word && is_in_word) || character.is_ascii_whitespace();
-        (!is_ruled_out).then_some(start)
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let rest = text[next..].trim_start();
+        let start = text.len() - rest.len();
+        let word_length = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        next = start + word_length.max(rest.chars().next()?.len_utf8());
+        Some(start)
     })
 }
 

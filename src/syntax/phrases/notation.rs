@@ -1,8 +1,16 @@
 //! Reads a phrase as a list writes it.
 
+use std::sync::OnceLock;
+
 use super::fold;
 
-pub type Phrase = Vec<Element>;
+/// Most phrases are ruled out by their first word, so the rest is read only when it is needed.
+pub struct Phrase {
+    /// Folded, and with stand-ins for its escapes.
+    source: String,
+    has_escapes: bool,
+    elements: OnceLock<Vec<Element>>,
+}
 
 /// One word of a phrase.
 pub struct Element {
@@ -31,18 +39,31 @@ const ESCAPES: [(&str, &str, &str); 6] = [
     ("\\_", "\u{e005}", "_"),
 ];
 
-pub fn parse(source: &str) -> Phrase {
-    let mut source = fold(source).into_owned();
-    let has_escapes = source.contains('\\');
-    if has_escapes {
-        for (escape, stand_in, _) in ESCAPES {
-            source = source.replace(escape, stand_in);
+impl Phrase {
+    pub fn new(source: &str) -> Self {
+        let mut source = fold(source).into_owned();
+        let has_escapes = source.contains('\\');
+        if has_escapes {
+            for (escape, stand_in, _) in ESCAPES {
+                source = source.replace(escape, stand_in);
+            }
+        }
+        Self {
+            source,
+            has_escapes,
+            elements: OnceLock::new(),
         }
     }
-    source
-        .split_whitespace()
-        .map(|word| parse_element(word, has_escapes))
-        .collect()
+
+    /// Reads one word at a time.
+    pub fn read(&self) -> impl Iterator<Item = Element> {
+        let words = self.source.split_whitespace();
+        words.map(|word| parse_element(word, self.has_escapes))
+    }
+
+    pub fn elements(&self) -> &[Element] {
+        self.elements.get_or_init(|| self.read().collect())
+    }
 }
 
 fn parse_element(word: &str, has_escapes: bool) -> Element {

@@ -1,24 +1,28 @@
-//! Rules out most phrases by the first two bytes at a place in a text.
+//! Rules out most phrases by the first bytes at a place in a text.
 
 use super::notation::{Element, Piece};
 
-/// A set of openings of one or two bytes. Different openings can share a bit.
+const PLACES: usize = 4;
+/// Bytes fall into this many classes, in which the letters of the alphabet all differ.
+pub const CLASSES: usize = 32;
+
+/// For each of the first bytes of a match, the classes that it can be of.
 #[derive(Clone, Copy, Default)]
-pub struct Starts(u128);
+pub struct Starts([u32; PLACES]);
 
 impl Starts {
-    const ANY: Self = Self(u128::MAX);
+    const ANY: Self = Self([u32::MAX; PLACES]);
 
-    pub fn of_phrase(phrase: &[Element]) -> Self {
+    pub fn of_phrase(phrase: impl Iterator<Item = Element>) -> Self {
         let mut starts = Self::default();
         for element in phrase {
             let mut may_be_empty = element.optional;
             for piece in &element.options {
                 match piece {
-                    Piece::Literal(word) | Piece::Stem(word) => {
-                        starts.add(Self::of_opening(word.as_bytes()));
+                    Piece::Literal(word) | Piece::Stem(word) => starts.add(word.as_bytes()),
+                    Piece::Positive | Piece::Zero => {
+                        (b'0'..=b'9').for_each(|digit| starts.add(&[digit]));
                     }
-                    Piece::Positive | Piece::Zero => starts.add(Self::of_opening(b"0")),
                     Piece::LineStart => may_be_empty = true,
                     Piece::AnyWord | Piece::LineEnd => return Self::ANY,
                 }
@@ -30,28 +34,24 @@ impl Starts {
         Self::ANY
     }
 
-    /// The openings that a phrase may have if it matches at the start of this text.
-    pub fn of_text(text: &[u8]) -> Self {
-        let mut starts = Self::of_opening(text);
-        starts.add(Self::of_opening(&text[..text.len().min(1)]));
-        starts
+    /// Any byte may follow a short word.
+    fn add(&mut self, word: &[u8]) {
+        for (place, classes) in self.0.iter_mut().enumerate() {
+            *classes |= word.get(place).map_or(u32::MAX, |byte| 1 << class(*byte));
+        }
     }
 
-    fn of_opening(word: &[u8]) -> Self {
-        let number = match *word {
-            [] => return Self::ANY,
-            [b'0'..=b'9', ..] => 0,
-            [only] => u32::from(only),
-            [first, second, ..] => u32::from(first) * 27 + u32::from(second),
-        };
-        Self(1 << (number % u128::BITS))
+    pub fn first_classes(self) -> impl Iterator<Item = usize> {
+        (0..CLASSES).filter(move |class| self.0[0] & (1 << class) != 0)
     }
 
-    pub fn add(&mut self, other: Self) {
-        self.0 |= other.0;
+    /// If it is false, the phrase certainly does not match at the start of this text.
+    pub fn allow(&self, text: &[u8]) -> bool {
+        let mut places = self.0.iter().zip(text);
+        places.all(|(classes, byte)| classes & (1 << class(*byte)) != 0)
     }
+}
 
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
+pub fn class(byte: u8) -> usize {
+    usize::from(byte) % CLASSES
 }
