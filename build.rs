@@ -33,15 +33,23 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// What a rule applies to stands apart, so that a run reads no rule of another format.
 fn write_rules(bundle: &mut String) -> Result<()> {
-    writeln!(bundle, "pub const RULES: &[(&str, &str)] = &[")?;
+    writeln!(bundle, "pub const RULES: &[(&str, &[&str], &str)] = &[")?;
     for family in children(Path::new("rules"))? {
         if !family.is_dir() || SUPPORT.contains(&stem(&family)) {
             continue;
         }
         for file in toml_files(&family)? {
             let id = format!("{}/{}", stem(&family), stem(&file));
-            writeln!(bundle, "({id:?}, {:?}),", as_json(&file)?)?;
+            let rule = table(&file)?;
+            let applies = match rule.get("applies") {
+                Some(toml::Value::Array(names)) => names.iter().collect(),
+                name => Vec::from_iter(name),
+            };
+            let applies: Vec<&str> = applies.iter().filter_map(|name| name.as_str()).collect();
+            let json = serde_json::to_string(&rule)?;
+            writeln!(bundle, "({id:?}, &{applies:?}, {json:?}),")?;
         }
     }
     writeln!(bundle, "];")?;
@@ -74,7 +82,7 @@ fn for_ascii(parts: &[toml::Value]) -> BTreeMap<&str, Vec<&str>> {
     for (key, value) in parts.iter().filter_map(toml::Value::as_table).flatten() {
         for phrase in value.as_array().into_iter().flatten() {
             if let Some(phrase) = phrase.as_str()
-                && ascii::can_match_ascii(phrase)
+                && can_match_ascii(phrase)
             {
                 merged.entry(key).or_default().push(phrase);
             }

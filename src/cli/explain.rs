@@ -42,10 +42,10 @@ pub fn run(arguments: Arguments) -> Result<u8> {
 }
 
 fn write_description(page: &mut String, rule: &Rule) -> Result<()> {
-    let info = &rule.info;
+    let info = rule.info();
     writeln!(page, "{}: {}\n", rule.id, info.summary)?;
     writeln!(page, "Level:    {}", rule.levels().join(", "))?;
-    writeln!(page, "Applies:  {}", rule.file.applies.join(", "))?;
+    writeln!(page, "Applies:  {}", rule.applies.join(", "))?;
     if !info.spec.is_empty() {
         writeln!(page, "Standard: {}", info.spec.join("; "))?;
     }
@@ -77,7 +77,7 @@ fn write_excerpts(page: &mut String, excerpts: &[Excerpt]) -> Result<()> {
 fn write_remedies(page: &mut String, rule: &Rule) -> Result<()> {
     writeln!(page, "\nWhat to do:")?;
     let mut written = Vec::new();
-    for help in rule.file.helps() {
+    for help in rule.file().helps() {
         let remedy = without_expressions(help);
         if !written.contains(&remedy) {
             writeln!(page, "- {remedy}")?;

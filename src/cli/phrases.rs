@@ -83,7 +83,7 @@ fn write_phrases(
 
 /// The lists that a built-in rule's file names. A team can read its own files.
 pub fn used_by<'a>(rule: &Rule, set: &'a RuleSet) -> Vec<&'a str> {
-    let Some((_, source)) = bundle::RULES.iter().find(|(id, _)| *id == rule.id) else {
+    let Some((.., source)) = bundle::RULES.iter().find(|(id, ..)| *id == rule.id) else {
         return Vec::new();
     };
     let names = set.library.phrases.keys().map(String::as_str);

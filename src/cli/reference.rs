@@ -41,12 +41,12 @@ pub fn write(
 }
 
 fn write_rule(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
-    let info = &rule.info;
+    let info = rule.info();
     writeln!(out, "\n### `{}`\n", rule.id)?;
     writeln!(out, "{}. {}\n", info.summary, squeeze(&info.explanation))?;
 
     let mut applies = Vec::new();
-    for name in rule.file.applies.iter() {
+    for name in rule.applies.iter() {
         applies.push(if name == "none" { "the run" } else { name });
     }
     let applies = applies.join(", ");

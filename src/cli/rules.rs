@@ -107,7 +107,7 @@ fn write_table(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
     for rule in rules {
         let level = rule.level().name();
-        let row = format!("{:width$}  {level:9}  {}", rule.id, rule.info.summary);
+        let row = format!("{:width$}  {level:9}  {}", rule.id, rule.info().summary);
         writeln!(out, "{}", safe::plain(&row))?;
     }
     Ok(())
@@ -119,10 +119,10 @@ fn write_json(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
         entries.push(json!({
             "id": rule.id,
             "level": rule.level().name(),
-            "summary": rule.info.summary,
-            "explanation": squeeze(&rule.info.explanation),
-            "applies": *rule.file.applies,
-            "spec": rule.info.spec,
+            "summary": rule.info().summary,
+            "explanation": squeeze(&rule.info().explanation),
+            "applies": rule.applies,
+            "spec": rule.info().spec,
             "built_in": rule.built_in,
         }));
     }

@@ -209,7 +209,7 @@ fn expected(corpus: &Corpus, addition: &Addition, observed: &Observed) -> Result
     if let Some(rule) = &addition.rule
         && findings.iter().all(|finding| finding.rule != *rule)
     {
-        let only_warns = corpus.rules.find(rule)?.info.severity == Severity::Warning;
+        let only_warns = corpus.rules.find(rule)?.info().severity == Severity::Warning;
         let level = if only_warns && observed.verdict == addition.verdict {
             "warning"
         } else {

@@ -41,10 +41,10 @@ fn covered_rules(corpus: &Corpus) -> Vec<&Rule> {
 fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {
     let mut clauses: BTreeMap<&str, Vec<&Rule>> = BTreeMap::new();
     for rule in covered_rules(corpus) {
-        if rule.info.spec.is_empty() {
+        if rule.info().spec.is_empty() {
             clauses.entry("(no clause)").or_default().push(rule);
         }
-        for clause in &rule.info.spec {
+        for clause in &rule.info().spec {
             clauses.entry(clause).or_default().push(rule);
         }
     }

@@ -28,7 +28,7 @@ pub fn activate(config: &Config, options: &Options, rules: &RuleSet) -> Result<V
             && configured.includes(&rule.id)
             && level != Some(ConfiguredLevel::Off);
         let selected = flagged.includes(&rule.id) && (by_config || !options.select.is_empty());
-        if !selected && !rule.info.mandatory {
+        if !selected && !rule.info().mandatory {
             continue;
         }
         let severity = match level {
@@ -42,7 +42,7 @@ pub fn activate(config: &Config, options: &Options, rules: &RuleSet) -> Result<V
             severity,
         });
     }
-    if active.iter().all(|active| active.rule.info.mandatory) {
+    if active.iter().all(|active| active.rule.info().mandatory) {
         bail!("the selection leaves no rule that judges a plan, and an empty check is not a pass");
     }
     Ok(active)
@@ -50,15 +50,12 @@ pub fn activate(config: &Config, options: &Options, rules: &RuleSet) -> Result<V
 
 /// The level that the most specific selector gives a rule.
 fn configured_level(config: &Config, rule: &Rule) -> Option<ConfiguredLevel> {
-    if rule.info.mandatory {
-        return None;
-    }
     let covering = config
         .levels
         .iter()
         .filter(|(selector, _)| covers(selector.get_ref(), &rule.id));
     let (_, level) = covering.max_by_key(|(selector, _)| selector.get_ref().len())?;
-    Some(*level)
+    (!rule.info().mandatory).then_some(*level)
 }
 
 fn names(selectors: &[Spanned<String>]) -> Vec<String> {

@@ -42,14 +42,19 @@ impl<'a> Walk<'a> {
         let compares = |active: &&Active| {
             active
                 .rule
-                .file
+                .file()
                 .needs
                 .as_ref()
                 .is_some_and(|needs| needs.contains("run.compared"))
         };
+        let mut rules = Vec::new();
+        // Otherwise every rule's file would be read for nothing.
+        if context.compared {
+            rules.extend(active.iter().filter(compares).cloned());
+        }
         Self {
             context,
-            rules: active.iter().filter(compares).cloned().collect(),
+            rules,
             first_seen: HashMap::new(),
             hits: Vec::new(),
             has_versions: false,

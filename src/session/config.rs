@@ -117,13 +117,13 @@ impl Waiver {
             if named.is_empty() {
                 rules.check_selector(name)?;
             }
-            if named.iter().all(|rule| rule.info.mandatory) {
+            if named.iter().all(|rule| rule.info().mandatory) {
                 bail!("`{name}` cannot be waived: undecided is never a pass");
             }
             ids.extend(
                 named
                     .iter()
-                    .filter(|rule| !rule.info.mandatory)
+                    .filter(|rule| !rule.info().mandatory)
                     .map(|rule| rule.id.clone()),
             );
         }

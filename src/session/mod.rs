@@ -180,7 +180,7 @@ mod tests {
                 .unwrap()
                 .find("own")
                 .unwrap()
-                .info
+                .info()
                 .summary,
             "Two"
         );

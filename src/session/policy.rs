@@ -187,7 +187,7 @@ impl<'a> Policies<'a> {
     pub fn settings(&self, policy: &Policy) -> Settings {
         let is_lowered = |active: &&Active| {
             active.severity == Some(Severity::Warning)
-                && active.rule.info.severity == Severity::Error
+                && active.rule.info().severity == Severity::Error
         };
         Settings {
             path: policy.file.as_ref().map(|file| self.request.shown(file)),

@@ -43,7 +43,7 @@ impl Tracked {
     /// A rule that only some runs use may well have use for the waiver in those, unless it names no plan.
     fn rule_was_run(&self, active: &[Active], saw_repository: bool) -> bool {
         let always_runs = |active: &Active| {
-            let rule = &active.rule.file;
+            let rule = active.rule.file();
             rule.needs.is_none() && (saw_repository || *rule.applies != ["repo"])
         };
         let was_run = |id: &String| {

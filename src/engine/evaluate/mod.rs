@@ -77,7 +77,7 @@ pub fn evaluate_in_rounds(
     let mut judgement = Judgement::default();
     for active in rules.iter().filter(applies) {
         if let Some(result) = early.remove(&active.rule.id).unwrap_or_else(|| run(active)) {
-            judgement.add(&active.rule.info, result);
+            judgement.add(active.rule.info(), result);
         }
     }
     judgement.drop_harmless_problems();

@@ -150,7 +150,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             return self.leave_undecided(branch.level, cause);
         }
         let mut finding = Finding::new(
-            &self.active.rule.info,
+            self.active.rule.info(),
             self.active.severity_at(branch.level),
             wording.message.render(self.evaluator),
             wording.help.render(self.evaluator),
@@ -259,7 +259,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             cause.span.as_ref()
         });
         let mut finding = Finding::new(
-            &self.active.rule.info,
+            self.active.rule.info(),
             severity,
             message,
             REMOVE_THE_CAUSE.to_owned(),

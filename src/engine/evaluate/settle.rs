@@ -82,14 +82,14 @@ pub fn settle(
 }
 
 fn stands_alone(hit: &Hit) -> bool {
-    hit.rule.file.alone && hit.finding.severity == Severity::Error
+    hit.rule.file().alone && hit.finding.severity == Severity::Error
 }
 
 /// For each rule, and each verdict that its findings lead to, their tasks.
 type Fired = HashMap<(String, Verdict), HashSet<Option<String>>>;
 
 fn drop_yielding(hits: &mut Vec<Hit>) {
-    if hits.iter().all(|hit| hit.rule.file.yields_to.is_empty()) {
+    if hits.iter().all(|hit| hit.rule.file().yields_to.is_empty()) {
         return;
     }
     let mut fired = Fired::new();
@@ -108,7 +108,7 @@ fn yields(hit: &Hit, fired: &Fired) -> bool {
     fired.iter().any(|((other_rule, verdict), tasks)| {
         let is_named = hit
             .rule
-            .file
+            .file()
             .yields_to
             .iter()
             .any(|selector| covers(selector, other_rule));

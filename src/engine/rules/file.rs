@@ -107,7 +107,7 @@ pub struct Keys<'a> {
 /// Declares a table with the shared keys. serde's `flatten` would lose the check for unknown keys.
 macro_rules! with_shared_keys {
     ($name:ident { $($own:tt)* }) => {
-        #[derive(Deserialize)]
+        #[derive(Default, Deserialize)]
         #[serde(deny_unknown_fields, rename_all = "kebab-case")]
         pub struct $name {
             $($own)*

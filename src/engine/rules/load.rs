@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::support::Support;
 use super::{Extent, Rule, TeamFile, covers};
@@ -36,17 +36,15 @@ impl RuleSet {
             library: Arc::new(library),
             warnings: Vec::new(),
         };
-        for (id, json) in bundle::RULES {
-            let file =
-                serde_json::from_str(json).with_context(|| format!("the built-in rule {id}"))?;
-            set.rules
-                .push(Arc::new(Rule::new(id, file, true, set.library.clone())));
+        for (id, applies, json) in bundle::RULES {
+            let rule = Rule::bundled(id, applies, json, set.library.clone());
+            set.rules.push(Arc::new(rule));
         }
         for file in &team_rules {
             set.add(file)?;
         }
         for file in &team_rules {
-            for other in set.find(&file.id)?.file.yields_to.iter() {
+            for other in set.find(&file.id)?.file().yields_to.iter() {
                 set.check_selector(other)
                     .map_err(|error| file.stored.error_near(other, error))?;
             }
@@ -59,7 +57,7 @@ impl RuleSet {
         let TeamFile { id, stored } = file;
         if let Some(position) = self.rules.iter().position(|rule| rule.id == *id) {
             let other = self.rules.remove(position);
-            if !other.built_in || other.info.mandatory {
+            if !other.built_in || other.info().mandatory {
                 bail!(
                     "{}: there is already a rule `{id}`; give this file another name",
                     stored.name
@@ -71,7 +69,7 @@ impl RuleSet {
                 stored.name
             ));
         }
-        let rule = Rule::new(id, stored.parse()?, false, self.library.clone());
+        let rule = Rule::of_team(id, stored.parse()?, self.library.clone());
         let program = rule
             .program(Extent::Whole)
             .map_err(|error| file.placed(error))?;

@@ -11,6 +11,7 @@ mod team;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 pub use file::{Level, RuleFile, Strings};
@@ -26,44 +27,79 @@ use crate::finding::{RuleInfo, Severity};
 
 pub struct Rule {
     pub id: String,
-    pub info: Arc<RuleInfo>,
-    pub file: RuleFile,
+    /// The formats and generations that it is for.
+    pub applies: Vec<Cow<'static, str>>,
     pub built_in: bool,
+    /// A built-in rule's file as JSON, which is read when it is first needed.
+    bundled: &'static str,
+    file: OnceLock<Box<RuleFile>>,
+    info: OnceLock<Arc<RuleInfo>>,
     library: Arc<Library>,
     /// One for each extent.
     programs: [OnceLock<Result<Program, RuleError>>; 3],
 }
 
 impl Rule {
-    fn new(id: &str, file: RuleFile, built_in: bool, library: Arc<Library>) -> Self {
-        let only_warns = file.levels().iter().all(|level| *level == Level::Warning);
-        let info = RuleInfo {
-            id: id.to_owned(),
-            summary: file.summary.clone(),
-            explanation: file.explanation.clone(),
-            spec: file.spec.to_vec(),
-            severity: if only_warns {
-                Severity::Warning
-            } else {
-                Severity::Error
-            },
-            mandatory: file.mandatory,
-            is_about_layout: file.layout,
-        };
+    fn bundled(
+        id: &str,
+        applies: &[&'static str],
+        json: &'static str,
+        library: Arc<Library>,
+    ) -> Self {
         Self {
             id: id.to_owned(),
-            info: Arc::new(info),
-            file,
-            built_in,
+            applies: applies.iter().copied().map(Cow::Borrowed).collect(),
+            built_in: true,
+            bundled: json,
+            file: OnceLock::new(),
+            info: OnceLock::new(),
             library,
             programs: Default::default(),
         }
     }
 
+    fn of_team(id: &str, file: RuleFile, library: Arc<Library>) -> Self {
+        Self {
+            id: id.to_owned(),
+            applies: file.applies.iter().cloned().map(Cow::Owned).collect(),
+            built_in: false,
+            bundled: "",
+            file: Box::new(file).into(),
+            info: OnceLock::new(),
+            library,
+            programs: Default::default(),
+        }
+    }
+
+    /// An empty file does not compile, so a built-in rule that could not be read would be undecided.
+    pub fn file(&self) -> &RuleFile {
+        self.file
+            .get_or_init(|| serde_json::from_str(self.bundled).unwrap_or_default())
+    }
+
+    pub fn info(&self) -> &Arc<RuleInfo> {
+        self.info.get_or_init(|| {
+            let file = self.file();
+            let severity = match self.level() {
+                Level::Warning => Severity::Warning,
+                Level::Undecided | Level::Error => Severity::Error,
+            };
+            Arc::new(RuleInfo {
+                id: self.id.clone(),
+                summary: file.summary.clone(),
+                explanation: file.explanation.clone(),
+                spec: file.spec.to_vec(),
+                severity,
+                mandatory: file.mandatory,
+                is_about_layout: file.layout,
+            })
+        })
+    }
+
     /// Built-in rules are compiled when a plan first needs them; the tests have shown that each compiles.
     pub fn program(&self, extent: Extent) -> Result<&Program, &RuleError> {
         self.programs[extent as usize]
-            .get_or_init(|| Program::compile(&self.file, &self.library, !self.built_in, extent))
+            .get_or_init(|| Program::compile(self.file(), &self.library, !self.built_in, extent))
             .as_ref()
     }
 
@@ -71,7 +107,7 @@ impl Rule {
     pub fn first_extent(&self) -> Extent {
         if self.programs[Extent::Whole as usize].get().is_some() {
             Extent::Whole
-        } else if self.file.needs.is_some() {
+        } else if self.file().needs.is_some() {
             Extent::Needs
         } else {
             Extent::Conditions
@@ -79,20 +115,19 @@ impl Rule {
     }
 
     pub fn applies_to(&self, format: &str, generation: &str) -> bool {
-        self.file
-            .applies
+        self.applies
             .iter()
             .any(|name| name == format || name == generation)
     }
 
     /// The highest level that any of its checks has.
     pub fn level(&self) -> Level {
-        self.file.levels().pop_last().unwrap_or(Level::Error)
+        self.file().levels().pop_last().unwrap_or(Level::Error)
     }
 
     /// The names of its checks' levels, the highest first.
     pub fn levels(&self) -> Vec<&'static str> {
-        self.file
+        self.file()
             .levels()
             .into_iter()
             .rev()

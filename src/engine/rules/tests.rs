@@ -31,16 +31,16 @@ fn every_built_in_rule_is_whole() {
         if let Err(error) = rule.program(Extent::Whole) {
             faults.push(format!("{}: {error:?}", rule.id));
         }
-        if rule.file.version.0 != Edition::Second {
+        if rule.file().version.0 != Edition::Second {
             faults.push(format!("{} is not of the latest format", rule.id));
         }
-        if rule.file.spec.is_empty() || rule.file.explanation.is_empty() {
+        if rule.file().spec.is_empty() || rule.file().explanation.is_empty() {
             faults.push(format!(
                 "{} lacks a spec reference or an explanation",
                 rule.id
             ));
         }
-        for selector in rule.file.yields_to.iter() {
+        for selector in rule.file().yields_to.iter() {
             if let Err(error) = set.check_selector(selector) {
                 faults.push(format!("{}: {error}", rule.id));
             }

@@ -92,7 +92,7 @@ mod tests {
         ]
         .concat()
         {
-            assert!(bundle::RULES.iter().any(|(id, _)| *id == rule), "{rule}");
+            assert!(bundle::RULES.iter().any(|(id, ..)| *id == rule), "{rule}");
         }
     }
 }
