@@ -129,7 +129,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     if let [job] = &agenda.jobs[..]
         && request.options.jobs.is_none()
     {
-        compile_ahead(judge.tree, job);
+        work_ahead(judge.tree, job);
     }
     report.plans = parallel::map(
         &agenda.jobs,
@@ -159,21 +159,23 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     Ok(report)
 }
 
-/// With one plan a second core is idle, and can compile the rules while the first reads the plan.
-fn compile_ahead(tree: &dyn Tree, job: &Job) {
+/// With one plan a second core is idle. It gets ready what the first will need once it has read the plan's Markdown.
+fn work_ahead(tree: &dyn Tree, job: &Job) {
     let plan = job.change.location();
     let Some(dialect) = plan.format.likely_dialect(tree, plan) else {
         return;
     };
     let policy = job.gate.policy.clone();
-    // If no thread can be started, the rules are compiled as they are needed.
+    // If no thread can be started, each thing is made when it is needed.
     let _ = std::thread::Builder::new().spawn(move || {
+        policy.rules.library.runs.prepare();
         // From the other end, so that the two threads meet once.
         for active in policy.active.iter().rev() {
             let rule = &active.rule;
             let applies = |generation: &&str| rule.applies_to(dialect.name, generation);
             if dialect.generations.iter().any(applies) {
                 let _ = rule.program(rule.first_extent());
+                rule.info();
             }
         }
     });

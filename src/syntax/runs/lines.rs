@@ -37,7 +37,7 @@ pub struct Lines {
 impl Lines {
     pub fn of(output: &str) -> Self {
         let mut lines = Self {
-            text: String::new(),
+            text: String::with_capacity(output.len()),
             lines: Vec::new(),
         };
         let output = without_escapes(output);
@@ -74,9 +74,9 @@ impl Lines {
 
 /// Line by line, so that an escape which is never closed hides no other line.
 pub fn without_escapes(text: &str) -> Cow<'_, str> {
-    // A count has no early exit, so the compiler takes many bytes at once.
-    let is_odd = |byte: &u8| !matches!(byte, b' '..=b'~' | b'\n');
-    if text.bytes().filter(is_odd).count() == 0 {
+    // A fold has no early exit, so the compiler takes many bytes at once.
+    let is_plain = |byte| matches!(byte, b' '..=b'~' | b'\n');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return text.into();
     }
     let lines = text

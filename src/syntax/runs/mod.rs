@@ -16,7 +16,7 @@ mod steps;
 mod tests;
 
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 pub use coverage::Coverage;
 pub use ending::{Ending, Exit};
@@ -32,28 +32,30 @@ use facts::{Reading, Step};
 
 pub struct RunReader {
     /// The built-in runners and then a team's, which so win where two match alike.
-    runners: Vec<Runner>,
+    runners: LazyLock<Vec<Runner>, Box<dyn FnOnce() -> Vec<Runner> + Send>>,
     phrases: PhraseLists,
     lexicon: OnceLock<Lexicon<prose::Meaning>>,
 }
 
 impl RunReader {
-    /// A team's runner takes the place of the built-in one with its name.
     pub fn new(phrases: PhraseLists, team_runners: Vec<Runner>) -> Self {
-        let mut runners = Vec::new();
-        for (name, json) in bundle::RUNNERS {
-            let is_replaced = team_runners.iter().any(|runner| runner.name == *name);
-            if !is_replaced && let Ok(mut runner) = serde_json::from_str::<Runner>(json) {
-                runner.name = (*name).to_owned();
-                runners.push(runner);
-            }
-        }
-        runners.extend(team_runners);
         Self {
-            runners,
+            runners: LazyLock::new(Box::new(|| with_built_in(team_runners))),
             phrases,
             lexicon: OnceLock::new(),
         }
+    }
+
+    /// Loads now what the first run to be read would have to wait for.
+    pub fn prepare(&self) {
+        LazyLock::force(&self.runners);
+        LazyLock::force(&CONVENTIONS);
+        self.lexicon().prepare();
+    }
+
+    fn lexicon(&self) -> &Lexicon<prose::Meaning> {
+        self.lexicon
+            .get_or_init(|| Lexicon::new(&self.phrases, prose::LISTS))
     }
 
     /// `None` for a command line that is too hard to read.
@@ -84,14 +86,14 @@ impl RunReader {
 
     /// Reads the output of these steps. Also gives the line that the reading rests on.
     pub fn read_output<'t>(&self, output: &'t str, steps: &[Step]) -> (Reading, Option<&'t str>) {
-        let may_drop_lines = |step: &Step| CONVENTIONS.cutters.has(&step.program);
-        output::read(&self.runners, output, steps.iter().any(may_drop_lines))
+        output::read(&self.runners, output, || may_drop_lines(steps))
     }
 
     /// Reads a command's log. The reading is placed at the line that it rests on.
     pub fn read_log(&self, log: &Rc<Source>, command: &str) -> Reading {
         let text = log.text();
-        let (mut reading, line) = self.read_output(text, &self.steps(command).unwrap_or_default());
+        let is_cut = || may_drop_lines(&self.steps(command).unwrap_or_default());
+        let (mut reading, line) = output::read(&self.runners, text, is_cut);
         if let Some(line) = line.map(str::trim) {
             let start = line.as_ptr().addr() - text.as_ptr().addr();
             reading.span = Some(log.span(start..start + line.len()));
@@ -101,10 +103,7 @@ impl RunReader {
 
     /// Reads an account of a run, which may quote its output.
     pub fn read_prose(&self, account: &str) -> Reading {
-        let lexicon = self
-            .lexicon
-            .get_or_init(|| Lexicon::new(&self.phrases, prose::LISTS));
-        prose::read(lexicon, &self.runners, account)
+        prose::read(self.lexicon(), &self.runners, account)
     }
 
     /// The first of a runner's samples that is not read as it says, with what is wrong.
@@ -137,4 +136,24 @@ impl RunReader {
         }
         None
     }
+}
+
+/// A team's runner takes the place of the built-in one with its name.
+fn with_built_in(team_runners: Vec<Runner>) -> Vec<Runner> {
+    let mut runners = Vec::new();
+    for (name, json) in bundle::RUNNERS {
+        let is_replaced = team_runners.iter().any(|runner| runner.name == *name);
+        if !is_replaced && let Ok(mut runner) = serde_json::from_str::<Runner>(json) {
+            runner.name = (*name).to_owned();
+            runners.push(runner);
+        }
+    }
+    runners.extend(team_runners);
+    runners
+}
+
+fn may_drop_lines(steps: &[Step]) -> bool {
+    steps
+        .iter()
+        .any(|step| CONVENTIONS.cutters.has(&step.program))
 }

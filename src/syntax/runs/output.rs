@@ -12,10 +12,13 @@ use crate::text::{clip, squeeze};
 const QUOTED_CHARACTERS: usize = 100;
 
 /// The reading, and the line of the output that it rests on. `is_cut` says that a pipe may have dropped lines.
-pub fn read<'t>(runners: &[Runner], output: &'t str, is_cut: bool) -> (Reading, Option<&'t str>) {
+pub fn read<'t>(
+    runners: &[Runner],
+    output: &'t str,
+    is_cut: impl FnOnce() -> bool,
+) -> (Reading, Option<&'t str>) {
     let end =
         &output[output.ceil_char_boundary(output.len().saturating_sub(limits::LOG_END_BYTES))..];
-    let is_cut = is_cut || end.len() < output.len();
     let lines = Lines::of(end);
     let text = &lines.text;
     let mut marks = marks::find(runners, text);
@@ -24,7 +27,9 @@ pub fn read<'t>(runners: &[Runner], output: &'t str, is_cut: bool) -> (Reading, 
         is_last || !(mark.is_clue || mark.pattern.at_end)
     });
     let ending = ending(&marks, &lines);
-    let Some(mark) = ending.deciding_mark(is_cut) else {
+    // The summaries that were dropped would have added to those that are left.
+    let is_partial = ending.adds_up && (end.len() < output.len() || is_cut());
+    let Some(mark) = ending.deciding_mark(is_partial) else {
         return (
             Reading {
                 outcome: UNKNOWN,
@@ -33,8 +38,7 @@ pub fn read<'t>(runners: &[Runner], output: &'t str, is_cut: bool) -> (Reading, 
             None,
         );
     };
-    // The summaries that were dropped would have added to these.
-    let counts = ending.counts.filter(|_| !(is_cut && ending.adds_up));
+    let counts = ending.counts.filter(|_| !is_partial);
     let reading = Reading {
         outcome: mark.outcome.name(),
         words: quoted(&text[mark.range.clone()]),
@@ -165,8 +169,8 @@ impl<'m> Ending<'m> {
         }
     }
 
-    fn deciding_mark(&self, is_cut: bool) -> Option<&'m Mark<'m>> {
-        let may_have_passed = self.tests_passed || (is_cut && self.adds_up);
+    fn deciding_mark(&self, is_partial: bool) -> Option<&'m Mark<'m>> {
+        let may_have_passed = self.tests_passed || is_partial;
         let empty = self.empty.filter(|_| !may_have_passed);
         let summary = self
             .test_failures

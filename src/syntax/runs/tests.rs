@@ -32,7 +32,7 @@ fn every_runner_reads_its_samples() {
         bundle::RUNNERS.len()
     );
     let mut faults = Vec::new();
-    for runner in &READER.runners {
+    for runner in READER.runners.iter() {
         assert!(!runner.samples.is_empty(), "{} has no sample", runner.name);
         for pattern in runner.summaries.iter().chain(&runner.clues) {
             faults.extend(pattern.fault());
