@@ -9,6 +9,7 @@ use crate::facts::view::{Values, records};
 use crate::facts::{Fact, VersionNumber};
 use crate::formats::dwp::facts::Pointer;
 use crate::source::Source;
+use crate::syntax::json::Fingerprint;
 use crate::syntax::runs::facts::Reading;
 
 records! {
@@ -319,7 +320,7 @@ records! {
         /// The texts in `created_by`.
         created_by: Fact<String>,
         /// A digest of its content apart from `name`, whatever the layout and key order.
-        fingerprint: String,
+        fingerprint: Fingerprint,
     }
 
     /// `state.json`.
@@ -358,7 +359,7 @@ records! {
         /// Every date-time in it.
         times: Vec<Moment>,
         /// A digest of its content apart from `plan`, whatever the layout and key order.
-        fingerprint: String,
+        fingerprint: Fingerprint,
     }
 
     /// An entry of the state's `tasks`.

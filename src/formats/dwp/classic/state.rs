@@ -13,7 +13,7 @@ use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, GitMode, Location};
-use crate::syntax::json::{Document, Node};
+use crate::syntax::json::{Document, Fingerprint, Node};
 use crate::text::squeeze;
 
 /// The state's generation, or the manifest's where the state does not tell.
@@ -74,7 +74,7 @@ pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) 
             plan_format: root.get("plan_format").text(),
             parent_plan: root.get("parent_plan").text(),
             created_by: root.get("created_by").record(texts_in),
-            fingerprint: document.fingerprint(&["name"]),
+            fingerprint: Fingerprint::of_file(document.source, &["name"]),
         }
     })
 }
@@ -124,7 +124,7 @@ pub fn read_state(
                 .record(|node| reader.checkpoint(node)),
             blocked: root.get("blocked").record(|node| reader.blocked(node)),
             times: reader.times,
-            fingerprint: document.fingerprint(&["plan"]),
+            fingerprint: Fingerprint::of_file(document.source, &["plan"]),
         }
     })
 }
