@@ -56,10 +56,10 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 
 /// The text with LF line ends and, if `plain_spaces` is set, no non-breaking spaces.
 pub(super) fn normalize(mut text: Cow<'_, str>, plain_spaces: bool) -> Cow<'_, str> {
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    if plain_spaces && text.contains(NO_BREAK_SPACE) {
+    if plain_spaces && !text.is_ascii() && text.contains(NO_BREAK_SPACE) {
         text = text.replace(NO_BREAK_SPACE, " ").into();
     }
     text

@@ -123,7 +123,7 @@ impl Source {
 
     /// It holds NUL characters, as no record does.
     pub fn has_nul(&self) -> bool {
-        self.text().contains('\0')
+        memchr::memchr(0, self.text().as_bytes()).is_some()
     }
 
     /// Where a range of the text lies in the file as it is saved.

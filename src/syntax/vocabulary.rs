@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -39,10 +40,39 @@ pub struct Vocabulary {
 
 type Spelling = Cow<'static, str>;
 
-#[derive(Default)]
 struct Entry {
-    keys: Vec<Spelling>,
-    lowercase: Vec<Spelling>,
+    keys: Spellings,
+    lowercase: Spellings,
+}
+
+/// Most entries are only ever found by a key, and never need a list of their own.
+struct Spellings {
+    /// One to a line.
+    bundled: &'static str,
+    added: Vec<Spelling>,
+    all: OnceLock<Vec<Spelling>>,
+}
+
+impl Spellings {
+    const fn new(bundled: &'static str) -> Self {
+        Self {
+            bundled,
+            added: Vec::new(),
+            all: OnceLock::new(),
+        }
+    }
+
+    fn add(&mut self, spelling: Spelling) {
+        self.added.push(spelling);
+        self.all.take();
+    }
+
+    fn all(&self) -> &[Spelling] {
+        self.all.get_or_init(|| {
+            let bundled = self.bundled.lines().map(Cow::Borrowed);
+            bundled.chain(self.added.iter().cloned()).collect()
+        })
+    }
 }
 
 impl Vocabulary {
@@ -52,11 +82,11 @@ impl Vocabulary {
         vocabulary.names_by_key.reserve(key_bytes / USUAL_KEY_BYTES);
         for (name, lowercase, keys) in bundle::VOCABULARY {
             let entry = Entry {
-                keys: keys.lines().map(Cow::Borrowed).collect(),
-                lowercase: lowercase.lines().map(Cow::Borrowed).collect(),
+                keys: Spellings::new(keys),
+                lowercase: Spellings::new(lowercase),
             };
-            for key in &entry.keys {
-                vocabulary.index(name, key.clone());
+            for key in keys.lines() {
+                vocabulary.index(name, key.into());
             }
             vocabulary.entries.insert(name, entry);
         }
@@ -81,18 +111,20 @@ impl Vocabulary {
 
     /// An empty spelling or key would match everywhere, so it is left out.
     fn insert(&mut self, name: &'static str, spelling: &str) {
-        let entry = self.entries.entry(name).or_default();
+        let Some(entry) = self.entries.get_mut(name) else {
+            return;
+        };
         let lowercase = Spelling::from(spelling.trim().to_lowercase());
-        if lowercase.is_empty() || entry.lowercase.contains(&lowercase) {
+        if lowercase.is_empty() || entry.lowercase.all().contains(&lowercase) {
             return;
         }
-        entry.lowercase.push(lowercase);
+        entry.lowercase.add(lowercase);
 
         let key = Spelling::from(key(spelling));
         if key.is_empty() {
             return;
         }
-        entry.keys.push(key.clone());
+        entry.keys.add(key.clone());
         self.index(name, key);
     }
 
@@ -146,13 +178,13 @@ impl Vocabulary {
 
     /// The key holds a spelling of the entry, as whole words.
     pub fn mentions(&self, name: &str, key: &str) -> bool {
-        let spellings = &self.entry(name).keys;
+        let spellings = self.entry(name).keys.all();
         spellings.iter().any(|spelling| holds_words(key, spelling))
     }
 
     /// The text holds a spelling of the entry, as whole words: what stands before and after the first.
     pub fn split_once<'t>(&self, name: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
-        let spellings = &self.entry(name).lowercase;
+        let spellings = self.entry(name).lowercase.all();
         let mut previous = None;
         for (start, character) in text.char_indices() {
             if !is_one_word(previous, Some(character)) {
@@ -187,7 +219,7 @@ impl Vocabulary {
 
     /// The rest of the text after each spelling that it starts with, even in the middle of a word.
     pub fn after_prefix<'t>(&self, name: &str, text: &'t str) -> impl Iterator<Item = &'t str> {
-        strip_any(&self.entry(name).lowercase, text)
+        strip_any(self.entry(name).lowercase.all(), text)
     }
 
     /// The rest of the text after a spelling that it starts with, as whole words.
@@ -199,7 +231,7 @@ impl Vocabulary {
 
     /// The text before a spelling that it ends with in lower case, as whole words.
     pub fn strip_last_words<'t>(&self, name: &str, text: &'t str) -> Option<&'t str> {
-        let spellings = self.entry(name).lowercase.iter();
+        let spellings = self.entry(name).lowercase.all().iter();
         spellings
             .filter_map(|spelling| text.strip_suffix(&**spelling))
             .find(|before| is_word_edge(text, before.len()))
@@ -208,8 +240,8 @@ impl Vocabulary {
 
     fn entry(&self, name: &str) -> &Entry {
         static EMPTY: Entry = Entry {
-            keys: Vec::new(),
-            lowercase: Vec::new(),
+            keys: Spellings::new(""),
+            lowercase: Spellings::new(""),
         };
         debug_assert!(self.entries.contains_key(name), "no entry {name}");
         self.entries.get(name).unwrap_or(&EMPTY)

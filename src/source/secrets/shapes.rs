@@ -66,7 +66,7 @@ static STARTS: LazyLock<Option<Starts>> = LazyLock::new(|| {
     }
     let searcher = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
-        .kind(Some(AhoCorasickKind::DFA))
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
         .build(starts)
         .ok()?;
     Some(Starts { searcher, shapes })

@@ -21,8 +21,7 @@ pub struct SourceMap {
 impl SourceMap {
     /// Notes that `text`, at `text_start` of the line, was read from `written`, at `source_start` of the file.
     pub fn add(&mut self, text: &str, text_start: usize, written: &str, source_start: usize) {
-        let code = written.trim_matches('`');
-        if text == written || text == code {
+        if text == written || text == written.trim_matches('`') {
             let backticks = (written.len() - text.len()) / 2;
             self.add_run(
                 text_start..text_start + text.len(),

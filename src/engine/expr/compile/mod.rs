@@ -6,7 +6,7 @@ mod loops;
 mod names;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use cel::common::ast::{Expr, IdedExpr, LiteralValue};
 use cel::parser::PrattParser;
@@ -51,8 +51,8 @@ pub struct Compiler<'a> {
     is_teams: bool,
     author: Author,
     variables: Vec<Variable>,
-    /// The depths of the variables that the part being compiled has used.
-    variables_used: BTreeSet<usize>,
+    /// The depth of the variable, for each use of one in the expression so far.
+    variables_used: Vec<usize>,
     depth: usize,
     nodes: usize,
     pub memos: usize,
@@ -77,7 +77,7 @@ impl<'a> Compiler<'a> {
             is_teams,
             author: Author::Rule,
             variables: Vec::new(),
-            variables_used: BTreeSet::new(),
+            variables_used: Vec::new(),
             depth: 0,
             nodes: 0,
             memos: 0,
@@ -137,6 +137,7 @@ impl<'a> Compiler<'a> {
 
     fn source(&mut self, source: &str) -> Compiled {
         self.nodes = 0;
+        self.variables_used.clear();
         self.compile(&parse(source)?)
     }
 
@@ -173,12 +174,11 @@ impl<'a> Compiler<'a> {
 
     /// Keeps a rule linear when it asks about the whole plan for each task, or about a whole task for each gate.
     fn memoized(&mut self, compile: impl FnOnce(&mut Self) -> Compiled) -> Compiled {
-        let mut used_before = std::mem::take(&mut self.variables_used);
+        let first_use = self.variables_used.len();
         let mut typed = compile(self)?;
         let depth = self.variables.len();
-        self.variables_used.retain(|used| *used < depth);
-        let depends_on = self.variables_used.last().copied();
-        self.variables_used.append(&mut used_before);
+        let uses = self.variables_used[first_use..].iter().copied();
+        let depends_on = uses.filter(|used| *used < depth).max();
         let is_invariant = depth > 0 && depends_on != Some(depth - 1);
         if is_invariant && !matches!(typed.node, Node::Memo { .. }) {
             typed.node = Node::Memo {

@@ -16,7 +16,7 @@ impl<'a> Compiler<'a> {
             .iter()
             .rposition(|variable| variable.name == name)
         {
-            self.variables_used.insert(depth);
+            self.variables_used.push(depth);
             let variable = &self.variables[depth];
             return Ok(Typed {
                 node: Node::Variable(depth),
