@@ -3,10 +3,16 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 
 use super::{Disk, Tree};
+
+/// Windows refuses to replace a file while a virus scanner or an indexer has it open.
+const RETRIES: usize = if cfg!(windows) { 20 } else { 0 };
+const PAUSE: Duration = Duration::from_millis(50);
 
 /// A link at the path is replaced, and what it leads to stays as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -23,8 +29,17 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    let mut temporary = file.into_temp_path();
+    for _ in 0..RETRIES {
+        match temporary.persist(path) {
+            Err(refusal) if refusal.error.kind() == io::ErrorKind::PermissionDenied => {
+                temporary = refusal.path;
+                thread::sleep(PAUSE);
+            }
+            result => return Ok(result?),
+        }
+    }
+    Ok(temporary.persist(path)?)
 }
 
 /// Changes a user's file, unless it no longer has the bytes `before`. A link stays a link.
@@ -42,6 +57,22 @@ pub fn rewrite(path: &Path, before: &[u8], after: &[u8]) -> anyhow::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn replaces_a_file_that_another_program_has_open_for_a_moment() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("README.md");
+        fs::write(&path, "older").unwrap();
+        let reader = File::open(&path).unwrap();
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                thread::sleep(PAUSE);
+                drop(reader);
+            });
+            write_atomically(&path, b"newer").unwrap();
+        });
+        assert_eq!(fs::read(path).unwrap(), b"newer");
+    }
 
     #[test]
     fn a_file_that_changed_since_it_was_read_is_left_alone() {
