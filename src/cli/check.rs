@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::flags::{self, Flags};
 use super::report_options::ReportOptions;
+use super::typed_paths;
 use crate::formats::dwp::DeepWorkPlan;
 use crate::limits;
 use crate::output::Format;
@@ -44,10 +45,11 @@ pub struct ConformanceArguments {
 
 pub fn check(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(arguments.flags)?;
-    request.paths = arguments.paths;
+    request.paths = typed_paths::all_as_listed(&arguments.paths);
     request.repository = arguments.repo;
     let mut session = Session::default();
     if let Some(file) = arguments.stdin_filename {
+        let file = typed_paths::as_listed(&file);
         let mut bytes = Vec::new();
         // One byte past the largest limit is enough to tell that it was passed.
         io::stdin()
@@ -68,7 +70,7 @@ pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
         if !target.is_dir() {
             bail!("{} is not a folder", target.display());
         }
-        request.paths.push(target);
+        request.paths.push(typed_paths::as_listed(&target));
     }
     request.scope = if arguments.repo_only {
         Scope::NoPlans

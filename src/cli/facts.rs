@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::flags::{self, Flags};
+use super::typed_paths;
 use super::{facts_reference, print};
 use crate::engine::expr::{Compiler, Edition, Evaluator, Library, Surroundings, Workspace};
 use crate::facts::view::{Record, ToView, Value, View};
@@ -50,7 +51,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(arguments.flags)?;
     match arguments.name {
-        Some(name) if Path::new(&name).exists() => request.paths.push(name.into()),
+        Some(name) if Path::new(&name).exists() => {
+            request.paths.push(typed_paths::as_listed(name.as_ref()))
+        }
         Some(name) => request.options.plan.push(name),
         None => {}
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::flags::{self, Flags};
 use super::report_options::ReportOptions;
+use super::typed_paths;
 use super::writing::{print, print_aside};
 use crate::finding::Report;
 use crate::output::{self, diff};
@@ -34,7 +35,7 @@ pub struct Arguments {
 /// Standard output has only the diff, so that it can be piped. The exit code is that of a check afterwards.
 pub fn run(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(arguments.flags)?;
-    request.paths = arguments.paths;
+    request.paths = typed_paths::all_as_listed(&arguments.paths);
     request.repository = arguments.repo;
     let fixed = fix(&request)?;
 

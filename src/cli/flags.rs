@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use jiff::{SignedDuration, Timestamp};
 
+use super::typed_paths;
 use crate::facts::Profile;
 use crate::facts::tasks::Proof;
 use crate::finding::Verdict;
@@ -135,9 +136,17 @@ impl From<Flags> for Options {
 /// A request from the working directory, with the environment of this process.
 pub fn request(options: impl Into<Options>) -> Result<Request> {
     let directory = std::env::current_dir().context("cannot tell the working directory")?;
+    let mut options: Options = options.into();
+    for selector in &mut options.plan {
+        if selector.contains(std::path::is_separator) {
+            let path = typed_paths::as_listed(selector.as_ref());
+            *selector = path.to_string_lossy().into_owned();
+        }
+    }
     Ok(Request {
         environment: Environment::new(std::env::vars_os()),
-        ..Request::new(directory, options.into())
+        // Windows keeps the working directory as it was typed.
+        ..Request::new(typed_paths::as_listed(&directory), options)
     })
 }
 

@@ -16,6 +16,7 @@ mod reference;
 mod report_options;
 mod rules;
 mod status;
+mod typed_paths;
 mod writing;
 
 use std::ffi::OsString;

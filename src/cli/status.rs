@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::flags::{self, Flags};
+use super::typed_paths;
 use super::{Listing, print, wants_colour};
 use crate::finding::Verdict;
 use crate::output::status::{write_json, write_table};
@@ -25,7 +26,7 @@ pub struct Arguments {
 /// It is an overview and no gate, so a plan's verdict does not decide the exit code.
 pub fn run(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(arguments.flags)?;
-    request.paths = arguments.paths;
+    request.paths = typed_paths::all_as_listed(&arguments.paths);
     request.overview = true;
     request.progress = true;
     let now = *request.options.now.get_or_insert_with(Timestamp::now);

@@ -26,5 +26,6 @@ mod reading;
 #[cfg(unix)]
 mod reports;
 mod selection;
+mod systems;
 mod vocabulary;
 mod witnesses;

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Comparison;
 use crate::limits;
-use crate::source::git::BlobKind;
+use crate::source::git::{BlobKind, path_of_bytes};
 use crate::source::{Tree, io_cause, paths, without_crlf};
 
 impl Comparison<'_> {
@@ -97,13 +99,24 @@ impl Comparison<'_> {
         Some(self.top.join(real.strip_prefix(real_top).ok()?))
     }
 
+    /// On macOS git gives `é` as one character where the disk may list two, and both lead to the same folder.
+    pub(super) fn with_composed_accents(&self, folder: &Path) -> Option<PathBuf> {
+        let inside = folder.strip_prefix(&self.top).ok()?.to_str()?;
+        let composed = self.top.join(inside.nfc().collect::<String>());
+        let is_same_folder = self.now.stamp(&composed)? == self.now.stamp(folder)?;
+        (composed != folder && is_same_folder).then_some(composed)
+    }
+
     /// For a file that the index has as the base does. A checkout may have converted line ends, which is no change.
     fn is_edited(&self, file: &Path) -> bool {
         if self.is_submodule(file) || self.is_left_out(file) {
             return false;
         }
         let link_before = self.base.link_target(file);
-        let link_now = self.now.link_target(file);
+        let mut link_now = self.now.link_target(file);
+        if link_before.is_some() {
+            link_now = link_now.or_else(|| self.link_saved_as_text(file));
+        }
         if link_before.is_some() || link_now.is_some() {
             return link_before != link_now || self.linked_file_differs(file);
         }
@@ -116,6 +129,12 @@ impl Comparison<'_> {
             }
             _ => true,
         }
+    }
+
+    /// Where git may make no links, as by default on Windows, it writes a link's target into a file.
+    fn link_saved_as_text(&self, file: &Path) -> Option<PathBuf> {
+        let contents = self.now.read(file, limits::FILE_BYTES).ok()?;
+        Some(path_of_bytes(&contents.bytes))
     }
 
     fn is_left_out(&self, file: &Path) -> bool {

@@ -244,8 +244,13 @@ impl Comparison<'_> {
 
     /// Git knows a plan under a linked folder only by its real path.
     fn as_git_sees(&self, plan: &Location) -> Location {
+        if self.visible_under(&plan.folder).next().is_some() {
+            return plan.clone();
+        }
+        if let Some(composed) = self.with_composed_accents(&plan.folder) {
+            return plan.format.locate(&composed);
+        }
         if plan.format.can_be_linked()
-            && self.visible_under(&plan.folder).next().is_none()
             && let Some(real) = self.real_path(&plan.folder)
             && real != plan.folder
         {

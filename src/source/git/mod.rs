@@ -327,12 +327,12 @@ impl Repository {
 
 /// Git keeps a path as the bytes that the system gave it.
 #[cfg(unix)]
-pub(super) fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
     use std::os::unix::ffi::OsStrExt;
     std::ffi::OsStr::from_bytes(bytes).into()
 }
 
 #[cfg(not(unix))]
-pub(super) fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
     decode(bytes).text.into_owned().into()
 }

@@ -1,0 +1,49 @@
+//! What the disks and the git of Windows and macOS do differently.
+
+use crate::support::{PLAN, Project};
+
+#[test]
+fn a_path_in_other_letter_case_names_the_plan_where_the_disk_allows_it() {
+    let project = Project::with("v5-full");
+    project.branch();
+    project.append(&format!("{PLAN}/PROGRESS.md"), "\nMore.\n");
+    let typed = PLAN.to_uppercase();
+    for arguments in [
+        &[typed.as_str()][..],
+        &["--plan", &typed],
+        &[&typed, "--base=main"],
+    ] {
+        let run = project.check(arguments);
+        if project.path(&typed).exists() {
+            run.expect(0, "PLAN_add_export (");
+        } else {
+            assert_ne!(run.code, 0, "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn a_plan_under_an_accent_that_is_a_character_of_its_own_is_gated() {
+    let folder = "cafe\u{301}/.planning/menu";
+    let project = Project::empty();
+    project.add("pwf-named", folder);
+    project.branch();
+    project.append(&format!("{folder}/task_plan.md"), "\nMore.\n");
+    project.check(&["--base=main"]).expect(0, "menu (");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_git_saved_as_text_is_no_change() {
+    let project = Project::with("v5-full");
+    let link = format!("{PLAN}/overview.txt");
+    std::os::unix::fs::symlink("README.md", project.path(&link)).unwrap();
+    project.branch();
+    let clone = project.clone_with(&["--config=core.symlinks=false"]);
+    assert_eq!(clone.read(&link), "README.md");
+    clone.check(&["--base=origin/main"]).expect(0, "No plan");
+
+    clone.write(&link, "PROGRESS.md");
+    let run = clone.check(&["--base=origin/main"]);
+    run.expect(0, "PLAN_add_export (");
+}
