@@ -10,8 +10,7 @@ use anyhow::{Context, bail};
 
 use super::{Disk, Tree};
 
-/// Windows refuses to replace a file while a virus scanner or an indexer has it open.
-const RETRIES: usize = if cfg!(windows) { 20 } else { 0 };
+const RETRIES: usize = 20;
 const PAUSE: Duration = Duration::from_millis(50);
 
 /// A link at the path is replaced, and what it leads to stays as it was.
@@ -32,7 +31,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut temporary = file.into_temp_path();
     for _ in 0..RETRIES {
         match temporary.persist(path) {
-            Err(refusal) if refusal.error.kind() == io::ErrorKind::PermissionDenied => {
+            Err(refusal) if may_be_in_use(&refusal.error) => {
                 temporary = refusal.path;
                 thread::sleep(PAUSE);
             }
@@ -40,6 +39,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         }
     }
     Ok(temporary.persist(path)?)
+}
+
+/// Windows refuses to replace a file while a virus scanner or an indexer has it open.
+fn may_be_in_use(error: &io::Error) -> bool {
+    cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied
 }
 
 /// Changes a user's file, unless it no longer has the bytes `before`. A link stays a link.
