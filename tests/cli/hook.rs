@@ -226,10 +226,7 @@ fn every_plan_touched_within_stale_after_is_checked() {
     project.add_named("v5-lite", "PLAN_newer_work");
     let two_hours_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(7200);
     for entry in walkdir::WalkDir::new(project.path(PLAN)) {
-        std::fs::File::open(entry.unwrap().path())
-            .unwrap()
-            .set_modified(two_hours_ago)
-            .unwrap();
+        filetime::set_file_mtime(entry.unwrap().path(), two_hours_ago.into()).unwrap();
     }
     assert!(reason(&hook(&project)).unwrap().contains("PLAN_add_export"));
     project.write("plancheck.toml", "stale-after = '1h'");
