@@ -1,13 +1,16 @@
 //! The spellings of headings, labels and statuses, from `rules/vocabulary/` and from a team's own files.
 
-use std::borrow::Cow;
+mod spellings;
+mod words;
+
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use spellings::{Spelling, Spellings};
+use words::{holds_words, is_one_word, is_spaced_letter, is_word_edge, strip_any};
+
 use super::labels::key;
-use super::scan::is_unspaced;
 use crate::bundle;
 
 /// How the names of the entries start that can stand before a colon.
@@ -38,41 +41,9 @@ pub struct Vocabulary {
     longest_key: usize,
 }
 
-type Spelling = Cow<'static, str>;
-
 struct Entry {
     keys: Spellings,
     lowercase: Spellings,
-}
-
-/// Most entries are only ever found by a key, and never need a list of their own.
-struct Spellings {
-    /// One to a line.
-    bundled: &'static str,
-    added: Vec<Spelling>,
-    all: OnceLock<Vec<Spelling>>,
-}
-
-impl Spellings {
-    const fn new(bundled: &'static str) -> Self {
-        Self {
-            bundled,
-            added: Vec::new(),
-            all: OnceLock::new(),
-        }
-    }
-
-    fn add(&mut self, spelling: Spelling) {
-        self.added.push(spelling);
-        self.all.take();
-    }
-
-    fn all(&self) -> &[Spelling] {
-        self.all.get_or_init(|| {
-            let bundled = self.bundled.lines().map(Cow::Borrowed);
-            bundled.chain(self.added.iter().cloned()).collect()
-        })
-    }
 }
 
 impl Vocabulary {
@@ -246,47 +217,6 @@ impl Vocabulary {
         debug_assert!(self.entries.contains_key(name), "no entry {name}");
         self.entries.get(name).unwrap_or(&EMPTY)
     }
-}
-
-fn strip_any<'t>(spellings: &[Spelling], text: &'t str) -> impl Iterator<Item = &'t str> {
-    // Nearly every spelling fails on its first letter, so that one is lowered only once.
-    let first = text.chars().flat_map(char::to_lowercase).next();
-    let first_byte = first.map(|first| first.encode_utf8(&mut [0; 4]).as_bytes()[0]);
-    spellings
-        .iter()
-        .filter(move |spelling| spelling.bytes().next() == first_byte)
-        .filter_map(move |spelling| strip_lowercase(text, spelling))
-}
-
-/// Strips a lower-case prefix from a text in any letter case and script.
-fn strip_lowercase<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
-    let mut rest = text.chars();
-    let mut wanted = prefix;
-    while !wanted.is_empty() {
-        for lowered in rest.next()?.to_lowercase() {
-            wanted = wanted.strip_prefix(lowered)?;
-        }
-    }
-    Some(rest.as_str())
-}
-
-fn holds_words(text: &str, words: &str) -> bool {
-    let is_whole = |start| is_word_edge(text, start) && is_word_edge(text, start + words.len());
-    // `contains` needs no searcher to be set up, and nearly always decides.
-    text.contains(words) && text.match_indices(words).any(|(start, _)| is_whole(start))
-}
-
-fn is_word_edge(text: &str, offset: usize) -> bool {
-    let (before, after) = text.split_at(offset);
-    !is_one_word(before.chars().next_back(), after.chars().next())
-}
-
-fn is_one_word(left: Option<char>, right: Option<char>) -> bool {
-    left.is_some_and(is_spaced_letter) && right.is_some_and(is_spaced_letter)
-}
-
-fn is_spaced_letter(character: char) -> bool {
-    character.is_alphanumeric() && !is_unspaced(character)
 }
 
 #[cfg(test)]

@@ -1,0 +1,45 @@
+//! Finds a spelling in a text, in any letter case and script.
+
+use super::spellings::Spelling;
+use crate::syntax::scan::is_unspaced;
+
+pub fn strip_any<'t>(spellings: &[Spelling], text: &'t str) -> impl Iterator<Item = &'t str> {
+    // Nearly every spelling fails on its first letter, so that one is lowered only once.
+    let first = text.chars().flat_map(char::to_lowercase).next();
+    let first_byte = first.map(|first| first.encode_utf8(&mut [0; 4]).as_bytes()[0]);
+    spellings
+        .iter()
+        .filter(move |spelling| spelling.bytes().next() == first_byte)
+        .filter_map(move |spelling| strip_lowercase(text, spelling))
+}
+
+/// Strips a lower-case prefix from a text in any letter case and script.
+fn strip_lowercase<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
+    let mut rest = text.chars();
+    let mut wanted = prefix;
+    while !wanted.is_empty() {
+        for lowered in rest.next()?.to_lowercase() {
+            wanted = wanted.strip_prefix(lowered)?;
+        }
+    }
+    Some(rest.as_str())
+}
+
+pub fn holds_words(text: &str, words: &str) -> bool {
+    let is_whole = |start| is_word_edge(text, start) && is_word_edge(text, start + words.len());
+    // `contains` needs no searcher to be set up, and nearly always decides.
+    text.contains(words) && text.match_indices(words).any(|(start, _)| is_whole(start))
+}
+
+pub fn is_word_edge(text: &str, offset: usize) -> bool {
+    let (before, after) = text.split_at(offset);
+    !is_one_word(before.chars().next_back(), after.chars().next())
+}
+
+pub fn is_one_word(left: Option<char>, right: Option<char>) -> bool {
+    left.is_some_and(is_spaced_letter) && right.is_some_and(is_spaced_letter)
+}
+
+pub fn is_spaced_letter(character: char) -> bool {
+    character.is_alphanumeric() && !is_unspaced(character)
+}
