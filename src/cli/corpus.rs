@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::Parser;
 
 use super::flags::{self, Flags};
-use super::{DEFAULT_CORPUS, Listing, print_lines};
+use super::{DEFAULT_CORPUS, Listing, print_lines, typed_paths};
 use crate::corpus::add::{Addition, add};
 use crate::corpus::checker::Checker;
 use crate::corpus::grade::{Grading, grade};
@@ -120,7 +120,7 @@ struct AddArguments {
 impl From<AddArguments> for Addition {
     fn from(arguments: AddArguments) -> Self {
         Self {
-            plan: arguments.plan,
+            plan: typed_paths::selector_as_listed(&arguments.plan),
             name: arguments.name,
             verdict: arguments.verdict,
             rule: arguments.rule,

@@ -138,10 +138,7 @@ pub fn request(options: impl Into<Options>) -> Result<Request> {
     let directory = std::env::current_dir().context("cannot tell the working directory")?;
     let mut options: Options = options.into();
     for selector in &mut options.plan {
-        if selector.contains(std::path::is_separator) {
-            let path = typed_paths::as_listed(selector.as_ref());
-            *selector = path.to_string_lossy().into_owned();
-        }
+        *selector = typed_paths::selector_as_listed(selector);
     }
     Ok(Request {
         environment: Environment::new(std::env::vars_os()),

@@ -6,9 +6,9 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
-use caseless::canonical_caseless_match_str;
+use unicode_normalization::UnicodeNormalization;
 
-use crate::source::{Disk, Tree};
+use crate::source::{Disk, Tree, paths};
 
 pub fn all_as_listed(paths: &[PathBuf]) -> Vec<PathBuf> {
     let mut listings = Listings::default();
@@ -17,6 +17,18 @@ pub fn all_as_listed(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 pub fn as_listed(path: &Path) -> PathBuf {
     Listings::default().spell(path)
+}
+
+/// For what `--plan` takes, which is a path if it has a slash and otherwise a name.
+pub fn selector_as_listed(selector: &str) -> String {
+    let typed = Path::new(selector);
+    if !selector.contains(std::path::is_separator) {
+        return selector.to_owned();
+    }
+    match as_listed(typed) {
+        listed if listed == typed => selector.to_owned(),
+        listed => Path::new(".").join(listed).to_string_lossy().into_owned(),
+    }
 }
 
 /// Each folder is listed once, since a shell's `*` can name thousands of its entries.
@@ -28,16 +40,12 @@ impl Listings {
         let mut path = PathBuf::new();
         for part in typed.components() {
             match part {
-                Component::Normal(name) if ignores_case(&path, name) => {
+                Component::Normal(name) if exists_in_any_case(&path, name) => {
                     let listed = self.find(&path, name);
                     path.push(listed.unwrap_or(name));
                 }
                 _ => path.push(part),
             }
-        }
-        // The last slash of `PLAN_x/` tells a path from a name.
-        if typed.to_string_lossy().ends_with(std::path::is_separator) {
-            path.push("");
         }
         path
     }
@@ -47,22 +55,26 @@ impl Listings {
             let entries = Disk.list(&Path::new(".").join(folder)).unwrap_or_default();
             entries.into_iter().map(|(name, _)| name).collect()
         });
-        listed_name(names, typed)
+        corrected(names, typed)
     }
 }
 
-fn ignores_case(folder: &Path, name: &OsStr) -> bool {
-    let spellings = [name.to_ascii_lowercase(), name.to_ascii_uppercase()];
-    spellings.iter().all(|name| Disk.exists(&folder.join(name)))
+/// If it is false, the name is listed as typed or not at all, and no listing is needed.
+fn exists_in_any_case(folder: &Path, name: &OsStr) -> bool {
+    let exists = |name: &OsStr| Disk.exists(&folder.join(name));
+    exists(name) && exists(&name.to_ascii_lowercase()) && exists(&name.to_ascii_uppercase())
 }
 
-/// The name itself, or else one that differs only in letter case or in how an accent is stored.
-fn listed_name<'n>(names: &'n HashSet<OsString>, typed: &OsStr) -> Option<&'n OsStr> {
-    let is_alike = |name: &&OsString| {
-        canonical_caseless_match_str(&name.to_string_lossy(), &typed.to_string_lossy())
-    };
-    let name = names.get(typed).or_else(|| names.iter().find(is_alike))?;
-    Some(name)
+/// The listed name, if it has other letter case. Accents alone stay as typed, since git on macOS has them composed.
+fn corrected<'n>(names: &'n HashSet<OsString>, typed: &OsStr) -> Option<&'n OsStr> {
+    if names.contains(typed) {
+        return None;
+    }
+    let composed = |name: &OsStr| name.to_string_lossy().nfc().collect::<String>();
+    let listed = names
+        .iter()
+        .find(|name| paths::are_spelt_alike(name, typed))?;
+    (composed(listed) != composed(typed)).then_some(listed)
 }
 
 #[cfg(test)]
@@ -70,13 +82,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn finds_another_spelling_but_no_other_name() {
+    fn corrects_only_the_letter_case() {
         let names = HashSet::from(["PLAN_café", "notes", "NOTES"].map(OsString::from));
-        let listed = |typed: &str| listed_name(&names, typed.as_ref())?.to_str();
-        assert_eq!(listed("plan_CAFÉ"), Some("PLAN_café"));
-        assert_eq!(listed("PLAN_cafe\u{301}"), Some("PLAN_café"));
-        assert_eq!(listed("PLAN_cafe"), None);
-        assert_eq!(listed("notes"), Some("notes"));
-        assert_eq!(listed("NOTES"), Some("NOTES"));
+        let corrected = |typed: &str| corrected(&names, typed.as_ref())?.to_str();
+        assert_eq!(corrected("plan_CAFÉ"), Some("PLAN_café"));
+        for typed in ["PLAN_cafe\u{301}", "PLAN_cafe", "notes", "NOTES"] {
+            assert_eq!(corrected(typed), None, "{typed}");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Paths as they are resolved and as they are shown.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 /// Folders that hold no plans of the project's own.
@@ -49,6 +50,11 @@ pub fn file_name(path: &Path) -> String {
 
 pub fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|own_name| own_name == name)
+}
+
+/// The names differ at most in letter case, and in whether an accent is a character of its own.
+pub fn are_spelt_alike(one: &OsStr, other: &OsStr) -> bool {
+    caseless::canonical_caseless_match_str(&one.to_string_lossy(), &other.to_string_lossy())
 }
 
 /// The last part of a path that has `/` between its parts.

@@ -23,6 +23,39 @@ fn a_path_in_other_letter_case_names_the_plan_where_the_disk_allows_it() {
 }
 
 #[test]
+fn a_path_that_does_not_exist_is_not_taken_for_another() {
+    let project = Project::empty();
+    project.add("v5-full", &format!("api/{PLAN}"));
+    project.write("API/notes.txt", "");
+    let exists = project.path("Api").exists();
+    assert_eq!(project.check(&["Api"]).code == 0, exists);
+    let run = project.check(&["--plan=add_export/."]);
+    run.expect(1, "there is no plan at add_export/.");
+}
+
+#[test]
+fn other_letter_case_does_not_get_past_the_rules_of_the_base() {
+    let rule = |condition: &str| {
+        let keys = "summary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'";
+        format!("{keys}\nwhen = '{condition}'")
+    };
+    let project = Project::with("v5-full");
+    project.write("checks/own.toml", rule("true"));
+    project.write("gate.toml", "rules = ['checks']");
+    project.branch();
+    project.write("checks/own.toml", rule("false"));
+    project.append(&format!("{PLAN}/PROGRESS.md"), "\nMore.\n");
+    let code = if project.path("CHECKS").exists() {
+        1
+    } else {
+        2
+    };
+    for flag in ["--rules=CHECKS", "--config=Gate.toml"] {
+        assert_eq!(project.check(&["--base=main", flag]).code, code, "{flag}");
+    }
+}
+
+#[test]
 fn a_plan_under_an_accent_that_is_a_character_of_its_own_is_gated() {
     let folder = "cafe\u{301}/.planning/menu";
     let project = Project::empty();
@@ -34,11 +67,17 @@ fn a_plan_under_an_accent_that_is_a_character_of_its_own_is_gated() {
 
 #[cfg(unix)]
 #[test]
-fn a_link_that_git_saved_as_text_is_no_change() {
+fn a_link_that_is_text_is_a_change_unless_git_saved_it_so() {
     let project = Project::with("v5-full");
     let link = format!("{PLAN}/overview.txt");
     std::os::unix::fs::symlink("README.md", project.path(&link)).unwrap();
     project.branch();
+    let with_links = project.clone_with(&[]);
+    with_links.remove(&link);
+    with_links.write(&link, "README.md");
+    let run = with_links.check(&["--base=origin/main"]);
+    run.expect(0, "PLAN_add_export (");
+
     let clone = project.clone_with(&["--config=core.symlinks=false"]);
     assert_eq!(clone.read(&link), "README.md");
     clone.check(&["--base=origin/main"]).expect(0, "No plan");

@@ -103,8 +103,30 @@ impl Comparison<'_> {
     pub(super) fn with_composed_accents(&self, folder: &Path) -> Option<PathBuf> {
         let inside = folder.strip_prefix(&self.top).ok()?.to_str()?;
         let composed = self.top.join(inside.nfc().collect::<String>());
-        let is_same_folder = self.now.stamp(&composed)? == self.now.stamp(folder)?;
-        (composed != folder && is_same_folder).then_some(composed)
+        (composed != folder && self.is_same_entry(&composed, folder)).then_some(composed)
+    }
+
+    /// On a disk that ignores letter case, a path can name a file of the base by another spelling.
+    pub fn as_the_base_spells(&self, path: &Path) -> PathBuf {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        if !folder.starts_with(&self.top) || self.base.has_entry(path) {
+            return path.to_owned();
+        }
+        let folder = self.as_the_base_spells(folder);
+        for (listed, _) in self.base.list(&folder).unwrap_or_default() {
+            let other = folder.join(&listed);
+            if paths::are_spelt_alike(&listed, name) && self.is_same_entry(&other, path) {
+                return other;
+            }
+        }
+        folder.join(name)
+    }
+
+    fn is_same_entry(&self, one: &Path, other: &Path) -> bool {
+        let stamp = self.now.stamp(one);
+        stamp.is_some() && stamp == self.now.stamp(other)
     }
 
     /// For a file that the index has as the base does. A checkout may have converted line ends, which is no change.
@@ -114,8 +136,8 @@ impl Comparison<'_> {
         }
         let link_before = self.base.link_target(file);
         let mut link_now = self.now.link_target(file);
-        if link_before.is_some() {
-            link_now = link_now.or_else(|| self.link_saved_as_text(file));
+        if link_before.is_some() && link_now.is_none() && self.repository.saves_links_as_text() {
+            link_now = self.link_saved_as_text(file);
         }
         if link_before.is_some() || link_now.is_some() {
             return link_before != link_now || self.linked_file_differs(file);
@@ -131,7 +153,6 @@ impl Comparison<'_> {
         }
     }
 
-    /// Where git may make no links, as by default on Windows, it writes a link's target into a file.
     fn link_saved_as_text(&self, file: &Path) -> Option<PathBuf> {
         let contents = self.now.read(file, limits::FILE_BYTES).ok()?;
         Some(path_of_bytes(&contents.bytes))

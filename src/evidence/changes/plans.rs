@@ -242,7 +242,7 @@ impl Comparison<'_> {
         files
     }
 
-    /// Git knows a plan under a linked folder only by its real path.
+    /// Git knows a plan under a linked folder only by its real path, and on macOS with its accents composed.
     fn as_git_sees(&self, plan: &Location) -> Location {
         if self.visible_under(&plan.folder).next().is_some() {
             return plan.clone();

@@ -106,6 +106,7 @@ impl Blob {
 pub struct Repository {
     pub top: PathBuf,
     shallow: OnceLock<Answer<bool>>,
+    links_as_text: OnceLock<bool>,
     /// One `git cat-file --batch` serves the whole run. It starts with the first question.
     objects: Mutex<Option<Objects>>,
     ancestry: Mutex<Option<Ancestry>>,
@@ -116,6 +117,7 @@ impl Repository {
         Self {
             top: top.to_owned(),
             shallow: OnceLock::new(),
+            links_as_text: OnceLock::new(),
             objects: Mutex::default(),
             ancestry: Mutex::default(),
         }
@@ -138,6 +140,14 @@ impl Repository {
             Ok(answer == "true")
         };
         self.shallow.get_or_init(ask).clone()
+    }
+
+    /// Where git may make no links, as by default on Windows, it writes a link's target into a file.
+    pub fn saves_links_as_text(&self) -> bool {
+        *self.links_as_text.get_or_init(|| {
+            let makes_links = self.ask_word(&["config", "--type=bool", "core.symlinks"]);
+            makes_links.is_ok_and(|answer| answer == "false")
+        })
     }
 
     /// Whether the repository has a commit. A shallow clone cannot say no.
