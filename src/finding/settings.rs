@@ -26,7 +26,7 @@ impl Settings {
         let source = match &self.path {
             Some(path) if self.at_base => format!("The configuration is the base's {path}"),
             Some(path) => format!("The configuration is {path}"),
-            None if self.is_lenient() => "There is no configuration file".to_owned(),
+            None if self.is_lenient() => "The configuration comes from the flags alone".to_owned(),
             None => return None,
         };
         let mut sentence = format!(

@@ -174,8 +174,9 @@ fn work_ahead(tree: &dyn Tree, job: &Job) {
             let rule = &active.rule;
             let applies = |generation: &&str| rule.applies_to(dialect.name, generation);
             if dialect.generations.iter().any(applies) {
+                // The rule keeps both for the first thread.
                 let _ = rule.program(rule.first_extent());
-                rule.info();
+                let _ = rule.info();
             }
         }
     });

@@ -71,7 +71,7 @@ impl Rule {
         }
     }
 
-    /// An empty file does not compile, so a built-in rule that could not be read would be undecided.
+    /// JSON that did not parse would give an empty rule, which does not compile and so is undecided.
     pub fn file(&self) -> &RuleFile {
         self.file
             .get_or_init(|| serde_json::from_str(self.bundled).unwrap_or_default())

@@ -3,11 +3,17 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use jsonc_parser::ast;
+
 use super::parse_tree;
 use crate::facts::view::{ToView, Type, View};
 use crate::source::Source;
 use crate::syntax::canonical;
 use crate::text::sha256;
+
+pub fn of_tree(tree: &ast::Value<'_>, without: &[&str]) -> String {
+    sha256(canonical::encode(tree, without))
+}
 
 /// It is worked out when a rule first asks, which few do without a base to compare with.
 #[derive(Default)]
@@ -36,7 +42,7 @@ impl ToView for Fingerprint {
     fn to_view(&self) -> View<'_> {
         let digest = self.digest.get_or_init(|| {
             let tree = parse_tree(self.source.text())?;
-            Some(sha256(canonical::encode(&tree, self.without)))
+            Some(of_tree(&tree, self.without))
         });
         digest.to_view()
     }

@@ -16,12 +16,10 @@ use diagnosis::Diagnosis;
 pub use fingerprint::Fingerprint;
 pub use node::Node;
 
-use super::canonical;
 use super::schema::{Faults, Schema};
 use crate::facts::{Cause, Fact, Problem, Problems};
 use crate::limits;
 use crate::source::{Source, Span};
-use crate::text::sha256;
 
 /// A value, or a key that an object lacks.
 #[derive(PartialEq, Eq, Hash)]
@@ -147,7 +145,7 @@ impl<'s> Document<'s> {
 
     /// A digest of the content without some top-level keys, whatever the layout and key order.
     pub fn fingerprint(&self, without: &[&str]) -> String {
-        sha256(canonical::encode(&self.tree, without))
+        fingerprint::of_tree(&self.tree, without)
     }
 }
 

@@ -34,7 +34,7 @@ impl Matcher {
     }
 
     fn add(&mut self, phrase: Phrase) {
-        let starts = Starts::of_phrase(phrase.read());
+        let starts = Starts::of_phrase(phrase.parse());
         for class in starts.first_classes() {
             self.candidates[class].push((starts, self.phrases.len()));
         }

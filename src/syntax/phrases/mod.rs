@@ -40,10 +40,10 @@ impl ListPart {
         let guards = self.unless_after.iter().chain(&self.unless_before);
         for source in self.phrases.iter().chain(guards) {
             let phrase = Phrase::new(source);
-            if phrase.read().all(|element| element.optional) {
+            if phrase.parse().all(|element| element.optional) {
                 return Some((source, "a phrase needs a word that is not optional"));
             }
-            if phrase.read().count() > ELEMENTS_IN_A_PHRASE {
+            if phrase.parse().count() > ELEMENTS_IN_A_PHRASE {
                 return Some((source, "a phrase may have at most 12 words"));
             }
         }

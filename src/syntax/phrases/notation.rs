@@ -55,14 +55,14 @@ impl Phrase {
         }
     }
 
-    /// Reads one word at a time.
-    pub fn read(&self) -> impl Iterator<Item = Element> {
+    /// Parses anew, and only as many words as are taken.
+    pub fn parse(&self) -> impl Iterator<Item = Element> {
         let words = self.source.split_whitespace();
         words.map(|word| parse_element(word, self.has_escapes))
     }
 
     pub fn elements(&self) -> &[Element] {
-        self.elements.get_or_init(|| self.read().collect())
+        self.elements.get_or_init(|| self.parse().collect())
     }
 }
 
