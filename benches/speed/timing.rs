@@ -43,6 +43,8 @@ pub fn medians_of<const N: usize>(
     mut commands: [Command; N],
     is_right: fn(ExitStatus) -> bool,
 ) -> [f64; N] {
+    // Files that were just generated would otherwise go to the disk while the clock runs.
+    assert!(Command::new("sync").status().unwrap().success());
     let mut times: [Vec<f64>; N] = std::array::from_fn(|_| Vec::new());
     for _ in 0..rounds {
         for (command, times) in commands.iter_mut().zip(&mut times) {
