@@ -12,7 +12,7 @@ use super::typed_paths;
 use crate::facts::Profile;
 use crate::facts::tasks::Proof;
 use crate::finding::Verdict;
-use crate::formats::{Environment, GitMode};
+use crate::formats::{Environment, FORMATS, GitMode};
 use crate::output::Format;
 use crate::session::{ConfigChoice, Options, Request};
 use crate::syntax::time::parse_time_or_day_start;
@@ -141,10 +141,22 @@ pub fn request(options: impl Into<Options>) -> Result<Request> {
         *selector = typed_paths::selector_as_listed(selector);
     }
     Ok(Request {
-        environment: Environment::new(std::env::vars_os()),
+        environment: environment(),
         // Windows keeps the working directory as it was typed.
         ..Request::new(typed_paths::as_listed(&directory), options)
     })
+}
+
+fn environment() -> Environment {
+    let mut variables = Vec::new();
+    for (name, mut value) in std::env::vars_os() {
+        let mut path_variables = FORMATS.iter().flat_map(|format| format.path_variables());
+        if path_variables.any(|variable| name == *variable) {
+            value = typed_paths::as_listed(value.as_ref()).into();
+        }
+        variables.push((name, value));
+    }
+    Environment::new(variables)
 }
 
 impl ValueEnum for GitMode {

@@ -71,6 +71,11 @@ pub trait Format: Sync {
         None
     }
 
+    /// Those of its environment variables that hold a path.
+    fn path_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Lets its environment variables change what a search of a project has found.
     fn apply_environment(&self, _search: &mut Search<'_>, _root: &Path) {}
 

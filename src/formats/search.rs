@@ -137,15 +137,6 @@ impl<'a> Search<'a> {
             );
         }
     }
-
-    /// A plan that is gone would have been found.
-    pub fn would_have_found(&self, plan: &Location) -> bool {
-        !self.narrowed.contains(&plan.format)
-            && self
-                .searched
-                .iter()
-                .any(|folder| plan.folder.starts_with(folder))
-    }
 }
 
 /// The plan that a path is, or lies in. A project's root is searched, even if it is also a plan.

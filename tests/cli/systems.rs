@@ -1,6 +1,6 @@
 //! What the disks and the git of Windows and macOS do differently.
 
-use crate::support::{PLAN, Project};
+use crate::support::{BINARY, NOW, PLAN, Project, Run};
 
 #[test]
 fn a_path_in_other_letter_case_names_the_plan_where_the_disk_allows_it() {
@@ -16,6 +16,28 @@ fn a_path_in_other_letter_case_names_the_plan_where_the_disk_allows_it() {
         let run = project.check(arguments);
         if project.path(&typed).exists() {
             run.expect(0, "PLAN_add_export (");
+        } else {
+            assert_ne!(run.code, 0, "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn a_variable_in_other_letter_case_names_the_plans_where_the_disk_allows_it() {
+    let project = Project::with("v5-full");
+    project.add("pwf-named", "api/.planning/menu");
+    project.branch();
+    project.append(&format!("{PLAN}/PROGRESS.md"), "\nMore.\n");
+    project.append("api/.planning/menu/task_plan.md", "\nMore.\n");
+    for (variable, typed, plan) in [
+        ("PWF_PLAN_ROOT", "API", "menu ("),
+        ("DWP_DIR", ".DWP", "PLAN_add_export ("),
+    ] {
+        let mut command = project.command(BINARY);
+        command.env(variable, project.path(typed));
+        let run = Run::of(command.args([NOW, "--base=main"]), "");
+        if project.path(typed).exists() {
+            run.expect(0, plan);
         } else {
             assert_ne!(run.code, 0, "{run:?}");
         }
@@ -63,6 +85,24 @@ fn a_plan_under_an_accent_that_is_a_character_of_its_own_is_gated() {
     project.branch();
     project.append(&format!("{folder}/task_plan.md"), "\nMore.\n");
     project.check(&["--base=main"]).expect(0, "menu (");
+}
+
+#[test]
+fn a_deleted_plan_is_judged_however_the_accent_in_its_path_is_typed() {
+    let plan = format!("café/{PLAN}");
+    let project = Project::empty();
+    project.add("v5-full", &plan);
+    project.write("café/notes.txt", "");
+    project.branch();
+    project.remove(&plan);
+    for typed in ["café", "cafe\u{301}"] {
+        let run = project.check(&["--base=main", typed]);
+        if project.path(typed).exists() {
+            assert!(run.out.contains("(1 plan:"), "{run:?}");
+        } else {
+            assert_ne!(run.code, 0, "{run:?}");
+        }
+    }
 }
 
 #[cfg(unix)]

@@ -104,7 +104,7 @@ impl Comparison<'_> {
                 .changed
                 .extend(renames::pair(&self.base, self.now, added, &mut gone));
         }
-        gone.retain(|plan| search.would_have_found(plan));
+        gone.retain(|plan| self.would_have_found(search, plan));
         for change in renames::pair(
             &self.base,
             self.now,
@@ -136,7 +136,7 @@ impl Comparison<'_> {
                 continue;
             }
             match self.why_unseen(plan) {
-                Some(cause) if search.would_have_found(plan) => {
+                Some(cause) if self.would_have_found(search, plan) => {
                     changes.unseen.push((plan.clone(), cause))
                 }
                 Some(_) => {}
@@ -144,6 +144,12 @@ impl Comparison<'_> {
             }
         }
         gone
+    }
+
+    /// The search would have found a plan of the base, if it were still there.
+    fn would_have_found(&self, search: &Search<'_>, plan: &Location) -> bool {
+        let holds_it = |folder: &PathBuf| plan.folder.starts_with(self.as_the_base_spells(folder));
+        !search.narrowed.contains(&plan.format) && search.searched.iter().any(holds_it)
     }
 
     fn why_unseen(&self, plan: &Location) -> Option<String> {

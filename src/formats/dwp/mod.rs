@@ -78,6 +78,10 @@ impl Format for DeepWorkPlan {
         Some((discovery::HOME_VARIABLE, home.into()))
     }
 
+    fn path_variables(&self) -> &'static [&'static str] {
+        &[discovery::HOME_VARIABLE]
+    }
+
     fn apply_environment(&self, search: &mut Search<'_>, root: &Path) {
         discovery::apply_environment(search, root);
     }

@@ -126,6 +126,10 @@ impl Format for PlanningWithFiles {
         discovery::follow_link(search, link);
     }
 
+    fn path_variables(&self) -> &'static [&'static str] {
+        &[active::ROOT_VARIABLE]
+    }
+
     fn apply_environment(&self, search: &mut Search<'_>, _root: &Path) {
         discovery::apply_environment(search);
     }
