@@ -59,9 +59,7 @@ fn write_rules(bundle: &mut String) -> Result<()> {
 /// One entry a list, with every language's part of it, so that a list costs nothing until it is used.
 fn write_phrases(bundle: &mut String) -> Result<()> {
     let mut lists: BTreeMap<String, Vec<toml::Value>> = BTreeMap::new();
-    let mut files = toml_files(Path::new("rules/phrases"))?;
-    files.extend(toml_files(Path::new("rules/phrases/retired"))?);
-    for file in files {
+    for file in toml_files(Path::new("rules/phrases"))? {
         for (name, part) in table(&file)? {
             lists.entry(name).or_default().push(part);
         }

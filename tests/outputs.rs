@@ -158,7 +158,8 @@ fn formats_stay_inside_their_hosts_limits() {
 fn with_own_rule(keys: &str) -> Project {
     let project = Project::with("v5-lite");
     let rule = format!(
-        r#"summary = "s"
+        r#"version = 2
+summary = "s"
            level = "error"
            applies = "dwp"
            require = "false"

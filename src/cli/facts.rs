@@ -10,7 +10,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::flags::{self, Flags};
 use super::typed_paths;
 use super::{facts_reference, print};
-use crate::engine::expr::{Compiler, Edition, Evaluator, Library, Surroundings, Workspace};
+use crate::engine::expr::{Compiler, Evaluator, Library, Surroundings, Workspace};
 use crate::facts::view::{Record, ToView, Value, View};
 use crate::facts::{Catalog, Facts, Problem};
 use crate::output::safe;
@@ -79,7 +79,7 @@ fn print_value(
     surroundings: Surroundings<'_>,
 ) -> Result<()> {
     let no_definitions = BTreeMap::new();
-    let mut compiler = Compiler::new(library, &no_definitions, Edition::Second, true);
+    let mut compiler = Compiler::new(library, &no_definitions, true);
     let (node, _) = compiler.expression(expression).map_err(|error| {
         // On the command line there is no `each` to add.
         match error.message.split_once("; add `each") {
@@ -130,7 +130,7 @@ impl Serialize for Shown<'_> {
             Value::Bool(holds) => out.serialize_bool(holds),
             Value::Int(number) => out.serialize_i64(number),
             Value::Float(number) => out.serialize_f64(number),
-            Value::Version(version) => out.serialize_f64(version.as_float()),
+            Value::Version(version) => out.collect_str(&version),
             Value::Text(text) => out.serialize_str(&clip(text, self.text_limit)),
             Value::Time(time) => out.collect_str(&time),
             Value::Duration(duration) => out.collect_str(&format_args!("{duration:#}")),

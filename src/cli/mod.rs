@@ -78,7 +78,6 @@ enum Command {
     /// Print what plancheck reads in a plan, as rules see it
     Facts(facts::Arguments),
     /// Run as an agent's Stop hook, which keeps the agent working while its plan requires it
-    #[command(visible_alias = "gate")]
     Hook(hook::Arguments),
     /// Run a language server, which shows findings and fixes in an editor
     Lsp(lsp::Arguments),
@@ -95,7 +94,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Err(error) => {
             let _ = error.print();
             // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.
-            let is_hook = matches!(first_word, Some("hook" | "gate"));
+            let is_hook = first_word == Some("hook");
             if error.use_stderr() && !is_hook {
                 USAGE_ERROR
             } else {

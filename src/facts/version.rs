@@ -20,11 +20,6 @@ impl VersionNumber {
         let minor = numbers.next().unwrap_or("0").parse().ok()?;
         Some(Self::new(major, minor))
     }
-
-    /// The number that rules of format version 1 see, which has room for one digit after the point.
-    pub fn as_float(self) -> f64 {
-        (self.major as f64 * 10.0 + self.minor.min(9) as f64) / 10.0
-    }
 }
 
 impl fmt::Display for VersionNumber {

@@ -166,7 +166,7 @@ mod tests {
         let rule = |summary: &str| {
             let keys =
                 "applies = 'dwp'\nlevel = 'error'\nwhen = 'false'\nmessage = 'm'\nhelp = 'h'";
-            Some(format!("summary = '{summary}'\n{keys}").into_bytes())
+            Some(format!("version = 2\nsummary = '{summary}'\n{keys}").into_bytes())
         };
         let mut session = Session::default();
         session.set_unsaved(folder.path().join("own.toml"), rule("One"));

@@ -91,9 +91,8 @@ impl JsonLines<'_> {
     fn parse_with_places(&self, line: &Span) -> Result<Document<'_>, Box<Problem>> {
         Document::parse(self.source, line.range(), self.path, self.role).map_err(|mut problem| {
             let is_last = self.source.text()[line.range().end..].trim().is_empty();
-            let place = if is_last { "the last" } else { "not the last" };
             let fault = problem.detail.trim_start_matches("it ");
-            problem.detail = format!("line {} ({place}) {fault}", line.line());
+            problem.detail = format!("line {} {fault}", line.line());
             problem.last_line = is_last;
             problem
         })

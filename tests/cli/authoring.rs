@@ -76,10 +76,10 @@ fn explain_needs_no_checkout_for_examples_or_phrases() {
         .expect(0, "structurally impossible");
     project
         .run(&["explain", "phrases"])
-        .expect(0, "phrases/zero-tests");
+        .expect(0, "phrases/run-nothing");
     project
-        .run(&["explain", "phrases/never-run"])
-        .expect(2, "did you mean `never-ran`");
+        .run(&["explain", "phrases/run-not-ran"])
+        .expect(2, "did you mean `run-not-run`");
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn exclude_narrows_a_search_and_never_makes_a_pass_of_nothing() {
     project
         .check(&[PLAN, "--force-exclude"])
         .expect(0, "excludes the plans that were named");
-    assert_eq!(project.run(&["gate"]).out, "");
+    assert_eq!(project.run(&["hook"]).out, "");
     project.add_named("v5-lite", "PLAN_other_work");
     project.check(&[]).expect(0, "1 plan");
 }

@@ -165,6 +165,7 @@ fn mutate_is_seeded_and_prints_what_goes_wrong_as_a_case() {
 fn rule_requiring(condition: &str) -> String {
     format!(
         r#"
+version = 2
 summary = "s"
 level = "error"
 applies = "dwp"

@@ -54,12 +54,12 @@ fn a_runner_that_is_wrong_is_refused_with_its_place() {
 }
 
 #[test]
-fn phrases_added_to_a_retired_list_still_count() {
+fn phrases_added_to_a_built_in_list_count() {
     let project = Project::with("v5-lite");
     project.edit("state.json", "42 passed, 0 failed", "tutto rotto");
     project.write(
         "checks/phrases/it.toml",
-        "[failures]\nphrases = ['tutto rotto']",
+        "[run-broken]\nphrases = ['tutto rotto']",
     );
     project
         .check(&["--rules=checks"])

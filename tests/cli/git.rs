@@ -27,7 +27,8 @@ fn weakened() -> Project {
 
 fn failing_rule(message: &str) -> String {
     format!(
-        r#"summary = "s"
+        r#"version = 2
+summary = "s"
            level = "error"
            applies = "dwp"
            require = "false"

@@ -279,21 +279,19 @@ fn a_path_need_not_be_utf_8() {
 #[test]
 fn only_a_first_word_names_the_hook() {
     let project = false_completion();
-    assert!(reason(&project.run(&["gate"]).expect(0, "").out).is_some());
-    for name in ["gate", "hook"] {
-        assert_eq!(project.run(&["--select", "log", name]).code, 2);
-    }
+    assert!(reason(&project.run(&["hook"]).expect(0, "").out).is_some());
+    assert_eq!(project.run(&["--select", "log", "hook"]).code, 2);
 }
 
 #[test]
 fn whatever_goes_wrong_the_agent_may_stop() {
     let project = gated();
     for arguments in [
-        &["gate", "--bogus"][..],
-        &["gate", "--plan"],
+        &["hook", "--bogus"][..],
+        &["hook", "--plan"],
         &["hook", "--bogus"],
-        &["gate", "--select=nothing"],
-        &["gate", "--plan=gone"],
+        &["hook", "--select=nothing"],
+        &["hook", "--plan=gone"],
     ] {
         assert_eq!(
             reason(&project.run(arguments).expect(0, "").out),

@@ -86,7 +86,7 @@ fn settings_that_cannot_be_merged_are_left_as_they_are() {
 #[test]
 fn a_hook_that_is_there_is_not_added_again() {
     for (command, words) in [
-        ("/opt/bin/plancheck gate --strict", "Kept .claude"),
+        ("/opt/bin/plancheck hook --strict", "Kept .claude"),
         ("echo run plancheck hook later", "Added the hook"),
     ] {
         let project = Project::empty();

@@ -2,7 +2,7 @@ use crate::support::{PLAN, Project};
 
 fn rule(lines: &str) -> String {
     format!(
-        "summary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nmessage = \"m\"\nhelp = \"h\"\n{lines}\n"
+        "version = 2\nsummary = \"s\"\nlevel = \"error\"\napplies = \"dwp\"\nmessage = \"m\"\nhelp = \"h\"\n{lines}\n"
     )
 }
 
@@ -12,15 +12,15 @@ fn a_bad_rule_is_refused_with_its_place() {
     for (lines, complaint) in [
         (
             "each = \"task\"\nrequire = \"task.index.tiked\"",
-            "bad.toml:7:23: Entry has no fact `tiked`; did you mean `ticked`?",
+            "bad.toml:8:23: Entry has no fact `tiked`; did you mean `ticked`?",
         ),
         (
             "require = \"task.id == 1\"",
-            "bad.toml:6:12: `task` is not a fact; add `each = \"task\"`",
+            "bad.toml:7:12: `task` is not a fact; add `each = \"task\"`",
         ),
         (
             "require = \"plan.name == 1\"",
-            "bad.toml:6:22: `==` does not work on a string and a int",
+            "bad.toml:7:22: `==` does not work on a string and a int",
         ),
         ("require = \"plan.name ==\"", "this is not a CEL expression"),
         (
@@ -29,22 +29,21 @@ fn a_bad_rule_is_refused_with_its_place() {
         ),
         ("require = \"plan.name.matches('(')\"", "bad pattern"),
         (
-            "require = \"plan.name.mentions('never-run')\"",
-            "did you mean `never-ran`?",
+            "require = \"plan.name.mentions('run-not-ran')\"",
+            "did you mean `run-not-run`?",
         ),
         ("require = \"pwf.named\"", "`pwf` is a fact of `pwf`"),
         (
             "requires = \"true\"",
-            "bad.toml:6:1: unknown key `requires`; did you mean `require`?",
+            "bad.toml:7:1: unknown key `requires`; did you mean `require`?",
         ),
-        ("version = 3\nrequire = \"true\"", "reads versions 1 and 2"),
         (
             "require = \"a\"\n[let]\na = \"b\"\nb = \"a\"",
             "defines itself",
         ),
         (
             "[[check]]\nwhen = \"true\"\n[[check]]\nwhen = \"stat.status == ''\"",
-            "bad.toml:9:9: `stat` is not a fact",
+            "bad.toml:10:9: `stat` is not a fact",
         ),
         (
             &format!("require = \"{}true\"", "true && ".repeat(300)),
@@ -72,9 +71,9 @@ fn conditions_are_three_valued() {
     let project = Project::with("v5-lite");
     project.write(&format!("{PLAN}/state.json"), "{");
     for (require, code) in [
-        ("true || state.status == 'x'", 0),
-        ("state.status == 'x' && false", 1),
-        ("true && state.status == 'x'", 2),
+        ("true || state.status == 'blocked'", 0),
+        ("state.status == 'blocked' && false", 1),
+        ("true && state.status == 'blocked'", 2),
         ("!has(state.status)", 2),
         ("state.tasks.all(task, false)", 2),
         (

@@ -58,7 +58,7 @@ fn a_path_that_does_not_exist_is_not_taken_for_another() {
 #[test]
 fn other_letter_case_does_not_get_past_the_rules_of_the_base() {
     let rule = |condition: &str| {
-        let keys = "summary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'";
+        let keys = "version = 2\nsummary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'";
         format!("{keys}\nwhen = '{condition}'")
     };
     let project = Project::with("v5-full");

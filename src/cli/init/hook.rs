@@ -37,8 +37,7 @@ fn commands(stop_hooks: &CstArray) -> Vec<String> {
 fn is_our_hook(line: &str) -> bool {
     let words = shlex::split(line).unwrap_or_default();
     let runs_it = words.array_windows().any(|[program, command]| {
-        program.trim_end_matches(".exe").ends_with("plancheck")
-            && matches!(command.as_str(), "hook" | "gate")
+        program.trim_end_matches(".exe").ends_with("plancheck") && command == "hook"
     });
     runs_it && !line.starts_with("echo ")
 }

@@ -23,7 +23,7 @@ fn facts() -> Facts {
 /// Runs these rules alone. Each is given its id and the lines that follow the keys which all share.
 fn judge(rules: &[(&str, &str)]) -> Judgement {
     let file = |(id, lines): &(&str, &str)| {
-        let text = format!("summary = 's'\napplies = 'none'\nhelp = 'h'\n{lines}");
+        let text = format!("version = 2\nsummary = 's'\napplies = 'none'\nhelp = 'h'\n{lines}");
         TeamFile {
             id: (*id).to_owned(),
             stored: StoredFile {
@@ -71,9 +71,9 @@ fn reported(rules: &[(&str, &str)]) -> Vec<String> {
 }
 
 /// Two faults of the plan, under this kind of table.
-fn two_faults(version: u32, table: &str) -> Vec<String> {
+fn two_faults(table: &str) -> Vec<String> {
     let rule = format!(
-        "version = {version}\nlevel = 'error'\nwhen = 'true'\n[[{table}]]\nmessage = 'first'\n[[{table}]]\nmessage = 'second'"
+        "level = 'error'\nwhen = 'true'\n[[{table}]]\nmessage = 'first'\n[[{table}]]\nmessage = 'second'"
     );
     reported(&[("a", &rule)])
 }
@@ -84,28 +84,20 @@ const REPORTS_THE_PROBLEM: &str = "level = 'error'\neach = 'problem'\nmessage = 
 
 #[test]
 fn checks_are_independent_and_alternatives_are_not() {
-    assert_eq!(
-        two_faults(2, "check"),
-        ["error a: first", "error a: second"]
-    );
-    assert_eq!(two_faults(2, "first-of"), ["error a: first"]);
-}
-
-#[test]
-fn the_checks_of_version_1_are_alternatives() {
-    assert_eq!(two_faults(1, "check"), ["error a: first"]);
+    assert_eq!(two_faults("check"), ["error a: first", "error a: second"]);
+    assert_eq!(two_faults("first-of"), ["error a: first"]);
 }
 
 #[test]
 fn a_check_fires_for_each_subject_that_breaks_it() {
-    let rule = "version = 2\nlevel = 'warning'\nmessage = '{name} has {letters}'
+    let rule = "level = 'warning'\nmessage = '{name} has {letters}'
         each = ['name in plan.folders', 'letters = size(name)']\nforbid = \"name == 'two'\"";
     assert_eq!(reported(&[("a", rule)]), ["warning a: two has 3"]);
 }
 
 #[test]
 fn a_warning_does_not_stand_in_for_an_error_that_cannot_be_ruled_out() {
-    let rule = "version = 2\nmessage = 'm'
+    let rule = "message = 'm'
         [[first-of]]\nlevel = 'error'\nwhen = 'plan.settled'
         [[first-of]]\nlevel = 'warning'\nwhen = 'true'";
     assert_eq!(

@@ -6,7 +6,6 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::Edition;
 use super::tests::evaluate;
 use crate::facts::view::{Value, View};
 
@@ -77,7 +76,7 @@ proptest! {
 
     #[test]
     fn agrees_with_the_cel_interpreter(source in condition()) {
-        let ours = evaluate(&source, Edition::Second, Path::new("/"), as_cel).unwrap();
+        let ours = evaluate(&source, Path::new("/"), as_cel).unwrap();
         prop_assert_eq!(ours, interpret(&source), "{}", source);
     }
 }

@@ -300,10 +300,6 @@ impl<'a> Evaluator<'a> {
                 Some(found) => self.workspace.text(&text[found]),
                 None => Value::Absent,
             },
-            PhraseTest::LastMention => {
-                let last_end = list.find(&text).map(|found| found.end).max();
-                Value::count(last_end.unwrap_or(0))
-            }
         }
     }
 
@@ -329,9 +325,7 @@ impl<'a> Evaluator<'a> {
                 }
                 Err(cause) => Value::Unknown(cause),
             },
-            Operator::Index | Operator::IndexOrAbsent => {
-                return self.index(operator, left, right.value);
-            }
+            Operator::Index => return self.index(left, right.value),
             _ => self.calculate(operator, left, right),
         };
         View {
@@ -340,12 +334,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn index(&self, operator: Operator, list: View<'a>, index: Value<'a>) -> View<'a> {
+    fn index(&self, list: View<'a>, index: Value<'a>) -> View<'a> {
         let Value::Int(index) = index else {
             return View::ABSENT.within(list.span);
         };
         let index = usize::try_from(index).unwrap_or(usize::MAX);
-        if operator == Operator::Index && list.is_list() && index >= list.len() {
+        if list.is_list() && index >= list.len() {
             return self.undefined().into();
         }
         list.item(index)

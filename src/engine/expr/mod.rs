@@ -18,7 +18,7 @@ mod tests;
 mod truth;
 mod workspace;
 
-pub use compile::{Compiler, Edition};
+pub use compile::Compiler;
 pub use error::ExprError;
 pub use eval::Evaluator;
 pub use library::{Library, Term};

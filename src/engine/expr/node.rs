@@ -101,8 +101,6 @@ pub enum Operator {
     In,
     /// An index out of range has no value.
     Index,
-    /// An index out of range is absent, as in rules of format version 1.
-    IndexOrAbsent,
     Add,
     Subtract,
     Multiply,
@@ -133,7 +131,6 @@ pub enum PhraseTest {
     Opens,
     Says,
     Quote,
-    LastMention,
 }
 
 /// A regular expression that is compiled when it is first needed.

@@ -49,7 +49,6 @@ pub fn float(value: Value<'_>) -> Option<f64> {
     match value {
         Value::Int(number) => Some(number as f64),
         Value::Float(number) => Some(number),
-        Value::Version(version) => Some(version.as_float()),
         _ => None,
     }
 }

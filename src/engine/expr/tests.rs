@@ -45,7 +45,6 @@ fn facts() -> Facts {
 /// Evaluates an expression for a plan in `folder`, and hands over the result.
 pub(super) fn evaluate<T>(
     source: &str,
-    edition: Edition,
     folder: &Path,
     read: fn(View<'_>) -> T,
 ) -> Result<T, String> {
@@ -59,7 +58,7 @@ pub(super) fn evaluate<T>(
         Term::from_let("minus(left, right)", "left - right"),
         Term::from_let("is_shut(state)", "state == 'shut'"),
     ]);
-    let mut compiler = Compiler::new(&library, &definitions, edition, true);
+    let mut compiler = Compiler::new(&library, &definitions, true);
     let (node, _) = compiler.expression(source).map_err(|error| error.message)?;
     let facts = facts();
     let workspace = Workspace::new(Surroundings {
@@ -72,75 +71,53 @@ pub(super) fn evaluate<T>(
     Ok(read(evaluator.view(&node)))
 }
 
-fn shown(source: &str, edition: Edition) -> String {
-    evaluate(source, edition, Path::new("/"), display).unwrap_or_else(|message| message)
+fn shown(source: &str) -> String {
+    evaluate(source, Path::new("/"), display).unwrap_or_else(|message| message)
 }
 
 #[track_caller]
-fn assert_values(edition: Edition, table: &[(&str, &str)]) {
+fn assert_values(table: &[(&str, &str)]) {
     for (source, wanted) in table {
-        assert_eq!(shown(source, edition), *wanted, "{source}");
+        assert_eq!(shown(source), *wanted, "{source}");
     }
 }
 
 #[test]
 fn follows_cel_where_a_value_is_an_error() {
-    assert_values(
-        Edition::Second,
-        &[
-            ("[1][5] != 1", "unknown"),
-            ("[1][-1]", "unknown"),
-            ("size([1 / 0])", "unknown"),
-            ("1 in [1, 1 / 0]", "unknown"),
-            ("size([0, 1].map(n, 1 / n))", "unknown"),
-            ("[1, 2.5].max()", "2.5"),
-            (
-                "duration('1h') + timestamp('2026-01-01T00:00:00Z')",
-                "2026-01-01T01:00:00Z",
-            ),
-            ("duration('-1h') == -duration('60m')", "true"),
-        ],
-    );
+    assert_values(&[
+        ("[1][5] != 1", "unknown"),
+        ("[1][-1]", "unknown"),
+        ("size([1 / 0])", "unknown"),
+        ("1 in [1, 1 / 0]", "unknown"),
+        ("size([0, 1].map(n, 1 / n))", "unknown"),
+        ("[1, 2.5].max()", "2.5"),
+        (
+            "duration('1h') + timestamp('2026-01-01T00:00:00Z')",
+            "2026-01-01T01:00:00Z",
+        ),
+        ("duration('-1h') == -duration('60m')", "true"),
+    ]);
 }
 
 #[test]
 fn an_unknown_fact_spoils_only_what_depends_on_it() {
-    assert_values(
-        Edition::Second,
-        &[
-            ("[broken, two].exists(n, n == 2)", "true"),
-            ("[broken, two].all(n, n == 2)", "unknown"),
-            ("broken == 1 && false", "false"),
-            ("nothing < 1 || nothing >= 1", "false"),
-            ("inner.inner.two == null", "true"),
-        ],
-    );
-}
-
-#[test]
-fn the_first_edition_keeps_its_meaning() {
-    assert_values(
-        Edition::First,
-        &[
-            ("[1][5] == null", "true"),
-            ("standard >= 2.4 && standard < 3", "true"),
-            ("(false ? standard : 2.0) + 1", "3.0"),
-            ("door == 'shut'", "false"),
-        ],
-    );
+    assert_values(&[
+        ("[broken, two].exists(n, n == 2)", "true"),
+        ("[broken, two].all(n, n == 2)", "unknown"),
+        ("broken == 1 && false", "false"),
+        ("nothing < 1 || nothing >= 1", "false"),
+        ("inner.inner.two == null", "true"),
+    ]);
 }
 
 #[test]
 fn a_version_is_no_float() {
-    assert_values(
-        Edition::Second,
-        &[
-            ("standard > '2.9'", "true"),
-            ("version('2.10.3') == standard", "true"),
-        ],
-    );
-    assert!(shown("standard >= 2.4", Edition::Second).contains("write a version in quotes"));
-    assert!(shown("standard >= 'new'", Edition::Second).contains("is not a version"));
+    assert_values(&[
+        ("standard > '2.9'", "true"),
+        ("version('2.10.3') == standard", "true"),
+    ]);
+    assert!(shown("standard >= 2.4").contains("write a version in quotes"));
+    assert!(shown("standard >= 'new'").contains("is not a version"));
 }
 
 #[test]
@@ -151,46 +128,40 @@ fn a_text_outside_a_closed_set_is_refused() {
         "door in ['open', 'shut']",
         "is_shut(door)",
     ] {
-        let message = shown(source, Edition::Second);
+        let message = shown(source);
         assert_eq!(
             message, "this fact is never 'shut'; it is one of open, closed",
             "{source}"
         );
     }
-    assert!(shown("door == 'close'", Edition::Second).ends_with("did you mean `closed`?"));
+    assert!(shown("door == 'close'").ends_with("did you mean `closed`?"));
 }
 
 #[test]
 fn a_term_takes_its_arguments_from_outside_itself() {
-    assert_values(
-        Edition::Second,
-        &[
-            ("minus(5, two)", "3"),
-            ("[1].map(left, minus(10, left))", "9"),
-            ("[1, 2].map(n, minus(minus(n, 5), minus(two, n)))", "-5, -3"),
-            (
-                "minus(1)",
-                "`minus` takes 2 arguments; it is written `minus(left, right)`",
-            ),
-        ],
-    );
+    assert_values(&[
+        ("minus(5, two)", "3"),
+        ("[1].map(left, minus(10, left))", "9"),
+        ("[1, 2].map(n, minus(minus(n, 5), minus(two, n)))", "-5, -3"),
+        (
+            "minus(1)",
+            "`minus` takes 2 arguments; it is written `minus(left, right)`",
+        ),
+    ]);
 }
 
 #[test]
 fn takes_numbers_out_of_text() {
-    assert_values(
-        Edition::Second,
-        &[
-            ("int('ran 1,204 tests')", "1204"),
-            ("double('Coverage: 87.5%')", "87.5"),
-            ("int('exit -1') + int('T-3')", "2"),
-            (
-                "int('3 failed, 40 passed'.capture('([0-9]+) passed'))",
-                "40",
-            ),
-            ("int('none')", "none"),
-        ],
-    );
+    assert_values(&[
+        ("int('ran 1,204 tests')", "1204"),
+        ("double('Coverage: 87.5%')", "87.5"),
+        ("int('exit -1') + int('T-3')", "2"),
+        (
+            "int('3 failed, 40 passed'.capture('([0-9]+) passed'))",
+            "40",
+        ),
+        ("int('none')", "none"),
+    ]);
 }
 
 /// A result as `value@line`.
@@ -238,7 +209,7 @@ fn reads_sections_json_and_paths_of_the_plan() {
         ),
     ] {
         assert_eq!(
-            evaluate(source, Edition::Second, &plan, with_line).unwrap(),
+            evaluate(source, &plan, with_line).unwrap(),
             wanted,
             "{source}"
         );

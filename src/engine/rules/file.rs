@@ -8,7 +8,6 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::fix::FixFile;
-use crate::engine::expr::Edition;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
@@ -64,24 +63,11 @@ impl std::ops::Deref for Strings {
     }
 }
 
-/// The optional `version` key.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(try_from = "u32")]
-pub struct RuleVersion(pub Edition);
+const VERSION: u32 = 2;
 
-impl TryFrom<u32> for RuleVersion {
-    type Error = String;
-
-    fn try_from(version: u32) -> Result<Self, String> {
-        match version {
-            1 => Ok(Self(Edition::First)),
-            2 => Ok(Self(Edition::Second)),
-            _ => Err(format!(
-                "this plancheck reads versions 1 and 2 of the format, not {version}"
-            )),
-        }
-    }
-}
+const UPGRADE: &str = "add `version = 2` at the top. In a file that was written without it, also rename each \
+    `[[check]]` that is an alternative to the one before it to `[[first-of]]`, put versions in quotes, as in \
+    `task.standard >= '2.4'`, and write `first()` or `last()` for an index that may be out of range";
 
 /// The keys that a rule, a check and a `first-of` can all give. The innermost one counts.
 #[derive(Clone, Copy)]
@@ -163,8 +149,7 @@ with_shared_keys! {
 
 with_shared_keys! {
     RuleFile {
-        #[serde(default)]
-        pub version: RuleVersion,
+        version: Option<u32>,
         pub summary: String,
         pub applies: Strings,
         #[serde(default)]
@@ -187,8 +172,22 @@ with_shared_keys! {
         pub yields_to: Strings,
         #[serde(default, rename = "let")]
         pub definitions: BTreeMap<String, String>,
-        /// In version 2 each is independent. In version 1 those with the same `each` are alternatives.
+        /// Each is independent of the others.
         #[serde(default)]
         pub check: Vec<CheckFile>,
+    }
+}
+
+impl RuleFile {
+    /// Why this plancheck cannot read the file's version of the format, if it cannot.
+    pub(super) fn version_fault(&self) -> Option<String> {
+        match self.version {
+            Some(VERSION) => None,
+            None => Some(format!("`version` is missing; {UPGRADE}")),
+            Some(1) => Some(format!("version 1 is no longer read; {UPGRADE}")),
+            Some(other) => Some(format!(
+                "this plancheck reads version {VERSION} of the format, not {other}"
+            )),
+        }
     }
 }

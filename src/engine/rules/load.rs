@@ -70,13 +70,8 @@ impl RuleSet {
             ));
         }
         let rule = Rule::of_team(id, stored.parse()?, self.library.clone());
-        let program = rule
-            .program(Extent::Whole)
+        rule.program(Extent::Whole)
             .map_err(|error| file.placed(error))?;
-        for warning in &program.warnings {
-            self.warnings.push(file.placed(warning).to_string());
-        }
-        self.warnings.dedup();
         self.rules.push(Arc::new(rule));
         Ok(())
     }

@@ -1,9 +1,9 @@
-//! Brings both versions of the rule format to one shape: independent checks, each with its alternatives.
+//! Brings a rule file to one shape: independent checks, each with its alternatives.
 
 use std::collections::BTreeSet;
 
 use super::file::{CheckFile, Keys, Level, RuleFile};
-use crate::engine::expr::{Edition, ExprError};
+use crate::engine::expr::ExprError;
 
 /// The way from the top of a file to one of its tables, as the name and index of each step.
 pub type TablePath = Vec<(&'static str, usize)>;
@@ -67,8 +67,9 @@ impl<'a> Table<'a> {
 
 impl<'a> CheckOutline<'a> {
     fn new(shared: Vec<Table<'a>>, alternatives: Vec<Table<'a>>) -> Self {
-        let mut innermost_first = alternatives.first().into_iter().chain(shared.iter().rev());
-        let subjects = innermost_first
+        let subjects = shared
+            .iter()
+            .rev()
             .find(|table| table.keys.each.is_some())
             .cloned();
         Self {
@@ -98,18 +99,9 @@ impl RuleFile {
         }
         let checks = rule.children("check", &self.check);
         let mut outline = Vec::new();
-        match self.version.0 {
-            Edition::First => {
-                for alternatives in checks.chunk_by(|one, next| one.keys.each == next.keys.each) {
-                    outline.push(CheckOutline::new(vec![rule.clone()], alternatives.to_vec()));
-                }
-            }
-            Edition::Second => {
-                for (check, file) in checks.into_iter().zip(&self.check) {
-                    let alternatives = check.children("first-of", &file.first_of);
-                    outline.push(CheckOutline::new(vec![rule.clone(), check], alternatives));
-                }
-            }
+        for (check, file) in checks.into_iter().zip(&self.check) {
+            let alternatives = check.children("first-of", &file.first_of);
+            outline.push(CheckOutline::new(vec![rule.clone(), check], alternatives));
         }
         outline
     }
@@ -119,9 +111,7 @@ impl RuleFile {
         let rule = Table::of_rule(self);
         let mut alternatives: Vec<&CheckFile> = self.first_of.iter().collect();
         alternatives.extend(self.check.iter().flat_map(|check| &check.first_of));
-        let message = if self.version.0 == Edition::First && !alternatives.is_empty() {
-            "`first-of` needs `version = 2`"
-        } else if !self.first_of.is_empty() && !self.check.is_empty() {
+        let message = if !self.first_of.is_empty() && !self.check.is_empty() {
             "a rule with checks gives their alternatives as `[[check.first-of]]`"
         } else if alternatives
             .iter()

@@ -21,8 +21,6 @@ pub struct Program {
     pub needs: Option<Node>,
     pub checks: Vec<Check>,
     pub memos: usize,
-    /// What a later version of the format would refuse.
-    pub warnings: Vec<RuleError>,
 }
 
 /// One independent check. For each subject, the first branch that fires gives the finding.
@@ -70,8 +68,11 @@ impl Program {
         is_teams: bool,
         extent: Extent,
     ) -> Result<Self, RuleError> {
-        rule.check_nesting()?;
         let top = Table::of_rule(rule);
+        if let Some(fault) = rule.version_fault() {
+            return Err(top.refuse("version", fault));
+        }
+        rule.check_nesting()?;
         let dialects =
             dialects(rule, &library.catalog).map_err(|message| top.refuse("applies", message))?;
         let definitions: BTreeMap<String, Term> = rule
@@ -80,10 +81,9 @@ impl Program {
             .map(|(key, expression)| Term::from_let(key, expression))
             .collect();
         let mut builder = Builder {
-            compiler: Compiler::new(library, &definitions, rule.version.0, is_teams),
+            compiler: Compiler::new(library, &definitions, is_teams),
             catalog: &library.catalog,
             extent,
-            warnings: Vec::new(),
         };
 
         let needs = builder.key(&top, "needs", rule.needs.as_deref(), Compiler::condition)?;
@@ -105,7 +105,6 @@ impl Program {
             needs,
             checks,
             memos: builder.compiler.memos,
-            warnings: builder.warnings,
         })
     }
 }
@@ -131,7 +130,6 @@ struct Builder<'a> {
     compiler: Compiler<'a>,
     catalog: &'a Catalog,
     extent: Extent,
-    warnings: Vec<RuleError>,
 }
 
 impl<'a> Builder<'a> {
@@ -143,15 +141,10 @@ impl<'a> Builder<'a> {
         text: Option<&str>,
         compile: impl FnOnce(&mut Compiler<'a>, &str) -> Result<T, ExprError>,
     ) -> Result<Option<T>, RuleError> {
-        let Some(text) = text else {
-            return Ok(None);
-        };
-        let compiled =
-            compile(&mut self.compiler, text).map_err(|error| table.error(key, error))?;
-        for warning in self.compiler.warnings.drain(..) {
-            self.warnings.push(table.error(key, warning));
-        }
-        Ok(Some(compiled))
+        let compiled = text.map(|text| compile(&mut self.compiler, text));
+        compiled
+            .transpose()
+            .map_err(|error| table.error(key, error))
     }
 
     /// Compiles a key from the innermost table that gives it.

@@ -89,10 +89,6 @@ fn add_phrases(stored: &StoredFile, lists: &mut BTreeMap<String, PhraseList>) ->
         if let Some((phrase, reason)) = part.fault() {
             return Err(stored.error_near(phrase, reason));
         }
-        let parts = lists.get(&name).map(PhraseList::parts).unwrap_or_default();
-        if let Some(successor) = parts.into_iter().find_map(|part| part.successor) {
-            lists.entry(successor).or_default().added.push(part.clone());
-        }
         lists.entry(name).or_default().added.push(part);
     }
     Ok(())

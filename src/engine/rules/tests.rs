@@ -1,10 +1,10 @@
 use super::*;
 use crate::bundle;
-use crate::engine::expr::Edition;
 use crate::source::stored::StoredFile;
 use crate::syntax::phrases::ListPart;
 
-const KEYS: &str = "summary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'\n";
+const KEYS: &str =
+    "version = 2\nsummary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'\n";
 
 fn load(files: &[(&str, &str)]) -> Result<RuleSet, String> {
     let file = |(id, text): &(&str, &str)| TeamFile {
@@ -30,9 +30,6 @@ fn every_built_in_rule_is_whole() {
     for rule in &set.rules {
         if let Err(error) = rule.program(Extent::Whole) {
             faults.push(format!("{}: {error:?}", rule.id));
-        }
-        if rule.file().version.0 != Edition::Second {
-            faults.push(format!("{} is not of the latest format", rule.id));
         }
         if rule.file().spec.is_empty() || rule.file().explanation.is_empty() {
             faults.push(format!(
@@ -62,35 +59,43 @@ fn every_built_in_phrase_list_is_whole() {
 }
 
 #[test]
-fn a_slip_in_a_status_warns_in_version_1_and_is_refused_in_version_2() {
-    let slip = "require = \"state.status == 'complete'\"";
-    let complaint = "own.toml:6:29: this fact is never 'complete'; did you mean `completed`?";
-    assert_eq!(load_rule(slip).unwrap().warnings, [complaint]);
+fn a_slip_in_a_status_is_refused() {
     assert_eq!(
-        load_rule(&format!("{slip}\nversion = 2")).err().unwrap(),
-        complaint
+        load_rule("require = \"state.status == 'complete'\"")
+            .err()
+            .unwrap(),
+        "own.toml:7:29: this fact is never 'complete'; did you mean `completed`?"
     );
+}
+
+#[test]
+fn a_file_of_another_version_is_refused_with_the_edits_to_make() {
+    for (version, complaint) in [
+        ("", "add `version = 2`"),
+        ("version = 1", "`[[first-of]]`"),
+        ("version = 3", "not 3"),
+    ] {
+        let rule = KEYS.replace("version = 2", version) + "when = 'true'";
+        let message = load(&[("own", &rule)]).err().unwrap();
+        assert!(message.contains(complaint), "{message}");
+    }
 }
 
 #[test]
 fn tables_that_would_be_passed_over_are_refused() {
     for (lines, complaint) in [
-        ("when = 'true'\n[[first-of]]", "needs `version = 2`"),
         (
-            "version = 2\nwhen = 'true'\n[[first-of]]\n[[check]]",
+            "when = 'true'\n[[first-of]]\n[[check]]",
             "[[check.first-of]]",
         ),
+        ("[[first-of]]\neach = 'task'", "share their subjects"),
+        ("require = 'true'\nforbid = 'true'", "give one"),
         (
-            "version = 2\n[[first-of]]\neach = 'task'",
-            "share their subjects",
-        ),
-        ("version = 2\nrequire = 'true'\nforbid = 'true'", "give one"),
-        (
-            "version = 2\n[[check]]\n[[check.first-of]]\nwhen = 'tru'",
+            "[[check]]\n[[check.first-of]]\nwhen = 'tru'",
             "own.toml:9:9: `tru` is not a fact",
         ),
         (
-            "version = 2\nwhen = 'f(1)'\n[let]\n'f(n)' = 'n.id'",
+            "when = 'f(1)'\n[let]\n'f(n)' = 'n.id'",
             "own.toml:9:13: a int has no field",
         ),
     ] {

@@ -86,8 +86,6 @@ records! {
         kind: &'static str,
         /// Its words. A table row reads `Header: cell; Header: cell`.
         text: String,
-        /// For a heading, all that stands under it. Otherwise the same as `text`.
-        body: String,
         /// The heading that it stands under.
         heading: Rc<str>,
         /// How many passages stand between it and that heading.

@@ -116,8 +116,6 @@ records! {
         title: Option<String>,
         /// All that it shows of its status.
         signs: Signs,
-        /// The heading has a number, a colon and a name.
-        well_formed: bool,
         /// `in_progress` if any marker says so; else the value of its only marker.
         #[values(Values::OneOf(&["pending", "in_progress", "complete"]))]
         status: Option<&'static str>,

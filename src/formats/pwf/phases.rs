@@ -55,7 +55,6 @@ pub fn read(
         span: Some(heading.line.span.clone()),
         id: number.clone().unwrap_or_else(|| (position + 1).to_string()),
         heading: words.to_owned(),
-        well_formed: number.is_some() && colon && !name.is_empty(),
         number,
         colon,
         name: name.to_owned(),

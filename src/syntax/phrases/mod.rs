@@ -27,8 +27,6 @@ pub type PhraseLists = BTreeMap<String, Arc<PhraseList>>;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ListPart {
     pub doc: String,
-    /// For a retired list: the one that took over its job, and so also gets a team's additions to it.
-    pub successor: Option<String>,
     pub phrases: Vec<String>,
     pub unless_after: Vec<String>,
     pub unless_before: Vec<String>,

@@ -37,8 +37,8 @@ pub fn operator_named(name: &str) -> Option<(Operator, &'static str)> {
 
 impl Compiler<'_> {
     pub(super) fn binary(
-        &mut self,
-        mut operator: Operator,
+        &self,
+        operator: Operator,
         sign: &str,
         left: Typed,
         right: Typed,
@@ -64,9 +64,6 @@ impl Compiler<'_> {
         } else {
             Values::Any
         };
-        if operator == Operator::Index && self.is_first_edition() {
-            operator = Operator::IndexOrAbsent;
-        }
         Ok(Typed {
             node: Node::Binary(operator, Box::new(left.node), Box::new(right.node)),
             ty,
@@ -75,7 +72,7 @@ impl Compiler<'_> {
     }
 
     /// Comparing a status with a text that no status can be is a slip, and would never hold.
-    fn check_members(&mut self, values: Values, compared: &Typed) -> Result<(), ExprError> {
+    fn check_members(&self, values: Values, compared: &Typed) -> Result<(), ExprError> {
         let texts = compared.literal_texts();
         if texts.is_empty() {
             return Ok(());
@@ -91,12 +88,7 @@ impl Compiler<'_> {
             if hint.is_empty() {
                 hint = format!("; it is one of {}", listed(&members, MEMBERS_NAMED));
             }
-            let error = ExprError::new(format!("this fact is never '{text}'{hint}")).near(text);
-            // A term that compares a fact of another format must not stop a rule of the first edition from loading.
-            if self.edition == super::Edition::Second {
-                return Err(error);
-            }
-            self.warnings.push(error);
+            return Err(ExprError::new(format!("this fact is never '{text}'{hint}")).near(text));
         }
         Ok(())
     }
@@ -123,7 +115,7 @@ fn result_type(operator: Operator, left: &Type, right: &Type) -> Option<Type> {
             Type::List(item) if are_alike(left, item) => Some(Type::Bool),
             _ => None,
         },
-        Operator::Index | Operator::IndexOrAbsent => match (left, right) {
+        Operator::Index => match (left, right) {
             (Type::List(item), Type::Int) => Some((**item).clone()),
             _ => None,
         },

@@ -55,7 +55,6 @@ impl Compiler<'_> {
             ("opens", [text, list]) => self.phrase(name, PhraseTest::Opens, text, list),
             ("says", [text, list]) => self.phrase(name, PhraseTest::Says, text, list),
             ("quote", [text, list]) => self.phrase(name, PhraseTest::Quote, text, list),
-            ("lastMention", [text, list]) => self.phrase(name, PhraseTest::LastMention, text, list),
             _ => match functions::all().find(|function| function.name == name) {
                 Some(function) => self.memoized(|compiler| compiler.function(function, &arguments)),
                 None => Err(self.unknown_function(name)),
@@ -153,7 +152,6 @@ impl Compiler<'_> {
         let ty = match test {
             PhraseTest::Mentions | PhraseTest::Opens | PhraseTest::Says => Type::Bool,
             PhraseTest::Quote => Type::Text,
-            PhraseTest::LastMention => Type::Int,
         };
         self.memoized(|compiler| {
             let text = compiler.text(function, text)?;

@@ -19,15 +19,6 @@ use crate::limits;
 
 type Compiled = Result<Typed, ExprError>;
 
-/// The version of the rule format that an expression was written for.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Edition {
-    /// A version is a number, an index out of range is absent, and a text outside a closed set is only a warning.
-    #[default]
-    First,
-    Second,
-}
-
 /// Whose expression is being compiled. Each sees its own names and those of the later ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Author {
@@ -46,7 +37,6 @@ pub struct Compiler<'a> {
     library: &'a Library,
     /// The rule's own `let` table.
     definitions: &'a BTreeMap<String, Term>,
-    edition: Edition,
     /// A team's rule sees the team's terms, and has its patterns compiled now so that a bad one is refused at load.
     is_teams: bool,
     author: Author,
@@ -59,21 +49,17 @@ pub struct Compiler<'a> {
     /// Each part of the facts that the rule itself names, with the field.
     pub parts_used: Vec<(&'static Shape, &'static str)>,
     pub definitions_used: Vec<String>,
-    /// What a later edition would refuse.
-    pub warnings: Vec<ExprError>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(
         library: &'a Library,
         definitions: &'a BTreeMap<String, Term>,
-        edition: Edition,
         is_teams: bool,
     ) -> Self {
         Self {
             library,
             definitions,
-            edition,
             is_teams,
             author: Author::Rule,
             variables: Vec::new(),
@@ -83,7 +69,6 @@ impl<'a> Compiler<'a> {
             memos: 0,
             parts_used: Vec::new(),
             definitions_used: Vec::new(),
-            warnings: Vec::new(),
         }
     }
 
@@ -130,11 +115,6 @@ impl<'a> Compiler<'a> {
         });
     }
 
-    /// Terms are always of the latest edition.
-    fn is_first_edition(&self) -> bool {
-        self.edition == Edition::First && self.author == Author::Rule
-    }
-
     fn source(&mut self, source: &str) -> Compiled {
         self.nodes = 0;
         self.variables_used.clear();
@@ -161,11 +141,7 @@ impl<'a> Compiler<'a> {
             _ => Err(ExprError::new("maps and messages are not supported; use a list").near("{")),
         };
         self.depth -= 1;
-        let mut typed = compiled?;
-        if self.is_first_edition() && typed.ty == Type::Version {
-            typed.ty = Type::Float;
-        }
-        Ok(typed)
+        compiled
     }
 
     fn compile_condition(&mut self, expression: &IdedExpr) -> Result<Box<Node>, ExprError> {

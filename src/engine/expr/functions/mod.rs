@@ -72,7 +72,7 @@ pub struct LiteralFunction {
     pub doc: &'static str,
 }
 
-pub const LITERAL_FUNCTIONS: [LiteralFunction; 9] = [
+pub const LITERAL_FUNCTIONS: [LiteralFunction; 8] = [
     LiteralFunction {
         name: "matches",
         usage: "text.matches('pattern')",
@@ -102,11 +102,6 @@ pub const LITERAL_FUNCTIONS: [LiteralFunction; 9] = [
         name: "quote",
         usage: "text.quote('list')",
         doc: "The first phrase of the list that it has, in lower case.",
-    },
-    LiteralFunction {
-        name: "lastMention",
-        usage: "text.lastMention('list')",
-        doc: "Where its last phrase of the list ends; 0 if it has none.",
     },
     LiteralFunction {
         name: "duration",

@@ -155,7 +155,7 @@ impl<'a> EventReader<'a> {
         match text(line, "type") {
             "task_start" => {
                 if let Some(contract) = contract {
-                    add_open_prerequisites(event, contract, replay);
+                    add_gated_prerequisites(event, contract, replay);
                     event.spending = Some(Rc::new(spending(contract, replay)));
                 }
             }
@@ -320,23 +320,19 @@ impl Tally {
     }
 }
 
-fn add_open_prerequisites(start: &mut Event, contract: &Indexed, replay: &Replay) {
+fn add_gated_prerequisites(start: &mut Event, contract: &Indexed, replay: &Replay) {
     let Some(task) = start.declared_task.get() else {
         return;
     };
-    let mut open = Vec::new();
     let mut gated = Vec::new();
     for id in task.prerequisites.items().iter().filter_map(Fact::get) {
         if let Some(prerequisite) = contract.tasks.get(id)
             && replay.completion.status(prerequisite) != "completed"
+            && !prerequisite.intents.items().is_empty()
         {
-            open.push(id.clone());
-            if !prerequisite.intents.items().is_empty() {
-                gated.push(id.clone());
-            }
+            gated.push(id.clone());
         }
     }
-    start.open_prerequisites = Some(Rc::new(open));
     start.gated_prerequisites = Some(Rc::new(gated));
 }
 

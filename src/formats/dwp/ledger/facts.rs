@@ -77,10 +77,7 @@ records! {
         criteria: Fact<Vec<CriterionState>>,
         /// The active blocker.
         blocker: Fact<Rc<Blocker>>,
-        /// The latest observation of the form `REVIEW: …`, as its verdict.
-        #[values(Values::OneOf(REVIEW_VERDICTS))]
-        review_verdict: Fact<String>,
-        /// The verdict of each such observation, in order.
+        /// The verdict of each observation of the form `REVIEW: …`, in order.
         #[values(Values::OneOf(REVIEW_VERDICTS))]
         review_verdicts: Fact<Vec<Fact<String>>>,
         /// The live contract's invariants whose latest evaluation is a failure.
@@ -95,8 +92,6 @@ records! {
         snapshot: Fact<Snapshot>,
         /// The labels of the lines under the title of `PROGRESS.md`, in lower case.
         progress_labels: Fact<Vec<String>>,
-        /// A lock whose writer is gone, as the reason to think so.
-        stale_lock: Fact<String>,
         /// `.ledger.lock`, live or stale.
         lock: Option<Lock>,
     }
@@ -113,6 +108,9 @@ records! {
         pid: Option<i64>,
         /// That process ran on this machine, and has ended.
         process_ended: bool,
+        /// Why its writer is taken to be gone: `no-owner`, `expired` or `ended`. Absent for a live lock.
+        #[values(Values::OneOf(&["no-owner", "expired", "ended"]))]
+        stale: Option<&'static str>,
     }
 
     /// The manifest of a v6, v7 or v8 plan.
@@ -325,9 +323,7 @@ records! {
         task_status: Fact<&'static str>,
         /// That task had been started.
         task_started: bool,
-        /// For `task_start`: the prerequisites that were not completed.
-        open_prerequisites: Option<Rc<Vec<String>>>,
-        /// Those of them that have a gate intent.
+        /// For `task_start`: the prerequisites that have a gate intent and were not completed.
         gated_prerequisites: Option<Rc<Vec<String>>>,
         /// For `task_start`: the limits of which something had been used.
         spending: Option<Rc<Vec<Spending>>>,
@@ -535,9 +531,7 @@ records! {
         satisfied_by: Option<Rc<Event>>,
         /// Its latest run since the task started and the criterion was last invalidated.
         last_run: Option<Rc<Event>>,
-        /// The last lines of the satisfying run's log, if that lies in the plan.
-        log_end: Fact<String>,
-        /// That log. Of a very large one, only the end.
+        /// The satisfying run's log, if that lies in the plan. Of a very large one, only the end.
         log: Fact<Rc<Source>>,
         /// What it says of the run.
         reading: OnceCell<Fact<Reading>>,
@@ -585,8 +579,6 @@ records! {
         contract_id: Fact<String>,
         /// The highest `seq` in `positions`.
         position: Fact<i64>,
-        /// The journal's highest `seq`, leaving out `view_render` events.
-        journal_position: Fact<i64>,
         /// Each `seq` that it cites and the journal lacks.
         missing_seqs: Fact<Vec<Fact<i64>>>,
         /// `blocker.task`.

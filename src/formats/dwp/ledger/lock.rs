@@ -5,7 +5,6 @@ use serde::Deserialize;
 use super::LOCK;
 use super::facts::Lock;
 use super::thresholds::THRESHOLDS;
-use crate::facts::Fact;
 use crate::formats::Context;
 use crate::formats::folder::Folder;
 
@@ -40,24 +39,18 @@ pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Option<Lock> {
             lock.process_ended = has_ended(pid, owner.host.as_deref());
         }
     }
+    lock.stale = why_stale(&lock);
     Some(lock)
 }
 
-/// The reason to think that a lock's writer is gone; absent for a live lock. The reader must know this before any
-/// rule runs, since a live lock leaves other facts unknown.
-pub fn why_stale(lock: &Lock) -> Fact<String> {
-    let reason = if !lock.owner_readable {
-        "its owner.json cannot be read".to_owned()
+fn why_stale(lock: &Lock) -> Option<&'static str> {
+    if !lock.owner_readable {
+        Some("no-owner")
     } else if lock.age_seconds > Some(lock.lifetime_seconds) {
-        format!("it is over {} seconds old", lock.lifetime_seconds)
-    } else if let Some(pid) = lock.pid
-        && lock.process_ended
-    {
-        format!("its process {pid} has ended")
+        Some("expired")
     } else {
-        return Fact::absent();
-    };
-    Fact::known(reason).at(lock.span.clone())
+        lock.process_ended.then_some("ended")
+    }
 }
 
 /// Another machine's process cannot be asked about.

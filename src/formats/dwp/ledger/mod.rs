@@ -60,8 +60,7 @@ pub(super) fn read(
     let readme = read_readme(context.vocabulary, folder)?;
 
     let lock = lock::read(context, folder);
-    let stale_lock = lock.as_ref().map(lock::why_stale).unwrap_or_default();
-    if lock.is_some() && stale_lock.is_absent() {
+    if lock.as_ref().is_some_and(|lock| lock.stale.is_none()) {
         note_writer(folder, LOCK, facts);
     }
 
@@ -79,7 +78,6 @@ pub(super) fn read(
     let ledger = Ledger {
         manifest: manifest.map(read_manifest),
         snapshot: snapshot.map(|document| snapshot::compare(document, &contracts, &history)),
-        stale_lock,
         lock,
         ..outcome(context.vocabulary, folder, &contracts, history, &readme)
     };
@@ -157,7 +155,6 @@ fn outcome(
         criteria: live.then(|live| criteria::states(live, &history, &tasks)),
         tasks,
         blocker: complete.then(|_| replay.blocker.clone().into()),
-        review_verdict: complete.then(|_| replay.reviews.last().cloned().unwrap_or_default()),
         review_verdicts: complete.map(|_| replay.reviews.clone()),
         failed_invariants: complete.then(|_| failed_invariants),
         stray_runs: complete.map(|_| history.logs.stray_runs(folder, events)),

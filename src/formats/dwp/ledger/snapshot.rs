@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::completion::Completion;
-use super::facts::{Event, Journal, Snapshot, SnapshotCriterion, SnapshotTask};
+use super::facts::{Event, Snapshot, SnapshotCriterion, SnapshotTask};
 use super::generation_of;
 use super::index::Indexed;
 use super::journal::History;
@@ -47,21 +47,11 @@ pub fn compare(document: &Document<'_>, contracts: &Contracts, history: &History
         plan: root.get("plan").text(),
         contract_id,
         position: horizon(document),
-        journal_position: journal_position(&history.journal),
         missing_seqs: comparison.into_missing_seqs(),
         blocked_task: root.get("blocker").get("task").text(),
         missing_tasks: tasks.then(|listed| missing_tasks(listed, contracts)),
         tasks,
     }
-}
-
-fn journal_position(journal: &Journal) -> Fact<i64> {
-    journal
-        .complete
-        .then(|_| match journal.work().max_by_key(|event| event.seq) {
-            Some(latest) => Fact::known(latest.seq).at(latest.span.clone()),
-            None => Fact::known(0),
-        })
 }
 
 fn missing_tasks(listed: &[SnapshotTask], contracts: &Contracts) -> Fact<Vec<String>> {

@@ -8,7 +8,6 @@ use super::facts::{ContractTask, Event, Intent, IntentState, LedgerTask};
 use super::index::Indexed;
 use super::journal::History;
 use super::replay::{Delegated, Replay};
-use super::thresholds::THRESHOLDS;
 use super::{prose, views};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
@@ -107,7 +106,6 @@ fn intent_state(
         satisfied_by: satisfied_by.cloned(),
         last_run: completion.last_run(task, criterion).cloned(),
         check: intent.check.clone(),
-        log_end: log.then(last_lines),
         log,
         reading: Default::default(),
     }
@@ -121,20 +119,6 @@ fn log(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<Rc<S
         return Fact::absent();
     };
     folder.load_log(&name)
-}
-
-fn last_lines(source: &Rc<Source>) -> Fact<String> {
-    let text = source.text().trim_end();
-    let end = &text[start_of_last_lines(text, THRESHOLDS.log_end_lines)..];
-    let last_line = source.span(start_of_last_lines(text, 1)..text.len());
-    Fact::known(end.to_owned()).at(last_line)
-}
-
-fn start_of_last_lines(text: &str, count: usize) -> usize {
-    match text.rmatch_indices('\n').nth(count.saturating_sub(1)) {
-        Some((line_end, _)) => line_end + 1,
-        None => 0,
-    }
 }
 
 fn delegations_by_task(replay: &Replay) -> HashMap<&str, Delegations<'_>> {

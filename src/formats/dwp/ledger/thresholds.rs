@@ -10,7 +10,6 @@ use crate::bundle;
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Thresholds {
     pub lock_lifetime_seconds: i64,
-    pub log_end_lines: usize,
 }
 
 pub static THRESHOLDS: LazyLock<Thresholds> =

@@ -10,11 +10,14 @@ use crate::syntax::scan::is_digit;
 
 const LONGEST_ID: usize = 8;
 
-pub fn read(lexicon: &Lexicon<Meaning>, passages: &[Rc<Passage>]) -> Vec<ReviewFinding> {
+pub fn read(
+    lexicon: &Lexicon<Meaning>,
+    passages: &[(Rc<Passage>, Option<String>)],
+) -> Vec<ReviewFinding> {
     let mut findings = Vec::new();
     let mut last_outcomes = HashMap::new();
-    for passage in passages {
-        let body = Words::of(lexicon, &passage.body);
+    for (passage, section) in passages {
+        let body = Words::of(lexicon, section.as_ref().unwrap_or(&passage.text));
         if let Some(id) = id_of(passage)
             && let Some(outcome) = body.outcome(0, body.end())
         {

@@ -27,7 +27,7 @@ pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Fact<Review> {
             text: plain_text(outside_code),
             filled: has_more_than_title(&markdown.lines),
             findings: findings::read(&lexicon, &passages),
-            passages,
+            passages: passages.into_iter().map(|(passage, _)| passage).collect(),
         }
     })
 }

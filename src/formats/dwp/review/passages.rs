@@ -15,16 +15,18 @@ const FIELD: &str = "review.field";
 const DEEPEST_HEADING: usize = 6;
 const GROUP_LABEL_BYTES: usize = 48;
 
+/// Each passage and, for a heading, all that stands under it.
 pub fn read(
     vocabulary: &Vocabulary,
     lexicon: &Lexicon<Meaning>,
     markdown: &Markdown,
-) -> Vec<Rc<Passage>> {
+) -> Vec<(Rc<Passage>, Option<String>)> {
     let mut cutter = Cutter {
         vocabulary,
         lexicon,
         markdown,
         passages: Vec::new(),
+        sections: Vec::new(),
         groups: vec![Group::default()],
         header: None,
         fields_seen: Vec::new(),
@@ -35,12 +37,8 @@ pub fn read(
             cutter.read_line(position, line);
         }
     }
-    for passage in &mut cutter.passages {
-        if passage.kind != "heading" {
-            passage.body.clone_from(&passage.text);
-        }
-    }
-    cutter.passages.into_iter().map(Rc::new).collect()
+    let passages = cutter.passages.into_iter().map(Rc::new);
+    passages.zip(cutter.sections).collect()
 }
 
 /// A heading, or a label over a list, with what stands under it.
@@ -57,6 +55,8 @@ struct Cutter<'a> {
     lexicon: &'a Lexicon<Meaning>,
     markdown: &'a Markdown,
     passages: Vec<Passage>,
+    /// For each passage that is a heading, all that stands under it.
+    sections: Vec<Option<String>>,
     /// The open groups, from the outside in.
     groups: Vec<Group>,
     /// The header of the latest table.
@@ -141,11 +141,10 @@ impl<'a> Cutter<'a> {
         let is_over_list = next.is_some_and(|next| next.depth > line.depth);
         let opens_group = line.is_heading() || (is_over_list && is_group_label(&text));
 
-        let mut body = String::new();
-        if line.is_heading() {
+        self.sections.push(line.is_heading().then(|| {
             let section = &markdown.lines[position..markdown.section_end(position)];
-            body = plain_text(section.iter().filter(|line| !line.is_example()));
-        }
+            plain_text(section.iter().filter(|line| !line.is_example()))
+        }));
 
         let rank = match line.heading_level() {
             Some(level) => usize::from(level),
@@ -159,7 +158,6 @@ impl<'a> Cutter<'a> {
             span: Some(markdown.span(line)),
             kind: kind(line),
             text,
-            body,
             heading: group.title.clone(),
             position: group.passages,
         });
