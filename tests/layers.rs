@@ -1,5 +1,6 @@
 //! Holds the source to the map in `ARCHITECTURE.md`.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use regex::Regex;
@@ -93,6 +94,38 @@ fn a_module_uses_only_those_below_it() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// The files beside it that a file imports from.
+fn siblings_used(file: &SourceFile) -> Vec<String> {
+    let import = Regex::new(r"use super::(\w+|\{[^;]*\};)").unwrap();
+    let mut used = Vec::new();
+    for found in import.captures_iter(&file.code) {
+        for name in
+            found[1].split(|character: char| !character.is_alphanumeric() && character != '_')
+        {
+            let sibling = Path::new(&file.name).with_file_name(format!("{name}.rs"));
+            used.push(sibling.display().to_string());
+        }
+    }
+    used
+}
+
+#[test]
+fn the_files_of_a_folder_do_not_import_in_a_circle() {
+    let files = LAYERS.into_iter().flat_map(files_of);
+    let mut imports: HashMap<String, Vec<String>> = files
+        .filter(|file| !file.name.ends_with("mod.rs"))
+        .map(|file| (file.name.clone(), siblings_used(&file)))
+        .collect();
+    // A file that imports none of those that are left lies on no circle.
+    while let Some((leaf, _)) = imports
+        .iter()
+        .find(|(_, used)| !used.iter().any(|name| imports.contains_key(name)))
+    {
+        imports.remove(&leaf.clone());
+    }
+    assert!(imports.is_empty(), "{:#?}", imports.keys());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::corpus::add::{Addition, add};
 use crate::corpus::checker::Checker;
 use crate::corpus::grade::{Grading, grade};
 use crate::corpus::mutate::{Sampling, mutate};
-use crate::corpus::{self, CaseOptions, Corpus, Outcome, bless, coverage, export};
+use crate::corpus::{self, Answer, CaseOptions, Corpus, bless, coverage, export};
 use crate::finding::Verdict;
 use crate::session::Options;
 
@@ -142,7 +142,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     Ok(if outcome.passed { 0 } else { 1 })
 }
 
-fn dispatch(corpus: &Corpus, command: Command) -> Result<Outcome> {
+fn dispatch(corpus: &Corpus, command: Command) -> Result<Answer> {
     match command {
         Command::Run(arguments) => run_cases(corpus, arguments),
         Command::Add(arguments) => add(corpus, &arguments.into()),
@@ -161,7 +161,7 @@ fn dispatch(corpus: &Corpus, command: Command) -> Result<Outcome> {
     }
 }
 
-fn run_cases(corpus: &Corpus, arguments: RunArguments) -> Result<Outcome> {
+fn run_cases(corpus: &Corpus, arguments: RunArguments) -> Result<Answer> {
     let filter = arguments.filter.as_deref();
     let Some(command) = arguments.checker else {
         return corpus::run::run(corpus, filter);

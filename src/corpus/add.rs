@@ -14,7 +14,7 @@ use super::files::{Entry, Files};
 use super::minimize::minimize;
 use super::run::difference;
 use super::stage::{Observed, observe};
-use super::{CASE_FILE, Corpus, Outcome, folder_of, is_plain_name};
+use super::{Answer, CASE_FILE, Corpus, folder_of, is_plain_name};
 use crate::finding::{Severity, Verdict};
 use crate::formats::Location;
 use crate::formats::dwp::DeepWorkPlan;
@@ -44,7 +44,7 @@ impl Addition {
     }
 }
 
-pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
+pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Answer> {
     let folder = new_folder(corpus, addition)?;
     for id in addition.rule.iter().chain(&addition.not_rule) {
         corpus.rules.find(id)?;
@@ -81,7 +81,7 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Outcome> {
             "It passes. Read its findings in {CASE_FILE} before you commit it."
         )?,
     }
-    Ok(Outcome { text, passed: true })
+    Ok(Answer { text, passed: true })
 }
 
 fn new_folder(corpus: &Corpus, addition: &Addition) -> Result<PathBuf> {

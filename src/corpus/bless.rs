@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::expectation::to_toml;
 use super::run::difference;
 use super::stage::{Observed, observe};
-use super::{Corpus, Outcome, folder_of};
+use super::{Answer, Corpus, folder_of};
 
-pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Result<Outcome> {
+pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Result<Answer> {
     let results = corpus.each(filter, |case| Ok((observe(&case.input, corpus)?, case)))?;
     let mut text = String::new();
     let mut blessed = 0;
@@ -34,7 +34,7 @@ pub fn bless(corpus: &Corpus, filter: Option<&str>, verdicts_too: bool) -> Resul
         blessed += 1;
     }
     writeln!(text, "{blessed} blessed, {refused} refused")?;
-    Ok(Outcome {
+    Ok(Answer {
         text,
         passed: refused == 0,
     })

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::case::{Case, Input};
 use super::run::difference;
 use super::stage::{Observed, observe};
-use super::{Corpus, Outcome, folder_of};
+use super::{Answer, Corpus, folder_of};
 use crate::bundle;
 use crate::engine::rules::Rule;
 use crate::text::{counted, listed};
@@ -51,7 +51,7 @@ fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {
     clauses
 }
 
-pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
+pub fn coverage(corpus: &Corpus) -> Result<Answer> {
     let results = corpus.each(None, |case| Ok((observe(&case.input, corpus)?, case)))?;
     let mut survey = Survey::default();
     for file in &corpus.strays {
@@ -86,7 +86,7 @@ pub fn coverage(corpus: &Corpus) -> Result<Outcome> {
         counted(results.len(), "case"),
         counted(survey.faults.len(), "fault")
     )?;
-    Ok(Outcome {
+    Ok(Answer {
         text,
         passed: survey.faults.is_empty(),
     })
@@ -196,7 +196,7 @@ tooling. planning-with-files has no formal specification, so its clauses are top
 ";
 
 /// The manual's page on what is checked and what is left to a person.
-pub fn page(corpus: &Corpus) -> Result<Outcome> {
+pub fn page(corpus: &Corpus) -> Result<Answer> {
     let mut text = PAGE_OPENING.to_owned();
     let undecidable: Undecidable = serde_json::from_str(bundle::UNDECIDABLE)?;
     for Must { clause, what, how } in undecidable.must {
@@ -207,5 +207,5 @@ pub fn page(corpus: &Corpus) -> Result<Outcome> {
         let ids: Vec<String> = rules.iter().map(|rule| format!("`{}`", rule.id)).collect();
         writeln!(text, "| `{clause}` | {} |", ids.join(", "))?;
     }
-    Ok(Outcome { text, passed: true })
+    Ok(Answer { text, passed: true })
 }

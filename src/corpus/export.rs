@@ -10,7 +10,7 @@ use super::case::Case;
 use super::expectation::Expectation;
 use super::files::Files;
 use super::stage::NOW;
-use super::{Corpus, Outcome};
+use super::{Answer, Corpus};
 use crate::finding::Verdict;
 use crate::text::counted;
 
@@ -35,7 +35,7 @@ struct Exported {
     findings: Vec<Expectation>,
 }
 
-pub fn export(corpus: &Corpus, destination: &Path) -> Result<Outcome> {
+pub fn export(corpus: &Corpus, destination: &Path) -> Result<Answer> {
     if let Ok(mut entries) = destination.read_dir()
         && entries.next().is_some()
     {
@@ -56,7 +56,7 @@ pub fn export(corpus: &Corpus, destination: &Path) -> Result<Outcome> {
 
     let cases = counted(index.cases.len(), "case");
     let text = format!("Exported {cases} to {}.\n", destination.display());
-    Ok(Outcome { text, passed: true })
+    Ok(Answer { text, passed: true })
 }
 
 fn export_case(name: &str, case: Case, destination: &Path) -> Result<Exported> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::case::Case;
 use super::checker::Checker;
 use super::stage::{Stage, observe};
-use super::{Corpus, Outcome};
+use super::{Answer, Corpus};
 use crate::finding::Verdict;
 
 pub struct Grading {
@@ -69,7 +69,7 @@ struct Scorecard {
     wrong: Vec<Graded>,
 }
 
-pub fn grade(corpus: &Corpus, filter: Option<&str>, grading: &Grading) -> Result<Outcome> {
+pub fn grade(corpus: &Corpus, filter: Option<&str>, grading: &Grading) -> Result<Answer> {
     let mut card = Scorecard {
         version: 1,
         ..Scorecard::default()
@@ -101,7 +101,7 @@ pub fn grade(corpus: &Corpus, filter: Option<&str>, grading: &Grading) -> Result
     } else {
         card.table()?
     };
-    Ok(Outcome {
+    Ok(Answer {
         text,
         passed: card.wrong.is_empty(),
     })

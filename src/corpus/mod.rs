@@ -52,7 +52,7 @@ pub struct Corpus {
 }
 
 /// What a corpus command has to say, and whether all was well.
-pub struct Outcome {
+pub struct Answer {
     pub text: String,
     pub passed: bool,
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::case::Case;
 use super::mutation::{Effect, Mutation};
 use super::stage::{Observed, Stage, observe};
-use super::{Corpus, Outcome, edit, faults, harmless};
+use super::{Answer, Corpus, edit, faults, harmless};
 use crate::finding::Verdict;
 
 /// Which of the places that a fault could be made at are tried.
@@ -36,7 +36,7 @@ struct Tally {
 /// A tally for each mutation's name.
 type Tallies = BTreeMap<&'static str, Tally>;
 
-pub fn mutate(corpus: &Corpus, filter: Option<&str>, sampling: Sampling) -> Result<Outcome> {
+pub fn mutate(corpus: &Corpus, filter: Option<&str>, sampling: Sampling) -> Result<Answer> {
     let mut text = String::new();
     let mut faults = Tallies::new();
     let mut changes = Tallies::new();
@@ -62,7 +62,7 @@ pub fn mutate(corpus: &Corpus, filter: Option<&str>, sampling: Sampling) -> Resu
         sampling.seed, faults.tried, faults.wrong, changes.tried, changes.wrong
     )?;
     let passed = faults.tried + changes.tried > 0 && faults.wrong + changes.wrong == 0;
-    Ok(Outcome { text, passed })
+    Ok(Answer { text, passed })
 }
 
 fn try_all(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Trial>> {

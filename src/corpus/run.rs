@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::case::Case;
 use super::expectation::{Mismatch, mismatch};
 use super::stage::{Observed, observe};
-use super::{Corpus, Outcome};
+use super::{Answer, Corpus};
 
-pub fn run(corpus: &Corpus, filter: Option<&str>) -> Result<Outcome> {
+pub fn run(corpus: &Corpus, filter: Option<&str>) -> Result<Answer> {
     let results = corpus.each(filter, |case| {
         let observed = observe(&case.input, corpus)?;
         Ok(difference(&case, &observed))
@@ -25,7 +25,7 @@ pub fn run(corpus: &Corpus, filter: Option<&str>) -> Result<Outcome> {
         failed += 1;
     }
     writeln!(text, "{} passed, {failed} failed", results.len() - failed)?;
-    Ok(Outcome {
+    Ok(Answer {
         text,
         passed: failed == 0,
     })

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use super::view::{Values, records};
 use super::{Cause, Fact};
+use crate::source::git::Unfetched;
+use crate::source::io_cause;
 
 const KINDS: Values = Values::OneOf(&[
     "missing",
@@ -53,6 +55,8 @@ records! {
         too_long: bool,
         /// For `syntax` in a file of JSON lines: it is in the file's last line.
         last_line: bool,
+        /// For `unreadable`: a full clone would have it.
+        not_fetched: bool,
         /// For `missing`: a file whose name differs from it only in letter case.
         other_case: Option<String>,
         /// The other places with the same fault.
@@ -66,6 +70,15 @@ impl Problem {
             kind,
             detail: detail.into(),
             ..Self::default()
+        }
+    }
+
+    /// A file that could not be read.
+    pub fn unreadable(path: &str, error: &std::io::Error) -> Self {
+        Self {
+            path: path.to_owned(),
+            not_fetched: error.get_ref().is_some_and(|cause| cause.is::<Unfetched>()),
+            ..Self::new("unreadable", io_cause(error))
         }
     }
 }

@@ -40,6 +40,16 @@ impl Location {
         paths.filter_map(|path| tree.modified(&path)).max()
     }
 
+    /// The entries of its folder that belong to it.
+    pub fn entries(&self, tree: &dyn Tree) -> Vec<PathBuf> {
+        let entries = tree.list(&self.folder).unwrap_or_default();
+        entries
+            .into_iter()
+            .map(|(name, _)| self.folder.join(name))
+            .filter(|file| self.owns(file))
+            .collect()
+    }
+
     /// Its files, in subfolders too.
     pub fn files(&self, tree: &dyn Tree) -> Vec<PathBuf> {
         let mut files = Vec::new();

@@ -19,16 +19,16 @@ const PATHS_NAMED: usize = 5;
 /// A plan to check.
 pub struct Job {
     pub change: Change,
-    pub gate: Gate,
+    pub regime: Regime,
     /// For a plan that moved: that of its new place, if it is another.
-    pub second_gate: Option<Gate>,
+    pub second_regime: Option<Regime>,
     /// It is the first plan that still exists.
     pub is_first: bool,
     pub is_out_of_reach: bool,
 }
 
 /// A policy, as it applies to one plan.
-pub struct Gate {
+pub struct Regime {
     pub policy: Arc<Policy>,
     /// The folder that waivers know the plan by. `None` if it has taken another plan's name.
     pub waived_as: Option<PathBuf>,
@@ -97,11 +97,11 @@ impl<'a> Agenda<'a> {
     /// A plan answers to the policy of each place that it has had, so that moving it never takes it out of the gate.
     fn add(&mut self, change: Change, changes: &Changes) -> Result<()> {
         let is_named = self.search.named.contains(change.location());
-        let mut gates: Vec<Gate> = Vec::new();
+        let mut regimes: Vec<Regime> = Vec::new();
         if let Some(before) = change.before()
             && let Some(policy) = self.policy_unless_excluded(before, is_named)?
         {
-            gates.push(Gate {
+            regimes.push(Regime {
                 policy,
                 waived_as: Some(before.folder.clone()),
                 had_the_plan: true,
@@ -109,25 +109,27 @@ impl<'a> Agenda<'a> {
         }
         if let Some(now) = change.now()
             && let Some(policy) = self.policy_unless_excluded(now, is_named)?
-            && !gates.iter().any(|gate| Arc::ptr_eq(&gate.policy, &policy))
+            && !regimes
+                .iter()
+                .any(|regime| Arc::ptr_eq(&regime.policy, &policy))
         {
             let is_namesake =
                 |other: &Location| other.name() == now.name() && Some(other) != change.before();
             let takes_a_name = changes.at_base.iter().any(is_namesake);
-            gates.push(Gate {
+            regimes.push(Regime {
                 policy,
                 waived_as: (!takes_a_name).then(|| now.folder.clone()),
                 had_the_plan: false,
             });
         }
-        let mut gates = gates.into_iter();
-        let Some(gate) = gates.next() else {
+        let mut regimes = regimes.into_iter();
+        let Some(regime) = regimes.next() else {
             self.excluded.push(change.location().clone());
             return Ok(());
         };
         self.jobs.push(Job {
-            gate,
-            second_gate: gates.next(),
+            regime,
+            second_regime: regimes.next(),
             is_first: change.now().is_some() && !self.jobs.iter().any(|job| job.is_first),
             is_out_of_reach: changes.out_of_reach.contains(change.location()),
             change,

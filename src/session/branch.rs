@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use crate::engine::evaluate::{Active, Hit, Judgement, Surroundings, evaluate};
+use crate::engine::evaluate::{Active, Hit, Judgement, Surroundings, evaluate, is_needed};
 use crate::evidence::changes::{Comparison, PastVersion};
 use crate::evidence::history::{self, Version};
 use crate::facts::{Facts, Problem};
 use crate::finding::{Finding, Identity, Outcome, Severity, Verdict};
 use crate::formats::{self, Context, Location};
 use crate::source::Tree;
-use crate::source::git::{SHALLOW, UNFETCHED};
+use crate::source::git::{SHALLOW, Unfetched};
 
 const SHORT_ID: usize = 7;
 
@@ -38,23 +38,10 @@ struct Sighting {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(context: Context<'a>, active: &[Active]) -> Self {
-        let compares = |active: &&Active| {
-            active
-                .rule
-                .file()
-                .needs
-                .as_ref()
-                .is_some_and(|needs| needs.contains("run.compared"))
-        };
-        let mut rules = Vec::new();
-        // Otherwise every rule's file would be read for nothing.
-        if context.compared {
-            rules.extend(active.iter().filter(compares).cloned());
-        }
+    pub fn new(context: Context<'a>) -> Self {
         Self {
             context,
-            rules,
+            rules: Vec::new(),
             first_seen: HashMap::new(),
             hits: Vec::new(),
             has_versions: false,
@@ -63,11 +50,13 @@ impl<'a> Walk<'a> {
 
     pub fn run(
         &mut self,
+        active: &[Active],
         comparison: &Comparison<'_>,
         base: Option<&Earlier<'_>>,
         facts: &mut Facts,
         now: &Version<'_>,
     ) {
+        self.rules = rules_that_compare(active, facts, now);
         if self.rules.is_empty() {
             return;
         }
@@ -104,7 +93,11 @@ impl<'a> Walk<'a> {
         if let Some(commit) = unfetched
             && !base.is_some_and(|base| lacks_content(&base.facts))
         {
-            report_gap(facts, format!("its version in commit {commit}"), UNFETCHED);
+            report_gap(
+                facts,
+                format!("its version in commit {commit}"),
+                &Unfetched.to_string(),
+            );
         }
     }
 
@@ -237,29 +230,38 @@ impl<'a> Walk<'a> {
 
     fn compare(&self, earlier: &Earlier<'_>, facts: &mut Facts, now: &Version<'_>) -> Vec<Hit> {
         history::attach(facts, Some(now), earlier.facts.clone(), &earlier.version);
-        let surroundings = Surroundings {
-            tree: now.tree,
-            folder: &now.location.folder,
-            root: &now.location.root,
-        };
-        let hits = evaluate(&self.rules, facts, surroundings).hits;
+        let hits = evaluate(&self.rules, facts, surroundings(now)).hits;
         history::detach(facts);
         hits
+    }
+}
+
+/// Those whose `needs` hold only in a run that has a base.
+fn rules_that_compare(active: &[Active], facts: &mut Facts, now: &Version<'_>) -> Vec<Active> {
+    facts.run.compared = false;
+    let mut rules = active.to_vec();
+    rules.retain(|active| !is_needed(active, facts, surroundings(now)));
+    facts.run.compared = true;
+    rules.retain(|active| is_needed(active, facts, surroundings(now)));
+    rules
+}
+
+fn surroundings<'v>(version: &Version<'v>) -> Surroundings<'v> {
+    Surroundings {
+        tree: version.tree,
+        folder: &version.location.folder,
+        root: &version.location.root,
     }
 }
 
 fn report_gap(facts: &mut Facts, what: String, cause: &str) {
     facts.problems.push(Rc::new(Problem {
         path: what,
+        not_fetched: true,
         ..Problem::new("unreadable", cause)
     }));
 }
 
 fn lacks_content(facts: &Facts) -> bool {
-    facts.problems.iter().any(|problem| is_unfetched(problem))
-}
-
-/// Any other fault of an earlier version is one that a branch may mend.
-pub fn is_unfetched(problem: &Problem) -> bool {
-    problem.detail == UNFETCHED
+    facts.problems.iter().any(|problem| problem.not_fetched)
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::agenda::{Gate, Job};
+use super::agenda::{Job, Regime};
 use super::baseline::Baseline;
-use super::branch::{Earlier, Walk, is_unfetched};
+use super::branch::{Earlier, Walk};
 use super::policy::Policy;
 use super::witnesses::Witnesses;
 use super::{Request, anchor};
@@ -38,26 +38,26 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// The facts as a rule sees them, with the proof of each task.
     pub fn read_proven_facts(&self, job: &Job) -> Facts {
-        let gate = &job.gate;
-        let (facts, _) = self.read_facts(job, gate);
+        let regime = &job.regime;
+        let (facts, _) = self.read_facts(job, regime);
         self.evaluate(
-            &gate.policy,
-            gate.waived_as.as_deref(),
+            &regime.policy,
+            regime.waived_as.as_deref(),
             &facts,
             self.surroundings(job.change.location()),
         );
         facts
     }
 
-    fn read_facts<'j>(&'j self, job: &'j Job, gate: &'j Gate) -> (Facts, Walk<'j>) {
-        let context = self.context(&gate.policy);
+    fn read_facts<'j>(&'j self, job: &'j Job, regime: &'j Regime) -> (Facts, Walk<'j>) {
+        let context = self.context(&regime.policy);
         let location = job.change.location();
         let mut facts = match job.change.now() {
             Some(now) => formats::read_plan(&context, now),
             None => context.blank_facts(location.name(), &location.folder, &location.root),
         };
         let base = self
-            .base_context(&gate.policy)
+            .base_context(&regime.policy)
             .zip(job.change.before())
             .map(|(context, location)| Earlier {
                 facts: Rc::new(formats::read_plan(&context, location)),
@@ -70,15 +70,23 @@ impl Judge<'_> {
             tree: self.tree,
             location,
         });
-        let mut walk = Walk::new(context, &gate.policy.active);
+        let mut walk = Walk::new(context);
         if let (Some(comparison), Some(now)) = (self.comparison, &now) {
-            walk.run(comparison, base.as_ref(), &mut facts, now);
+            walk.run(
+                &regime.policy.active,
+                comparison,
+                base.as_ref(),
+                &mut facts,
+                now,
+            );
         }
         if let Some(base) = base {
             history::attach(&mut facts, now.as_ref(), base.facts, &base.version);
         }
         if let Some(plan) = job.change.now() {
-            self.witnesses.attach(self, job, plan, &mut facts);
+            let branch = self.comparison.map(|comparison| (comparison, job.is_first));
+            self.witnesses
+                .attach(self.request, &context, plan, branch, &mut facts);
         }
         facts.run.out_of_reach = job.is_out_of_reach;
         (facts, walk)
@@ -96,26 +104,28 @@ impl Judge<'_> {
                 location.name(),
                 &location.folder,
                 vec![problem],
-                &job.gate.policy,
+                &job.regime.policy,
             )
         })
     }
 
-    /// A plan that moved must pass the gates of both its places.
+    /// A plan that moved must pass under the policies of both its places.
     fn check_plan_unguarded(&self, job: &Job) -> PlanReport {
-        let mut report = self.check_at(job, &job.gate);
-        if let Some(gate) = &job.second_gate {
-            report.results.add_missing(self.check_at(job, gate).results);
+        let mut report = self.check_at(job, &job.regime);
+        if let Some(regime) = &job.second_regime {
+            report
+                .results
+                .add_missing(self.check_at(job, regime).results);
         }
         report
     }
 
-    fn check_at(&self, job: &Job, gate: &Gate) -> PlanReport {
-        let policy = &gate.policy;
-        let waived_as = gate.waived_as.as_deref();
+    fn check_at(&self, job: &Job, regime: &Regime) -> PlanReport {
+        let policy = &regime.policy;
+        let waived_as = regime.waived_as.as_deref();
         let location = job.change.location();
         let surroundings = self.surroundings(location);
-        let (mut facts, walk) = self.read_facts(job, gate);
+        let (mut facts, walk) = self.read_facts(job, regime);
         let removed = job.change.now().is_none();
         let mut judgement = if removed {
             evaluate(&policy.active, &facts, surroundings)
@@ -124,14 +134,14 @@ impl Judge<'_> {
         };
         let mut baseline = Baseline::default();
         if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
-            if gate.had_the_plan {
+            if regime.had_the_plan {
                 baseline = self.baseline(base, &before.folder, &before.root, policy);
             }
             // A record that was broken at the base has nothing to be compared with, and mending it is no fault.
             let broken = base
                 .problems
                 .iter()
-                .filter(|problem| !removed && !is_unfetched(problem));
+                .filter(|problem| !removed && !problem.not_fetched);
             judgement.forgive(&broken.map(AsRef::as_ref).collect::<Vec<_>>());
         }
         walk.finish(&mut judgement);

@@ -86,7 +86,7 @@ impl Session {
             if let [job] = &agenda.jobs[..] {
                 return inspect(
                     judge.read_proven_facts(job),
-                    &job.gate.policy.rules,
+                    &job.regime.policy.rules,
                     judge.surroundings(job.change.location()),
                 );
             }

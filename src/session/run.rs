@@ -165,7 +165,7 @@ fn work_ahead(tree: &dyn Tree, job: &Job) {
     let Some(dialect) = plan.format.likely_dialect(tree, plan) else {
         return;
     };
-    let policy = job.gate.policy.clone();
+    let policy = job.regime.policy.clone();
     // If no thread can be started, each thing is made when it is needed.
     let _ = std::thread::Builder::new().spawn(move || {
         policy.rules.library.runs.prepare();

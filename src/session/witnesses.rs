@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::agenda::Job;
-use super::judge::Judge;
+use super::Request;
+use crate::evidence::changes::Comparison;
 use crate::evidence::transcripts::{self, Transcripts};
 use crate::evidence::witness::commits::Git;
 use crate::evidence::witness::runs;
 use crate::facts::{Facts, Problem};
-use crate::formats::{GitMode, Location};
+use crate::formats::{Context, Location};
 use crate::source::Span;
 
 /// The transcripts of each project, read once for all of its plans.
@@ -21,27 +21,38 @@ pub struct Witnesses {
 }
 
 impl Witnesses {
-    pub fn attach(&self, judge: &Judge<'_>, job: &Job, plan: &Location, facts: &mut Facts) {
-        if !judge.request.options.transcripts.is_empty() {
-            self.attach_transcripts(judge, job, plan, facts);
+    /// `branch` also says whether this plan carries what concerns the branch as a whole.
+    pub fn attach(
+        &self,
+        request: &Request,
+        context: &Context<'_>,
+        plan: &Location,
+        branch: Option<(&Comparison<'_>, bool)>,
+        facts: &mut Facts,
+    ) {
+        if context.has_transcripts {
+            self.attach_transcripts(request, context, plan, facts);
         }
-        if judge.request.options.git != GitMode::No
-            && let Some(repository) = judge.repositories.holding(&plan.root)
-        {
+        if let Some(repository) = context.repository(&plan.root) {
             let git = Git {
-                tree: judge.tree,
+                tree: context.tree,
                 repository: &repository,
             };
             git.attach_commits(facts);
-            if let Some(comparison) = judge.comparison {
-                git.attach_branch(facts, comparison, job.is_first);
+            if let Some((comparison, is_first)) = branch {
+                git.attach_branch(facts, comparison, is_first);
             }
         }
     }
 
-    fn attach_transcripts(&self, judge: &Judge<'_>, job: &Job, plan: &Location, facts: &mut Facts) {
-        let request = judge.request;
-        let reader = &job.gate.policy.rules.library.runs;
+    fn attach_transcripts(
+        &self,
+        request: &Request,
+        context: &Context<'_>,
+        plan: &Location,
+        facts: &mut Facts,
+    ) {
+        let reader = context.runs;
         let load = || {
             let paths: Vec<PathBuf> = request
                 .options
@@ -49,7 +60,7 @@ impl Witnesses {
                 .iter()
                 .map(|path| request.absolute(path))
                 .collect();
-            Arc::new(transcripts::load(judge.tree, reader, &paths, &plan.root))
+            Arc::new(transcripts::load(context.tree, reader, &paths, &plan.root))
         };
         let transcripts = self
             .lock()

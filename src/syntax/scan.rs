@@ -7,14 +7,26 @@ pub fn is_digit(character: char) -> bool {
     character.is_ascii_digit()
 }
 
-/// Chinese and Japanese have no spaces, and Korean joins particles to words, so there a word can end anywhere.
-pub fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
-}
-
 /// A character of Chinese or Japanese, which have no spaces at all.
 pub fn is_ideographic(character: char) -> bool {
-    matches!(character, '\u{3001}'..='\u{9fff}' | '\u{ff01}'..='\u{ff60}')
+    matches!(character, '\u{3001}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff01}'..='\u{ff60}')
+}
+
+/// A letter after which a word can end anywhere: one of those, or of Korean, which joins particles to words.
+pub fn is_unspaced(character: char) -> bool {
+    let is_korean = matches!(character, '\u{ac00}'..='\u{d7af}');
+    is_korean || (is_ideographic(character) && character.is_alphanumeric())
+}
+
+/// A letter or a digit of a script that parts its words.
+pub fn is_spaced_letter(character: char) -> bool {
+    character.is_alphanumeric() && !is_unspaced(character)
+}
+
+/// This offset is not inside a word.
+pub fn is_word_edge(text: &str, offset: usize) -> bool {
+    let (before, after) = text.split_at(offset);
+    !(before.ends_with(is_spaced_letter) && after.starts_with(is_spaced_letter))
 }
 
 /// The number that a text starts with, and the rest. A number that is too large saturates.

@@ -36,7 +36,7 @@ pub struct Arguments {
     hook: bool,
 }
 
-enum Outcome {
+enum FileChange {
     Written,
     Merged,
     Kept,
@@ -53,7 +53,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let mut workflow_is_new = false;
     if arguments.github {
         let outcome = create(&root, WORKFLOW, include_str!("workflow.yml"));
-        workflow_is_new = matches!(outcome, Ok(Outcome::Written));
+        workflow_is_new = matches!(outcome, Ok(FileChange::Written));
         outcomes.push((WORKFLOW, outcome));
     }
     if arguments.hook {
@@ -93,13 +93,13 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     Ok(if has_failed { USAGE_ERROR } else { 0 })
 }
 
-fn create(root: &Path, name: &str, text: &str) -> Result<Outcome> {
+fn create(root: &Path, name: &str, text: &str) -> Result<FileChange> {
     let path = root.join(name);
     if Disk.has_entry(&path) {
-        return Ok(Outcome::Kept);
+        return Ok(FileChange::Kept);
     }
     save(&path, root, |out| out.write_all(text.as_bytes()))?;
-    Ok(Outcome::Written)
+    Ok(FileChange::Written)
 }
 
 /// The top of the repository, or else the nearest folder that has plans.
@@ -119,27 +119,27 @@ fn settings(root: &Path) -> Result<String> {
 }
 
 /// Settings may hold a token, which `save` would mask, so a file that exists is written as it is.
-fn add_hook(root: &Path) -> Result<Outcome> {
+fn add_hook(root: &Path) -> Result<FileChange> {
     let path = root.join(SETTINGS);
     if !Disk.has_entry(&path) {
         return create(root, SETTINGS, &hook::merged("{}\n")?.unwrap_or_default());
     }
     let before = settings(root)?;
     let Some(after) = hook::merged(&before)? else {
-        return Ok(Outcome::Kept);
+        return Ok(FileChange::Kept);
     };
     if !Disk.holds(root, &Disk.resolve(&path)?) {
         bail!("it is a link that leads out of the project");
     }
     rewrite(&path, before.as_bytes(), after.as_bytes())?;
-    Ok(Outcome::Merged)
+    Ok(FileChange::Merged)
 }
 
-fn sentence(name: &str, outcome: &Result<Outcome>) -> String {
+fn sentence(name: &str, outcome: &Result<FileChange>) -> String {
     match outcome {
-        Ok(Outcome::Written) => format!("Wrote {name}."),
-        Ok(Outcome::Merged) => format!("Added the hook to {name}."),
-        Ok(Outcome::Kept) => format!("Kept {name} as it is."),
+        Ok(FileChange::Written) => format!("Wrote {name}."),
+        Ok(FileChange::Merged) => format!("Added the hook to {name}."),
+        Ok(FileChange::Kept) => format!("Kept {name} as it is."),
         Err(error) => format!("Could not set up {name}: {error:#}."),
     }
 }

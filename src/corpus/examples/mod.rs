@@ -59,7 +59,7 @@ pub struct Examples<'a> {
 
 /// What makes one example worse than another, the gravest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Drawbacks {
+struct ExampleCost {
     has_no_twin: bool,
     /// It trips the rule at less than the rule's highest level.
     is_mild: bool,
@@ -116,7 +116,7 @@ impl<'a> Examples<'a> {
     }
 
     /// An example for each twin of a case that trips the rule, and one of the case alone.
-    fn candidates(&self, rule: &Rule, name: &str, file: &CaseFile) -> Vec<(Drawbacks, Example)> {
+    fn candidates(&self, rule: &Rule, name: &str, file: &CaseFile) -> Vec<(ExampleCost, Example)> {
         let (Some(case), Some(finding)) = (self.load(name), finding_of(rule, &file.findings))
         else {
             return Vec::new();
@@ -185,7 +185,7 @@ struct Tripping<'a> {
 }
 
 impl Tripping<'_> {
-    fn beside(&self, twin: Option<&Files>, twin_findings: usize) -> (Drawbacks, Example) {
+    fn beside(&self, twin: Option<&Files>, twin_findings: usize) -> (ExampleCost, Example) {
         let file = self.place.map(|(file, _)| file);
         let differences = match twin {
             Some(twin) => excerpt::differences(&self.case.input.files, twin, file),
@@ -193,7 +193,7 @@ impl Tripping<'_> {
         };
         let first_file = differences.first().map(|first| first.bad.file.as_str());
         let is_cut = differences.iter().any(|difference| difference.is_partial);
-        let drawbacks = Drawbacks {
+        let drawbacks = ExampleCost {
             has_no_twin: differences.is_empty(),
             is_mild: self.is_mild,
             is_partial: is_cut || differences.len() > FILES_SHOWN,

@@ -41,6 +41,17 @@ impl Active {
     }
 }
 
+/// The rule has no `needs`, or they are not known to be false.
+pub fn is_needed(active: &Active, facts: &Facts, surroundings: Surroundings<'_>) -> bool {
+    if active.rule.file().needs.is_none() {
+        return true;
+    }
+    let program = active.rule.program(active.rule.first_extent());
+    let needs = program.ok().and_then(|program| program.needs.as_ref());
+    let workspace = Workspace::new(surroundings);
+    needs.is_none_or(|needs| !Evaluator::new(facts, &workspace).truth(needs).is_false())
+}
+
 pub fn evaluate(rules: &[Active], facts: &Facts, surroundings: Surroundings<'_>) -> Judgement {
     evaluate_in_rounds(rules, facts, surroundings, |_| false, |_| {})
 }

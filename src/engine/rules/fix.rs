@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::program::split_binding;
+use super::loops::split_binding;
 use crate::engine::expr::{Compiler, ExprError, Node, Template};
 
 #[derive(Deserialize)]

@@ -3,6 +3,7 @@
 mod file;
 mod fix;
 mod load;
+mod loops;
 mod outline;
 mod program;
 mod selection;

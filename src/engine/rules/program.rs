@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file::{Keys, Level, RuleFile};
 use super::fix::FixProgram;
+use super::loops::split_binding;
 use super::outline::{CheckOutline, RuleError, Table};
 use crate::engine::expr::{Compiler, ExprError, Library, Node, Template, Term};
 use crate::facts::{Catalog, Dialect};
@@ -338,17 +339,6 @@ fn expression(compiler: &mut Compiler<'_>, text: &str) -> Result<Node, ExprError
 
 fn template(compiler: &mut Compiler<'_>, text: &str) -> Result<Template, ExprError> {
     Template::compile(text, compiler)
-}
-
-/// The name before a separator, and the expression after it.
-pub(super) fn split_binding<'t>(line: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
-    let (name, expression) = line.split_once(separator)?;
-    let name = name.trim();
-    let is_name = !name.is_empty()
-        && name
-            .chars()
-            .all(|character| character.is_ascii_alphanumeric() || character == '_');
-    is_name.then_some((name, expression))
 }
 
 fn check_conditions(innermost: &Table<'_>, tables: &[&Table<'_>]) -> Result<(), RuleError> {

@@ -1,6 +1,7 @@
 //! What a branch changes: git's trees and index say it, with the working tree on top. Files are compared here, since
 //! `git diff` would run the repository's filters.
 
+mod change;
 mod files;
 mod plans;
 mod renames;
@@ -10,7 +11,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use plans::{Change, Changes};
+pub use change::Change;
+pub use plans::Changes;
 pub use versions::PastVersion;
 use versions::Step;
 

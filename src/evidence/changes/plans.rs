@@ -3,45 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Comparison, renames};
+use super::{Change, Comparison, renames};
 use crate::formats::{Environment, FORMATS, Location, Search};
 use crate::source::{Tree, paths};
-
-/// What became of one plan.
-pub enum Change {
-    /// The plan is new, or there is no base to compare it with.
-    Added(Location),
-    Changed {
-        before: Location,
-        now: Location,
-    },
-    Removed(Location),
-}
-
-impl Change {
-    pub fn now(&self) -> Option<&Location> {
-        match self {
-            Self::Added(now) | Self::Changed { now, .. } => Some(now),
-            Self::Removed(_) => None,
-        }
-    }
-
-    pub fn before(&self) -> Option<&Location> {
-        match self {
-            Self::Removed(before) | Self::Changed { before, .. } => Some(before),
-            Self::Added(_) => None,
-        }
-    }
-
-    /// Where the plan is, or else where it was.
-    pub fn location(&self) -> &Location {
-        match self {
-            Self::Added(location)
-            | Self::Changed { now: location, .. }
-            | Self::Removed(location) => location,
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Changes {
@@ -243,7 +207,7 @@ impl Comparison<'_> {
                 .map(Path::to_owned)
                 .collect();
         }
-        let mut files = own_files(self.now, plan);
+        let mut files = plan.entries(self.now);
         files.retain(|file| self.visible_under(file).next().is_some());
         files
     }
@@ -268,7 +232,7 @@ impl Comparison<'_> {
     fn plan_differs(&self, plan: &Location) -> bool {
         let mut paths = plan.format.shared_files(self.now, plan);
         if plan.is_in_root() {
-            paths.extend(own_files(&self.base, plan));
+            paths.extend(plan.entries(&self.base));
             paths.extend(self.files_now(plan));
         } else {
             paths.push(plan.folder.clone());
@@ -278,14 +242,4 @@ impl Comparison<'_> {
         paths.dedup();
         paths.iter().any(|path| self.differs(path))
     }
-}
-
-/// The entries of a plan's folder that belong to it.
-pub(super) fn own_files(tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
-    let entries = tree.list(&plan.folder).unwrap_or_default();
-    entries
-        .into_iter()
-        .map(|(name, _)| plan.folder.join(name))
-        .filter(|file| plan.owns(file))
-        .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::plans::{Change, own_files};
+use super::Change;
 use crate::formats::Location;
 use crate::limits;
 use crate::source::{Tree, decode};
@@ -25,7 +25,7 @@ impl Outline {
     fn of(tree: &dyn Tree, plan: &Location) -> Self {
         let mut lines = HashSet::new();
         let mut has_gaps = false;
-        for file in own_files(tree, plan) {
+        for file in plan.entries(tree) {
             if file.extension() != Some("md".as_ref()) {
                 continue;
             }

@@ -211,14 +211,14 @@ fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<us
 fn doubt_stashed_runs(runs: &mut [Run]) {
     let mut first_stashed = None;
     for position in 0..runs.len() {
-        let ending = &runs[position].ending;
-        if ending.stashes {
+        let result = &runs[position].result;
+        if result.stashes {
             first_stashed = Some(position + 1);
-        } else if ending.unstashes
+        } else if result.unstashes
             && let Some(first) = first_stashed.take()
         {
             for run in &mut runs[first..=position] {
-                run.ending.make_unknown();
+                run.result.make_unknown();
             }
         }
     }
@@ -234,7 +234,7 @@ fn drop_repeats(all: &mut Transcripts) {
     ranked.sort_by_key(|(_, run)| {
         (
             run.exit_code.is_none(),
-            run.ending.summary.is_none(),
+            run.result.summary.is_none(),
             run.ended.at,
         )
     });

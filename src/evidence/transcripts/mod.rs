@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use recorder::Recorder;
 
 use crate::source::HiddenLine;
-use crate::syntax::runs::Ending;
+use crate::syntax::runs::CallResult;
 
 const HOSTS: &[Recognise] = &[claude_code::recognise, codex::recognise];
 
@@ -104,7 +104,7 @@ pub struct Run {
     pub ended: Moment,
     pub exit_code: Option<i64>,
     /// It has no outcomes if the run did not end, or its command is too hard to read.
-    pub ending: Ending,
+    pub result: CallResult,
     /// One of its steps runs tests, a linter or a build.
     pub has_check: bool,
 }

@@ -10,7 +10,7 @@ use super::{Edit, Moment, Origin, Run};
 use crate::limits;
 use crate::source::{HiddenLine, Tree, decode};
 use crate::syntax::runs::facts::Step;
-use crate::syntax::runs::{Ending, Exit, RunReader};
+use crate::syntax::runs::{CallResult, Exit, RunReader};
 use crate::syntax::shell::join_folders;
 use crate::syntax::time::parse_time;
 
@@ -231,9 +231,9 @@ impl<'a> Recorder<'a> {
 
 fn run(reader: &RunReader, id: &str, call: &Call, ended: Moment, exit: Option<Exit<'_>>) -> Run {
     let steps = reader.steps(&call.command);
-    let ending = match (&steps, exit) {
-        (Some(steps), Some(exit)) => reader.ending(steps, exit),
-        _ => Ending::default(),
+    let result = match (&steps, exit) {
+        (Some(steps), Some(exit)) => reader.call_result(steps, exit),
+        _ => CallResult::default(),
     };
     // The rest of a longer command is a script or a file's text.
     let kept = call.command.ceil_char_boundary(limits::COMMAND_BYTES + 1);
@@ -244,7 +244,7 @@ fn run(reader: &RunReader, id: &str, call: &Call, ended: Moment, exit: Option<Ex
         started: call.began.at,
         ended,
         exit_code: exit.and_then(|exit| exit.code),
-        ending,
+        result,
         has_check: steps.iter().flatten().any(Step::is_check),
     }
 }

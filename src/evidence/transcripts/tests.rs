@@ -36,7 +36,7 @@ fn load_files(files: &[(&str, Vec<Value>)], named: usize) -> Transcripts {
 /// Each run's outcome, by its first step.
 fn outcomes_of(transcripts: &Transcripts) -> Vec<&'static str> {
     let runs = transcripts.runs.iter();
-    runs.map(|run| run.ending.outcomes.first().copied().unwrap_or("unknown"))
+    runs.map(|run| run.result.outcomes.first().copied().unwrap_or("unknown"))
         .collect()
 }
 

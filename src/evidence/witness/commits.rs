@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::facts::{Branch, BranchPart};
-use super::markers::{Test, language_of};
+use super::markers::Test;
 use super::settings::SETTINGS;
 use crate::evidence::changes::Comparison;
 use crate::facts::Facts;
@@ -90,7 +90,7 @@ impl Git<'_> {
         };
         let mut disabled = Vec::new();
         for change in self.repository.changes_between(Some(&parent), commit) {
-            if let Some(language) = language_of(&self.name(&change.path))
+            if let Some(language) = SETTINGS.language_of(&self.name(&change.path))
                 && let Some(after) = change.after.and_then(|blob| self.repository.text_of(&blob))
                 && let Some(before) = change
                     .before
@@ -110,7 +110,7 @@ impl Git<'_> {
     fn disabled_on_branch(&self, comparison: &Comparison<'_>) -> Vec<DisabledTest> {
         let mut disabled = Vec::new();
         for file in comparison.base.files_under(&comparison.top) {
-            if let Some(language) = language_of(&self.name(file))
+            if let Some(language) = SETTINGS.language_of(&self.name(file))
                 && let Some(now) = read(self.tree, file)
                 && !language.disabled_in(now.text()).is_empty()
                 && let Some(before) = read(&comparison.base, file)

@@ -11,7 +11,7 @@ pub const WIDER: &str = "wider";
 pub const SIMILAR: &str = "similar";
 
 /// One step of a gate's command.
-pub struct Sought<'a> {
+pub struct WantedStep<'a> {
     pub command: &'a str,
     pub all_steps: &'a [Step],
     /// `None` for a command that is too hard to read.
@@ -29,7 +29,7 @@ pub struct Likeness {
     pub outcome: &'static str,
 }
 
-impl Sought<'_> {
+impl WantedStep<'_> {
     pub fn text(&self) -> &str {
         self.step.map_or(self.command, |step| &step.text)
     }
@@ -55,7 +55,7 @@ impl Sought<'_> {
         let mut counted = steps
             .iter()
             .filter(|step| step.role != INERT && step.hidden_by.is_none());
-        let gate_failed = run.ending.failed
+        let gate_failed = run.result.failed
             && counted.all(|step| self.all_steps.iter().any(|own| own.is_same_run(step)));
         let mut likenesses = Vec::new();
         for (position, step) in steps.iter().enumerate() {
@@ -63,7 +63,7 @@ impl Sought<'_> {
                 continue;
             };
             let outcome = match run
-                .ending
+                .result
                 .outcomes
                 .get(position)
                 .copied()

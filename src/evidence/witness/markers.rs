@@ -6,8 +6,6 @@ use std::sync::OnceLock;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::settings::SETTINGS;
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Language {
@@ -60,20 +58,11 @@ impl Test {
     }
 }
 
-/// The language of a file that can hold tests.
-pub fn language_of(path: &str) -> Option<&'static Language> {
-    if !SETTINGS.is_source(path) {
-        return None;
-    }
-    SETTINGS.languages.iter().find(|language| {
-        language
-            .files
-            .regex()
-            .is_some_and(|regex| regex.is_match(path))
-    })
-}
-
 impl Language {
+    pub fn has_file(&self, path: &str) -> bool {
+        self.files.regex().is_some_and(|regex| regex.is_match(path))
+    }
+
     /// The text with its long strings and comments blanked, each byte in its place.
     fn code(&self, text: &str) -> String {
         let blank = |found: &Captures<'_>| {
@@ -130,7 +119,7 @@ impl Language {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::super::settings::SETTINGS;
 
     /// `markers.txt` gives a file's name, then a test, and then each thing that it may become.
     #[test]
@@ -138,7 +127,7 @@ mod tests {
         let mut wrong = Vec::new();
         for file in include_str!("markers.txt").split("=== ").skip(1) {
             let (path, rest) = file.split_once('\n').unwrap();
-            let language = language_of(path).unwrap();
+            let language = SETTINGS.language_of(path).unwrap();
             let mut versions = rest.split("--- ");
             let before = versions.next().unwrap();
             for version in versions {

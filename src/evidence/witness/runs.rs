@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::likeness::{Likeness, SAME, SIMILAR, Sought};
+use super::likeness::{Likeness, SAME, SIMILAR, WantedStep};
 use super::settings::SETTINGS;
 use super::window::{Timeline, Window};
 use crate::evidence::transcripts::{Edit, Moment, Run, Transcripts, as_text};
@@ -63,14 +63,14 @@ impl Search<'_> {
         }
         let root = self.root.clone();
         for step in wanted {
-            let sought = Sought {
+            let wanted_step = WantedStep {
                 command,
                 all_steps: &all_steps,
                 step,
                 criterion: gate.observed_for.as_deref(),
                 root: &root,
             };
-            gate.steps.push(self.seek(&sought, window));
+            gate.steps.push(self.seek(&wanted_step, window));
         }
         let spans = &self.transcripts.spans;
         gate.covered = gate
@@ -87,20 +87,20 @@ impl Search<'_> {
         }
     }
 
-    fn seek(&mut self, sought: &Sought<'_>, window: &Window) -> SoughtStep {
+    fn seek(&mut self, wanted_step: &WantedStep<'_>, window: &Window) -> SoughtStep {
         let mut step = SoughtStep {
-            text: sought.text().to_owned(),
+            text: wanted_step.text().to_owned(),
             ..SoughtStep::default()
         };
         for (position, run) in self.transcripts.runs.iter().enumerate() {
-            if !sought.may_be_in(run) {
+            if !wanted_step.may_be_in(run) {
                 continue;
             }
             let steps = self
                 .parsed
                 .entry(&run.command)
                 .or_insert_with(|| self.reader.steps(&run.command));
-            let Some(likeness) = sought.likeness(run, steps.as_deref()) else {
+            let Some(likeness) = wanted_step.likeness(run, steps.as_deref()) else {
                 continue;
             };
             step.seen = true;
@@ -170,7 +170,7 @@ fn recorded_run(runs: &[Rc<SeenRun>], window: &Window) -> Option<Rc<SeenRun>> {
 
 fn seen_run(position: usize, run: &Run, likeness: Likeness, window: &Window) -> SeenRun {
     let summary = run
-        .ending
+        .result
         .summary
         .as_deref()
         .map(|summary| masked(summary).into_owned());

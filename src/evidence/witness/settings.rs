@@ -38,6 +38,16 @@ impl Settings {
             .any(|part| self.plan_folders.iter().any(|folder| folder == part))
     }
 
+    /// The language of a file that can hold tests.
+    pub fn language_of(&self, path: &str) -> Option<&Language> {
+        if !self.is_source(path) {
+            return None;
+        }
+        self.languages
+            .iter()
+            .find(|language| language.has_file(path))
+    }
+
     pub fn is_source(&self, path: &str) -> bool {
         let extension = Path::new(path).extension().unwrap_or_default();
         self.source_extensions

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::{Folder, role};
 use crate::facts::Secret;
 use crate::limits;
-use crate::source::{Kind, Source, Span, io_cause, secrets};
+use crate::source::{Kind, Source, Span, secrets};
 
 impl Folder<'_> {
     pub(super) fn note_credentials(&mut self, source: &Rc<Source>, name: &str) {
@@ -45,7 +45,7 @@ impl Folder<'_> {
             // A build may be at work in its folder.
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => {
-                self.report_on(name, "unreadable", role::ATTACHMENT, io_cause(&error));
+                self.report_io(name, role::ATTACHMENT, &error);
             }
         }
     }

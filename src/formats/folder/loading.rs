@@ -9,7 +9,7 @@ use super::listing::Entry;
 use super::role::{self, Role};
 use crate::facts::{Fact, Problem};
 use crate::limits;
-use crate::source::{Kind, Oddity, Source, Span, io_cause, is_binary};
+use crate::source::{Kind, Oddity, Source, Span, is_binary};
 use crate::syntax::markdown;
 
 const NOT_TEXT: &str =
@@ -134,7 +134,7 @@ impl Folder<'_> {
                 if error.kind() == ErrorKind::NotFound {
                     self.watch.note_vanished();
                 }
-                return self.unreadable(name, role, &io_cause(&error));
+                return Fact::unknown(&self.report_io(name, role, &error));
             }
         };
         let is_binary = !is_record && is_binary(&contents.bytes);

@@ -135,6 +135,14 @@ impl<'t> Folder<'t> {
         })
     }
 
+    fn report_io(&mut self, name: &str, role: Role, error: &std::io::Error) -> Cause {
+        self.report(Problem {
+            span: Some(self.place(name)),
+            role,
+            ..Problem::unreadable(name, error)
+        })
+    }
+
     pub fn into_problems(self) -> Vec<Cause> {
         self.problems.into_list()
     }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::discovery::locate;
 use super::project::{is_valid_id, named_plans, pointer_id};
-use super::{PLAN_FILE, PLANNING};
+use super::{PLAN_FILE, PLANNING, locate};
 use crate::formats::{Environment, Location};
 use crate::source::{Tree, paths};
 use crate::text::did_you_mean;

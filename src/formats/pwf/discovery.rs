@@ -3,20 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::active::{self, PLAN_VARIABLE, ROOT_VARIABLE, Resolution};
-use super::{PLAN_FILE, PLANNING, PlanningWithFiles};
+use super::{PLAN_FILE, PLANNING, PlanningWithFiles, locate};
 use crate::formats::{Location, Search};
 use crate::source::Tree;
 use crate::source::paths::is_named;
-
-pub fn locate(folder: &Path) -> Location {
-    let planning = folder.parent().filter(|parent| is_named(parent, PLANNING));
-    let root = planning.and_then(Path::parent).unwrap_or(folder);
-    Location {
-        folder: folder.to_owned(),
-        root: root.to_owned(),
-        format: &PlanningWithFiles,
-    }
-}
 
 pub fn recognize(tree: &dyn Tree, entry: &Path) -> Option<Location> {
     let name = entry

@@ -26,6 +26,7 @@ use facts::PwfPart;
 use super::folder::Folder;
 use super::{Context, Environment, Format, Location, Search};
 use crate::facts::{Dialect, Facts};
+use crate::source::paths::is_named;
 use crate::source::{Kind, Tree};
 
 pub const PLANNING: &str = ".planning";
@@ -58,6 +59,16 @@ fn belongs_to_root_plan(name: &str) -> bool {
         || ledger_agent(name).is_some()
 }
 
+fn locate(folder: &Path) -> Location {
+    let planning = folder.parent().filter(|parent| is_named(parent, PLANNING));
+    let root = planning.and_then(Path::parent).unwrap_or(folder);
+    Location {
+        folder: folder.to_owned(),
+        root: root.to_owned(),
+        format: &PlanningWithFiles,
+    }
+}
+
 pub struct PlanningWithFiles;
 
 impl Format for PlanningWithFiles {
@@ -78,7 +89,7 @@ impl Format for PlanningWithFiles {
     }
 
     fn locate(&self, folder: &Path) -> Location {
-        discovery::locate(folder)
+        locate(folder)
     }
 
     fn recognize(&self, tree: &dyn Tree, entry: &Path, _kind: Kind) -> Option<Location> {

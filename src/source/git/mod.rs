@@ -21,9 +21,17 @@ use process::{cannot_run, complaint};
 use super::{decode, paths};
 use crate::limits;
 
-/// Why a file of a commit cannot be read.
-pub const UNFETCHED: &str =
-    "this clone lacks its content; check it in a clone made without `--filter`";
+/// The error for a file whose content a partial clone lacks.
+#[derive(Debug)]
+pub struct Unfetched;
+
+impl std::error::Error for Unfetched {}
+
+impl std::fmt::Display for Unfetched {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("this clone lacks its content; check it in a clone made without `--filter`")
+    }
+}
 
 pub const SHALLOW: &str =
     "this is a shallow clone, which lacks older commits; `git fetch --unshallow` brings them";
@@ -304,7 +312,7 @@ impl Repository {
             Ok(objects::Answer::Found(object)) => Ok(Some(object.bytes)),
             Ok(objects::Answer::TooLarge) => Ok(None),
             // Some versions of git stop when they may not fetch what is missing.
-            _ => Err(io::Error::other(UNFETCHED)),
+            _ => Err(io::Error::other(Unfetched)),
         }
     }
 

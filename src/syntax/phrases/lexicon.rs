@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::matcher::Matcher;
-use super::words::{is_boundary, word_end};
+use super::words::{is_outside_names, word_end};
 use super::{PhraseList, PhraseLists};
 
 /// Phrase lists, each with what its phrases mean.
@@ -116,7 +116,7 @@ fn number<M>(text: &str, start: usize) -> Option<(Word<M>, usize)> {
     {
         return Some((Word::Fraction(value, total), after));
     }
-    is_boundary(text, end).then_some((Word::Number(value), end))
+    is_outside_names(text, end).then_some((Word::Number(value), end))
 }
 
 /// Commas may part the thousands.
@@ -151,7 +151,7 @@ fn other<M>(text: &str, start: usize, character: char) -> Option<(Word<M>, usize
         '-' | '/' if is_before_space => Word::Pause,
         _ if character.is_alphanumeric() => {
             // A name such as `src/app.py` is one word.
-            while !is_boundary(text, end) {
+            while !is_outside_names(text, end) {
                 end = word_end(text, text.ceil_char_boundary(end + 1));
             }
             Word::Plain

@@ -3,7 +3,7 @@
 use super::ListPart;
 use super::notation::{Element, Phrase, Piece};
 use super::starts::{CLASSES, Starts, class};
-use super::words::{is_boundary, skip_blanks, word_end};
+use super::words::{is_outside_names, skip_blanks, word_end};
 
 /// How far from a match a guard, or the edge of the line, is looked for.
 const REACH: usize = 64;
@@ -127,7 +127,7 @@ fn piece_end(piece: &Piece, text: &str, from: usize, start: usize) -> Option<usi
         }
         Piece::Zero => start + leading_digits(rest).filter(|digits| is_zero(digits))?.len(),
     };
-    let is_whole = is_boundary(text, start) && is_boundary(text, end);
+    let is_whole = is_outside_names(text, start) && is_outside_names(text, end);
     is_whole.then_some(end)
 }
 

@@ -1,12 +1,9 @@
-//! Where words start and end, in any script.
+//! Where phrases may start and end: at a word's edge, and outside the names that words are joined into.
 
-/// Scripts that are written without spaces have no word boundaries to respect.
+use crate::syntax::scan::{is_spaced_letter, is_word_edge};
+
 fn is_word(character: char) -> bool {
-    let is_unspaced = matches!(
-        character,
-        '\u{3000}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}'
-    );
-    (character.is_alphanumeric() && !is_unspaced) || character == '_'
+    is_spaced_letter(character) || character == '_'
 }
 
 /// The end of the word that goes on at this offset.
@@ -23,21 +20,20 @@ pub fn skip_blanks(text: &str, from: usize) -> usize {
     text.len() - text[from..].trim_start_matches(is_blank).len()
 }
 
-/// This offset is not inside a word, a number such as `1.0`, or a name such as `run-time` or `src/open`.
-pub fn is_boundary(text: &str, offset: usize) -> bool {
+/// This offset is not inside a word, a number such as `1.0`, or a name such as `run-time`, `not_run` or `src/open`.
+pub fn is_outside_names(text: &str, offset: usize) -> bool {
     let mut before = text[..offset].chars().rev();
     let mut after = text[offset..].chars();
     let (Some(left), Some(right)) = (before.next(), after.next()) else {
         return true;
     };
-    if is_word(left) && is_word(right) {
-        return false;
-    }
-    let is_before_joint = after.next().is_some_and(|next| joins(left, right, next));
-    let is_after_joint = before
-        .next()
-        .is_some_and(|previous| joins(previous, left, right));
-    !is_before_joint && !is_after_joint
+    let is_at_underscore = (left == '_' && is_word(right)) || (is_word(left) && right == '_');
+    is_word_edge(text, offset)
+        && !is_at_underscore
+        && !after.next().is_some_and(|next| joins(left, right, next))
+        && !before
+            .next()
+            .is_some_and(|previous| joins(previous, left, right))
 }
 
 fn joins(left: char, joint: char, right: char) -> bool {

@@ -1,10 +1,10 @@
 //! `rules/data/commands.toml`: how a command line is read, whatever runner it starts.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
+use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 
-use super::lines::Prefix;
 use crate::bundle;
 
 pub static CONVENTIONS: LazyLock<Conventions> =
@@ -78,6 +78,26 @@ impl Words {
             }
         }
         longest
+    }
+}
+
+/// What a CI host or a task runner puts before each line of output.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prefix {
+    pub has: String,
+    pattern: String,
+    #[serde(skip)]
+    regex: OnceLock<Option<Regex>>,
+}
+
+impl Prefix {
+    pub fn captures<'t>(&self, line: &'t str) -> Option<Captures<'t>> {
+        if !line.contains(&self.has) {
+            return None;
+        }
+        let compile = || Regex::new(&format!(r"\A{}", self.pattern)).ok();
+        self.regex.get_or_init(compile).as_ref()?.captures(line)
     }
 }
 

@@ -1,31 +1,8 @@
 //! Output without what terminals, CI hosts and task runners add to its lines.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
-use regex_lite::{Captures, Regex};
-use serde::Deserialize;
-
-use super::conventions::CONVENTIONS;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Prefix {
-    has: String,
-    pattern: String,
-    #[serde(skip)]
-    regex: OnceLock<Option<Regex>>,
-}
-
-impl Prefix {
-    fn captures<'t>(&self, line: &'t str) -> Option<Captures<'t>> {
-        if !line.contains(&self.has) {
-            return None;
-        }
-        let compile = || Regex::new(&format!(r"\A{}", self.pattern)).ok();
-        self.regex.get_or_init(compile).as_ref()?.captures(line)
-    }
-}
+use super::conventions::{CONVENTIONS, Prefix};
 
 /// Every line keeps its number.
 pub struct Lines {

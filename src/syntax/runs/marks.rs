@@ -7,7 +7,7 @@ use regex_lite::{Captures, Regex};
 
 use super::byte_pairs::BytePairs;
 use super::conventions::CONVENTIONS;
-use super::runner::{Kind, Outcome, Pattern, Runner, group_kind};
+use super::runner::{Kind, Pattern, RunOutcome, Runner, group_kind};
 
 /// A pattern is tried on no more than this, so that many lines cannot each cost the whole text.
 const MATCH_BYTES: usize = 8192;
@@ -18,7 +18,7 @@ pub struct Mark<'r> {
     pub pattern: &'r Pattern,
     pub is_clue: bool,
     pub range: Range<usize>,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub counts: Option<Counts>,
     /// The package or binary that it is about.
     pub unit: Option<String>,
@@ -93,13 +93,13 @@ fn add_matches<'r>(
     }
 }
 
-fn outcome(kind: Kind, pattern: &Pattern, counts: Option<Counts>) -> Outcome {
+fn outcome(kind: Kind, pattern: &Pattern, counts: Option<Counts>) -> RunOutcome {
     match (pattern.outcome, counts) {
         (Some(outcome), _) => outcome,
-        (None, Some(counts)) if counts.failed > 0 => Outcome::Failed,
-        (None, Some(counts)) if counts.passed == 0 && kind == Kind::Tests => Outcome::NothingRan,
-        (None, Some(_)) => Outcome::Passed,
-        (None, None) => Outcome::Unknown,
+        (None, Some(counts)) if counts.failed > 0 => RunOutcome::Failed,
+        (None, Some(counts)) if counts.passed == 0 && kind == Kind::Tests => RunOutcome::NothingRan,
+        (None, Some(_)) => RunOutcome::Passed,
+        (None, None) => RunOutcome::Unknown,
     }
 }
 

@@ -1,9 +1,9 @@
 //! One reading of a run, wherever it is recorded: its command, its output, and what people say of it.
 
 mod byte_pairs;
+mod call_result;
 mod conventions;
 mod coverage;
-mod ending;
 pub mod facts;
 mod lines;
 mod marks;
@@ -18,8 +18,8 @@ mod tests;
 use std::rc::Rc;
 use std::sync::{LazyLock, OnceLock};
 
+pub use call_result::{CallResult, Exit};
 pub use coverage::Coverage;
-pub use ending::{Ending, Exit};
 pub use resemblance::resembles;
 pub use runner::Runner;
 

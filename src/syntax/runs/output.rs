@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::facts::{Reading, UNKNOWN};
 use super::lines::Lines;
 use super::marks::{self, Counts, Mark};
-use super::runner::{Kind, Outcome, Runner};
+use super::runner::{Kind, RunOutcome, Runner};
 use crate::limits;
 use crate::text::{clip, squeeze};
 
@@ -26,10 +26,10 @@ pub fn read<'t>(
         let is_last = !text[mark.range.end..].trim_end().contains('\n');
         is_last || !(mark.is_clue || mark.pattern.at_end)
     });
-    let ending = ending(&marks, &lines);
+    let tally = tally(&marks, &lines);
     // The summaries that were dropped would have added to those that are left.
-    let is_partial = ending.adds_up && (end.len() < output.len() || is_cut());
-    let Some(mark) = ending.deciding_mark(is_partial) else {
+    let is_partial = tally.adds_up && (end.len() < output.len() || is_cut());
+    let Some(mark) = tally.deciding_mark(is_partial) else {
         return (
             Reading {
                 outcome: UNKNOWN,
@@ -38,7 +38,7 @@ pub fn read<'t>(
             None,
         );
     };
-    let counts = ending.counts.filter(|_| !is_partial);
+    let counts = tally.counts.filter(|_| !is_partial);
     let reading = Reading {
         outcome: mark.outcome.name(),
         words: quoted(&text[mark.range.clone()]),
@@ -47,7 +47,7 @@ pub fn read<'t>(
         failed: counts.map(|counts| counts.failed),
         skipped: counts.map(|counts| counts.skipped),
         pass_counts: if counts.is_some() {
-            ending.pass_counts.clone()
+            tally.pass_counts.clone()
         } else {
             Vec::new()
         },
@@ -57,9 +57,9 @@ pub fn read<'t>(
 }
 
 /// One package's pass does not replace another's failure.
-fn ending<'m>(marks: &'m [Mark<'m>], lines: &Lines) -> Ending<'m> {
-    let mut whole = Ending::default();
-    let mut by_source: BTreeMap<&str, Ending<'_>> = BTreeMap::new();
+fn tally<'m>(marks: &'m [Mark<'m>], lines: &Lines) -> Tally<'m> {
+    let mut whole = Tally::default();
+    let mut by_source: BTreeMap<&str, Tally<'_>> = BTreeMap::new();
     for mark in marks {
         whole.add(mark);
         let source = lines.source_at(mark.range.start);
@@ -69,7 +69,7 @@ fn ending<'m>(marks: &'m [Mark<'m>], lines: &Lines) -> Ending<'m> {
     }
     by_source
         .into_values()
-        .find(|ending| !ending.test_failures.is_empty())
+        .find(|tally| !tally.test_failures.is_empty())
         .unwrap_or(whole)
 }
 
@@ -81,7 +81,7 @@ pub fn quoted(summary: &str) -> String {
 
 /// What the marks so far say.
 #[derive(Default)]
-struct Ending<'m> {
+struct Tally<'m> {
     /// The test summaries of the latest run that report a failure.
     test_failures: Vec<&'m Mark<'m>>,
     /// A failure of anything else since the last test summary.
@@ -100,16 +100,16 @@ struct Ending<'m> {
     pass_counts: Vec<i64>,
 }
 
-impl<'m> Ending<'m> {
+impl<'m> Tally<'m> {
     fn add(&mut self, mark: &'m Mark<'m>) {
         let is_test_summary = mark.runner.kind == Kind::Tests && !mark.pattern.ends_run;
         match mark.outcome {
             _ if mark.is_clue => self.clue = Some(mark),
-            Outcome::Unknown => self.add_command(mark),
+            RunOutcome::Unknown => self.add_command(mark),
             _ if is_test_summary => self.add_test_summary(mark),
-            Outcome::Failed | Outcome::CouldNotStart => self.add_other_failure(mark),
-            Outcome::NothingRan => self.empty = Some(mark),
-            Outcome::Passed => {
+            RunOutcome::Failed | RunOutcome::CouldNotStart => self.add_other_failure(mark),
+            RunOutcome::NothingRan => self.empty = Some(mark),
+            RunOutcome::Passed => {
                 let is_mended = |failure: &mut &Mark<'_>| {
                     let is_same_check =
                         failure.runner.name == mark.runner.name && failure.unit == mark.unit;
@@ -146,12 +146,12 @@ impl<'m> Ending<'m> {
         if self.open_run == Some(&mark.runner.name) {
             self.test_failures
                 .retain(|failure| !is_same_unit(failure, mark));
-        } else if mark.outcome != Outcome::NothingRan {
+        } else if mark.outcome != RunOutcome::NothingRan {
             self.test_failures.clear();
             self.other_failure = None;
             self.counts = None;
         }
-        if mark.outcome != Outcome::NothingRan {
+        if mark.outcome != RunOutcome::NothingRan {
             self.open_run = mark.runner.adds_up.then_some(&mark.runner.name);
         }
         self.adds_up |= mark.runner.adds_up;
@@ -160,11 +160,11 @@ impl<'m> Ending<'m> {
             self.pass_counts.push(counts.passed);
         }
         match mark.outcome {
-            Outcome::Passed => {
+            RunOutcome::Passed => {
                 self.pass = Some(mark);
                 self.tests_passed = true;
             }
-            Outcome::NothingRan => self.empty = Some(mark),
+            RunOutcome::NothingRan => self.empty = Some(mark),
             _ => self.test_failures.push(mark),
         }
     }

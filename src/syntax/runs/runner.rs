@@ -70,7 +70,7 @@ pub struct Flags {
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum RunOutcome {
     Passed,
     Failed,
     NothingRan,
@@ -78,7 +78,7 @@ pub enum Outcome {
     Unknown,
 }
 
-impl Outcome {
+impl RunOutcome {
     pub fn name(self) -> &'static str {
         match self {
             Self::Passed => facts::PASSED,
@@ -98,7 +98,7 @@ pub struct Pattern {
     pub has: String,
     pub pattern: String,
     /// Without it, the counts decide.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<RunOutcome>,
     /// What follows belongs to another run.
     #[serde(default)]
     pub ends_run: bool,
@@ -162,7 +162,7 @@ pub struct Sample {
     /// The version that printed it, or `documentation`.
     #[serde(default, rename = "from")]
     _from: String,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub passed: Option<i64>,
     pub failed: Option<i64>,
     pub output: String,

@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use spellings::{Spelling, Spellings};
-use words::{holds_words, is_one_word, is_spaced_letter, is_word_edge, strip_any};
+use words::{holds_words, strip_any};
+
+use super::scan::{is_spaced_letter, is_word_edge};
 
 use super::labels::key;
 use crate::bundle;
@@ -156,15 +158,13 @@ impl Vocabulary {
     /// The text holds a spelling of the entry, as whole words: what stands before and after the first.
     pub fn split_once<'t>(&self, name: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
         let spellings = self.entry(name).lowercase.all();
-        let mut previous = None;
-        for (start, character) in text.char_indices() {
-            if !is_one_word(previous, Some(character)) {
+        for (start, _) in text.char_indices() {
+            if is_word_edge(text, start) {
                 let mut rests = strip_any(spellings, &text[start..]);
                 if let Some(rest) = rests.find(|rest| is_word_edge(text, text.len() - rest.len())) {
                     return Some((&text[..start], rest));
                 }
             }
-            previous = Some(character);
         }
         None
     }

@@ -1,7 +1,7 @@
 //! Finds a spelling in a text, in any letter case and script.
 
 use super::spellings::Spelling;
-use crate::syntax::scan::is_unspaced;
+use crate::syntax::scan::is_word_edge;
 
 pub fn strip_any<'t>(spellings: &[Spelling], text: &'t str) -> impl Iterator<Item = &'t str> {
     // Nearly every spelling fails on its first letter, so that one is lowered only once.
@@ -29,17 +29,4 @@ pub fn holds_words(text: &str, words: &str) -> bool {
     let is_whole = |start| is_word_edge(text, start) && is_word_edge(text, start + words.len());
     // `contains` needs no searcher to be set up, and nearly always decides.
     text.contains(words) && text.match_indices(words).any(|(start, _)| is_whole(start))
-}
-
-pub fn is_word_edge(text: &str, offset: usize) -> bool {
-    let (before, after) = text.split_at(offset);
-    !is_one_word(before.chars().next_back(), after.chars().next())
-}
-
-pub fn is_one_word(left: Option<char>, right: Option<char>) -> bool {
-    left.is_some_and(is_spaced_letter) && right.is_some_and(is_spaced_letter)
-}
-
-pub fn is_spaced_letter(character: char) -> bool {
-    character.is_alphanumeric() && !is_unspaced(character)
 }

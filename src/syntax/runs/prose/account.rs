@@ -9,7 +9,7 @@ use super::Meaning;
 use crate::syntax::phrases::fold;
 use crate::syntax::phrases::lexicon::{Lexicon, Token, Word};
 use crate::syntax::runs::marks::{self, Mark};
-use crate::syntax::runs::runner::{Outcome, Runner};
+use crate::syntax::runs::runner::{RunOutcome, Runner};
 
 /// Quoted words are a test's name or a program's message, unless they are all that there is.
 static QUOTED: LazyLock<Option<Regex>> =
@@ -25,7 +25,7 @@ pub struct Account<'r> {
 impl<'r> Account<'r> {
     pub fn new(lexicon: &Lexicon<Meaning>, runners: &'r [Runner], text: &str) -> Self {
         let mut marks = marks::find(runners, text);
-        marks.retain(|mark| !mark.pattern.at_end && mark.outcome != Outcome::Unknown);
+        marks.retain(|mark| !mark.pattern.at_end && mark.outcome != RunOutcome::Unknown);
         let mut account = Self {
             text: String::new(),
             marks: Vec::new(),

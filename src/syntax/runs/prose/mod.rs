@@ -1,21 +1,21 @@
 //! Reads how a run ended from a person's or an agent's account of it.
 
 mod account;
-mod claims;
 mod clause;
 mod meanings;
+mod statements;
 
 pub use meanings::{LISTS, Meaning};
 
 use super::facts::{FAILED, NOTHING_RAN, PASSED, Reading, Remark, UNKNOWN};
 use super::lines::without_escapes;
 use super::output::quoted;
-use super::runner::{Kind, Outcome, Runner};
+use super::runner::{Kind, RunOutcome, Runner};
 use crate::limits;
 use crate::syntax::phrases::lexicon::{Lexicon, Token, Word};
 use account::Account;
-use claims::{Claim, Says};
 use clause::Clause;
+use statements::{Says, Statement};
 
 pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Reading {
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(limits::LOG_END_BYTES))..];
@@ -33,18 +33,18 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
         hedge: story.remark(&account, Says::Excuse, Says::Forecast),
         ..Reading::default()
     };
-    if let Some((outcome, claim)) = story.ending() {
+    if let Some((outcome, statement)) = story.ending() {
         reading.outcome = outcome;
-        reading.words = quoted(account.words(claim.range.clone()));
-        reading.names_check = claim.names_check || claim.count.is_some();
+        reading.words = quoted(account.words(statement.range.clone()));
+        reading.names_check = statement.names_check || statement.count.is_some();
     }
     reading
 }
 
-/// The claims that still hold when the account ends.
+/// The statements that still hold when the account ends.
 #[derive(Default)]
 struct Story {
-    claims: Vec<Claim>,
+    statements: Vec<Statement>,
     excuses_failure: bool,
     is_tentative: bool,
 }
@@ -59,16 +59,16 @@ impl Story {
         let clauses: Vec<_> = account.clauses().collect();
         for tokens in clauses.into_iter().rev() {
             let clause = Clause::new(tokens);
-            let mut claims = claims::of_clause(tokens, &account.marks);
-            passes_later |= claims.iter().any(|claim| is_pass(claim.says));
+            let mut statements = statements::of_clause(tokens, &account.marks);
+            passes_later |= statements.iter().any(|statement| is_pass(statement.says));
 
             let is_mended = clause.asserts(Meaning::Mended);
             let is_excused =
                 is_mended || clause.asserts(Meaning::Earlier) || clause.asserts(Meaning::Expected);
             is_settled |= passes_later && clause.asserts(Meaning::Earlier);
-            let count = claims.len();
+            let count = statements.len();
             if !clause.asserts(Meaning::Still) {
-                claims.retain(|claim| match claim.says {
+                statements.retain(|statement| match statement.says {
                     Says::Failure | Says::PossibleFailure | Says::Shortfall | Says::BadExit => {
                         !is_settled && !is_mended_later && !is_excused
                     }
@@ -81,15 +81,15 @@ impl Story {
                     _ => true,
                 });
             }
-            story.excuses_failure |= claims.len() < count || clause.asserts(Meaning::Expected);
-            story.claims.extend(claims.into_iter().rev());
+            story.excuses_failure |= statements.len() < count || clause.asserts(Meaning::Expected);
+            story.statements.extend(statements.into_iter().rev());
 
             let moves_on =
                 clause.is(0, Meaning::Later) || is_mended || has_final_summary(account, tokens);
             is_settled |= moves_on && passes_later;
             is_mended_later |= is_mended;
         }
-        story.claims.reverse();
+        story.statements.reverse();
         story.weigh_doubts();
         story
     }
@@ -102,21 +102,26 @@ impl Story {
                 Says::PossibleFailure | Says::Doubt | Says::Total | Says::Skips | Says::OtherNumber
             )
         };
-        self.is_tentative = !self.claims.iter().any(|claim| is_plain(claim.says));
+        self.is_tentative = !self
+            .statements
+            .iter()
+            .any(|statement| is_plain(statement.says));
         if !self.is_tentative {
             return;
         }
-        for claim in &mut self.claims {
-            match claim.says {
-                Says::PossibleFailure => claim.says = Says::Failure,
-                Says::Doubt => claim.says = Says::Excuse,
+        for statement in &mut self.statements {
+            match statement.says {
+                Says::PossibleFailure => statement.says = Says::Failure,
+                Says::Doubt => statement.says = Says::Excuse,
                 _ => {}
             }
         }
     }
 
-    fn last(&self, says: Says) -> Option<&Claim> {
-        self.claims.iter().rfind(|claim| claim.says == says)
+    fn last(&self, says: Says) -> Option<&Statement> {
+        self.statements
+            .iter()
+            .rfind(|statement| statement.says == says)
     }
 
     fn has(&self, says: Says) -> bool {
@@ -124,10 +129,10 @@ impl Story {
     }
 
     fn counts(&self, says: Says) -> impl Iterator<Item = i64> {
-        self.claims
+        self.statements
             .iter()
-            .filter(move |claim| claim.says == says)
-            .filter_map(|claim| claim.count)
+            .filter(move |statement| statement.says == says)
+            .filter_map(|statement| statement.count)
     }
 
     fn sum(&self, says: Says) -> Option<i64> {
@@ -139,10 +144,12 @@ impl Story {
         self.has(Says::TestsPassed) || total > self.sum(Says::Skips).unwrap_or(0)
     }
 
-    /// The outcome, with the claim that gives it.
-    fn ending(&self) -> Option<(&'static str, &Claim)> {
+    /// The outcome, with the statement that gives it.
+    fn ending(&self) -> Option<(&'static str, &Statement)> {
         let failure = self.failure();
-        if let Some(counted) = failure.filter(|claim| claim.count.is_some_and(|count| count > 0)) {
+        if let Some(counted) =
+            failure.filter(|statement| statement.count.is_some_and(|count| count > 0))
+        {
             return Some((FAILED, counted));
         }
         if let Some(empty) = self.empty_run() {
@@ -151,19 +158,23 @@ impl Story {
         if let Some(failure) = failure {
             return Some((FAILED, failure));
         }
-        let pass = self.claims.iter().rfind(|claim| is_pass(claim.says))?;
+        let pass = self
+            .statements
+            .iter()
+            .rfind(|statement| is_pass(statement.says))?;
         Some((PASSED, pass))
     }
 
-    fn failure(&self) -> Option<&Claim> {
+    fn failure(&self) -> Option<&Statement> {
         let mut failures = self
-            .claims
+            .statements
             .iter()
-            .filter(|claim| claim.says == Says::Failure);
-        let counted = failures.rfind(|claim| claim.count.is_some());
+            .filter(|statement| statement.says == Says::Failure);
+        let counted = failures.rfind(|statement| statement.count.is_some());
         // `40/42 passed, 2 skipped` accounts for all of them.
         let left_out = [Says::Skips, Says::NotRun, Says::Forbidden].map(|says| self.sum(says));
-        let is_unexplained = |claim: &&Claim| left_out.iter().all(|count| *count < claim.count);
+        let is_unexplained =
+            |statement: &&Statement| left_out.iter().all(|count| *count < statement.count);
         // Beside a clean exit, another code is that of a case under test.
         let bad_exit = self
             .last(Says::BadExit)
@@ -174,9 +185,9 @@ impl Story {
             .or(bad_exit)
     }
 
-    fn empty_run(&self) -> Option<&Claim> {
-        if let Some(claim) = self.last(Says::NothingRanAtAll) {
-            return Some(claim);
+    fn empty_run(&self) -> Option<&Statement> {
+        if let Some(statement) = self.last(Says::NothingRanAtAll) {
+            return Some(statement);
         }
         // A total with no pass may be of tests that were only listed.
         let was_only_listed =
@@ -192,17 +203,21 @@ impl Story {
     }
 
     fn remark(&self, account: &Account<'_>, firm: Says, mild: Says) -> Option<Remark> {
-        let mut claims = self.claims.iter();
-        let uncounted = claims.find(|claim| claim.says == firm && claim.count.is_none());
-        let first_mild = self.claims.iter().find(|claim| claim.says == mild);
-        let claim = uncounted.or(first_mild).or(self.last(firm))?;
+        let mut statements = self.statements.iter();
+        let uncounted =
+            statements.find(|statement| statement.says == firm && statement.count.is_none());
+        let first_mild = self
+            .statements
+            .iter()
+            .find(|statement| statement.says == mild);
+        let statement = uncounted.or(first_mild).or(self.last(firm))?;
         Some(Remark {
             span: None,
-            words: quoted(account.words(claim.range.clone())),
-            names_check: claim.names_check,
-            counted: claim.count.is_some(),
+            words: quoted(account.words(statement.range.clone())),
+            names_check: statement.names_check,
+            counted: statement.count.is_some(),
             beside_passes: self.some_tests_ran(),
-            firm: claim.says == firm,
+            firm: statement.says == firm,
         })
     }
 }
@@ -218,6 +233,8 @@ fn has_final_summary(account: &Account<'_>, tokens: &[Token<Meaning>]) -> bool {
             return false;
         };
         let mark = &account.marks[position];
-        mark.outcome == Outcome::Passed && mark.runner.kind == Kind::Tests && !mark.runner.adds_up
+        mark.outcome == RunOutcome::Passed
+            && mark.runner.kind == Kind::Tests
+            && !mark.runner.adds_up
     })
 }

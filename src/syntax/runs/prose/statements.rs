@@ -1,4 +1,4 @@
-//! What one clause claims about a run.
+//! What one clause says about a run.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::Meaning;
 use super::clause::Clause;
 use crate::syntax::phrases::lexicon::{Token, Word};
 use crate::syntax::runs::marks::Mark;
-use crate::syntax::runs::runner::{Kind, Outcome};
+use crate::syntax::runs::runner::{Kind, RunOutcome};
 
 /// Such a number beside `error` is an HTTP status.
 const ERROR_CODES: Range<i64> = 400..600;
@@ -39,17 +39,17 @@ pub enum Says {
     OtherNumber,
 }
 
-pub struct Claim {
+pub struct Statement {
     pub says: Says,
     pub count: Option<i64>,
     pub range: Range<usize>,
     pub names_check: bool,
 }
 
-pub fn of_clause(tokens: &[Token<Meaning>], marks: &[Mark<'_>]) -> Vec<Claim> {
+pub fn of_clause(tokens: &[Token<Meaning>], marks: &[Mark<'_>]) -> Vec<Statement> {
     let mut reader = Reader {
         clause: Clause::new(tokens),
-        claims: Vec::new(),
+        statements: Vec::new(),
     };
     for (at, token) in tokens.iter().enumerate() {
         match token.word {
@@ -65,11 +65,11 @@ pub fn of_clause(tokens: &[Token<Meaning>], marks: &[Mark<'_>]) -> Vec<Claim> {
             Word::Phrase(Meaning::NotRun) => reader.countable(at, Says::NotRun),
             Word::Phrase(Meaning::Forbidden) => reader.countable(at, Says::Forbidden),
             Word::Phrase(Meaning::AllPassed) => reader.all_passed(at),
-            Word::Phrase(Meaning::Broken) => reader.statement(at, Says::Failure),
-            Word::Phrase(Meaning::NothingRan) => reader.statement(at, Says::NothingRan),
-            Word::Phrase(Meaning::Forecast) => reader.statement(at, Says::Forecast),
+            Word::Phrase(Meaning::Broken) => reader.plain(at, Says::Failure),
+            Word::Phrase(Meaning::NothingRan) => reader.plain(at, Says::NothingRan),
+            Word::Phrase(Meaning::Forecast) => reader.plain(at, Says::Forecast),
             Word::Phrase(Meaning::Excuse) => reader.countable(at, Says::Excuse),
-            Word::Phrase(Meaning::Doubt | Meaning::Inability) => reader.statement(at, Says::Doubt),
+            Word::Phrase(Meaning::Doubt | Meaning::Inability) => reader.plain(at, Says::Doubt),
             Word::Phrase(Meaning::Confirmed | Meaning::Description) => reader.confirmed(at),
             _ => {}
         }
@@ -79,18 +79,18 @@ pub fn of_clause(tokens: &[Token<Meaning>], marks: &[Mark<'_>]) -> Vec<Claim> {
             reader.free_number(at);
         }
     }
-    reader.claims
+    reader.statements
 }
 
 struct Reader<'a> {
     clause: Clause<'a>,
-    claims: Vec<Claim>,
+    statements: Vec<Statement>,
 }
 
 impl Reader<'_> {
-    /// A claim in the words from the token at `at` to the one at `other`.
+    /// A statement in the words from the token at `at` to the one at `other`.
     fn add(&mut self, says: Says, count: Option<i64>, at: usize, other: usize) {
-        self.claims.push(Claim {
+        self.statements.push(Statement {
             says,
             count,
             range: self.clause.range(at, other),
@@ -98,7 +98,7 @@ impl Reader<'_> {
         });
     }
 
-    fn statement(&mut self, at: usize, says: Says) {
+    fn plain(&mut self, at: usize, says: Says) {
         if !self.clause.is_negated(at) && !self.clause.is_described(at, false) {
             self.add(says, None, at, at);
         }
@@ -118,22 +118,22 @@ impl Reader<'_> {
     fn summary(&mut self, at: usize, mark: &Mark<'_>) {
         let passed = mark.counts.map(|counts| counts.passed);
         match mark.outcome {
-            Outcome::Passed if mark.runner.kind == Kind::Tests => {
+            RunOutcome::Passed if mark.runner.kind == Kind::Tests => {
                 self.add(Says::TestsPassed, passed, at, at)
             }
-            Outcome::Passed => self.add(Says::Pass, None, at, at),
-            Outcome::Failed => self.add(
+            RunOutcome::Passed => self.add(Says::Pass, None, at, at),
+            RunOutcome::Failed => self.add(
                 Says::Failure,
                 mark.counts.map(|counts| counts.failed),
                 at,
                 at,
             ),
-            Outcome::NothingRan if mark.runner.kind == Kind::Checks => {
+            RunOutcome::NothingRan if mark.runner.kind == Kind::Checks => {
                 self.add(Says::NothingRanAtAll, None, at, at)
             }
-            Outcome::NothingRan => self.add(Says::NothingRan, None, at, at),
-            Outcome::CouldNotStart => self.add(Says::NotRun, None, at, at),
-            Outcome::Unknown => {}
+            RunOutcome::NothingRan => self.add(Says::NothingRan, None, at, at),
+            RunOutcome::CouldNotStart => self.add(Says::NotRun, None, at, at),
+            RunOutcome::Unknown => {}
         }
     }
 
@@ -261,9 +261,9 @@ impl Reader<'_> {
         let is_of_a_check =
             clause.is_said_of_a_check(at) && (has_check_as_object || !clause.is_adjective(at));
         if is_of_a_check {
-            self.statement(at, Says::NotRun);
+            self.plain(at, Says::NotRun);
         } else if !clause.has_object(at) {
-            self.statement(at, Says::Doubt);
+            self.plain(at, Says::Doubt);
         }
     }
 
@@ -274,7 +274,7 @@ impl Reader<'_> {
             Some((count, number)) if !self.clause.is_described(at, true) => {
                 self.add(says, Some(count), at, number)
             }
-            _ => self.statement(at, says),
+            _ => self.plain(at, says),
         }
     }
 
@@ -330,7 +330,10 @@ impl Reader<'_> {
                 Word::Plain | Word::Phrase(Meaning::Harmless | Meaning::Errors | Meaning::Mended)
             )
         });
-        let says_passed = self.claims.iter().any(|claim| claim.says == Says::Pass);
+        let says_passed = self
+            .statements
+            .iter()
+            .any(|statement| statement.says == Says::Pass);
         let is_of_tests = precedes_check || follows_label || clause.follows_a_check(at);
         match clause.word(at) {
             Word::Number(0) if precedes_check && !goes_on => {

@@ -19,7 +19,7 @@ pub struct Exit<'a> {
 }
 
 #[derive(Default)]
-pub struct Ending {
+pub struct CallResult {
     /// `passed`, `failed` or `unknown` for each step.
     pub outcomes: Vec<&'static str>,
     /// The runner's summary, if it was read and reports a pass or a failure.
@@ -32,7 +32,7 @@ pub struct Ending {
     pub unstashes: bool,
 }
 
-impl Ending {
+impl CallResult {
     pub fn make_unknown(&mut self) {
         self.outcomes.fill(UNKNOWN);
         self.summary = None;
@@ -41,14 +41,14 @@ impl Ending {
 }
 
 impl RunReader {
-    pub fn ending(&self, steps: &[Step], exit: Exit<'_>) -> Ending {
+    pub fn call_result(&self, steps: &[Step], exit: Exit<'_>) -> CallResult {
         let was_stopped = exit
             .code
             .is_some_and(|code| code == TIMED_OUT || !(0..SIGNALLED).contains(&code));
         if was_stopped {
-            return Ending {
+            return CallResult {
                 outcomes: vec![UNKNOWN; steps.len()],
-                ..Ending::default()
+                ..CallResult::default()
             };
         }
         let counted = steps
@@ -73,11 +73,11 @@ impl RunReader {
         let stashes = commands
             .iter()
             .any(|words| CONVENTIONS.stashes.has(&words.join(" ")));
-        let mut ending = Ending {
+        let mut result = CallResult {
             stashes: stashes && !unstashes,
             unstashes,
             failed: exit.code.is_some_and(|code| code != 0) && first_change_of_code.is_none(),
-            ..Ending::default()
+            ..CallResult::default()
         };
         for (position, step) in steps.iter().enumerate() {
             let by_output = match (&reading, output) {
@@ -87,7 +87,7 @@ impl RunReader {
                 _ => UNKNOWN,
             };
             if by_output != UNKNOWN {
-                ending.summary = reading.as_ref().map(|reading| reading.words.clone());
+                result.summary = reading.as_ref().map(|reading| reading.words.clone());
             }
             let outcome = match exit.code {
                 _ if first_change_of_code.is_some_and(|change| change < position) => UNKNOWN,
@@ -96,9 +96,9 @@ impl RunReader {
                 Some(1..) if counted == 1 => FAILED,
                 _ => by_output,
             };
-            ending.outcomes.push(outcome);
+            result.outcomes.push(outcome);
         }
-        ending
+        result
     }
 
     fn outcome_in_output(
