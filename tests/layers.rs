@@ -156,8 +156,9 @@ fn only_the_command_line_knows_clap() {
 }
 
 #[test]
-fn the_session_names_no_format() {
-    let places = occurrences(&["session"], r"\b(dwp|pwf)::");
+fn no_module_above_the_formats_names_one_apart_from_the_corpus_tools() {
+    let above = ["cli", "session", "output", "engine", "evidence"];
+    let places = occurrences(&above, r"\b(dwp|pwf)::");
     assert!(places.is_empty(), "{places:#?}");
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::flags::{self, Flags};
 use super::report_options::ReportOptions;
 use super::typed_paths;
-use crate::formats::dwp::DeepWorkPlan;
+use crate::formats::FORMATS;
 use crate::limits;
 use crate::output::Format;
 use crate::session::{Request, Scope, Session};
@@ -75,7 +75,7 @@ pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
     request.scope = if arguments.repo_only {
         Scope::NoPlans
     } else {
-        Scope::Home(&DeepWorkPlan)
+        Scope::Home(FORMATS[0])
     };
     request.repository = request.options.plan.is_empty();
     run(

@@ -13,7 +13,7 @@ pub fn catalog() -> Catalog {
     Catalog::new(
         formats::dialects(),
         &[
-            history::facts::History::SHAPE,
+            formats::history::History::SHAPE,
             witness::facts::BranchPart::SHAPE,
         ],
     )

@@ -1,5 +1,7 @@
 //! What the formats tell the rule engine about themselves, so that it need know none of them.
 
+use std::borrow::Cow;
+
 use super::view::{Field, Shape, Values};
 use super::{NO_FORMAT, UNKNOWN_GENERATION};
 
@@ -12,6 +14,9 @@ pub struct Dialect {
     /// Short names for its commonest loops, each with the `NAME in LIST` lines that it stands for.
     pub loops: &'static [(&'static str, &'static [&'static str])],
 }
+
+/// In a rule's `applies`: the plans of every format.
+const ANY_PLAN: &str = "plan";
 
 /// For a run as a whole, and for a folder that could not be read as a plan.
 static NO_DIALECT: Dialect = Dialect {
@@ -53,6 +58,26 @@ impl Catalog {
         })
     }
 
+    /// The names of a rule's `applies`, with `plan` spelt out as the dialects that it stands for.
+    pub fn spelt_out(
+        &self,
+        names: impl IntoIterator<Item = Cow<'static, str>>,
+    ) -> Vec<Cow<'static, str>> {
+        let mut all = Vec::new();
+        for name in names {
+            if name == ANY_PLAN {
+                let of_plans = self
+                    .dialects
+                    .iter()
+                    .filter(|dialect| !dialect.generations.is_empty());
+                all.extend(of_plans.map(|dialect| Cow::Borrowed(dialect.name)));
+            } else {
+                all.push(name);
+            }
+        }
+        all
+    }
+
     /// The dialect that has this name, or a generation of this name.
     pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
         let mut dialects = self.dialects.iter().copied();
@@ -65,6 +90,7 @@ impl Catalog {
             .iter()
             .flat_map(|dialect| dialect.generations.iter().chain([&dialect.name]))
             .copied()
+            .chain([ANY_PLAN])
     }
 
     pub fn loops(&self) -> impl Iterator<Item = &'static (&'static str, &'static [&'static str])> {

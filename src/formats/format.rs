@@ -4,9 +4,14 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use super::folder::Folder;
+use super::history::{Changes, Side};
+use super::stop::{Checked, Decision, Stop};
 use super::{Context, Environment, Location, Search, select};
 use crate::facts::{Dialect, Facts};
+use crate::finding::AddedAmendment;
 use crate::source::{Kind, Tree};
 
 /// A new format needs only the methods that have no body here.
@@ -106,6 +111,24 @@ pub trait Format: Sync {
     /// When a plan says that it was created, which a rename keeps.
     fn created_at(&self, _tree: &dyn Tree, _plan: &Location) -> Option<String> {
         None
+    }
+
+    /// Matches its own records at the base with what they have become.
+    fn compare(&self, _before: &Side<'_>, _after: &Side<'_>, _changes: &mut Changes) {}
+
+    /// The amendments that the base did not have.
+    fn added_amendments(&self, _facts: &Facts) -> Vec<AddedAmendment> {
+        Vec::new()
+    }
+
+    /// The plans that an agent answers for when it stops.
+    fn plans_at_stop(&self, stop: &Stop<'_>, _decision: &mut Decision) -> Result<Vec<Location>> {
+        stop.recent_plans(|search, root| self.add_plans_of(search, root))
+    }
+
+    /// Whether one of those lets the agent stop.
+    fn decide_stop(&self, stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
+        Ok(stop.by_verdict(plan))
     }
 
     /// Its plans have a state file that `--candidate` can stand in for.

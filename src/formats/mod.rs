@@ -4,11 +4,13 @@ mod context;
 pub mod dwp;
 pub mod folder;
 mod format;
+pub mod history;
 mod location;
 pub mod pwf;
 pub mod repo;
 mod search;
 pub mod select;
+pub mod stop;
 
 use std::time::Duration;
 
@@ -19,7 +21,7 @@ pub use search::{Environment, Search, holding, is_project};
 
 use crate::facts::{Dialect, Facts, Problem};
 
-/// The registry. A folder that no format claims is read as a plan of the first.
+/// The registry. The first is the main one: `conformance` checks it, and a folder that no format claims is read by it.
 pub static FORMATS: [&dyn Format; 2] = [&dwp::DeepWorkPlan, &pwf::PlanningWithFiles];
 
 /// How often a plan that changes under the reader is read before it counts as being written to.

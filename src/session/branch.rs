@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use crate::engine::evaluate::{Active, Hit, Judgement, Surroundings, evaluate, is_needed};
 use crate::evidence::changes::{Comparison, PastVersion};
-use crate::evidence::history::{self, Version};
+use crate::evidence::history;
 use crate::facts::{Facts, Problem};
 use crate::finding::{Finding, Identity, Outcome, Severity, Verdict};
+use crate::formats::history::Version;
 use crate::formats::{self, Context, Location};
 use crate::source::Tree;
 use crate::source::git::{SHALLOW, Unfetched};

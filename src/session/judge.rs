@@ -17,10 +17,11 @@ use crate::engine::evaluate::{
 };
 use crate::engine::rules::Rule;
 use crate::evidence::changes::Comparison;
-use crate::evidence::history::{self, Version};
+use crate::evidence::history;
 use crate::evidence::witness::proof;
 use crate::facts::{Facts, NO_FORMAT, Problem};
 use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results, TaskReport};
+use crate::formats::history::Version;
 use crate::formats::{self, Context, Location, repo};
 use crate::source::Tree;
 use crate::source::git::Repositories;
@@ -153,7 +154,7 @@ impl Judge<'_> {
             report.generation = base.plan.generation;
         }
         if self.comparison.is_some() {
-            report.change = Some(history::summary::of(&facts));
+            report.change = Some(history::summary(location.format, &facts));
         }
         report
     }

@@ -1,22 +1,22 @@
 //! `hook`: a Stop hook. Whatever goes wrong, it lets the agent stop.
 
-mod dwp;
 mod input;
-mod pwf;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use input::Input;
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::flags::{self, Flags};
 use super::{print, print_error};
 use crate::finding::PlanReport;
-use crate::formats::Location;
-use crate::formats::pwf::PlanningWithFiles;
+use crate::formats::stop::{Checked, Decision, Stop};
+use crate::formats::{FORMATS, Location};
 use crate::output::safe;
 use crate::session::{Options, Request, Scope, Session};
+use crate::source::{paths, write_atomically};
 use crate::text::{clip, listed};
 
 const PLACES_NAMED: usize = 10;
@@ -30,45 +30,37 @@ pub struct Arguments {
     flags: Flags,
 }
 
-/// What the hook has to say. With no reason to block, the agent may stop.
-#[derive(Default)]
-struct Decision {
-    /// For the agent.
-    reasons: Vec<String>,
-    /// For the person.
-    notices: Vec<String>,
+/// Hosts take nothing but one JSON object, or no output at all.
+fn output(decision: &Decision) -> Option<serde_json::Value> {
+    let sentences = |parts: &[String]| safe::plain(&format!("plancheck: {}", parts.join(" ")));
+    let mut output = serde_json::Map::new();
+    if !decision.reasons.is_empty() {
+        output.insert("decision".to_owned(), json!("block"));
+        output.insert("reason".to_owned(), json!(sentences(&decision.reasons)));
+    }
+    if !decision.notices.is_empty() {
+        output.insert(
+            "systemMessage".to_owned(),
+            json!(sentences(&decision.notices)),
+        );
+    }
+    (!output.is_empty()).then(|| output.into())
 }
 
-impl Decision {
-    /// Hosts take nothing but one JSON object, or no output at all.
-    fn output(&self) -> Option<serde_json::Value> {
-        let sentences = |parts: &[String]| safe::plain(&format!("plancheck: {}", parts.join(" ")));
-        let mut output = serde_json::Map::new();
-        if !self.reasons.is_empty() {
-            output.insert("decision".to_owned(), json!("block"));
-            output.insert("reason".to_owned(), json!(sentences(&self.reasons)));
-        }
-        if !self.notices.is_empty() {
-            output.insert("systemMessage".to_owned(), json!(sentences(&self.notices)));
-        }
-        (!output.is_empty()).then(|| output.into())
-    }
-
-    fn note_failure(&mut self, error: &anyhow::Error) {
-        print_error(error);
-        self.notices.push(format!(
-            "UNVERIFIED, since the hook could not check: {error:#}."
-        ));
-    }
+fn note_failure(decision: &mut Decision, error: &anyhow::Error) {
+    print_error(error);
+    decision.notices.push(format!(
+        "UNVERIFIED, since the hook could not check: {error:#}."
+    ));
 }
 
 pub fn run(arguments: Arguments) -> u8 {
     let mut decision = Decision::default();
     let outcome = catch_unwind(AssertUnwindSafe(|| decide(arguments, &mut decision)));
     if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("plancheck crashed"))) {
-        decision.note_failure(&error);
+        note_failure(&mut decision, &error);
     }
-    if let Some(output) = decision.output()
+    if let Some(output) = output(&decision)
         && let Err(error) = print(|out| writeln!(out, "{output}"))
     {
         print_error(&error);
@@ -87,6 +79,17 @@ fn decide(arguments: Arguments, decision: &mut Decision) -> Result<()> {
     {
         request.directory = cwd;
     }
+    if arguments.host_transcript {
+        request.options.transcripts.extend(input.transcripts());
+    }
+    let stop = Stop {
+        tree: session.tree(),
+        environment: &request.environment,
+        directory: &request.directory,
+        now: request.options.now.unwrap_or_else(Timestamp::now),
+        stale_after: &|root| session.stale_after(&request, root),
+        has_blocked: input.has_blocked(),
+    };
     let mut plans = Vec::new();
     for selector in &request.options.plan {
         match request.select(session.tree(), selector) {
@@ -95,33 +98,47 @@ fn decide(arguments: Arguments, decision: &mut Decision) -> Result<()> {
         }
     }
     if request.options.plan.is_empty() {
-        plans.extend(pwf::active_plan(&session, &request, decision));
-        plans.extend(dwp::recent_plans(&session, &request)?);
-    }
-    if arguments.host_transcript && !plans.is_empty() {
-        if input.transcripts().is_empty() {
-            decision
-                .notices
-                .push("The host named no transcript, so no gate was held against one.".to_owned());
+        for format in FORMATS {
+            plans.extend(format.plans_at_stop(&stop, decision)?);
         }
-        request.options.transcripts.extend(input.transcripts());
+    }
+    if arguments.host_transcript && !plans.is_empty() && input.transcripts().is_empty() {
+        let notice = "The host named no transcript, so no gate was held against one.";
+        decision.notices.push(notice.to_owned());
     }
     for plan in plans {
-        let decide = if plan.is_of(&PlanningWithFiles) {
-            pwf::decide
-        } else {
-            dwp::decide
-        };
-        if let Err(error) = decide(
-            &session,
-            &only(&request, &plan),
-            &plan,
-            input.has_blocked(),
-            decision,
-        ) {
-            decision.note_failure(&error);
+        if let Err(error) = decide_on(&session, &only(&request, &plan), &stop, &plan, decision) {
+            note_failure(decision, &error);
         }
     }
+    Ok(())
+}
+
+fn decide_on(
+    session: &Session,
+    request: &Request,
+    stop: &Stop<'_>,
+    plan: &Location,
+    decision: &mut Decision,
+) -> Result<()> {
+    // The configuration may exclude the plan.
+    let Some(report) = session.check(request)?.plans.pop() else {
+        return Ok(());
+    };
+    let checked = Checked {
+        location: plan,
+        verdict: report.verdict(),
+        summary: summary(&report),
+        facts: &|| session.facts(request),
+    };
+    let answer = plan.format.decide_stop(stop, &checked)?;
+    decision.notices.extend(answer.notices);
+    // Without its count the hook could block for ever, so a failure to write it allows the stop.
+    for (file, count) in answer.counters {
+        write_atomically(&file, format!("{count}\n").as_bytes())
+            .with_context(|| format!("cannot write {}", paths::file_name(&file)))?;
+    }
+    decision.reasons.extend(answer.reasons);
     Ok(())
 }
 
@@ -138,11 +155,6 @@ fn only(request: &Request, plan: &Location) -> Request {
         scope: Scope::NoPlans,
         ..request.clone()
     }
-}
-
-/// `None` for a plan that the configuration excludes.
-fn check_one(session: &Session, request: &Request) -> Result<Option<PlanReport>> {
-    Ok(session.check(request)?.plans.pop())
 }
 
 /// The verdict, with the rules and places that decide it. It holds no body text of the plan.

@@ -49,7 +49,9 @@ impl Rule {
     ) -> Self {
         Self {
             id: id.to_owned(),
-            applies: applies.iter().copied().map(Cow::Borrowed).collect(),
+            applies: library
+                .catalog
+                .spelt_out(applies.iter().copied().map(Cow::Borrowed)),
             built_in: true,
             bundled: json,
             file: OnceLock::new(),
@@ -62,7 +64,9 @@ impl Rule {
     fn of_team(id: &str, file: RuleFile, library: Arc<Library>) -> Self {
         Self {
             id: id.to_owned(),
-            applies: file.applies.iter().cloned().map(Cow::Owned).collect(),
+            applies: library
+                .catalog
+                .spelt_out(file.applies.iter().cloned().map(Cow::Owned)),
             built_in: false,
             bundled: "",
             file: Box::new(file).into(),

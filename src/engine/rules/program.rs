@@ -115,7 +115,7 @@ fn dialects(rule: &RuleFile, catalog: &Catalog) -> Result<Vec<&'static Dialect>,
         return Err("name at least one format or generation".to_owned());
     }
     let mut dialects = Vec::new();
-    for name in rule.applies.iter() {
+    for name in &catalog.spelt_out(rule.applies.iter().cloned().map(Into::into)) {
         let Some(dialect) = catalog.dialect(name) else {
             let hint = did_you_mean(name, catalog.names());
             return Err(format!(

@@ -16,8 +16,10 @@ pub use discovery::plans_folder;
 use read::{Newer, Pair, note_writer};
 
 use super::folder::Folder;
+use super::history::{Changes, Side};
 use super::{Context, Environment, Format, Location, Search};
 use crate::facts::{Dialect, Facts};
+use crate::finding::AddedAmendment;
 use crate::limits;
 use crate::source::{Kind, Tree, decode};
 
@@ -110,6 +112,17 @@ impl Format for DeepWorkPlan {
 
     fn shared_files(&self, tree: &dyn Tree, plan: &Location) -> Vec<PathBuf> {
         pointer::cited_outside(tree, plan)
+    }
+
+    fn compare(&self, before: &Side<'_>, after: &Side<'_>, changes: &mut Changes) {
+        changes.tasks = classic::history::task_changes(before.facts, after.facts);
+        changes.lost_records = ledger::history::lost_records(before.facts, after.facts);
+    }
+
+    fn added_amendments(&self, facts: &Facts) -> Vec<AddedAmendment> {
+        let mut amendments = classic::history::added_amendments(facts);
+        amendments.extend(ledger::history::added_amendments(facts));
+        amendments
     }
 
     fn takes_candidate(&self) -> bool {

@@ -1,9 +1,10 @@
 //! planning-with-files.
 
-pub mod active;
+mod active;
 mod agent_ledgers;
 mod discovery;
 pub mod facts;
+mod history;
 mod languages;
 mod lines;
 mod lookalikes;
@@ -14,25 +15,29 @@ mod project;
 mod read;
 mod signs;
 mod statuses;
+mod stop;
 mod test_results;
 mod unnamed;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-pub use agent_ledgers::ledger_agent;
+use agent_ledgers::ledger_agent;
+use anyhow::Result;
 use facts::PwfPart;
 
 use super::folder::Folder;
+use super::history::{Changes, Side};
+use super::stop::{Checked, Decision, Stop};
 use super::{Context, Environment, Format, Location, Search};
 use crate::facts::{Dialect, Facts};
 use crate::source::paths::is_named;
 use crate::source::{Kind, Tree};
 
-pub const PLANNING: &str = ".planning";
-pub const PLAN_FILE: &str = "task_plan.md";
-pub const BLOCKS: &str = ".stop_blocks";
-pub const LAST_LEDGER: &str = ".gate_last_ledger";
+const PLANNING: &str = ".planning";
+const PLAN_FILE: &str = "task_plan.md";
+const BLOCKS: &str = ".stop_blocks";
+const LAST_LEDGER: &str = ".gate_last_ledger";
 const MODE: &str = ".mode";
 const ATTESTATIONS: [&str; 2] = [".attestation", ".plan-attestation"];
 
@@ -143,6 +148,18 @@ impl Format for PlanningWithFiles {
 
     fn apply_environment(&self, search: &mut Search<'_>, _root: &Path) {
         discovery::apply_environment(search);
+    }
+
+    fn compare(&self, before: &Side<'_>, after: &Side<'_>, changes: &mut Changes) {
+        changes.lost_records = history::lost_lines(before, after);
+    }
+
+    fn plans_at_stop(&self, stop: &Stop<'_>, decision: &mut Decision) -> Result<Vec<Location>> {
+        Ok(Vec::from_iter(stop::active_plan(stop, decision)))
+    }
+
+    fn decide_stop(&self, stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
+        stop::decide(stop, plan)
     }
 
     fn active_plan(

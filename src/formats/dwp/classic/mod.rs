@@ -3,6 +3,7 @@
 mod amendment;
 mod cited;
 pub mod facts;
+pub mod history;
 mod index;
 mod inline;
 mod log;

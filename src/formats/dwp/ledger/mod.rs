@@ -6,6 +6,7 @@ mod contract;
 mod criteria;
 mod events;
 pub mod facts;
+pub mod history;
 mod index;
 mod journal;
 mod line;

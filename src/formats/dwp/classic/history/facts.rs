@@ -7,25 +7,6 @@ use crate::facts::view::records;
 use crate::formats::dwp::classic::facts::{Amendment, Gate, Task};
 
 records! {
-    /// What a comparison adds to the facts.
-    History {
-        /// With `--base`: the plan's records at the base, each matched with what it has become.
-        changes: Option<Changes>,
-    }
-
-    /// A plan, matched with itself at the merge base.
-    Changes {
-        /// The plan's folder is gone.
-        removed: bool,
-        /// Each task of the base, matched by title or file name and failing that by number.
-        tasks: Fact<Vec<TaskChange>>,
-        /// The first journal event or ledger line of each file, and each contract revision, that the base had and
-        /// that is now changed or gone.
-        lost_records: Fact<Vec<LostRecord>>,
-        /// The words of `PROGRESS.md`, or `progress.md`, on lines that the base did not have.
-        added_notes: Fact<String>,
-    }
-
     /// A task at the base and now.
     TaskChange {
         /// At the base.
@@ -58,17 +39,5 @@ records! {
         same_run: Option<Rc<Gate>>,
         /// The record of its command that now has the latest `last_run`.
         latest: Option<Rc<Gate>>,
-    }
-
-    /// A record that should only ever be added to.
-    LostRecord {
-        /// Such as `event 4` or `contract revision 2`.
-        what: String,
-        /// The file that held it.
-        path: String,
-        /// Something else now stands in its place.
-        changed: bool,
-        /// How many later records of the file are changed or gone too.
-        more: usize,
     }
 }

@@ -1,42 +1,38 @@
-//! For planning-with-files: a gated plan keeps its agent at work while a phase is in progress.
+//! The Stop gate: a gated plan keeps its agent at work while a phase is in progress.
 
 use anyhow::{Context, Result};
 
-use super::{Decision, check_one, summary};
+use super::active::{Resolution, resolve};
+use super::facts::{Pwf, PwfPart};
+use super::{BLOCKS, LAST_LEDGER, PLANNING};
 use crate::finding::Verdict;
 use crate::formats::Location;
-use crate::formats::pwf::active::{Resolution, resolve};
-use crate::formats::pwf::facts::{Pwf, PwfPart};
-use crate::formats::pwf::{BLOCKS, LAST_LEDGER, PLANNING};
-use crate::session::{Request, Session};
+use crate::formats::stop::{Checked, Decision, Stop};
 use crate::source::git;
-use crate::source::write_atomically;
 use crate::text::clip;
 
 const DEFAULT_CAP: u64 = 20;
 const HEADING_CHARACTERS: usize = 80;
 
-fn is_disabled() -> bool {
-    std::env::var_os("PLANNING_DISABLED").is_some_and(|value| value == "1")
+fn is_disabled(stop: &Stop<'_>) -> bool {
+    stop.environment
+        .get("PLANNING_DISABLED")
+        .is_some_and(|value| value == "1")
 }
 
 /// The active plan of the nearest project, since the host's folder follows the agent's `cd`.
-pub fn active_plan(
-    session: &Session,
-    request: &Request,
-    decision: &mut Decision,
-) -> Option<Location> {
-    if is_disabled() {
+pub fn active_plan(stop: &Stop<'_>, decision: &mut Decision) -> Option<Location> {
+    if is_disabled(stop) {
         return None;
     }
     let mut unresolved = None;
-    for root in git::folders_up_to_top(&request.directory) {
-        match resolve(session.tree(), root, &request.environment) {
+    for root in git::folders_up_to_top(stop.directory) {
+        match resolve(stop.tree, root, stop.environment) {
             Resolution::Plan(plan) => return Some(plan),
             Resolution::Ambiguous => return None,
             Resolution::NoPlan => {}
             Resolution::Unresolved(reason) => {
-                let is_project = root.join(PLANNING).is_dir();
+                let is_project = stop.tree.is_folder(&root.join(PLANNING));
                 unresolved = Some(reason);
                 if is_project {
                     break;
@@ -50,27 +46,19 @@ pub fn active_plan(
     None
 }
 
-pub fn decide(
-    session: &Session,
-    request: &Request,
-    plan: &Location,
-    has_blocked: bool,
-    decision: &mut Decision,
-) -> Result<()> {
-    if is_disabled() {
-        return Ok(());
+pub fn decide(stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
+    let mut decision = Decision::default();
+    if is_disabled(stop) {
+        return Ok(decision);
     }
-    let Some(subject) = check_one(session, request)? else {
-        return Ok(());
-    };
-    let facts = session.facts(request)?;
+    let facts = (plan.facts)()?;
     let pwf = facts.part::<PwfPart>().and_then(|part| part.pwf.get());
     let outline = pwf.and_then(|pwf| pwf.outline.get());
-    if outline.is_none() || subject.verdict() == Verdict::Unverified {
-        decision.notices.push(summary(&subject));
+    if outline.is_none() || plan.verdict == Verdict::Unverified {
+        decision.notices.push(plan.summary.clone());
     }
     let (Some(pwf), Some(outline)) = (pwf, outline) else {
-        return Ok(());
+        return Ok(decision);
     };
     // As the format's own gate counts them, so that a status that cannot be read does not open the gate.
     let total = outline.phases.len();
@@ -80,7 +68,7 @@ pub fn decide(
         .filter(|phase| phase.status == Some("complete"))
         .count();
     if completed == total {
-        return Ok(());
+        return Ok(decision);
     }
     let progress = format!("{completed}/{total} phases complete");
     let is_gated = pwf
@@ -89,30 +77,38 @@ pub fn decide(
         .iter()
         .chain(pwf.root_modes.items())
         .any(|token| token.is("gate"));
-    let active = pwf.outline.get().and_then(|outline| {
-        outline
-            .phases
-            .iter()
-            .find(|phase| phase.status == Some("in_progress"))
-    });
-    let Some(active) = active.filter(|_| is_gated && !has_blocked) else {
+    let active = outline
+        .phases
+        .iter()
+        .find(|phase| phase.status == Some("in_progress"));
+    let Some(active) = active.filter(|_| is_gated && !stop.has_blocked) else {
         decision.notices.push(format!("{progress}."));
-        return Ok(());
+        return Ok(decision);
     };
-    block_within_limits(plan, pwf, &active.heading, &progress, decision)
+    block_within_limits(
+        stop,
+        plan.location,
+        pwf,
+        &active.heading,
+        &progress,
+        &mut decision,
+    )?;
+    Ok(decision)
 }
 
 /// Blocks the stop, unless the hook has blocked too often or the last block led to no work.
 fn block_within_limits(
+    stop: &Stop<'_>,
     plan: &Location,
     pwf: &Pwf,
     phase: &str,
     progress: &str,
     decision: &mut Decision,
 ) -> Result<()> {
-    let cap = std::env::var("PWF_GATE_CAP")
-        .ok()
-        .and_then(|cap| number(&cap))
+    let cap = stop
+        .environment
+        .get("PWF_GATE_CAP")
+        .and_then(|cap| number(cap.to_str()?))
         .unwrap_or(DEFAULT_CAP);
     let blocks = counter(pwf, BLOCKS)?;
     let saved_lines = counter(pwf, LAST_LEDGER)?;
@@ -130,10 +126,11 @@ fn block_within_limits(
             "{progress}; the work has stalled: the ledger has not grown since the last block."
         ));
     } else {
-        // Without its count the hook could block for ever, so a failure to write it allows the stop.
-        replace(plan, LAST_LEDGER, lines)?;
         let block = blocks + 1;
-        replace(plan, BLOCKS, block)?;
+        decision.counters = vec![
+            (plan.folder.join(LAST_LEDGER), lines),
+            (plan.folder.join(BLOCKS), block),
+        ];
         let phase = clip(phase, HEADING_CHARACTERS).replace('"', "'");
         decision.reasons.push(format!(
             "\"{phase}\" is still in progress ({progress}; block {block}/{cap}). \
@@ -160,9 +157,4 @@ fn counter(pwf: &Pwf, name: &str) -> Result<u64> {
         .text()
         .with_context(|| format!("{name} cannot be read"))?;
     Ok(number(text.trim_start_matches('\u{feff}').trim()).unwrap_or(0))
-}
-
-fn replace(plan: &Location, name: &str, value: u64) -> Result<()> {
-    write_atomically(&plan.folder.join(name), format!("{value}\n").as_bytes())
-        .with_context(|| format!("cannot write {name}"))
 }

@@ -1,31 +1,16 @@
-//! Finds what was changed or removed in records that may only grow.
+//! What a branch changed or removed of a journal and a contract, which may only grow.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use serde::de::IgnoredAny;
-use serde_json::Value;
-
-use super::Version;
-use super::facts::LostRecord;
+use super::facts::{Contract, Event, Ledger, LedgerPart};
 use crate::facts::{Cause, Fact, Facts};
-use crate::formats::dwp::ledger::facts::{Contract, Event, Ledger, LedgerPart};
-use crate::formats::folder::{Folder, role};
-use crate::formats::pwf::facts::PwfPart;
-use crate::formats::pwf::ledger_agent;
+use crate::finding::AddedAmendment;
+use crate::formats::history::{LostRecord, add_loss, same_json};
 use crate::source::{Span, paths};
 
-pub struct Side<'a> {
-    pub version: &'a Version<'a>,
-    pub facts: &'a Facts,
-}
-
-pub fn lost(before: &Side<'_>, after: &Side<'_>) -> Fact<Vec<LostRecord>> {
-    let parts = [
-        lost_events(before.facts, after.facts),
-        lost_revisions(before.facts, after.facts),
-        lost_lines(before, after),
-    ];
+pub fn lost_records(before: &Facts, after: &Facts) -> Fact<Vec<LostRecord>> {
+    let parts = [lost_events(before, after), lost_revisions(before, after)];
     let doubt = parts.iter().find_map(Fact::cause).cloned();
     let lost: Vec<LostRecord> = parts
         .into_iter()
@@ -47,26 +32,6 @@ fn ledger_of(facts: &Facts) -> Fact<&Ledger> {
     match facts.part::<LedgerPart>() {
         Some(part) => part.ledger.map(|ledger| ledger),
         None => Fact::absent(),
-    }
-}
-
-/// Lines may be written again with other spacing or key order.
-fn same_json(one: &str, other: &str) -> bool {
-    if one == other {
-        return true;
-    }
-    let parse = serde_json::from_str::<Value>;
-    match (parse(one), parse(other)) {
-        (Ok(one), Ok(other)) => one == other,
-        _ => false,
-    }
-}
-
-/// Keeps the first loss, and counts the rest in it.
-fn add_loss(lost: &mut Vec<LostRecord>, describe: impl FnOnce() -> LostRecord) {
-    match lost.first_mut() {
-        Some(first) => first.more += 1,
-        None => lost.push(describe()),
     }
 }
 
@@ -144,69 +109,25 @@ fn lost_revision(old: &Rc<Contract>, new_chain: &[Rc<Contract>]) -> LostRecord {
     }
 }
 
-/// The losses of each agent's ledger in a planning-with-files plan.
-fn lost_lines(before: &Side<'_>, after: &Side<'_>) -> Fact<Vec<LostRecord>> {
-    let mut lost = Vec::new();
-    if before.facts.part::<PwfPart>().is_none() {
-        return Fact::known(lost);
-    }
-    for file in &before.facts.plan.files {
-        let name = &file.path;
-        if ledger_agent(name).is_none() {
-            continue;
-        }
-        let old = json_lines(before, name);
-        let new = json_lines(after, name);
-        if let Some(cause) = old.cause().or(new.cause()) {
-            return Fact::unknown(cause);
-        }
-        lost.extend(lost_lines_of(name, old.items(), new.items()));
-    }
-    Fact::known(lost)
-}
-
-fn lost_lines_of(name: &str, old: &[Span], new: &[Span]) -> Vec<LostRecord> {
-    let mut lost = Vec::new();
-    for (index, line) in old.iter().enumerate() {
-        let current = new.get(index);
-        if current.is_some_and(|current| same_json(line.text(), current.text())) {
-            continue;
-        }
-        add_loss(&mut lost, || LostRecord {
-            span: Some(current.unwrap_or(line).clone()),
-            what: format!("line {}", line.line()),
-            path: name.to_owned(),
-            changed: current.is_some(),
-            more: 0,
-        });
-    }
-    lost
-}
-
-/// The lines of a file that are JSON.
-fn json_lines(side: &Side<'_>, name: &str) -> Fact<Vec<Span>> {
-    if let Some(cause) = why_unread(side.facts, name) {
-        return Fact::unknown(cause);
-    }
-    let plan = &side.version.location.folder;
-    let mut folder = Folder::unlisted(side.version.tree, plan);
-    let source = folder.load_path(&plan.join(name), plan, name, role::LEDGER);
-    source.map(|source| {
-        source
-            .lines()
-            .filter(|(line, _)| serde_json::from_str::<IgnoredAny>(line).is_ok())
-            .map(|(_, span)| span)
-            .collect()
-    })
-}
-
-/// A file that could not be read has been reported, and that problem stays the cause.
-fn why_unread<'f>(facts: &'f Facts, name: &str) -> Option<&'f Cause> {
-    facts.problems.iter().find(|problem| {
-        let was_read = problem
-            .span
-            .as_ref()
-            .is_some_and(|span| span.source.was_read());
-        problem.path == name && problem.kind != "encoding" && !was_read
-    })
+pub fn added_amendments(facts: &Facts) -> Vec<AddedAmendment> {
+    let Some(now) = ledger_of(facts).into_known() else {
+        return Vec::new();
+    };
+    let last_at_base = facts
+        .base
+        .as_deref()
+        .and_then(|base| Some(ledger_of(base).get()?.journal.events.last()?.seq));
+    let new_events = now
+        .journal
+        .events
+        .iter()
+        .filter(|event| Some(event.seq) > last_at_base);
+    new_events
+        .filter(|event| &*event.kind == "amendment")
+        .map(|event| AddedAmendment {
+            task: event.task.as_deref().map(str::to_owned),
+            what: Some(format!("event {}", event.seq)),
+            authority: event.authority.as_deref().map(str::to_owned),
+        })
+        .collect()
 }

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
-use super::added_lines;
 use super::facts::{GateChange, TaskChange};
 use crate::facts::Fact;
 use crate::formats::dwp::classic::facts::{Amendment, Gate, Section, Task, TaskRecord};
+use crate::formats::history::added_lines;
 use crate::syntax::scan::is_digit;
 
 /// The ways to recognise a task, surest first. Renumbering keeps a task's title or file name, and retitling
