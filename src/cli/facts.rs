@@ -91,7 +91,7 @@ fn print_value(
     })?;
     let workspace = Workspace::new(surroundings);
     let mut evaluator = Evaluator::new(facts, &workspace);
-    evaluator.start_rule(compiler.memos);
+    evaluator.start_rule();
     let value = evaluator.view(&node);
     // A text that is asked for by itself is wanted whole.
     let text_limit = if value.text().is_some() {

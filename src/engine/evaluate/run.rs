@@ -53,7 +53,7 @@ impl<'a, 'r> RuleRun<'a, 'r> {
                 self.leave_undecided(Level::Error, self.workspace.undefined());
                 break;
             };
-            self.evaluator.start_rule(program.memos);
+            self.evaluator.start_rule();
             if let Some(needs) = &program.needs {
                 self.needs = self.evaluator.truth(needs);
                 if self.needs.is_false() {

@@ -6,11 +6,8 @@ use std::rc::Rc;
 
 use typed_arena::Arena;
 
-/// Where each text lies, and its length. Texts outlive the workspace, so that tells them apart.
-type Key = Vec<(usize, usize)>;
-
 pub struct Cache<T> {
-    made: RefCell<HashMap<Key, Rc<T>>>,
+    made: RefCell<HashMap<String, Rc<T>>>,
     in_use: Arena<Rc<T>>,
 }
 
@@ -24,17 +21,11 @@ impl<T> Default for Cache<T> {
 }
 
 impl<T> Cache<T> {
-    pub fn get_or_make(&self, texts: &[&str], make: impl FnOnce() -> T) -> &T {
-        let key = texts
-            .iter()
-            .map(|text| (text.as_ptr().addr(), text.len()))
-            .collect();
-        let value = self
-            .made
-            .borrow_mut()
-            .entry(key)
-            .or_insert_with(|| Rc::new(make()))
-            .clone();
-        self.in_use.alloc(value)
+    pub fn get_or_make(&self, text: &str, make: impl FnOnce() -> T) -> &T {
+        let mut made = self.made.borrow_mut();
+        let value = made
+            .entry(text.to_owned())
+            .or_insert_with(|| Rc::new(make()));
+        self.in_use.alloc(value.clone())
     }
 }

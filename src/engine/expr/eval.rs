@@ -3,8 +3,10 @@
 use std::any::Any;
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+
 use super::functions::{Arguments, Function};
-use super::node::{Loop, LoopKind, Node, Operator, Pattern, PhraseTest, Readers};
+use super::node::{Loop, LoopKind, Node, Operator, Pattern, PhraseTest, Readers, TermBody};
 use super::operators::{arithmetic, compare, equal};
 use super::{Truth, Workspace};
 use crate::facts::Facts;
@@ -17,8 +19,12 @@ pub struct Evaluator<'a> {
     /// The items that the enclosing loops are at, the outermost first.
     variables: Vec<Binding<'a>>,
     bindings_made: usize,
+    /// Where the variables of the term that is being evaluated start.
+    frame: usize,
     /// Each with the serial number of the binding that it was made under.
-    memos: Vec<Option<Binding<'a>>>,
+    memos: FxHashMap<*const Node, Binding<'a>>,
+    /// What each term came to, by the term and the records that it was given.
+    term_values: FxHashMap<&'a [usize], View<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,14 +43,19 @@ impl<'a> Evaluator<'a> {
             workspace,
             variables: Vec::new(),
             bindings_made: 0,
-            memos: Vec::new(),
+            frame: 0,
+            memos: FxHashMap::default(),
+            term_values: FxHashMap::default(),
         }
     }
 
-    /// Forgets the last rule's memos, and what it spent.
-    pub fn start_rule(&mut self, memos: usize) {
-        self.memos.clear();
-        self.memos.resize(memos, None);
+    /// Each rule has a budget of its own.
+    pub fn start_rule(&mut self) {
+        // What the last rule could not afford to work out, this one may.
+        if self.workspace.budget.spend(0).is_err() {
+            self.memos.clear();
+            self.term_values.clear();
+        }
         let base_bytes = self.facts.base.as_ref().map_or(0, |base| base.bytes_read);
         self.workspace
             .budget
@@ -81,7 +92,7 @@ impl<'a> Evaluator<'a> {
             Node::Facts => Value::Record(self.facts).into(),
             Node::Variable(depth) => self
                 .variables
-                .get(*depth)
+                .get(self.frame + depth)
                 .map_or(View::ABSENT, |binding| binding.view),
             Node::Field { record, index } => field(self.view(record), *index),
             Node::PartField { facts, part, index } => part_field(self.view(facts), part, *index),
@@ -109,7 +120,7 @@ impl<'a> Evaluator<'a> {
                 self.workspace.list(&items).into()
             }
             Node::Loop(repetition) => self.repeat(repetition).into(),
-            Node::Apply { arguments, body } => self.apply(arguments, body),
+            Node::Term(term, arguments) => self.apply(term, arguments),
             Node::Call(function, arguments, readers) => self.call(function, arguments, readers),
             Node::Matches(text, pattern) => self.matches(text, pattern).into(),
             Node::Capture(text, pattern) => self.capture(text, pattern),
@@ -120,11 +131,7 @@ impl<'a> Evaluator<'a> {
                     span: text.span,
                 }
             }
-            Node::Memo {
-                slot,
-                depends_on,
-                inner,
-            } => self.remembered(*slot, *depends_on, inner),
+            Node::Memo { depends_on, inner } => self.remembered(*depends_on, inner),
         }
     }
 
@@ -132,18 +139,16 @@ impl<'a> Evaluator<'a> {
         Value::Unknown(self.workspace.undefined())
     }
 
-    fn remembered(&mut self, slot: usize, depends_on: Option<usize>, inner: &'a Node) -> View<'a> {
-        let binding = depends_on.and_then(|depth| self.variables.get(depth));
+    fn remembered(&mut self, depends_on: Option<usize>, inner: &'a Node) -> View<'a> {
+        let binding = depends_on.and_then(|depth| self.variables.get(self.frame + depth));
         let serial = binding.map_or(0, |binding| binding.serial);
-        if let Some(Some(memo)) = self.memos.get(slot)
+        if let Some(memo) = self.memos.get(&std::ptr::from_ref(inner))
             && memo.serial == serial
         {
             return memo.view;
         }
         let view = self.view(inner);
-        if let Some(memo) = self.memos.get_mut(slot) {
-            *memo = Some(Binding { view, serial });
-        }
+        self.memos.insert(inner, Binding { view, serial });
         view
     }
 
@@ -161,18 +166,44 @@ impl<'a> Evaluator<'a> {
         found
     }
 
-    fn apply(&mut self, arguments: &'a [Node], body: &'a Node) -> View<'a> {
+    fn apply(&mut self, term: &'a TermBody, arguments: &'a [Node]) -> View<'a> {
         let arguments: Vec<View<'a>> = arguments
             .iter()
             .map(|argument| self.view(argument))
             .collect();
-        let depth = self.variables.len();
+        let (frame, depth) = (self.frame, self.variables.len());
+        if term.is_closed {
+            self.frame = depth;
+        }
         for argument in arguments {
             self.bind(argument);
         }
-        let result = self.view(body);
+        let key = self.subject_of(term);
+        let known = key
+            .as_ref()
+            .and_then(|key| self.term_values.get(&key[..]).copied());
+        let result = known.unwrap_or_else(|| self.view(&term.node));
+        if let (Some(key), None) = (key, known) {
+            self.term_values
+                .insert(self.workspace.bump.alloc_slice_copy(&key), result);
+        }
         self.variables.truncate(depth);
+        self.frame = frame;
         result
+    }
+
+    /// Tells a term with the records that it uses from any other. Values that are no records have no such identity.
+    fn subject_of(&self, term: &TermBody) -> Option<Vec<usize>> {
+        let mut key = vec![std::ptr::from_ref(term).addr()];
+        for depth in &term.uses {
+            let view = self.variables.get(self.frame + depth)?.view;
+            let Value::Record(record) = view.value else {
+                return None;
+            };
+            key.push(std::ptr::from_ref(record).addr());
+            key.push(view.span.map_or(0, |span| std::ptr::from_ref(span).addr()));
+        }
+        Some(key)
     }
 
     fn call(

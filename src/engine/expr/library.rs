@@ -7,7 +7,7 @@ use cel::common::ast::IdedExpr;
 use serde::Deserialize;
 
 use super::ExprError;
-use super::compile::parse;
+use super::compile::{Instances, parse};
 use crate::facts::Catalog;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::runs::{RunReader, Runner};
@@ -41,7 +41,7 @@ impl Library {
     }
 }
 
-/// A named expression, expanded where it is used.
+/// A named expression.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Term {
@@ -53,6 +53,8 @@ pub struct Term {
     pub is: String,
     #[serde(skip)]
     parsed: OnceLock<Result<IdedExpr, ExprError>>,
+    #[serde(skip)]
+    pub(super) instances: Instances,
 }
 
 impl Term {
@@ -71,6 +73,7 @@ impl Term {
             of: parameters.map(str::to_owned).collect(),
             is: expression.to_owned(),
             parsed: OnceLock::new(),
+            instances: Instances::default(),
         };
         (name.trim().to_owned(), term)
     }

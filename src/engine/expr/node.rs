@@ -47,21 +47,26 @@ pub enum Node {
     List(Vec<Node>),
     Loop(Box<Loop>),
     /// A term, with its arguments as the next variables.
-    Apply {
-        arguments: Vec<Node>,
-        body: Box<Node>,
-    },
+    Term(Arc<TermBody>, Vec<Node>),
     Call(&'static Function, Vec<Node>, Readers),
     Matches(Box<Node>, Box<Pattern>),
     Capture(Box<Node>, Box<Pattern>),
     Phrase(PhraseTest, Box<Node>, Arc<PhraseList>),
     /// A part that the innermost variables do not affect, so it is not evaluated again for each of their items.
     Memo {
-        slot: usize,
         /// The innermost variable that does affect it.
         depends_on: Option<usize>,
         inner: Box<Node>,
     },
+}
+
+/// A term as it is compiled once, for all the places that give it variables of the same types.
+pub struct TermBody {
+    pub node: Node,
+    /// It sees its arguments alone, and not the variables of the place where it is used.
+    pub is_closed: bool,
+    /// The depths of the variables that it uses, of those that it is given.
+    pub uses: Vec<usize>,
 }
 
 pub enum Constant {

@@ -56,6 +56,7 @@ pub(super) fn evaluate<T>(
     );
     let definitions = BTreeMap::from([
         Term::from_let("minus(left, right)", "left - right"),
+        Term::from_let("doubled", "[record.two, record.two]"),
         Term::from_let("is_shut(state)", "state == 'shut'"),
     ]);
     let mut compiler = Compiler::new(&library, &definitions, true);
@@ -67,7 +68,7 @@ pub(super) fn evaluate<T>(
         root: folder.parent().unwrap_or(folder),
     });
     let mut evaluator = Evaluator::new(&facts, &workspace);
-    evaluator.start_rule(compiler.memos);
+    evaluator.start_rule();
     Ok(read(evaluator.view(&node)))
 }
 
@@ -148,6 +149,21 @@ fn a_term_takes_its_arguments_from_outside_itself() {
             "`minus` takes 2 arguments; it is written `minus(left, right)`",
         ),
     ]);
+}
+
+#[test]
+fn a_term_is_evaluated_once_for_a_record() {
+    let shares_its_list = |view: View<'_>| match (view.item(0).value, view.item(1).value) {
+        (Value::Items(one), Value::Items(other)) => std::ptr::eq(one, other),
+        _ => panic!("these are no lists"),
+    };
+    for (records, is_shared) in [("[inner, inner]", true), ("[inner, inner.inner]", false)] {
+        let source = format!("{records}.map(record, doubled)");
+        assert_eq!(
+            evaluate(&source, Path::new("/"), shares_its_list),
+            Ok(is_shared)
+        );
+    }
 }
 
 #[test]

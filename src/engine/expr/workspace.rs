@@ -35,6 +35,7 @@ pub struct Workspace<'t> {
     pub bump: Bump,
     pub steps: Cache<Option<Vec<Step>>>,
     pub readings: Cache<Reading>,
+    pub outputs: Arena<Reading>,
     /// The folder and the text of each step, for each list of commands.
     pub steps_run: RefCell<HashMap<usize, HashSet<(String, String)>>>,
     pub budget: Budget,
@@ -54,6 +55,7 @@ impl<'t> Workspace<'t> {
             bump: Bump::new(),
             steps: Cache::default(),
             readings: Cache::default(),
+            outputs: Arena::new(),
             steps_run: RefCell::default(),
             budget: Budget::default(),
             undefined: Problem::new(UNDEFINED, detail),

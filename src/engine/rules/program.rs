@@ -21,7 +21,6 @@ pub enum Extent {
 pub struct Program {
     pub needs: Option<Node>,
     pub checks: Vec<Check>,
-    pub memos: usize,
 }
 
 /// One independent check. For each subject, the first branch that fires gives the finding.
@@ -102,11 +101,7 @@ impl Program {
                 .check_all_used(&definitions)
                 .map_err(|error| top.error("let", error))?;
         }
-        Ok(Self {
-            needs,
-            checks,
-            memos: builder.compiler.memos,
-        })
+        Ok(Self { needs, checks })
     }
 }
 

@@ -30,7 +30,7 @@ impl Compiler<'_> {
         if let Some((term, author)) = self.find_term(name)
             && !term.of.is_empty()
         {
-            return self.memoized(|compiler| compiler.apply(name, term, author, &arguments));
+            return self.memoized(|compiler| compiler.applied_term(name, term, author, &arguments));
         }
         match (name, arguments.as_slice()) {
             (operators::LOGICAL_NOT, [operand]) => Ok(Typed::new(

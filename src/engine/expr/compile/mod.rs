@@ -4,12 +4,14 @@ mod binary;
 mod calls;
 mod loops;
 mod names;
+mod terms;
 mod types;
 
 use std::collections::BTreeMap;
 
 use cel::common::ast::{Expr, IdedExpr, LiteralValue};
 use cel::parser::PrattParser;
+pub use terms::Instances;
 use types::{Typed, common_type};
 
 use super::node::{Constant, Node};
@@ -27,10 +29,18 @@ enum Author {
     BuiltIn,
 }
 
+#[derive(Clone, PartialEq)]
 struct Variable {
     name: String,
     ty: Type,
     values: Values,
+}
+
+impl Variable {
+    fn new(name: &str, ty: Type, values: Values) -> Self {
+        let name = name.to_owned();
+        Self { name, ty, values }
+    }
 }
 
 pub struct Compiler<'a> {
@@ -44,8 +54,8 @@ pub struct Compiler<'a> {
     /// The depth of the variable, for each use of one in the expression so far.
     variables_used: Vec<usize>,
     depth: usize,
+    deepest: usize,
     nodes: usize,
-    pub memos: usize,
     /// Each part of the facts that the rule itself names, with the field.
     pub parts_used: Vec<(&'static Shape, &'static str)>,
     pub definitions_used: Vec<String>,
@@ -65,8 +75,8 @@ impl<'a> Compiler<'a> {
             variables: Vec::new(),
             variables_used: Vec::new(),
             depth: 0,
+            deepest: 0,
             nodes: 0,
-            memos: 0,
             parts_used: Vec::new(),
             definitions_used: Vec::new(),
         }
@@ -108,11 +118,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn bind(&mut self, name: &str, ty: Type, values: Values) {
-        self.variables.push(Variable {
-            name: name.to_owned(),
-            ty,
-            values,
-        });
+        self.variables.push(Variable::new(name, ty, values));
     }
 
     fn source(&mut self, source: &str) -> Compiled {
@@ -121,15 +127,22 @@ impl<'a> Compiler<'a> {
         self.compile(&parse(source)?)
     }
 
-    fn compile(&mut self, expression: &IdedExpr) -> Compiled {
-        self.nodes += 1;
-        if self.depth >= limits::EXPRESSION_DEPTH || self.nodes > limits::EXPRESSION_NODES {
+    /// Counts parts of the expression, which reach this many levels below the present one.
+    fn grow(&mut self, nodes: usize, levels: usize) -> Result<(), ExprError> {
+        self.nodes += nodes;
+        self.deepest = self.deepest.max(self.depth + levels);
+        if self.deepest > limits::EXPRESSION_DEPTH || self.nodes > limits::EXPRESSION_NODES {
             return Err(ExprError::new(format!(
                 "with its names expanded, the expression is past the limit of {} levels or {} parts, or defines itself",
                 limits::EXPRESSION_DEPTH,
                 limits::EXPRESSION_NODES
             )));
         }
+        Ok(())
+    }
+
+    fn compile(&mut self, expression: &IdedExpr) -> Compiled {
+        self.grow(1, 1)?;
         self.depth += 1;
         let compiled = match &expression.expr {
             Expr::Literal(literal) => constant(literal),
@@ -158,11 +171,9 @@ impl<'a> Compiler<'a> {
         let is_invariant = depth > 0 && depends_on != Some(depth - 1);
         if is_invariant && !matches!(typed.node, Node::Memo { .. }) {
             typed.node = Node::Memo {
-                slot: self.memos,
                 depends_on,
                 inner: Box::new(typed.node),
             };
-            self.memos += 1;
         }
         Ok(typed)
     }

@@ -1,31 +1,33 @@
 //! Resolves names: variables first, then terms, then facts.
 
-use cel::common::ast::{IdedExpr, SelectExpr};
+use cel::common::ast::SelectExpr;
 
 use super::types::Typed;
-use super::{Author, Compiled, Compiler};
+use super::{Author, Compiled, Compiler, Variable};
 use crate::engine::expr::{ExprError, Node, Term};
 use crate::facts::Facts;
 use crate::facts::view::{Shape, Type};
-use crate::text::{counted, did_you_mean};
+use crate::text::did_you_mean;
 
 impl<'a> Compiler<'a> {
+    pub(super) fn variable(&mut self, name: &str) -> Option<Typed> {
+        let is_named = |variable: &Variable| variable.name == name;
+        let depth = self.variables.iter().rposition(is_named)?;
+        self.variables_used.push(depth);
+        let variable = &self.variables[depth];
+        Some(Typed {
+            node: Node::Variable(depth),
+            ty: variable.ty.clone(),
+            values: variable.values,
+        })
+    }
+
     pub(super) fn name(&mut self, name: &str) -> Compiled {
-        if let Some(depth) = self
-            .variables
-            .iter()
-            .rposition(|variable| variable.name == name)
-        {
-            self.variables_used.push(depth);
-            let variable = &self.variables[depth];
-            return Ok(Typed {
-                node: Node::Variable(depth),
-                ty: variable.ty.clone(),
-                values: variable.values,
-            });
+        if let Some(variable) = self.variable(name) {
+            return Ok(variable);
         }
         if let Some((term, author)) = self.find_term(name) {
-            return self.memoized(|compiler| compiler.expand(name, term, author));
+            return self.memoized(|compiler| compiler.bare_term(name, term, author));
         }
         let Some(fact) = self.field_of(Node::Facts, Facts::SHAPE, name) else {
             return Err(self.unknown_name(name));
@@ -71,61 +73,6 @@ impl<'a> Compiler<'a> {
             }
         }
         None
-    }
-
-    /// A term that is given its arguments.
-    pub(super) fn apply(
-        &mut self,
-        name: &str,
-        term: &Term,
-        author: Author,
-        arguments: &[&IdedExpr],
-    ) -> Compiled {
-        if arguments.len() != term.of.len() {
-            let wanted = counted(term.of.len(), "argument");
-            return Err(ExprError::new(format!(
-                "`{name}` takes {wanted}; it is written `{}`",
-                term.usage(name)
-            ))
-            .near(name));
-        }
-        let mut compiled = Vec::new();
-        for argument in arguments {
-            compiled.push(self.compile(argument)?);
-        }
-        let depth = self.variables.len();
-        let mut arguments = Vec::new();
-        for (parameter, argument) in term.of.iter().zip(compiled) {
-            self.bind(parameter, argument.ty, argument.values);
-            arguments.push(argument.node);
-        }
-        let body = self.expand(name, term, author)?;
-        self.variables.truncate(depth);
-        Ok(Typed {
-            node: Node::Apply {
-                arguments,
-                body: Box::new(body.node),
-            },
-            ..body
-        })
-    }
-
-    fn expand(&mut self, name: &str, term: &Term, author: Author) -> Compiled {
-        let user = std::mem::replace(&mut self.author, author);
-        let compiled = term
-            .parsed()
-            .and_then(|expression| self.compile(expression));
-        self.author = user;
-        if author == Author::Rule {
-            self.definitions_used.push(name.to_owned());
-        }
-        compiled.map_err(|mut error| {
-            if author != Author::Rule {
-                return ExprError::new(format!("in `{name}`: {}", error.message)).near(name);
-            }
-            error.definition.get_or_insert_with(|| name.to_owned());
-            error
-        })
     }
 
     fn field_of(&self, record: Node, shape: &Shape, name: &str) -> Option<Typed> {
@@ -176,7 +123,7 @@ impl<'a> Compiler<'a> {
             .map(String::as_str)
     }
 
-    fn unknown_name(&self, name: &str) -> ExprError {
+    pub(super) fn unknown_name(&self, name: &str) -> ExprError {
         let hint = if self
             .library
             .catalog

@@ -44,7 +44,7 @@ fn steps_of<'a>(arguments: Arguments<'a>, command: Option<&'a str>) -> Option<&'
     let steps = arguments
         .workspace
         .steps
-        .get_or_make(&[command], || arguments.runs.steps(command));
+        .get_or_make(command, || arguments.runs.steps(command));
     steps.as_ref()
 }
 
@@ -106,23 +106,13 @@ fn read_output(arguments: Arguments<'_>) -> View<'_> {
     };
     let workspace = arguments.workspace;
     let command = arguments.second.text().unwrap_or_default();
-    let read = || {
-        let steps = steps_of(arguments, Some(command)).map(Vec::as_slice);
-        let (mut reading, line) = arguments
-            .runs
-            .read_output(output, steps.unwrap_or_default());
-        reading.span = line.and_then(|line| {
-            workspace
-                .part_of(arguments.first, line.trim())
-                .span
-                .cloned()
-        });
-        reading
-    };
-    workspace
-        .readings
-        .get_or_make(&[output, command], read)
-        .to_view()
+    let steps = steps_of(arguments, Some(command)).map(Vec::as_slice);
+    let (mut reading, line) = arguments
+        .runs
+        .read_output(output, steps.unwrap_or_default());
+    let place = line.and_then(|line| workspace.part_of(arguments.first, line.trim()).span);
+    reading.span = place.cloned();
+    workspace.outputs.alloc(reading).to_view()
 }
 
 fn read_prose(arguments: Arguments<'_>) -> View<'_> {
@@ -133,6 +123,6 @@ fn read_prose(arguments: Arguments<'_>) -> View<'_> {
     arguments
         .workspace
         .readings
-        .get_or_make(&[account], read)
+        .get_or_make(account, read)
         .to_view()
 }
