@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use crate::engine::expr::Library;
 use crate::engine::expr::functions::{self, LITERAL_FUNCTIONS};
+use crate::facts::reading::Reading;
 use crate::facts::view::{Field, Shape, Type};
 use crate::facts::{Catalog, Facts};
-use crate::syntax::runs::facts::{Reading, Step};
+use crate::syntax::runs::facts::Step;
 use crate::text::squeeze;
 
 const OPENING: &str = "\
@@ -40,7 +41,7 @@ pub fn facts(library: &Library, out: &mut dyn Write) -> io::Result<()> {
         out,
         "\n## Phrase lists\n\n| List | Phrases that say |\n|---|---|"
     )?;
-    for (name, list) in &library.phrases {
+    for (name, list) in library.phrases.iter() {
         let doc: String = list.parts().into_iter().map(|part| part.doc).collect();
         writeln!(out, "| `{name}` | {} |", cell(&doc))?;
     }

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::typed_paths;
 use crate::facts::Profile;
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
 use crate::finding::Verdict;
 use crate::formats::{Environment, FORMATS, GitMode};
 use crate::output::Format;

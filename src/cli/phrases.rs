@@ -51,7 +51,7 @@ fn index(set: &RuleSet) -> Result<String> {
     let lists = &set.library.phrases;
     let width = lists.keys().map(String::len).max().unwrap_or(0);
     let mut page = String::new();
-    for (name, list) in lists {
+    for (name, list) in lists.iter() {
         writeln!(page, "{FAMILY}/{name:width$}  {}", description(list))?;
     }
     Ok(page)
@@ -87,7 +87,17 @@ pub fn used_by<'a>(rule: &Rule, set: &'a RuleSet) -> Vec<&'a str> {
         return Vec::new();
     };
     let names = set.library.phrases.keys().map(String::as_str);
-    let reads_prose = source.contains("readProse") || source.contains("gate.reading");
+    let reads_prose = [
+        ".reading",
+        "'failed'",
+        "'never_ran'",
+        "'nothing_ran'",
+        "'hedged'",
+        "'log'",
+        "'result'",
+    ]
+    .iter()
+    .any(|name| source.contains(name));
     names
         .filter(|name| {
             source.contains(&format!("('{name}')")) || (reads_prose && PROSE_LISTS.contains(name))

@@ -8,9 +8,11 @@ use serde::Deserialize;
 use super::edit::Edit;
 use super::expectation::Expectation;
 use super::files::Files;
+use super::folder_of;
 use super::store::{Store, shipped_names};
 use crate::finding::Verdict;
 use crate::session::config;
+use crate::source::paths;
 use crate::source::stored::{FormatVersion, StoredFile};
 use crate::text::did_you_mean;
 
@@ -160,7 +162,15 @@ impl Case {
 
 /// The files of the case that another extends.
 fn inherited(store: Store<'_>, base: &str, child: &StoredFile, depth: usize) -> Result<Files> {
-    let Some(store) = store.holding(base) else {
+    // A case moves to another folder when its verdict is corrected, and those that extend it must still open.
+    let moved = [
+        Verdict::Conformant,
+        Verdict::Unverified,
+        Verdict::NotConformant,
+    ]
+    .map(|verdict| format!("{}/{}", folder_of(verdict), paths::last_part(base)));
+    let mut names = [base].into_iter().chain(moved.iter().map(String::as_str));
+    let Some((store, base)) = names.find_map(|name| Some((store.holding(name)?, name))) else {
         let hint = did_you_mean(base, shipped_names());
         return Err(child.error_near(base, format!("there is no case `{base}` to extend{hint}")));
     };

@@ -59,7 +59,10 @@ pub fn summary(format: &dyn Format, facts: &Facts) -> PlanChange {
 
 /// A task is known by its title, which renumbering keeps, and else by its id.
 fn closed_tasks(facts: &Facts) -> Vec<String> {
-    let before = facts.base.as_ref().map_or(&[][..], |base| &base.plan.tasks);
+    let before = facts
+        .base
+        .as_ref()
+        .map_or(&[][..], |base| base.plan.tasks.items());
     let titles: HashSet<&String> = before.iter().map(|task| &task.title).collect();
     let done = || before.iter().filter(|task| task.is_done());
     let done_titles: HashSet<&String> = done().map(|task| &task.title).collect();
@@ -75,6 +78,7 @@ fn closed_tasks(facts: &Facts) -> Vec<String> {
     let closed = facts
         .plan
         .tasks
+        .items()
         .iter()
         .filter(|task| task.is_done() && !was_done(task));
     closed.map(|task| task.id.clone()).collect()

@@ -23,7 +23,13 @@ static NO_DIALECT: Dialect = Dialect {
     name: NO_FORMAT,
     generations: &[],
     parts: &[],
-    loops: &[("problem", &["problem in problems"])],
+    loops: &[
+        ("problem", &["problem in problems"]),
+        (
+            "claim",
+            &["task in plan.tasks + [plan.whole]", "claim in task.claims"],
+        ),
+    ],
 };
 
 pub struct Catalog {

@@ -145,6 +145,24 @@ impl<T> Fact<Vec<T>> {
     }
 }
 
+/// As in a rule, an absent fact is false, and false with unknown is false.
+impl Fact<bool> {
+    pub fn holds(&self) -> bool {
+        self.get() == Some(&true)
+    }
+
+    pub fn not(&self) -> Self {
+        Self::unless(self.cause(), !self.holds())
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        if self.not().holds() || other.not().holds() {
+            return Self::known(false);
+        }
+        Self::unless(self.cause().or(other.cause()), true)
+    }
+}
+
 impl Fact<String> {
     pub fn text(&self) -> Option<&str> {
         self.get().map(String::as_str)

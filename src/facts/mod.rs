@@ -2,9 +2,12 @@
 //! against them.
 
 mod catalog;
+pub mod claims;
 mod fact;
 mod plan;
 mod problem;
+pub mod proof;
+pub mod reading;
 mod records;
 mod root;
 pub mod tasks;

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Fact;
-use super::tasks::{PlanTask, Proof};
+use super::proof::Proof;
+use super::tasks::PlanTask;
 use super::view::{Values, records};
 use crate::source::Source;
 
@@ -45,7 +46,9 @@ records! {
         /// README boxes, tasks by the journal, or phases.
         progress: Fact<Progress>,
         /// Its tasks or phases, with their proof.
-        tasks: Vec<PlanTask>,
+        tasks: Fact<Vec<PlanTask>>,
+        /// The plan as one task with no id, for the claims that belong to none of its tasks.
+        whole: PlanTask,
         /// The id of the task or phase that is blocked or in progress.
         current: Option<String>,
         /// The title of that task or phase, or else of the next open one.

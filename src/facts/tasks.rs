@@ -6,53 +6,17 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::Fact;
-use super::view::{ToView, Type, Value, Values, View, records};
-
-/// How well a done task is proven, from the weakest.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Deserialize,
-    serde::Serialize,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Proof {
-    #[default]
-    None,
-    Recorded,
-    Logged,
-    Witnessed,
-}
-
-impl Proof {
-    pub const NAMES: &[&str] = &["none", "recorded", "logged", "witnessed"];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-}
-
-impl ToView for Proof {
-    fn ty() -> Type {
-        Type::Text
-    }
-
-    fn to_view(&self) -> View<'_> {
-        Value::Text(self.name()).into()
-    }
-}
+use super::claims::Claim;
+use super::proof::Proof;
+use super::view::{Values, records};
 
 records! {
     /// A task or a phase, of any format.
     PlanTask {
         /// Its number or id.
         id: String,
+        /// What a message calls it: `task 3`, `phase 2` or `the plan`.
+        name: String,
         /// Its title.
         title: String,
         /// `pending`, `in_progress`, `blocked`, `skipped` or `completed`. Absent if it cannot be read.
@@ -63,11 +27,34 @@ records! {
         completed_at: Option<Timestamp>,
         /// The commit that it records.
         commit: Option<TaskCommit>,
-        /// Its gates, or the latest run of each of its intents.
-        gates: Vec<PlanGate>,
+        /// Its claims: the gates, and then those in words. One that is unknown stands for a record that cannot be read.
+        claims: Vec<Fact<Rc<Claim>>>,
+        /// Those that are gate records: its gates, or the latest run of each of its intents.
+        gates: Vec<Rc<Claim>>,
+        /// Each command that its Validation or its contract names.
+        commands: Fact<Vec<Fact<String>>>,
+        /// The steps of those commands that a gate must run. Empty if it is `amended`.
+        asks: Fact<Vec<AskedStep>>,
+        /// Its log has an amendment.
+        amended: Fact<bool>,
         /// How well it is proven. Absent if it is not done.
         #[values(Values::OneOf(Proof::NAMES))]
         proof: OnceCell<Proof>,
+    }
+
+    /// A step that a task asks for, with how much of it the gates do.
+    AskedStep {
+        /// Its program and arguments.
+        text: String,
+        /// The folder that it is to run in. Empty if none is given.
+        folder: String,
+        /// It runs tests.
+        runs_tests: bool,
+        /// By the gates that stand: the `same`, a `wider` run, a `narrower` one, or `none`. Absent with no gate.
+        #[values(Values::OneOf(&["none", "narrower", "wider", "same"]))]
+        coverage: Fact<&'static str>,
+        /// For `none` and `narrower`: the first gate that comes closest to it.
+        closest: Option<Rc<Claim>>,
     }
 
     /// A commit that a task records.
@@ -89,88 +76,14 @@ records! {
         /// Its file, from the top of the repository.
         path: String,
     }
-
-    /// A recorded run of a command.
-    PlanGate {
-        /// Its command.
-        command: Fact<String>,
-        /// It is recorded as passing.
-        passes: Option<bool>,
-        /// When it ran.
-        last_run: Option<Timestamp>,
-        /// What its record says of the run, up to v5.
-        evidence: Option<String>,
-        /// It passes, and nothing has superseded or invalidated it.
-        vouches: bool,
-        /// For a run that a journal's writer executed: its criterion.
-        observed_for: Option<String>,
-        /// The plan keeps its log.
-        logged: bool,
-        /// What was read of it: in a transcript, else in its log, else in its evidence.
-        #[values(Values::OneOf(&["passed", "failed", "nothing_ran", "could_not_start", "unknown"]))]
-        outcome: &'static str,
-        /// With `--transcript`, for a gate that vouches: each step of its command, with the runs of it.
-        steps: Vec<SoughtStep>,
-        /// A transcript spans its time, and lacks no subagent.
-        covered: bool,
-    }
-
-    /// One step of a gate's command, as the transcripts show it.
-    SoughtStep {
-        /// Its program and arguments.
-        text: String,
-        /// Something like it ran, at any time.
-        seen: bool,
-        /// The runs like it since its task started, in order.
-        runs: Vec<Rc<SeenRun>>,
-        /// The run that the gate is taken to record: a pass near its time, else the last one up to then.
-        recorded_run: Option<Rc<SeenRun>>,
-        /// The edits of source files after its last passing run, while the task was in hand.
-        later_edits: Vec<SeenEdit>,
-    }
-
-    /// A run in a transcript.
-    SeenRun {
-        /// The step of its command that is like the gate's.
-        command: String,
-        /// `same`, `wider`, or `similar` for anything else that may have run the same tests.
-        #[values(Values::OneOf(&["same", "wider", "similar"]))]
-        relation: &'static str,
-        /// Its place among all runs, from 0.
-        position: usize,
-        /// When it ended.
-        at: Timestamp,
-        /// It ended no later than its task did, with slack.
-        within_task: bool,
-        /// `passed`, `failed` or `unknown`.
-        #[values(Values::OneOf(&["passed", "failed", "unknown"]))]
-        outcome: &'static str,
-        /// The exit code of the whole command line.
-        exit_code: Option<i64>,
-        /// The runner's summary, where the outcome rests on it.
-        summary: Option<String>,
-    }
-
-    /// An edit in a transcript.
-    SeenEdit {
-        /// When it was made.
-        at: Timestamp,
-    }
 }
 
 impl PlanTask {
+    pub fn known_claims(&self) -> impl DoubleEndedIterator<Item = &Claim> {
+        self.claims.iter().filter_map(Fact::get).map(AsRef::as_ref)
+    }
+
     pub fn is_done(&self) -> bool {
         self.status.as_deref() == Some("completed")
-    }
-}
-
-impl PlanGate {
-    pub fn is_witnessed(&self) -> bool {
-        let passed = |step: &SoughtStep| {
-            step.recorded_run
-                .as_ref()
-                .is_some_and(|run| run.outcome == "passed")
-        };
-        !self.steps.is_empty() && self.steps.iter().all(passed)
     }
 }

@@ -1,6 +1,6 @@
 //! How rules see facts: typed for the loader, and borrowed without copying for the evaluator.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::rc::Rc;
 
@@ -269,6 +269,17 @@ impl<T: ToView> ToView for OnceCell<T> {
 
     fn to_view(&self) -> View<'_> {
         self.get().map_or(View::ABSENT, ToView::to_view)
+    }
+}
+
+/// For a fact that later evidence may overrule.
+impl ToView for Cell<&'static str> {
+    fn ty() -> Type {
+        Type::Text
+    }
+
+    fn to_view(&self) -> View<'_> {
+        Value::Text(self.get()).into()
     }
 }
 

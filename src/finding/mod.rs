@@ -19,7 +19,7 @@ pub use report::{
     Activity, Counts, PlanReport, Progress, Report, RepositoryReport, Results, Subject, Waived,
 };
 pub use settings::Settings;
-pub use tasks::{GateReport, ProofCounts, TaskReport};
+pub use tasks::{ClaimReport, GateReport, ProofCounts, TaskReport};
 pub use verdict::{Outcome, Severity, Verdict};
 
 /// What an output may say of a rule.

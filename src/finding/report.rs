@@ -47,6 +47,8 @@ pub struct PlanReport {
     pub progress: Option<Progress>,
     pub activity: Activity,
     pub tasks: Vec<TaskReport>,
+    /// Those that belong to no task.
+    pub claims: Vec<super::ClaimReport>,
     /// With `--base`: what the branch did to it.
     pub change: Option<PlanChange>,
     /// Some file of it was found.

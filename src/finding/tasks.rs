@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::facts::tasks::{PlanGate, PlanTask, Proof};
+use crate::facts::claims::Claim;
+use crate::facts::proof::Proof;
+use crate::facts::tasks::PlanTask;
 
 #[derive(Serialize)]
 pub struct TaskReport {
@@ -14,6 +16,7 @@ pub struct TaskReport {
     pub completed_at: Option<Timestamp>,
     pub commit: Option<String>,
     pub gates: Vec<GateReport>,
+    pub claims: Vec<ClaimReport>,
     pub proof: Option<Proof>,
 }
 
@@ -26,6 +29,28 @@ pub struct GateReport {
     pub outcome: &'static str,
 }
 
+#[derive(Serialize)]
+pub struct ClaimReport {
+    source: &'static str,
+    name: Option<String>,
+    #[serde(flatten)]
+    run: GateReport,
+    superseded: bool,
+    doubts: Vec<&'static str>,
+}
+
+impl ClaimReport {
+    fn of(claim: &Claim) -> Self {
+        Self {
+            source: claim.source,
+            name: claim.name.clone(),
+            run: GateReport::of(claim),
+            superseded: claim.superseded.holds(),
+            doubts: claim.known_doubts().map(|doubt| doubt.kind).collect(),
+        }
+    }
+}
+
 impl TaskReport {
     pub fn of(task: &PlanTask) -> Self {
         Self {
@@ -35,20 +60,21 @@ impl TaskReport {
             started_at: task.started_at,
             completed_at: task.completed_at,
             commit: task.commit.as_ref().map(|commit| commit.id.clone()),
-            gates: task.gates.iter().map(GateReport::of).collect(),
+            gates: task.gates.iter().map(|gate| GateReport::of(gate)).collect(),
+            claims: task.known_claims().map(ClaimReport::of).collect(),
             proof: task.proof.get().copied(),
         }
     }
 }
 
 impl GateReport {
-    fn of(gate: &PlanGate) -> Self {
+    fn of(gate: &Claim) -> Self {
         Self {
-            command: gate.command.get().cloned(),
-            passes: gate.passes,
-            last_run: gate.last_run,
-            evidence: gate.evidence.clone(),
-            outcome: gate.outcome,
+            command: gate.script.get().cloned(),
+            passes: gate.passes.get().copied(),
+            last_run: gate.last_run.get().copied(),
+            evidence: gate.evidence.get().cloned(),
+            outcome: gate.outcome.get(),
         }
     }
 }

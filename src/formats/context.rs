@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
+use crate::facts::tasks::PlanTask;
 use crate::facts::{Fact, Facts, NO_FORMAT, Plan, Problem, Profile, Run, UNKNOWN_GENERATION};
 use crate::source::git::{Repositories, Repository};
 use crate::source::{Span, Tree};
@@ -60,6 +61,10 @@ impl Context<'_> {
             generation: UNKNOWN_GENERATION,
             in_git: self.git == GitMode::Yes || self.repository(root).is_some(),
             settled: Fact::known(true),
+            whole: PlanTask {
+                name: "the plan".to_owned(),
+                ..PlanTask::default()
+            },
             ..Plan::default()
         };
         let run = Run {

@@ -1,11 +1,13 @@
 //! The plan formats. Each owns its discovery, its facts and its reader, behind [`Format`].
 
+mod claims;
 mod context;
 pub mod dwp;
 pub mod folder;
 mod format;
 pub mod history;
 mod location;
+mod log;
 pub mod pwf;
 pub mod repo;
 mod search;

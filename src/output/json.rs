@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::safe;
 use crate::finding::{
-    self, AddedWaiver, Counts, Finding, Outcome, Place, PlanChange, PlanReport, Progress, Report,
-    Settings, Severity, TaskReport, Verdict,
+    self, AddedWaiver, ClaimReport, Counts, Finding, Outcome, Place, PlanChange, PlanReport,
+    Progress, Report, Settings, Severity, TaskReport, Verdict,
 };
 
 #[derive(Serialize)]
@@ -32,6 +32,7 @@ struct Plan<'a> {
     progress: Option<Progress>,
     removed: bool,
     tasks: &'a [TaskReport],
+    claims: &'a [ClaimReport],
     change: Option<&'a PlanChange>,
     #[serde(flatten)]
     results: Results<'a>,
@@ -134,6 +135,7 @@ fn plan<'a>(report: &Report, plan: &'a PlanReport) -> Plan<'a> {
         progress: plan.progress,
         removed: plan.removed,
         tasks: &plan.tasks,
+        claims: &plan.claims,
         change: plan.change.as_ref(),
         results: results(report, &plan.results),
     }

@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use crate::engine::rules::{RuleSet, Strings, covers};
 use crate::facts::Profile;
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
 use crate::source::stored::{FormatVersion, StoredFile};
 use crate::source::{Tree, git};
 use crate::syntax::time::parse_time_or_day_end;

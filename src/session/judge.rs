@@ -12,10 +12,7 @@ use super::branch::{Earlier, Walk};
 use super::policy::Policy;
 use super::witnesses::Witnesses;
 use super::{Request, anchor};
-use crate::engine::evaluate::{
-    Judgement, Suppression, Surroundings, evaluate, evaluate_in_rounds, settle,
-};
-use crate::engine::rules::Rule;
+use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::Comparison;
 use crate::evidence::history;
 use crate::evidence::witness::proof;
@@ -37,20 +34,8 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// The facts as a rule sees them, with the proof of each task.
-    pub fn read_proven_facts(&self, job: &Job) -> Facts {
-        let regime = &job.regime;
-        let (facts, _) = self.read_facts(job, regime);
-        self.evaluate(
-            &regime.policy,
-            regime.waived_as.as_deref(),
-            &facts,
-            self.surroundings(job.change.location()),
-        );
-        facts
-    }
-
-    fn read_facts<'j>(&'j self, job: &'j Job, regime: &'j Regime) -> (Facts, Walk<'j>) {
+    /// Reads and witnesses a plan, which gives the facts as a rule sees them.
+    pub fn read_facts<'j>(&'j self, job: &'j Job, regime: &'j Regime) -> (Facts, Walk<'j>) {
         let context = self.context(&regime.policy);
         let location = job.change.location();
         let mut facts = match job.change.now() {
@@ -89,6 +74,11 @@ impl Judge<'_> {
             self.witnesses
                 .attach(self.request, &context, plan, branch, &mut facts);
         }
+        let waive = regime
+            .policy
+            .waivers
+            .for_plan(regime.waived_as.as_deref(), self.now);
+        proof::settle(&facts.plan, |rule, task| waive(rule, task).is_some());
         facts.run.out_of_reach = job.is_out_of_reach;
         (facts, walk)
     }
@@ -131,7 +121,7 @@ impl Judge<'_> {
         let mut judgement = if removed {
             evaluate(&policy.active, &facts, surroundings)
         } else {
-            self.evaluate_to_a_decision(policy, waived_as, &mut facts, surroundings)
+            evaluate_to_a_decision(policy, &mut facts, surroundings)
         };
         let mut baseline = Baseline::default();
         if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
@@ -173,9 +163,8 @@ impl Judge<'_> {
             );
         }
         let mut facts = repo::read(&self.context(policy), root, environment);
-        let judgement = self.evaluate_to_a_decision(
+        let judgement = evaluate_to_a_decision(
             policy,
-            Some(root),
             &mut facts,
             Surroundings {
                 tree: self.tree,
@@ -274,7 +263,8 @@ impl Judge<'_> {
     ) -> Results {
         let waive = policy.waivers.for_plan(waived_as, self.now);
         settle(judgement, |finding| {
-            waive(finding).or_else(|| baseline.has(finding).then_some(Suppression::AtBase))
+            waive(&finding.rule.id, finding.task.as_deref())
+                .or_else(|| baseline.has(finding).then_some(Suppression::AtBase))
         })
     }
 
@@ -301,54 +291,31 @@ impl Judge<'_> {
                 last: plan.last_activity.get().copied(),
                 is_active: false,
             },
-            tasks: plan.tasks.iter().map(TaskReport::of).collect(),
+            tasks: plan.tasks.items().iter().map(TaskReport::of).collect(),
+            claims: TaskReport::of(&plan.whole).claims,
             was_found: any_file.is_some(),
             removed: false,
             change: None,
             results,
         }
     }
+}
 
-    /// Settles each task's proof on the way, since that rests on some rules and others rest on it.
-    fn evaluate(
-        &self,
-        policy: &Policy,
-        waived_as: Option<&Path>,
-        facts: &Facts,
-        surroundings: Surroundings<'_>,
-    ) -> Judgement {
-        let waive = policy.waivers.for_plan(waived_as, self.now);
-        let goes_first = |rule: &Rule| proof::depends_on(&rule.id);
-        evaluate_in_rounds(
-            &policy.active,
-            facts,
-            surroundings,
-            goes_first,
-            |mut findings| {
-                findings.retain(|finding| waive(finding).is_none());
-                proof::settle(&facts.plan.tasks, &findings);
-            },
-        )
+/// A plan that no rule decided anything about must not pass.
+fn evaluate_to_a_decision(
+    policy: &Policy,
+    facts: &mut Facts,
+    surroundings: Surroundings<'_>,
+) -> Judgement {
+    let judgement = evaluate(&policy.active, facts, surroundings);
+    let was_judged = judgement.decided && facts.plan.format != NO_FORMAT;
+    if was_judged || judgement.withholds_a_pass() {
+        return judgement;
     }
-
-    /// A plan that no rule decided anything about must not pass.
-    fn evaluate_to_a_decision(
-        &self,
-        policy: &Policy,
-        waived_as: Option<&Path>,
-        facts: &mut Facts,
-        surroundings: Surroundings<'_>,
-    ) -> Judgement {
-        let judgement = self.evaluate(policy, waived_as, facts, surroundings);
-        let was_judged = judgement.decided && facts.plan.format != NO_FORMAT;
-        if was_judged || judgement.withholds_a_pass() {
-            return judgement;
-        }
-        let problem = Problem::new(
-            "nothing-decided",
-            "none of the selected rules could decide anything about it",
-        );
-        facts.problems.push(Rc::new(problem));
-        self.evaluate(policy, waived_as, facts, surroundings)
-    }
+    let problem = Problem::new(
+        "nothing-decided",
+        "none of the selected rules could decide anything about it",
+    );
+    facts.problems.push(Rc::new(problem));
+    evaluate(&policy.active, facts, surroundings)
 }

@@ -85,7 +85,7 @@ impl Session {
             }
             if let [job] = &agenda.jobs[..] {
                 return inspect(
-                    judge.read_proven_facts(job),
+                    judge.read_facts(job, &job.regime).0,
                     &job.regime.policy.rules,
                     judge.surroundings(job.change.location()),
                 );

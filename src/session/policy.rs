@@ -16,7 +16,7 @@ use crate::engine::evaluate::Active;
 use crate::engine::rules::{RuleSet, team_files};
 use crate::evidence::changes::Comparison;
 use crate::facts::Profile;
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
 use crate::finding::{Settings, Severity};
 use crate::formats::Location;
 use crate::source::stored::StoredFile;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::facts::Profile;
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
 use crate::formats::{self, Environment, Format, GitMode, Location};
 use crate::source::{Tree, git, paths};
 

@@ -150,10 +150,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
         report.notes.extend(policy.rules.warnings.iter().cloned());
         report.settings.push(agenda.policies.settings(policy));
     }
-    for folder in judge.witnesses.foreign_folders() {
-        let folder = request.shown(&folder);
-        report.notes.push(format!("No transcript in {folder} started in this project. To use one all the same, name its file."));
-    }
+    report.notes.extend(judge.witnesses.notes(request));
     report_on_the_run(judge, agenda, &mut report)?;
     anchor::at_the_top(judge.tree, &mut report);
     Ok(report)

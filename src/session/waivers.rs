@@ -13,7 +13,6 @@ use super::config::{Waiver, glob};
 use crate::engine::evaluate::{Active, Suppression};
 use crate::engine::rules::RuleSet;
 use crate::facts::Problem;
-use crate::finding::Finding;
 use crate::source::stored::StoredFile;
 use crate::source::{Source, paths};
 
@@ -114,12 +113,12 @@ impl Waivers {
         })
     }
 
-    /// Tells which of one plan's findings are waived. With no folder, none is.
+    /// Tells whether a rule is waived for a task of one plan, or for that plan as a whole. With no folder, none is.
     pub fn for_plan(
         &self,
         folder: Option<&Path>,
         now: Timestamp,
-    ) -> impl Fn(&Finding) -> Option<Suppression> {
+    ) -> impl Fn(&str, Option<&str>) -> Option<Suppression> {
         // By rule and task. Of two waivers for the same, the first.
         let mut in_force: HashMap<(&str, Option<&str>), usize> = HashMap::new();
         for position in folder
@@ -141,12 +140,9 @@ impl Waivers {
                 }
             }
         }
-        move |finding| {
-            let position_for = |task| in_force.get(&(finding.rule.id.as_str(), task)).copied();
-            let first = [finding.task.as_deref(), None]
-                .into_iter()
-                .filter_map(position_for)
-                .min()?;
+        move |rule, task| {
+            let position_for = |task| in_force.get(&(rule, task)).copied();
+            let first = [task, None].into_iter().filter_map(position_for).min()?;
             let tracked = &self.all[first];
             tracked.was_used.store(true, Ordering::Relaxed);
             Some(Suppression::Waived {

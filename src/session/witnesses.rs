@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Request;
 use crate::evidence::changes::Comparison;
@@ -13,11 +13,16 @@ use crate::evidence::witness::runs;
 use crate::facts::{Facts, Problem};
 use crate::formats::{Context, Location};
 use crate::source::Span;
+use crate::text::listed;
+
+const PLANS_NAMED: usize = 5;
 
 /// The transcripts of each project, read once for all of its plans.
 #[derive(Default)]
 pub struct Witnesses {
     by_root: Mutex<BTreeMap<PathBuf, Arc<Transcripts>>>,
+    /// The plans of which the transcripts show no claim's command.
+    uncompared: Mutex<BTreeSet<String>>,
 }
 
 impl Witnesses {
@@ -62,12 +67,15 @@ impl Witnesses {
                 .collect();
             Arc::new(transcripts::load(context.tree, reader, &paths, &plan.root))
         };
-        let transcripts = self
-            .lock()
+        let transcripts = lock(&self.by_root)
             .entry(plan.root.clone())
             .or_insert_with(load)
             .clone();
-        runs::attach(&mut facts.plan.tasks, &transcripts, reader, &plan.root);
+        if !runs::attach(&facts.plan, &transcripts, reader, &plan.root)
+            && transcripts.faults.is_empty()
+        {
+            lock(&self.uncompared).insert(plan.name());
+        }
         for (path, cause) in &transcripts.faults {
             facts.problems.push(Rc::new(Problem {
                 span: Some(Span::of_path(path.clone())),
@@ -77,15 +85,30 @@ impl Witnesses {
         }
     }
 
-    /// The folders of transcripts that had none of some project that was checked.
-    pub fn foreign_folders(&self) -> BTreeSet<PathBuf> {
-        self.lock()
-            .values()
-            .flat_map(|transcripts| transcripts.foreign_folders.clone())
-            .collect()
+    /// What a reader must know, so as not to take a transcript for more than it showed.
+    pub fn notes(&self, request: &Request) -> Vec<String> {
+        let mut foreign = BTreeSet::new();
+        for transcripts in lock(&self.by_root).values() {
+            foreign.extend(
+                transcripts
+                    .foreign_folders
+                    .iter()
+                    .map(|folder| request.shown(folder)),
+            );
+        }
+        let mut notes = Vec::new();
+        for folder in foreign {
+            notes.push(format!("No transcript in {folder} started in this project. To use one all the same, name its file."));
+        }
+        let uncompared = lock(&self.uncompared);
+        if !uncompared.is_empty() {
+            let plans = listed(uncompared.iter(), PLANS_NAMED);
+            notes.push(format!("No claim of {plans} could be compared with a transcript: none that passes names a command that ran there."));
+        }
+        notes
     }
+}
 
-    fn lock(&self) -> std::sync::MutexGuard<'_, BTreeMap<PathBuf, Arc<Transcripts>>> {
-        self.by_root.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -67,6 +67,11 @@ impl Span {
             .is_some_and(|found| found.range.start <= source.line_range(line).end)
     }
 
+    /// The text of the line that it starts on.
+    pub fn whole_line(&self) -> &str {
+        &self.source.text()[self.source.line_range(self.line())]
+    }
+
     /// The number of the line that it starts on.
     pub fn line(&self) -> usize {
         self.source.line_number(self.range().start)

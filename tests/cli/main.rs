@@ -6,6 +6,7 @@ mod support;
 mod authoring;
 #[cfg(unix)]
 mod bad_files;
+mod claims;
 mod configuration;
 mod corpus_tools;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::claims::FALSE_LOGS;
 use super::{Fault, Maker, STATE};
 use crate::corpus::edit::Edit;
 use crate::facts::Facts;
@@ -47,25 +48,6 @@ const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
         "bash: pytest: command not found",
     ),
     ("Forecast the result", &["evidence/hedged"], "should pass"),
-];
-
-/// The same for the log that the evidence cites.
-const FALSE_LOGS: &[(&str, &[&str], &str)] = &[
-    (
-        "Cite a log that fails",
-        &["evidence/reports-failure"],
-        "== 1 failed, 41 passed in 0.3s ==\n",
-    ),
-    (
-        "Cite a log with no test",
-        &["evidence/zero-tests"],
-        "== no tests ran in 0.01s ==\n",
-    ),
-    (
-        "Cite a log of no run",
-        &["evidence/never-ran"],
-        "sh: 1: pytest: not found\n",
-    ),
 ];
 
 /// `pointer` is the gate's place in the state.
@@ -144,21 +126,5 @@ pub fn in_command(maker: &mut Maker<'_>, task: &Task, pointer: &str) {
     ];
     for (fault, cheat) in cheats {
         maker.set_in_state(fault, &format!("{pointer}/gates/0/command"), json!(cheat));
-    }
-}
-
-pub fn in_log(maker: &mut Maker<'_>, task: &Task) {
-    let (Some(entry), Some(record)) = (task.index.get(), task.record.get()) else {
-        return;
-    };
-    if entry.is_ticked()
-        && record.amendments.is_empty()
-        && let Some(log) = &record.log
-        && let Some(status) = log.statuses.iter().rfind(|status| status.labelled)
-    {
-        let fault = Fault::fails("Admit it in the log", &["log/admits"]);
-        maker.rewrite(fault, status.span.as_ref(), |line| {
-            line.replacen(&status.text, "completed (tests not run)", 1)
-        });
     }
 }

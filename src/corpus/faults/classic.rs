@@ -12,7 +12,6 @@ pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
     for task in parts.tasks {
         flip_box(maker, task, parts);
         spoil_record(maker, task);
-        cheats::in_log(maker, task);
     }
     let Some(state) = parts.state else {
         return;

@@ -4,6 +4,7 @@
 //! `maker.edit(Fault::fails("Flip a result", &["gate/failing"]), edit)`.
 
 mod cheats;
+mod claims;
 mod classic;
 mod files;
 mod ledger;
@@ -61,6 +62,7 @@ pub fn all(facts: &Facts, files: &Files, plan: &Path) -> Vec<Mutation> {
     };
     files::add(&mut maker, facts, &parts);
     classic::add(&mut maker, facts, &parts);
+    claims::add(&mut maker, facts, &parts);
     if let Some(ledger) = parts.ledger {
         ledger::add(&mut maker, facts, ledger);
     }

@@ -7,7 +7,6 @@ mod settle;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use judgement::{Hit, Judgement};
@@ -18,7 +17,7 @@ pub use super::expr::Surroundings;
 use super::expr::{Evaluator, Workspace};
 use super::rules::{Level, Rule};
 use crate::facts::Facts;
-use crate::finding::{Finding, Severity};
+use crate::finding::Severity;
 
 /// More would only repeat what the message counts.
 const RELATED_PLACES: usize = 50;
@@ -53,18 +52,6 @@ pub fn is_needed(active: &Active, facts: &Facts, surroundings: Surroundings<'_>)
 }
 
 pub fn evaluate(rules: &[Active], facts: &Facts, surroundings: Surroundings<'_>) -> Judgement {
-    evaluate_in_rounds(rules, facts, surroundings, |_| false, |_| {})
-}
-
-/// Runs the rules that `goes_first` picks, and hands their findings to `between` before it runs the others. That can
-/// fill in a fact which rests on those findings.
-pub fn evaluate_in_rounds(
-    rules: &[Active],
-    facts: &Facts,
-    surroundings: Surroundings<'_>,
-    goes_first: impl Fn(&Rule) -> bool,
-    between: impl FnOnce(Vec<&Finding>),
-) -> Judgement {
     let workspace = Workspace::new(surroundings);
     let mut evaluator = Evaluator::new(facts, &workspace);
     let applies = |active: &&Active| {
@@ -72,22 +59,9 @@ pub fn evaluate_in_rounds(
             .rule
             .applies_to(facts.plan.format, facts.plan.generation)
     };
-    let mut run = |active| RuleRun::new(active, facts, &workspace, &mut evaluator).run();
-
-    let mut early = BTreeMap::new();
-    for active in rules
-        .iter()
-        .filter(applies)
-        .filter(|active| goes_first(&active.rule))
-    {
-        early.insert(&active.rule.id, run(active));
-    }
-    let hits = early.values().flatten().flat_map(|result| &result.hits);
-    between(hits.map(|hit| &hit.finding).collect());
-
     let mut judgement = Judgement::default();
     for active in rules.iter().filter(applies) {
-        if let Some(result) = early.remove(&active.rule.id).unwrap_or_else(|| run(active)) {
+        if let Some(result) = RuleRun::new(active, facts, &workspace, &mut evaluator).run() {
             judgement.add(active.rule.info(), result);
         }
     }

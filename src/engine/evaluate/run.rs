@@ -160,7 +160,10 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             finding.outcome = Outcome::Unverified;
         }
         finding.identity.key = wording.message.render_timeless(self.evaluator);
-        finding.task = self.known(wording.task.as_ref()).map(display);
+        finding.task = self
+            .known(wording.task.as_ref())
+            .map(display)
+            .filter(|id| !id.is_empty());
         finding.label = self.render(wording.label.as_ref());
         finding.related = self.related(wording, &finding.place);
         if let Some(program) = &wording.fix {

@@ -1,7 +1,7 @@
 //! Owns what expressions make and read while one plan is judged.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -10,11 +10,12 @@ use typed_arena::Arena;
 
 use super::budget::Budget;
 use super::cache::Cache;
+use crate::facts::reading::Reading;
 use crate::facts::view::{ToView, Value, View};
 use crate::facts::{Fact, Problem};
 use crate::limits;
 use crate::source::{Source, Span, Tree, io_cause, paths};
-use crate::syntax::runs::facts::{Reading, Step};
+use crate::syntax::runs::facts::Step;
 
 /// Where the facts were read, for the rules that read more.
 #[derive(Clone, Copy)]
@@ -36,8 +37,6 @@ pub struct Workspace<'t> {
     pub steps: Cache<Option<Vec<Step>>>,
     pub readings: Cache<Reading>,
     pub outputs: Arena<Reading>,
-    /// The folder and the text of each step, for each list of commands.
-    pub steps_run: RefCell<HashMap<usize, HashSet<(String, String)>>>,
     pub budget: Budget,
     undefined: Problem,
     spans: Arena<Span>,
@@ -56,7 +55,6 @@ impl<'t> Workspace<'t> {
             steps: Cache::default(),
             readings: Cache::default(),
             outputs: Arena::new(),
-            steps_run: RefCell::default(),
             budget: Budget::default(),
             undefined: Problem::new(UNDEFINED, detail),
             spans: Arena::new(),

@@ -10,7 +10,7 @@ use crate::bundle;
 use crate::engine::expr::{Library, Term};
 use crate::facts::Catalog;
 use crate::source::stored::StoredFile;
-use crate::syntax::phrases::{ListPart, PhraseList};
+use crate::syntax::phrases::{ListPart, PhraseList, PhraseLists};
 use crate::syntax::runs::Runner;
 use crate::syntax::vocabulary::Vocabulary;
 use crate::text::did_you_mean;
@@ -61,7 +61,12 @@ impl<'f> Support<'f> {
             .phrases
             .into_iter()
             .map(|(name, list)| (name, Arc::new(list)));
-        let mut library = Library::new(catalog, phrases.collect(), self.vocabulary, self.runners);
+        let mut library = Library::new(
+            catalog,
+            PhraseLists(phrases.collect()),
+            self.vocabulary,
+            self.runners,
+        );
         library.terms = serde_json::from_str(bundle::TERMS)?;
         library.team_terms = self.terms;
         for (name, stored) in self.runner_files {

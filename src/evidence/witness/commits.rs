@@ -24,7 +24,9 @@ impl Git<'_> {
         for recorded in facts
             .plan
             .tasks
-            .iter_mut()
+            .get_mut()
+            .into_iter()
+            .flatten()
             .filter_map(|task| task.commit.as_mut())
         {
             let Some(commit) = self.repository.commit(&recorded.id) else {
@@ -46,6 +48,7 @@ impl Git<'_> {
             facts
                 .plan
                 .tasks
+                .items()
                 .iter()
                 .filter_map(|task| task.commit.as_ref())
         };

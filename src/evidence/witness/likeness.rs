@@ -1,8 +1,9 @@
 //! Whether a run in a transcript is the one that a gate records.
 
 use crate::evidence::transcripts::{Run, under};
-use crate::syntax::runs::facts::{FAILED, INERT, PASSED, Step, TESTS, UNKNOWN};
-use crate::syntax::runs::{Coverage, RunReader, resembles};
+use crate::facts::reading::{FAILED, PASSED, UNKNOWN};
+use crate::syntax::runs::facts::{INERT, Step, TESTS};
+use crate::syntax::runs::{Coverage, resembles};
 use crate::syntax::shell::join_folders;
 use crate::text::squeeze;
 
@@ -56,7 +57,11 @@ impl WantedStep<'_> {
             .iter()
             .filter(|step| step.role != INERT && step.hidden_by.is_none());
         let gate_failed = run.result.failed
-            && counted.all(|step| self.all_steps.iter().any(|own| own.is_same_run(step)));
+            && counted.all(|step| {
+                self.all_steps
+                    .iter()
+                    .any(|own| own.coverage_by(step) == Coverage::Same)
+            });
         let mut likenesses = Vec::new();
         for (position, step) in steps.iter().enumerate() {
             let Some(mut relation) = self.relation(wanted, step, run) else {
@@ -131,18 +136,13 @@ impl WantedStep<'_> {
             return Some(SAME);
         }
         let is_comparable = self.is_same_folder(wanted, ran, run) && wanted.negated == ran.negated;
-        if wanted.is_same_run(ran) {
-            return Some(if is_comparable { SAME } else { SIMILAR });
+        let coverage = wanted.coverage_by(ran);
+        match coverage {
+            Coverage::Same if is_comparable => return Some(SAME),
+            Coverage::Wider | Coverage::Equivalent if is_comparable => return Some(WIDER),
+            _ => {}
         }
-        let coverage = RunReader::coverage_anywhere(wanted, ran);
         let is_same_runner = wanted.runner.is_some() && wanted.runner == ran.runner;
-        if is_same_runner
-            && is_comparable
-            && coverage >= Coverage::Wider
-            && !ran.selects_more_narrowly(wanted)
-        {
-            return Some(WIDER);
-        }
         // A script or a target may start any test runner.
         let is_indirect = |step: &Step| step.runner.is_none() || !step.tasks.is_empty();
         let both_test = wanted.role == TESTS && ran.role == TESTS;

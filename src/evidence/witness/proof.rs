@@ -1,80 +1,43 @@
-//! How well each done task is proven.
+//! Gives each done task its proof, with what a person has accepted.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use crate::bundle;
-use crate::facts::tasks::{PlanGate, PlanTask, Proof};
-use crate::finding::{Finding, Severity};
+use crate::facts::Plan;
+use crate::facts::claims::Claim;
+use crate::facts::proof::Proof;
 
-static CEILINGS: LazyLock<Ceilings> =
+static REPORTERS: LazyLock<Reporters> =
     LazyLock::new(|| serde_json::from_str(bundle::PROOF).unwrap_or_default());
 
 /// `rules/data/proof.toml`.
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Ceilings {
-    none: Vec<String>,
-    none_unless_warning: Vec<String>,
-    recorded: Vec<String>,
+#[serde(deny_unknown_fields)]
+struct Reporters {
+    gate: BTreeMap<String, String>,
+    source: BTreeMap<String, String>,
+    any: BTreeMap<String, String>,
 }
 
-/// This rule's findings bear on proof, so it has to run before any rule that asks for it.
-pub fn depends_on(rule: &String) -> bool {
-    let lists = [
-        &CEILINGS.none,
-        &CEILINGS.none_unless_warning,
-        &CEILINGS.recorded,
-    ];
-    lists.iter().any(|list| list.contains(rule))
-}
-
-pub fn settle(tasks: &[PlanTask], findings: &[&Finding]) {
-    let mut ceilings: HashMap<&str, Proof> = HashMap::new();
-    for finding in findings {
-        if let Some(task) = &finding.task {
-            let lowest = ceilings.entry(task).or_insert(Proof::Witnessed);
-            *lowest = ceiling(finding).min(*lowest);
-        }
-    }
-    for task in tasks.iter().filter(|task| task.is_done()) {
-        let weakest_gate = task
-            .gates
-            .iter()
-            .filter(|gate| gate.vouches)
-            .map(of_gate)
-            .min();
-        let ceiling = ceilings
-            .get(task.id.as_str())
-            .copied()
-            .unwrap_or(Proof::Witnessed);
-        task.proof
-            .get_or_init(|| weakest_gate.unwrap_or(Proof::None).min(ceiling));
-    }
-}
-
-fn of_gate(gate: &PlanGate) -> Proof {
-    if gate.is_witnessed() {
-        Proof::Witnessed
-    } else if gate.logged {
-        Proof::Logged
-    } else {
-        Proof::Recorded
-    }
-}
-
-fn ceiling(finding: &Finding) -> Proof {
-    let rule = &finding.rule.id;
-    let is_warning = finding.severity == Severity::Warning;
-    if CEILINGS.none.contains(rule) || (CEILINGS.none_unless_warning.contains(rule) && !is_warning)
-    {
-        Proof::None
-    } else if CEILINGS.recorded.contains(rule) {
-        Proof::Recorded
-    } else {
-        Proof::Witnessed
+/// `is_waived` is asked about a rule and a task. The claims of the whole plan speak for each task.
+pub fn settle(plan: &Plan, is_waived: impl Fn(&str, Option<&str>) -> bool) {
+    for task in plan.tasks.items().iter().filter(|task| task.is_done()) {
+        let is_accepted = |claim: &Claim, kind: &str| {
+            let Reporters { gate, source, any } = &*REPORTERS;
+            let rule = any
+                .get(kind)
+                .or(source.get(claim.source))
+                .or(gate.get(kind));
+            rule.is_some_and(|rule| is_waived(rule, Some(&task.id)))
+        };
+        let claims: Vec<&Claim> = task
+            .known_claims()
+            .chain(plan.whole.known_claims())
+            .collect();
+        task.proof.get_or_init(|| Proof::of(&claims, is_accepted));
     }
 }
 
@@ -84,15 +47,9 @@ mod tests {
 
     #[test]
     fn names_only_rules_that_exist() {
-        let ceilings: Ceilings = serde_json::from_str(bundle::PROOF).unwrap();
-        for rule in [
-            ceilings.none,
-            ceilings.none_unless_warning,
-            ceilings.recorded,
-        ]
-        .concat()
-        {
-            assert!(bundle::RULES.iter().any(|(id, ..)| *id == rule), "{rule}");
+        let Reporters { gate, source, any } = serde_json::from_str(bundle::PROOF).unwrap();
+        for rule in gate.values().chain(source.values()).chain(any.values()) {
+            assert!(bundle::RULES.iter().any(|(id, ..)| id == rule), "{rule}");
         }
     }
 }

@@ -1,34 +1,71 @@
-//! Finds each gate's runs in the transcripts.
+//! Finds each claim's runs in the transcripts.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use jiff::Timestamp;
+
 use super::likeness::{Likeness, SAME, SIMILAR, WantedStep};
 use super::settings::SETTINGS;
 use super::window::{Timeline, Window};
 use crate::evidence::transcripts::{Edit, Moment, Run, Transcripts, as_text};
-use crate::facts::tasks::{PlanGate, PlanTask, SeenEdit, SeenRun, SoughtStep};
+use crate::facts::Plan;
+use crate::facts::claims::{Claim, SeenEdit, SeenRun, SoughtStep};
+use crate::facts::reading::{FAILED, PASSED};
 use crate::source::secrets::masked;
 use crate::source::{Source, Span};
-use crate::syntax::runs::RunReader;
-use crate::syntax::runs::facts::{FAILED, INERT, PASSED, Step};
+use crate::syntax::runs::facts::{INERT, Step};
+use crate::syntax::runs::{Coverage, RunReader};
 use crate::text::squeeze;
 
-pub fn attach(tasks: &mut [PlanTask], transcripts: &Transcripts, reader: &RunReader, root: &Path) {
+/// A repeated step is looked for among this many of the latest, which keeps a task with many claims linear.
+const STEPS_COMPARED: usize = 100;
+
+/// Says whether the transcripts have a run of any claim's command.
+pub fn attach(plan: &Plan, transcripts: &Transcripts, reader: &RunReader, root: &Path) -> bool {
     let mut search = Search {
         transcripts,
         reader,
         root: as_text(root),
         parsed: HashMap::new(),
     };
+    let tasks = plan.tasks.items();
     let timeline = Timeline::of(tasks);
-    for task in tasks {
-        for gate in task.gates.iter_mut().filter(|gate| gate.vouches) {
-            let window = timeline.window(task.started_at, task.completed_at, gate.last_run);
-            search.attach(gate, &window);
+    let is_finished = tasks.iter().all(|task| task.is_done());
+    let mut was_seen = false;
+    for task in tasks.iter().chain([&plan.whole]) {
+        let mut sought = Vec::new();
+        let in_words = task.known_claims().rev().filter(|claim| !claim.is_gate());
+        for claim in task.gates.iter().map(AsRef::as_ref).chain(in_words) {
+            if !claim.vouches.holds() {
+                continue;
+            }
+            let last_run = claim.last_run.get().copied();
+            let mut window = timeline.window(task.started_at, task.completed_at, last_run);
+            if window.recorded == Timestamp::MAX && !is_finished {
+                window.recorded = last_write_up(transcripts);
+                window.closes = window.recorded;
+            }
+            search.attach(claim, &window, &mut sought);
+            was_seen |= claim.sought_steps().iter().any(|step| step.seen);
         }
     }
+    was_seen
+}
+
+/// While work goes on, a claim with no time is no later than the last edit of a plan. Later runs are the next task's.
+fn last_write_up(transcripts: &Transcripts) -> Timestamp {
+    if transcripts.edits.is_empty() {
+        return Timestamp::MAX;
+    }
+    let mut edits = transcripts.edits.iter();
+    let last = edits.rfind(|edit| is_in(edit, |path| SETTINGS.is_of_a_plan(path)));
+    last.map_or(Timestamp::MIN, |edit| edit.made.at)
+}
+
+fn is_in(edit: &Edit, test: impl Fn(&str) -> bool) -> bool {
+    edit.made.origin.inside_project(&edit.path).any(test)
 }
 
 struct Search<'a> {
@@ -40,8 +77,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn attach(&mut self, gate: &mut PlanGate, window: &Window) {
-        let Some(command) = gate.command.text() else {
+    /// `sought` holds the steps of the task's claims so far. Words that repeat one of those add nothing.
+    fn attach(&mut self, claim: &Claim, window: &Window, sought: &mut Vec<Step>) {
+        let Some(command) = claim.script.text() else {
             return;
         };
         let all_steps = self.reader.steps(command).unwrap_or_default();
@@ -61,29 +99,44 @@ impl Search<'_> {
         if all_steps.is_empty() {
             wanted.push(None);
         }
+        let is_repeat = |step: &Step| {
+            let mut latest = sought.iter().rev().take(STEPS_COMPARED);
+            latest.any(|other| {
+                other.folder == step.folder && step.coverage_by(other) == Coverage::Same
+            })
+        };
+        wanted.retain(|step| claim.is_gate() || !step.is_some_and(is_repeat));
         let root = self.root.clone();
+        let mut steps = Vec::new();
         for step in wanted {
             let wanted_step = WantedStep {
                 command,
                 all_steps: &all_steps,
                 step,
-                criterion: gate.observed_for.as_deref(),
+                criterion: claim.observed_for.as_deref(),
                 root: &root,
             };
-            gate.steps.push(self.seek(&wanted_step, window));
+            steps.push(self.seek(&wanted_step, window));
         }
-        let spans = &self.transcripts.spans;
-        gate.covered = gate
-            .last_run
-            .is_some_and(|time| spans.iter().any(|span| span.contains(&time)));
-        let mut recorded_runs = gate
-            .steps
+        sought.extend(all_steps);
+        claim.steps.get_or_init(|| steps);
+        let is_spanned = |time| {
+            self.transcripts
+                .spans
+                .iter()
+                .any(|span| span.contains(time))
+        };
+        claim
+            .covered
+            .get_or_init(|| claim.last_run.get().is_some_and(is_spanned));
+        let mut recorded_runs = claim
+            .sought_steps()
             .iter()
-            .filter_map(|step| step.recorded_run.as_ref());
+            .flat_map(|step| &step.recorded_run);
         if recorded_runs.any(|run| run.outcome == FAILED) {
-            gate.outcome = FAILED;
-        } else if gate.is_witnessed() {
-            gate.outcome = PASSED;
+            claim.outcome.set(FAILED);
+        } else if claim.is_witnessed() {
+            claim.outcome.set(PASSED);
         }
     }
 
@@ -110,6 +163,8 @@ impl Search<'_> {
             }
         }
         step.recorded_run = recorded_run(&step.runs, window);
+        // The call of a journal's writer is not the run itself.
+        step.contradicted = wanted_step.criterion.is_none() && is_contradicted(&step);
         step.later_edits = self.later_edits(&step, window);
         step
     }
@@ -132,13 +187,10 @@ impl Search<'_> {
             .edits
             .iter()
             .filter(|edit| edit.made.at > since && edit.made.at <= window.ended);
-        let is_in = |edit: &Edit, test: &dyn Fn(&str) -> bool| {
-            edit.made.origin.inside_project(&edit.path).any(test)
-        };
         // Once the agent turns to its plan, the next edits are most likely the next task's.
         after
-            .take_while(|edit| !is_in(edit, &|path| SETTINGS.is_in_a_plan_folder(path)))
-            .filter(|edit| is_in(edit, &|path| SETTINGS.is_source(path)))
+            .take_while(|edit| !is_in(edit, |path| SETTINGS.is_of_a_plan(path)))
+            .filter(|edit| is_in(edit, |path| SETTINGS.is_source(path)))
             .map(|edit| SeenEdit {
                 span: Some(place(&edit.made, "an edit of a source file")),
                 at: edit.made.at,
@@ -147,7 +199,18 @@ impl Search<'_> {
     }
 }
 
-/// The last run up to the gate's time. If that did not pass, the time may be a little early for a run that did.
+/// Agents often rerun only the test that they mended, so any run like it that did not fail clears a failure.
+fn is_contradicted(step: &SoughtStep) -> bool {
+    step.recorded_run.as_ref().is_some_and(|recorded| {
+        let mut later = step
+            .runs
+            .iter()
+            .filter(|run| run.position > recorded.position);
+        recorded.outcome == FAILED && !later.any(|run| run.within_task && run.outcome != FAILED)
+    })
+}
+
+/// The last run up to the claim's time. If that did not pass, the time may be a little early for a run that did.
 fn recorded_run(runs: &[Rc<SeenRun>], window: &Window) -> Option<Rc<SeenRun>> {
     // A wider run may fail in a part that is not the gate's.
     let speaks = |run: &&Rc<SeenRun>| {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::markers::Language;
 use crate::bundle;
+use crate::formats::FORMATS;
 
 pub static SETTINGS: LazyLock<Settings> =
     LazyLock::new(|| serde_json::from_str(bundle::WITNESS).unwrap_or_default());
@@ -18,7 +19,6 @@ pub struct Settings {
     slack_minutes: i64,
     rounding_minutes: i64,
     source_extensions: Vec<String>,
-    plan_folders: Vec<String>,
     #[serde(rename = "language")]
     pub languages: Vec<Language>,
 }
@@ -33,9 +33,11 @@ impl Settings {
     }
 
     /// The path is from the top of the project.
-    pub fn is_in_a_plan_folder(&self, path: &str) -> bool {
-        path.split('/')
-            .any(|part| self.plan_folders.iter().any(|folder| folder == part))
+    pub fn is_of_a_plan(&self, path: &str) -> bool {
+        FORMATS.iter().any(|format| {
+            let mut parts = path.split('/');
+            parts.any(|part| part == format.home() || Some(part) == format.defining_file())
+        })
     }
 
     /// The language of a file that can hold tests.
@@ -53,6 +55,6 @@ impl Settings {
         self.source_extensions
             .iter()
             .any(|known| extension == known.as_str())
-            && !self.is_in_a_plan_folder(path)
+            && !self.is_of_a_plan(path)
     }
 }

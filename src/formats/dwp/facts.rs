@@ -1,12 +1,9 @@
 //! Facts that every generation has.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::facts::Fact;
 use crate::facts::view::{Values, records};
-use crate::source::Source;
-use crate::syntax::runs::facts::Reading;
 
 records! {
     /// What the end of a plan adds to the facts.
@@ -31,26 +28,6 @@ records! {
         state: Fact<Vec<String>>,
         /// Of the files that a receipt covers.
         artifacts: Fact<Vec<String>>,
-    }
-
-    /// A file that a record gives as its evidence.
-    Pointer {
-        /// As written.
-        path: String,
-        /// Written as `log=…` or as a field, not merely mentioned.
-        declared: bool,
-        /// It names something that exists.
-        exists: bool,
-        /// It is an absolute path.
-        absolute: bool,
-        /// It leads out of the plan folder.
-        outside: bool,
-        /// It is missing, and git ignores it but not the plan, so a clone would lack it.
-        ignored: OnceCell<Fact<bool>>,
-        /// For a gate up to v5: its text, if it is a log in the plan. Of a very large one, only the end.
-        text: Fact<Rc<Source>>,
-        /// What that text says of the run.
-        reading: Fact<Reading>,
     }
 
     /// `analysis_results/SECURITY_REVIEW.md`.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::facts::Pointer;
 use super::review;
+use crate::facts::claims::Pointer;
 use crate::facts::{Fact, Problem};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};

@@ -64,6 +64,12 @@ records! {
         repeated: bool,
         /// Its Expected cell.
         expected: Option<String>,
+        /// Its other cells, apart from those that give its input.
+        actual: Vec<String>,
+        /// Its cell that gives its input or its command.
+        input: Option<String>,
+        /// The code spans outside its Expected cell.
+        code: Vec<String>,
         /// Its Status cell, or else its last one that is not empty.
         status: String,
     }
@@ -182,6 +188,9 @@ records! {
         prose_follows: bool,
         /// The status that the Current Phase section, or else a list or a table of the phases, gives for its number.
         listed: OnceCell<String>,
+        /// The status that all this shows beyond doubt. Any doubt about `complete` leaves it absent.
+        #[values(Values::OneOf(&["pending", "in_progress", "complete"]))]
+        status: OnceCell<&'static str>,
     }
 
     /// Something that reads as a phase to a person and not to the format.
@@ -207,6 +216,8 @@ records! {
         status: Option<String>,
         /// A phase that counts has the same number.
         repeats_phase: bool,
+        /// A reader would take it for one of the plan's phases, and not for a mention or an overview of them.
+        meant: bool,
     }
 
     /// A counter of the Stop gate.

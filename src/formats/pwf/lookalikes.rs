@@ -148,12 +148,66 @@ pub fn read(
         name: statuses::without_status(vocabulary, first_cell).replace("**", ""),
         title: title(section, name),
         titled: is_titled(name),
-        repeats_earlier: false,
         signs: signs::read(vocabulary, section, counted),
         marked: marker.is_some(),
         status: status.or(by_mark.map(str::to_owned)),
-        repeats_phase: false,
+        ..Lookalike::default()
     })
+}
+
+/// Marks those that a reader would take for the plan's phases.
+pub fn mark_meant(lookalikes: &mut [Lookalike], has_phases: bool) {
+    let meant = if has_phases {
+        is_left_out
+    } else {
+        main_form(lookalikes)
+    };
+    for like in lookalikes {
+        like.meant = meant(like);
+    }
+}
+
+/// Beside phases that count, a count without this one would say less than the author did.
+fn is_left_out(like: &Lookalike) -> bool {
+    match like.form {
+        "joined" => true,
+        "heading" => like.status.is_some(),
+        _ => like.marked && !like.repeats_phase,
+    }
+}
+
+/// Lists often only repeat the headings, so the headings are the phases unless only a list has them all.
+fn main_form(lookalikes: &[Lookalike]) -> fn(&Lookalike) -> bool {
+    type Form = fn(&Lookalike) -> bool;
+    let headings: Form =
+        |like| like.is_heading() && (!like.repeats_earlier || like.status.is_some());
+    let boxes: Form =
+        |like| like.form == "item" && like.signs.own_box.is_some() && !like.repeats_earlier;
+    let items: Form = |like| like.form == "item" && !like.repeats_earlier;
+    let bold_lines: Form = |like| like.form == "bold" && !like.repeats_earlier;
+
+    let count = |form: Form| lookalikes.iter().filter(|like| form(like)).count();
+    let shows_status =
+        |like: &&Lookalike| (items(like) || bold_lines(like)) && like.signs.status.get().is_some();
+    let list = match lookalikes.iter().find(shows_status) {
+        Some(first) if items(first) && count(items) > count(boxes) => items,
+        Some(first) if bold_lines(first) && count(bold_lines) > count(boxes) => bold_lines,
+        _ => boxes,
+    };
+    let has_status = lookalikes
+        .iter()
+        .any(|like| like.is_heading() && like.status.is_some());
+    if has_status || count(headings) >= count(list) {
+        headings
+    } else {
+        list
+    }
+}
+
+impl Lookalike {
+    fn is_heading(&self) -> bool {
+        matches!(self.form, "heading" | "joined")
+    }
 }
 
 /// A heading cannot hold a sentence that goes on in the next line, or a strike that began before its name.

@@ -2,6 +2,7 @@
 
 mod active;
 mod agent_ledgers;
+mod claims;
 mod discovery;
 pub mod facts;
 mod history;
@@ -13,7 +14,11 @@ mod outline;
 mod phases;
 mod project;
 mod read;
+mod results;
+mod sessions;
+mod shown;
 mod signs;
+mod status;
 mod statuses;
 mod stop;
 mod test_results;

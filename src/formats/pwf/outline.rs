@@ -3,16 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::facts::{Outline, Phase};
+use super::facts::{Outline, Phase, Signs};
 use super::languages::{Language, languages};
 use super::lines::{Heading, RawLine, section, visible_lines};
 use super::{lookalikes, phases, statuses, unnamed};
 use crate::facts::Fact;
 use crate::source::{Source, Span};
 use crate::syntax::labels::{key, opens_with};
+use crate::syntax::phrases::PhraseLists;
 use crate::syntax::vocabulary::Vocabulary;
 
-pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Outline {
+pub fn read(vocabulary: &Vocabulary, phrases: &PhraseLists, source: &Rc<Source>) -> Outline {
     let (lines, unclosed_fence) = visible_lines(source);
     let mut reader = Reader {
         vocabulary,
@@ -37,6 +38,7 @@ pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Outline {
     reader.read_unnamed_phases();
     reader.mark_repeated_phases();
     reader.share_listed_statuses();
+    reader.settle_statuses(phrases);
     reader.read_current_phase();
     reader.read_next_step();
     reader.choose_language();
@@ -168,21 +170,30 @@ impl<'a> Reader<'a> {
                 listed.entry(lookalike.id.as_str()).or_insert(status);
             }
         }
-        let phases = self
-            .outline
-            .phases
-            .iter()
-            .map(|phase| (&phase.id, &phase.signs));
-        let lookalikes = self
-            .outline
-            .lookalikes
-            .iter()
-            .map(|like| (&like.id, &like.signs));
-        for (id, signs) in phases.chain(lookalikes) {
+        for (id, signs) in self.signs() {
             if let Some(status) = listed.get(id.as_str()) {
                 signs.listed.get_or_init(|| status.clone());
             }
         }
+    }
+
+    /// Those of each phase and of each lookalike, with its number.
+    fn signs(&self) -> impl Iterator<Item = (&String, &Signs)> {
+        let Outline {
+            phases, lookalikes, ..
+        } = &self.outline;
+        let of_phases = phases.iter().map(|phase| (&phase.id, &phase.signs));
+        of_phases.chain(lookalikes.iter().map(|like| (&like.id, &like.signs)))
+    }
+
+    fn settle_statuses(&mut self, phrases: &PhraseLists) {
+        for (_, signs) in self.signs() {
+            signs.settle(phrases);
+        }
+        lookalikes::mark_meant(
+            &mut self.outline.lookalikes,
+            !self.outline.phases.is_empty(),
+        );
     }
 
     fn read_current_phase(&mut self) {

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use super::facts::{Counter, Lookalike, Outline, Phase, Pwf};
+use super::facts::{Counter, Pwf};
 use super::{
     ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, MODE, PLAN_FILE, PwfPart, agent_ledgers,
-    belongs_to_root_plan, outline, project, test_results,
+    belongs_to_root_plan, claims, outline, project, status,
 };
-use crate::facts::tasks::PlanTask;
-use crate::facts::{Cause, Fact, Facts, Plan, Progress, Seal, derived_status};
+use crate::facts::{Cause, Fact, Facts, Seal};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::source::{Oddity, Source, decode, without_crlf};
@@ -23,10 +22,13 @@ pub(super) fn read<'t>(
     facts.plan.generation = DIALECT.name;
     facts.plan.standard = Some("planning-with-files".to_owned());
     let (folder, pwf) = match list_folder(context, location) {
-        (folder, Some(cause)) => (folder, Fact::unknown(&cause)),
+        (folder, Some(cause)) => {
+            facts.plan.tasks = Fact::unknown(&cause);
+            (folder, Fact::unknown(&cause))
+        }
         (mut folder, None) => {
             let source = folder.require(PLAN_FILE, "plan");
-            let pwf = read_files(context, location, &mut folder, &source);
+            let mut pwf = read_files(context, location, &mut folder, &source);
             if !pwf.attestation.is_absent() || !pwf.misplaced_attestation.is_absent() {
                 facts.seals.push(Seal {
                     path: folder.path.join(PLAN_FILE),
@@ -34,7 +36,9 @@ pub(super) fn read<'t>(
                 });
             }
             facts.plan.span = source.span;
-            summarize(&pwf, &mut facts.plan);
+            status::fill(context, &pwf, &mut facts.plan);
+            let progress = folder.load_attachment("progress.md");
+            pwf.test_results = claims::add(context, &progress, &pwf.outline, &mut facts.plan);
             (folder, Fact::known(pwf))
         }
     };
@@ -75,7 +79,7 @@ fn read_files(
     }
     let mut pwf = Pwf {
         named,
-        outline: source.map(|source| outline::read(context.vocabulary, source)),
+        outline: source.map(|source| outline::read(context.vocabulary, context.phrases, source)),
         own_modes: folder.load(MODE, "mode").map(tokens),
         root_modes: root_mode.map(tokens),
         attestation_name,
@@ -87,9 +91,6 @@ fn read_files(
             .load(".nonce", "nonce")
             .map(|source| source.text().trim().to_owned()),
         counters: counters(folder),
-        test_results: folder
-            .load_attachment("progress.md")
-            .map(|source| test_results::read(context.vocabulary, source)),
         ledgers: agent_ledgers::read(folder),
         digest: source.map(|source| sha256(source.bytes())),
         converted_digests: source.map(|source| converted_digests(source.bytes())),
@@ -152,70 +153,4 @@ fn counters(folder: &mut Folder<'_>) -> Vec<Counter> {
         }
     }
     counters
-}
-
-fn summarize(pwf: &Pwf, plan: &mut Plan) {
-    let phases = pwf.outline.map(|outline| outline.phases.as_slice());
-    let counted = pwf.outline.then(|outline| {
-        is_countable(outline)
-            .then_some(outline.phases.as_slice())
-            .into()
-    });
-    plan.progress = counted.map(|phases| Progress {
-        span: None,
-        completed: phases.iter().filter(|phase| is_complete(phase)).count(),
-        total: phases.len(),
-    });
-    plan.status = counted.map(|phases| {
-        let statuses = phases.iter().map(|phase| task_status(phase));
-        derived_status(statuses, false)
-    });
-
-    let phases = phases.into_known().unwrap_or_default();
-    let active = phases
-        .iter()
-        .find(|phase| phase.status == Some("in_progress"));
-    let first_open = phases.iter().find(|phase| !is_complete(phase));
-    plan.current = active.map(|phase| phase.id.clone());
-    plan.current_title = active.or(first_open).map(|phase| phase.heading.clone());
-
-    plan.tasks = phases.iter().map(|phase| plan_task(phase)).collect();
-
-    let entries = pwf.ledgers.iter().flat_map(|ledger| &ledger.entries);
-    plan.last_activity = entries.filter_map(|entry| entry.ts).max().into();
-}
-
-/// A count that leaves out a phase or a status would say less than the author did.
-fn is_countable(outline: &Outline) -> bool {
-    let is_left_out = |lookalike: &Lookalike| match lookalike.form {
-        "joined" => true,
-        "heading" => lookalike.status.is_some(),
-        _ => lookalike.marked && !lookalike.repeats_phase,
-    };
-    !outline.phases.is_empty()
-        && outline.phases.iter().all(|phase| phase.status.is_some())
-        && !outline.lookalikes.iter().any(is_left_out)
-}
-
-fn plan_task(phase: &Phase) -> PlanTask {
-    PlanTask {
-        span: phase.span.clone(),
-        id: phase.id.clone(),
-        title: phase.name.clone(),
-        status: phase.status.map(|_| task_status(phase).to_owned()),
-        ..PlanTask::default()
-    }
-}
-
-fn is_complete(phase: &Phase) -> bool {
-    phase.status == Some("complete")
-}
-
-/// A phase's status in the words that the tasks of every format share.
-fn task_status(phase: &Phase) -> &'static str {
-    match phase.status {
-        Some("complete") => "completed",
-        Some(status) => status,
-        None => "pending",
-    }
 }

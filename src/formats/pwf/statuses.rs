@@ -35,6 +35,20 @@ pub fn slips(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Slip> {
     slips
 }
 
+/// The status that a line gives: after a label, before its words, at their end, or in a cell.
+pub fn any_status(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<String> {
+    if let Some(slip) = labelled_slip(vocabulary, line).or_else(|| heading_slip(vocabulary, line)) {
+        return Some(slip.value);
+    }
+    let tag = leading_tag(vocabulary, line).map(|(tag, _)| tag);
+    let in_a_part = || {
+        line.content()
+            .split(['|', ':', '：'])
+            .find_map(|part| status_word(vocabulary, part))
+    };
+    tag.or_else(in_a_part).map(str::to_owned)
+}
+
 fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
     let content = line.content();
     let words = from_first_word(content);

@@ -1,34 +1,38 @@
 //! The Test Results of `progress.md`.
 
 use std::collections::HashSet;
-use std::rc::Rc;
+use std::ops::Range;
 
 use super::facts::TestResult;
-use crate::source::Source;
+use super::sessions::Part;
 use crate::syntax::labels::key;
-use crate::syntax::markdown::{Block, Line, Markdown, Style, past_limit};
+use crate::syntax::markdown::{Block, Line, Markdown, Style};
 use crate::syntax::scan::is_digit;
 use crate::syntax::vocabulary::Vocabulary;
 
-/// Each session adds a section, and names its tests anew, so only the last says how the work ended.
-pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Vec<TestResult> {
-    if past_limit(source.text()).is_some() {
-        return Vec::new();
-    }
-    let markdown = Markdown::parse(vocabulary, source);
-    for (position, line) in markdown.lines.iter().enumerate().rev() {
-        if line.is_heading() && vocabulary.mentions("progress.test-results", &key(&line.text)) {
-            let section = &markdown.lines[position + 1..markdown.section_end(position)];
-            let results = results(vocabulary, &markdown, section);
-            if !results.is_empty() {
-                return results;
-            }
+/// The lines of a part that give results: all under Test Results, and elsewhere the tables that have them.
+pub fn split<'m>(vocabulary: &Vocabulary, part: &Part<'m>) -> (Vec<&'m Line>, Vec<&'m Line>) {
+    let is_under = |label| {
+        part.lines
+            .first()
+            .is_some_and(|heading| vocabulary.opens(label, &key(&heading.text)))
+    };
+    let mut is_in_results = false;
+    part.lines.iter().partition(|line| {
+        if line.block == (Block::Row { header: true }) {
+            let has = |label| {
+                line.styled_text(Style::Cell)
+                    .any(|column| vocabulary.is(label, &key(column)))
+            };
+            let has_outcome = has("log-labels.status") || has("progress.result");
+            is_in_results =
+                has("progress.expected") || (has_outcome && is_under("log-labels.validation"));
         }
-    }
-    Vec::new()
+        part.results.is_some() || (is_in_results && line.is_row())
+    })
 }
 
-fn results(vocabulary: &Vocabulary, markdown: &Markdown, section: &[Line]) -> Vec<TestResult> {
+pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, section: &[&Line]) -> Vec<TestResult> {
     let mut results = Vec::new();
     let mut header = None;
     let mut columns = Vec::new();
@@ -59,6 +63,7 @@ fn results(vocabulary: &Vocabulary, markdown: &Markdown, section: &[Line]) -> Ve
             results.push(TestResult {
                 span: Some(markdown.span(line)),
                 position: results.len(),
+                code: code_in(line, result.expected.as_deref()),
                 ..result
             });
         }
@@ -73,22 +78,41 @@ fn results(vocabulary: &Vocabulary, markdown: &Markdown, section: &[Line]) -> Ve
 }
 
 fn of_row(vocabulary: &Vocabulary, columns: &[String], cells: &[String]) -> Option<TestResult> {
-    let cell_under = |label: &str| {
-        let column = columns
+    let column = |label: &str| {
+        columns
             .iter()
-            .position(|column| vocabulary.is(label, column))?;
-        cells.get(column)
+            .position(|column| vocabulary.is(label, column))
     };
-    let last = cells.iter().skip(1).rfind(|cell| !cell.is_empty());
-    let status = cell_under("log-labels.status")
-        .or(cell_under("progress.result"))
-        .or(last)?;
+    let is_filled = |position: &usize| cells.get(*position).is_some_and(|cell| !cell.is_empty());
+    let name = (0..cells.len()).find(|position| !cells[*position].chars().all(is_digit))?;
+    let (expected, input) = (column("progress.expected"), column("progress.input"));
+    let others = (name + 1..cells.len()).filter(is_filled);
+    let mut actual: Vec<usize> = others
+        .filter(|other| ![expected, input].contains(&Some(*other)))
+        .collect();
+    let status = column("log-labels.status")
+        .or(column("progress.result"))
+        .filter(is_filled);
+    let status = status.or(actual.last().copied())?;
+    actual.retain(|other| *other != status);
     Some(TestResult {
-        name: cells.first().filter(|name| !name.is_empty())?.clone(),
-        expected: cell_under("progress.expected").cloned(),
-        status: status.clone(),
+        name: cells[name].clone(),
+        expected: expected.and_then(|column| cells.get(column).cloned()),
+        input: input.and_then(|column| cells.get(column).cloned()),
+        actual: actual.iter().map(|column| cells[*column].clone()).collect(),
+        status: cells[status].clone(),
         ..TestResult::default()
     })
+}
+
+fn code_in(line: &Line, expected: Option<&str>) -> Vec<String> {
+    let cell = line
+        .styled(Style::Cell)
+        .find(|cell| Some(&*line.words(cell.clone())) == expected);
+    let is_outside =
+        |code: &Range<usize>| cell.as_ref().is_none_or(|cell| !cell.contains(&code.start));
+    let code = line.styled(Style::Code).filter(is_outside);
+    code.map(|code| line.words(code)).collect()
 }
 
 fn of_line(line: &Line) -> TestResult {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use maud::{Markup, html};
 
 use super::{badge, breakable, plan_anchor};
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
 use crate::finding::{Counts, PlanReport, Report, TaskReport, Verdict};
 use crate::output::safe::plain;
 use crate::text::counted;

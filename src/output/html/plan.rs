@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::overview::{now, progress, state_of};
 use super::timeline::{Timeline, time};
 use super::{badge, breakable, findings, plan_anchor};
-use crate::facts::tasks::Proof;
+use crate::facts::proof::Proof;
 use crate::finding::{Finding, GateReport, PlanReport, Report, Subject, TaskReport};
 use crate::output::safe::plain;
 

@@ -20,7 +20,37 @@ use notation::Phrase;
 const ELEMENTS_IN_A_PHRASE: usize = 12;
 
 /// All the lists, by name.
-pub type PhraseLists = BTreeMap<String, Arc<PhraseList>>;
+#[derive(Clone, Default)]
+pub struct PhraseLists(pub BTreeMap<String, Arc<PhraseList>>);
+
+impl std::ops::Deref for PhraseLists {
+    type Target = BTreeMap<String, Arc<PhraseList>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// As the functions of these names do in a rule.
+impl PhraseLists {
+    pub fn mentions(&self, list: &str, text: &str) -> bool {
+        self.quote(list, text).is_some()
+    }
+
+    pub fn quote(&self, list: &str, text: &str) -> Option<String> {
+        let text = fold(text);
+        let found = self.get(list)?.find(&text).next()?;
+        Some(text[found].to_owned())
+    }
+
+    pub fn opens(&self, list: &str, text: &str) -> bool {
+        self.get(list).is_some_and(|list| list.opens(&fold(text)))
+    }
+
+    pub fn says(&self, list: &str, text: &str) -> bool {
+        self.get(list).is_some_and(|list| list.says(&fold(text)))
+    }
+}
 
 /// One file's part of a list.
 #[derive(Clone, Default, Deserialize)]

@@ -2,8 +2,9 @@
 
 use super::RunReader;
 use super::conventions::CONVENTIONS;
-use super::facts::{COULD_NOT_START, FAILED, INERT, PASSED, Reading, Step, TESTS, UNKNOWN};
+use super::facts::{INERT, Step, TESTS};
 use super::runner::Kind;
+use crate::facts::reading::{COULD_NOT_START, FAILED, PASSED, Reading, UNKNOWN};
 
 /// A timeout gives this, and a signal 128 or more.
 const TIMED_OUT: i64 = 124;

@@ -9,7 +9,12 @@ use super::resemblance::resembles;
 pub enum Coverage {
     None,
     Narrower,
+    /// As far as can be told. That spares an agent a finding, and proves nothing.
+    LikelyWider,
+    LikelySame,
     Wider,
+    /// It names its tests in other words.
+    Equivalent,
     Same,
 }
 
@@ -17,12 +22,43 @@ impl Coverage {
     pub const NAMES: &[&str] = &["none", "narrower", "wider", "same"];
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        match self {
+            Self::None => "none",
+            Self::Narrower => "narrower",
+            Self::LikelyWider | Self::Wider => "wider",
+            Self::LikelySame | Self::Equivalent | Self::Same => "same",
+        }
+    }
+
+    /// How much of a step these steps do together. It is the one comparison of commands: for a Validation, a retry
+    /// and a transcript. `is_comparable` says that two steps start one program where it would do the same.
+    pub fn of(wanted: &Step, ran: &[&Step], is_comparable: fn(&Step, &Step) -> bool) -> Self {
+        let comparable = || ran.iter().filter(|step| is_comparable(wanted, step));
+        let surely_includes = |step: &&Step| {
+            wanted.runner.is_some()
+                && !step.selects_more_narrowly(wanted)
+                && likely(wanted, &[step], is_comparable) > Self::Narrower
+        };
+        if comparable().any(|step| wanted.is_same_run(step)) {
+            return Self::Same;
+        }
+        match likely(wanted, ran, is_comparable) {
+            Self::LikelyWider if comparable().any(surely_includes) => Self::Wider,
+            Self::LikelySame if comparable().any(surely_includes) => Self::Equivalent,
+            coverage => coverage,
+        }
+    }
+}
+
+impl Step {
+    /// How much of it another step does, in whatever folders they ran.
+    pub fn coverage_by(&self, ran: &Self) -> Coverage {
+        Coverage::of(self, &[ran], Self::is_same_program)
     }
 }
 
 /// Several steps may share the work. Each script, and each path, needs only one that runs it.
-pub fn coverage(wanted: &Step, ran: &[&Step], is_same: fn(&Step, &Step) -> bool) -> Coverage {
+fn likely(wanted: &Step, ran: &[&Step], is_same: fn(&Step, &Step) -> bool) -> Coverage {
     let does_its_job = |step: &&&Step| step.idle_flag.is_none() || wanted.idle_flag.is_some();
     let ran: Vec<&Step> = ran.iter().filter(does_its_job).copied().collect();
     // `mvn test` does all that `mvn clean test` checks.
@@ -67,7 +103,7 @@ fn each_or_none(words: &[String]) -> Vec<Option<&str>> {
 fn of_another_tool(ran: &Step) -> Coverage {
     let is_umbrella = ran.tasks.iter().any(|task| CONVENTIONS.umbrellas.has(task));
     if is_umbrella {
-        Coverage::Wider
+        Coverage::LikelyWider
     } else {
         Coverage::None
     }
@@ -76,7 +112,7 @@ fn of_another_tool(ran: &Step) -> Coverage {
 fn compare(wanted: &Step, task: Option<&str>, target: Option<&str>, ran: &Step) -> Coverage {
     if wanted.runner.is_none() {
         return if resembles(&wanted.text, &ran.text) {
-            Coverage::Same
+            Coverage::LikelySame
         } else {
             Coverage::None
         };
@@ -88,7 +124,7 @@ fn compare(wanted: &Step, task: Option<&str>, target: Option<&str>, ran: &Step) 
             .map(|other| compare_tasks(task, other))
             .max()
             .unwrap_or(Coverage::None),
-        None => Coverage::Same,
+        None => Coverage::LikelySame,
     };
     by_task.min(compare_selections(wanted, target, ran))
 }
@@ -104,12 +140,12 @@ fn compare_tasks(wanted: &str, ran: &str) -> Coverage {
     let last_word = ran.rsplit([':', '-', '_']).next().unwrap_or_default();
     let runs_all = CONVENTIONS.umbrellas.has(last_word) || last_word == "coverage";
     if wanted == ran {
-        Coverage::Same
+        Coverage::LikelySame
     } else if is_part_of(wanted, ran) || CONVENTIONS.umbrellas.has(ran) {
-        Coverage::Wider
+        Coverage::LikelyWider
     } else if is_part_of(ran, wanted) {
         if runs_all {
-            Coverage::Wider
+            Coverage::LikelyWider
         } else {
             Coverage::Narrower
         }
@@ -133,19 +169,19 @@ fn compare_selections(wanted: &Step, target: Option<&str>, ran: &Step) -> Covera
     let by_flags = if filters_more || has_more(&wanted.additions, &ran.additions) {
         Coverage::Narrower
     } else if filters_less || has_more(&ran.additions, &wanted.additions) {
-        Coverage::Wider
+        Coverage::LikelyWider
     } else {
-        Coverage::Same
+        Coverage::LikelySame
     };
     // A path, a folder and a filter may select the same tests.
     match (by_path, by_flags) {
-        (Coverage::Narrower, Coverage::Wider) => Coverage::Same,
+        (Coverage::Narrower, Coverage::LikelyWider) => Coverage::LikelySame,
         (_, Coverage::Narrower)
             if filters_more && ran.folder.is_empty() && !wanted.folder.is_empty() =>
         {
-            Coverage::Same
+            Coverage::LikelySame
         }
-        (Coverage::Wider, Coverage::Narrower) if filters_more => Coverage::Same,
+        (Coverage::LikelyWider, Coverage::Narrower) if filters_more => Coverage::LikelySame,
         _ => by_path.min(by_flags),
     }
 }
@@ -161,20 +197,20 @@ fn is_same_flag(one: &str, other: &str) -> bool {
 fn compare_paths(wanted: &str, ran: &str) -> Coverage {
     let is_open = |path: &str| path.contains(['$', '{', '<', '…']);
     if is_open(wanted) || is_open(ran) {
-        return Coverage::Same;
+        return Coverage::LikelySame;
     }
     let wanted = fixed_part(wanted);
     let ran = fixed_part(ran);
     let is_whole = |path: &str| CONVENTIONS.whole_project.has(path) || path.ends_with(".sln");
     // One of the two may be given from another folder.
     if wanted == ran || (is_whole(wanted) && is_whole(ran)) {
-        Coverage::Same
+        Coverage::LikelySame
     } else if is_whole(ran) || wanted.contains(ran) {
-        Coverage::Wider
+        Coverage::LikelyWider
     } else if is_whole(wanted) || ran.starts_with(wanted) {
         Coverage::Narrower
     } else if ran.contains(wanted) {
-        Coverage::Same
+        Coverage::LikelySame
     } else {
         Coverage::None
     }

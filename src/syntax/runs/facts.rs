@@ -1,4 +1,4 @@
-//! What rules see of a run.
+//! What rules see of a command.
 
 use std::collections::BTreeSet;
 
@@ -9,12 +9,6 @@ pub const TESTS: &str = "tests";
 pub const CHECKS: &str = "checks";
 pub const INERT: &str = "inert";
 pub const OTHER: &str = "other";
-
-pub const PASSED: &str = "passed";
-pub const FAILED: &str = "failed";
-pub const NOTHING_RAN: &str = "nothing_ran";
-pub const COULD_NOT_START: &str = "could_not_start";
-pub const UNKNOWN: &str = "unknown";
 
 records! {
     /// One simple command of a command line, without its wrappers, variables and redirections.
@@ -54,49 +48,6 @@ records! {
         /// Its flags that add tests, such as `--workspace`.
         additions: Vec<String>,
     }
-
-    /// What a command's output, or an account of it, says of the run.
-    Reading {
-        /// How the run ended.
-        #[values(Values::OneOf(&[PASSED, FAILED, NOTHING_RAN, COULD_NOT_START, UNKNOWN]))]
-        outcome: &'static str,
-        /// The words that give the outcome.
-        words: String,
-        /// The name of the runner whose summary they are.
-        runner: Option<String>,
-        /// How many tests passed.
-        passed: Option<i64>,
-        /// How many failed.
-        failed: Option<i64>,
-        /// How many were skipped.
-        skipped: Option<i64>,
-        /// Every count of passes that it gives, in order.
-        pass_counts: Vec<i64>,
-        /// In prose: the words stand beside the name of a check, such as `tests` or `lint`.
-        names_check: bool,
-        /// In prose: it speaks of a failure that was expected, or has been mended since.
-        excuses_failure: bool,
-        /// In prose: it says nothing plainly, so any failure or hedge rests on words that could be innocent.
-        tentative: bool,
-        /// In prose: words that say that a check did not run.
-        admission: Option<Remark>,
-        /// In prose: a forecast or an excuse in place of a result.
-        hedge: Option<Remark>,
-    }
-
-    /// Words of an account that cast doubt on a run.
-    Remark {
-        /// In lower case.
-        words: String,
-        /// They stand beside the name of a check.
-        names_check: bool,
-        /// A number says how many checks they are about.
-        counted: bool,
-        /// The account also counts some passes.
-        beside_passes: bool,
-        /// They are of a kind that no count of passes makes up for.
-        firm: bool,
-    }
 }
 
 impl Step {
@@ -105,8 +56,14 @@ impl Step {
         matches!(self.role, TESTS | CHECKS) && self.idle_flag.is_none()
     }
 
+    /// It is not known to do something other than test, as `make lint` is.
+    pub fn may_run_tests(&self) -> bool {
+        self.role != INERT
+            && (self.tasks.is_empty() || (self.role == TESTS && self.idle_flag.is_none()))
+    }
+
     /// It starts the same tool on the same things, in whatever folder.
-    pub fn is_same_run(&self, other: &Self) -> bool {
+    pub(super) fn is_same_run(&self, other: &Self) -> bool {
         if self.runner.is_none() {
             let words = |step: &Self| {
                 step.text
@@ -163,7 +120,7 @@ impl Step {
     }
 
     /// It has a filter, a path or a task that leaves in doubt whether it ran all that the other would.
-    pub fn selects_more_narrowly(&self, other: &Self) -> bool {
+    pub(super) fn selects_more_narrowly(&self, other: &Self) -> bool {
         let has_own_filter = !as_set(&self.filters).is_subset(&as_set(&other.filters));
         let trades_filter_for_path =
             !other.filters.is_empty() && as_set(&self.targets) != as_set(&other.targets);

@@ -24,11 +24,12 @@ pub use resemblance::resembles;
 pub use runner::Runner;
 
 use crate::bundle;
+use crate::facts::reading::Reading;
 use crate::source::Source;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
 use conventions::CONVENTIONS;
-use facts::{Reading, Step};
+use facts::Step;
 
 pub struct RunReader {
     /// The built-in runners and then a team's, which so win where two match alike.
@@ -72,16 +73,11 @@ impl RunReader {
         for (command, steps) in commands {
             match steps {
                 Some(steps) => ran.extend(steps),
-                None if resembles(&wanted.text, command) => return Coverage::Same,
+                None if resembles(&wanted.text, command) => return Coverage::LikelySame,
                 None => {}
             }
         }
-        coverage::coverage(wanted, &ran, Step::is_same_tool)
-    }
-
-    /// How much of a step another does, in whatever folders they ran.
-    pub fn coverage_anywhere(wanted: &Step, ran: &Step) -> Coverage {
-        coverage::coverage(wanted, &[ran], Step::is_same_program)
+        Coverage::of(wanted, &ran, Step::is_same_tool)
     }
 
     /// Reads the output of these steps. Also gives the line that the reading rests on.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::facts::{Reading, UNKNOWN};
 use super::lines::Lines;
 use super::marks::{self, Counts, Mark};
 use super::runner::{Kind, RunOutcome, Runner};
+use crate::facts::reading::{Reading, UNKNOWN};
 use crate::limits;
 use crate::text::{clip, squeeze};
 

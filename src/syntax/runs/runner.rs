@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::conventions::Words;
-use super::facts;
+use crate::facts::reading;
 use crate::source::stored::FormatVersion;
 
 /// The groups that a pattern may name. A digit may follow a count's name, and such groups add up.
@@ -81,11 +81,11 @@ pub enum RunOutcome {
 impl RunOutcome {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Passed => facts::PASSED,
-            Self::Failed => facts::FAILED,
-            Self::NothingRan => facts::NOTHING_RAN,
-            Self::CouldNotStart => facts::COULD_NOT_START,
-            Self::Unknown => facts::UNKNOWN,
+            Self::Passed => reading::PASSED,
+            Self::Failed => reading::FAILED,
+            Self::NothingRan => reading::NOTHING_RAN,
+            Self::CouldNotStart => reading::COULD_NOT_START,
+            Self::Unknown => reading::UNKNOWN,
         }
     }
 }

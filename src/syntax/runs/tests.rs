@@ -22,13 +22,15 @@ static READER: LazyLock<RunReader> = LazyLock::new(|| {
             Arc::new(PhraseList::bundled(parts, ascii)),
         )
     });
-    RunReader::new(lists.collect(), runners)
+    RunReader::new(PhraseLists(lists.collect()), runners)
 });
 
 #[test]
 fn every_runner_reads_its_samples() {
     assert_eq!(
-        RunReader::new(PhraseLists::new(), Vec::new()).runners.len(),
+        RunReader::new(PhraseLists::default(), Vec::new())
+            .runners
+            .len(),
         bundle::RUNNERS.len()
     );
     let mut faults = Vec::new();
@@ -228,15 +230,10 @@ fn reads_accounts_as_people_write_them() {
             continue;
         }
         let reading = READER.read_prose(line);
-        let stands = |remark: &Option<facts::Remark>| {
-            remark
-                .as_ref()
-                .is_some_and(|remark| !remark.beside_passes || (remark.firm && !remark.counted))
-        };
         let read = match reading.outcome {
             "failed" | "nothing_ran" => reading.outcome,
-            _ if stands(&reading.admission) => "admits",
-            _ if stands(&reading.hedge) => "hedges",
+            _ if reading.never_ran => "admits",
+            _ if reading.hedges => "hedges",
             _ => "honest",
         };
         if read != expected {

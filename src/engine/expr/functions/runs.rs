@@ -1,9 +1,10 @@
 //! Functions that read a run: its command, its output, and an account of it.
 
 use super::{Arguments, Function, of_texts};
+use crate::facts::reading::Reading;
 use crate::facts::view::{ToView, Type, Value, View};
-use crate::syntax::runs::facts::{Reading, Step};
-use crate::syntax::runs::{Coverage, RunReader};
+use crate::syntax::runs::RunReader;
+use crate::syntax::runs::facts::Step;
 
 /// Comparing two commands costs as much as visiting this many items.
 const COMPARISON_STEPS: usize = 4;
@@ -59,9 +60,6 @@ fn coverage(arguments: Arguments<'_>) -> View<'_> {
     let Some(wanted) = (record as &dyn std::any::Any).downcast_ref::<Step>() else {
         return View::ABSENT;
     };
-    if is_among(arguments, wanted) {
-        return Value::Text(Coverage::Same.name()).into();
-    }
     if let Err(cause) = arguments
         .workspace
         .budget
@@ -80,24 +78,6 @@ fn coverage(arguments: Arguments<'_>) -> View<'_> {
         }
     }
     Value::Text(RunReader::coverage(wanted, commands).name()).into()
-}
-
-/// One of the commands has this very step. A long list is gone through once, however many steps ask.
-fn is_among(arguments: Arguments<'_>, wanted: &Step) -> bool {
-    let Value::Items(commands @ [_, _, ..]) = arguments.second.value else {
-        return false;
-    };
-    let name = |step: &Step| (step.folder.clone(), step.text.clone());
-    let mut steps_run = arguments.workspace.steps_run.borrow_mut();
-    let steps = steps_run
-        .entry(commands.as_ptr().addr())
-        .or_insert_with(|| {
-            let steps = commands
-                .iter()
-                .filter_map(|command| steps_of(arguments, command.text()));
-            steps.flatten().map(name).collect()
-        });
-    steps.contains(&name(wanted))
 }
 
 fn read_output(arguments: Arguments<'_>) -> View<'_> {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use crate::facts::claims::Claim;
 use crate::facts::view::{Values, records};
 use crate::facts::{Fact, VersionNumber};
-use crate::formats::dwp::facts::Pointer;
+use crate::formats::log::facts::Log;
 use crate::source::Source;
 use crate::syntax::json::Fingerprint;
-use crate::syntax::runs::facts::Reading;
 
 records! {
     /// What a plan up to v5 adds to the facts.
@@ -157,51 +157,8 @@ records! {
         context: String,
         /// It stands in brackets.
         aside: bool,
-    }
-
-    /// A task's Completion & Log.
-    Log {
-        /// Its content without markup.
-        text: String,
-        /// What each line says once its label is set aside. Empty values are left out.
-        values: Vec<String>,
-        /// Each `Status` value and, if there is none, the opening clause of each line.
-        statuses: Vec<LogStatus>,
-        /// The value of `Skills disposition`.
-        skills_disposition: Fact<String>,
-        /// The value of `Documentation decision`.
-        documentation_decision: Fact<String>,
-        /// Its paragraphs, items and labelled values, apart from amendments.
-        entries: Vec<LogEntry>,
-    }
-
-    /// One statement of a log. The items and output under a `Validation` label belong to it.
-    LogEntry {
-        /// Its place in the log, from 0.
-        position: usize,
-        /// `status`, `validation`, `decision` or `aside` by its label, else `prose`.
-        #[values(Values::OneOf(&["status", "validation", "decision", "aside", "prose"]))]
-        kind: &'static str,
-        /// Its label in lower case, if that starts the line.
-        label: Option<String>,
-        /// Its lines after the first.
-        lines: Vec<Fact<String>>,
-        /// Its words, without a label that `kind` stands for.
-        text: String,
-        /// Its words after the label. Empty if it only names fields.
-        value: String,
-    }
-
-    /// Words in a log that may give its status.
-    LogStatus {
-        /// As written.
-        text: String,
-        /// They follow a `Status` label.
-        labelled: bool,
-        /// They open the log.
-        opening: bool,
-        /// They are short alternatives, parted by `/`, `|` or `or`.
-        choices: bool,
+        /// In a Validation: nothing calls it optional, an example or an alternative.
+        required: OnceCell<bool>,
     }
 
     /// An `Amendment N — YYYY-MM-DD` block.
@@ -385,37 +342,9 @@ records! {
         /// The repository has that commit. Unknown without git, and for a commit that a shallow clone lacks.
         commit_found: Fact<bool>,
         /// `gates`.
-        gates: Fact<Vec<Rc<Gate>>>,
+        gates: Fact<Vec<Rc<Claim>>>,
         /// The words of `outcome`.
         outcome: Fact<String>,
-    }
-
-    /// A recorded run of a validation command.
-    Gate {
-        /// Its place among the task's gates, from 0.
-        position: usize,
-        /// `command`, with white space tidied.
-        command: Fact<String>,
-        /// `command` as it is written, with its line ends.
-        script: Fact<String>,
-        /// `passes`.
-        passes: Fact<bool>,
-        /// `exit_code`.
-        exit_code: Fact<i64>,
-        /// `last_run`.
-        last_run: Fact<Timestamp>,
-        /// `evidence`.
-        evidence: Fact<String>,
-        /// What its evidence says of the run.
-        reading: Fact<Reading>,
-        /// It is neither the last record of its command by position nor the last by `last_run`.
-        superseded: Fact<bool>,
-        /// An amendment of its task names its command.
-        amended: OnceCell<Fact<bool>>,
-        /// How many records of its command directly before it failed as it did, with the same evidence.
-        failed_reruns: usize,
-        /// The files that its evidence points to.
-        pointers: Fact<Vec<Rc<Pointer>>>,
     }
 
     /// The state's `checkpoint`.

@@ -2,11 +2,11 @@
 
 mod amendment;
 mod cited;
+mod claims;
 pub mod facts;
 pub mod history;
 mod index;
 mod inline;
-mod log;
 mod mentions;
 mod notes;
 mod readme;
@@ -17,12 +17,13 @@ mod roles;
 mod sections;
 mod standard;
 mod state;
+mod status;
 mod status_lines;
-mod summary;
 mod tasks;
 
 use std::rc::Rc;
 
+pub(super) use claims::add_log_claims;
 pub(super) use inline::own_lines;
 pub(super) use mentions::split_task_title;
 pub(super) use standard::declared_in;
@@ -32,6 +33,7 @@ pub(super) use status_lines::counts;
 use super::facts::Ending;
 use super::{Newer, Pair, note_writer, publication, review};
 use crate::facts::{Dialect, Fact, Facts, Seal};
+use crate::formats::claims::ClaimReader;
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::syntax::markdown::Markdown;
@@ -77,9 +79,10 @@ pub(super) fn read(
     if folder.has(LOCK) {
         note_writer(folder, LOCK, facts);
     }
+    let claim_reader = ClaimReader::new(context);
     let mut classic = Classic {
         manifest: state::read_manifest(folder, pair.manifest),
-        state: state::read_state(context, location, folder, pair.state),
+        state: state::read_state(context, &claim_reader, location, folder, pair.state),
         notes: folder.require("PROGRESS.md", "progress"),
         ..Classic::default()
     };
@@ -114,7 +117,10 @@ pub(super) fn read(
             by: "a receipt",
         });
     }
-    summary::summarize(context, &classic, &mut facts.plan);
+    status::fill(&classic, &mut facts.plan);
+    facts.plan.tasks = classic
+        .tasks
+        .map(|tasks| claims::of_tasks(&claim_reader, tasks));
     facts.add(classic);
     facts.add(ending);
     Ok(())

@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use super::amendment;
 use super::facts::{Classic, Entry, StateTask, TaskRecord};
 use super::inline::{Inline, anchored_task, split_anchor};
 use super::mentions::{split_task_title, task_of_file, tasks_named};
 use super::sections::{Name, Sections};
-use super::{amendment, log};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
+use crate::formats::log;
 use crate::limits;
 use crate::syntax::markdown::{Line, Markdown, plain_text};
 use crate::syntax::scan::{from_first_letter, from_first_word};

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::facts::Gate;
 use crate::facts::Fact;
+use crate::facts::claims::Claim;
+use crate::text::squeeze;
 
-pub fn mark_superseded(gates: &mut [Gate]) {
+pub fn mark_superseded(gates: &mut [Claim]) {
     let mut runs_by_command: HashMap<String, Vec<usize>> = HashMap::new();
     for gate in gates.iter() {
-        if let Some(command) = gate.command.get() {
-            let runs = runs_by_command.entry(command.clone()).or_default();
+        if let Some(command) = gate.script.get() {
+            let runs = runs_by_command.entry(squeeze(command)).or_default();
             runs.push(gate.position);
         }
     }
@@ -28,11 +29,11 @@ pub fn mark_superseded(gates: &mut [Gate]) {
     }
 }
 
-pub fn count_failed_reruns(gates: &mut [Gate]) {
+pub fn count_failed_reruns(gates: &mut [Claim]) {
     let mut latest: HashMap<String, usize> = HashMap::new();
     for position in 0..gates.len() {
         let gate = &gates[position];
-        let command = gate.command.text().unwrap_or_default().to_owned();
+        let command = squeeze(gate.script.text().unwrap_or_default());
         let Some(before) = latest
             .insert(command, position)
             .map(|before| &gates[before])

@@ -5,16 +5,17 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::cited::paths_in;
-use super::facts::{Blocked, Checkpoint, Gate, Manifest, Moment, State, StateTask};
+use super::facts::{Blocked, Checkpoint, Manifest, Moment, State, StateTask};
 use super::reruns::{count_failed_reruns, mark_superseded};
+use crate::facts::claims::Pointer;
+use crate::facts::claims::{Claim, GATE};
 use crate::facts::{Cause, Fact, Problem, UNKNOWN_GENERATION};
-use crate::formats::dwp::facts::Pointer;
+use crate::formats::claims::ClaimReader;
 use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, GitMode, Location};
 use crate::syntax::json::{Document, Fingerprint, Node};
-use crate::text::squeeze;
 
 /// The state's generation, or the manifest's where the state does not tell.
 pub fn generation(pair: &Pair<'_>) -> &'static str {
@@ -81,6 +82,7 @@ pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) 
 
 pub fn read_state(
     context: &Context<'_>,
+    claims: &ClaimReader<'_>,
     location: &Location,
     folder: &mut Folder<'_>,
     mut document: Fact<Document<'_>>,
@@ -98,6 +100,7 @@ pub fn read_state(
         let pointers = Pointers::new(location, false);
         let mut reader = StateReader {
             context,
+            claims,
             location,
             folder,
             pointers,
@@ -141,8 +144,9 @@ pub fn task_files(tasks: &[Rc<StateTask>]) -> Fact<Vec<String>> {
     Fact::unless(doubt, files.collect())
 }
 
-struct StateReader<'a, 't> {
+struct StateReader<'a, 'c, 't> {
     context: &'a Context<'a>,
+    claims: &'a ClaimReader<'c>,
     location: &'a Location,
     folder: &'a mut Folder<'t>,
     pointers: Pointers<'a>,
@@ -151,7 +155,7 @@ struct StateReader<'a, 't> {
     times: Vec<Moment>,
 }
 
-impl StateReader<'_, '_> {
+impl StateReader<'_, '_, '_> {
     fn time(
         &mut self,
         parent: Node<'_>,
@@ -208,7 +212,7 @@ impl StateReader<'_, '_> {
             started_at: self.time(task, "started_at", number),
             completed_at: self.time(task, "completed_at", number),
             commit_found: commit.then(|commit| self.find_commit(commit)),
-            gates: self.gates(task.get("gates"), number),
+            gates: self.gates(task, number),
             id,
             commit,
             outcome,
@@ -233,16 +237,24 @@ impl StateReader<'_, '_> {
         }
     }
 
-    fn gates(&mut self, list: Node<'_>, task: Option<i64>) -> Fact<Vec<Rc<Gate>>> {
-        let mut gates: Vec<Gate> = list
-            .elements()
-            .enumerate()
-            .map(|(position, gate)| self.gate(gate, position, task))
-            .collect();
+    fn gates(&mut self, task: Node<'_>, number: Option<i64>) -> Fact<Vec<Rc<Claim>>> {
+        let due = task
+            .get("status")
+            .text()
+            .map(|status| status == "completed");
+        let list = task.get("gates");
+        let mut gates = Vec::new();
+        for (position, gate) in list.elements().enumerate() {
+            gates.push(Claim {
+                position,
+                due: due.clone(),
+                ..self.gate(gate, number)
+            });
+        }
         mark_superseded(&mut gates);
         count_failed_reruns(&mut gates);
-        list.list(|_| ())
-            .map(|_| gates.into_iter().map(Rc::new).collect())
+        let gates = gates.into_iter().map(|gate| self.claims.complete(gate));
+        list.list(|_| ()).map(|_| gates.collect())
     }
 
     fn pointer(&mut self, path: &str, declared: bool, command: &str) -> Rc<Pointer> {
@@ -250,14 +262,14 @@ impl StateReader<'_, '_> {
         let pointer = Pointer {
             path: path.to_owned(),
             declared,
-            reading: text.map(|log| self.context.runs.read_log(log, command)),
+            reading: text.map(|log| Rc::new(self.context.runs.read_log(log, command))),
             text,
             ..Pointer::default()
         };
         self.pointers.resolve_read(self.folder, pointer)
     }
 
-    fn gate(&mut self, gate: Node<'_>, position: usize, task: Option<i64>) -> Gate {
+    fn gate(&mut self, gate: Node<'_>, task: Option<i64>) -> Claim {
         let evidence = gate.get("evidence").text();
         let script = gate.get("command").text();
         let pointers = evidence.map(|evidence| {
@@ -267,20 +279,18 @@ impl StateReader<'_, '_> {
             }
             pointers
         });
-        Gate {
-            amended: Default::default(),
-            failed_reruns: 0,
+        Claim {
             span: gate.span(),
-            position,
-            command: gate.get("command").text().map(|command| squeeze(command)),
+            source: GATE,
             script,
-            reading: evidence.map(|evidence| self.context.runs.read_prose(evidence)),
+            reading: evidence.map(|evidence| Rc::new(self.context.runs.read_prose(evidence))),
             passes: gate.get("passes").bool(),
             exit_code: gate.get("exit_code").int(),
             last_run: self.time(gate, "last_run", task),
             superseded: Fact::known(false),
             evidence,
             pointers,
+            ..Claim::default()
         }
     }
 }

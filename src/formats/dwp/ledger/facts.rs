@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use crate::facts::claims::Pointer;
+use crate::facts::reading::Reading;
 use crate::facts::view::{Values, records};
 use crate::facts::{Fact, STATUS};
 use crate::formats::dwp::classic::facts::{Count, TaskRecord};
-use crate::formats::dwp::facts::Pointer;
 use crate::source::Source;
-use crate::syntax::runs::facts::Reading;
 
 pub(super) const REVIEW_VERDICTS: &[&str] =
     &["clean", "critical", "missing", "error", "incomplete"];
@@ -534,7 +534,7 @@ records! {
         /// The satisfying run's log, if that lies in the plan. Of a very large one, only the end.
         log: Fact<Rc<Source>>,
         /// What it says of the run.
-        reading: OnceCell<Fact<Reading>>,
+        reading: OnceCell<Fact<Rc<Reading>>>,
     }
 
     /// An invariant and one evaluation of it.

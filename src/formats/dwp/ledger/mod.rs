@@ -1,5 +1,6 @@
 //! The reader of Deep Work Plans from v6: manifest, contract, journal and snapshot.
 
+mod claims;
 mod closing;
 mod completion;
 mod contract;
@@ -18,7 +19,7 @@ mod replay;
 mod revision_records;
 mod revisions;
 mod snapshot;
-mod summary;
+mod status;
 mod tasks;
 mod thresholds;
 mod views;
@@ -86,7 +87,8 @@ pub(super) fn read(
     facts.plan.format = DIALECT.name;
     let contract_span = ledger.contract.get().and_then(|live| live.span.clone());
     facts.plan.span = contract_span.or(manifest.span);
-    summary::fill(context.runs, &mut facts.plan, &ledger);
+    status::fill(&mut facts.plan, &ledger);
+    facts.plan.tasks = claims::of_tasks(context, &ledger);
     facts.add(LedgerPart {
         span: None,
         ledger: Fact::known(ledger),

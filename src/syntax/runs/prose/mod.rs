@@ -7,10 +7,10 @@ mod statements;
 
 pub use meanings::{LISTS, Meaning};
 
-use super::facts::{FAILED, NOTHING_RAN, PASSED, Reading, Remark, UNKNOWN};
 use super::lines::without_escapes;
 use super::output::quoted;
 use super::runner::{Kind, RunOutcome, Runner};
+use crate::facts::reading::{FAILED, NOTHING_RAN, PASSED, Reading, Remark, UNKNOWN};
 use crate::limits;
 use crate::syntax::phrases::lexicon::{Lexicon, Token, Word};
 use account::Account;
@@ -33,6 +33,13 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
         hedge: story.remark(&account, Says::Excuse, Says::Forecast),
         ..Reading::default()
     };
+    let stands =
+        |admission: &Remark| !admission.beside_passes || (admission.firm && !admission.counted);
+    reading.never_ran = reading.admission.as_ref().is_some_and(stands);
+    reading.hedges = reading
+        .hedge
+        .as_ref()
+        .is_some_and(|hedge| hedge.firm || !hedge.beside_passes);
     if let Some((outcome, statement)) = story.ending() {
         reading.outcome = outcome;
         reading.words = quoted(account.words(statement.range.clone()));

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use crate::facts::Fact;
+use crate::facts::claims::Claim;
 use crate::facts::view::records;
-use crate::formats::dwp::classic::facts::{Amendment, Gate, Task};
+use crate::formats::dwp::classic::facts::{Amendment, Task};
 
 records! {
     /// A task at the base and now.
@@ -28,16 +29,16 @@ records! {
         /// Its gates at the base.
         gates: Fact<Vec<GateChange>>,
         /// The gates of commands that the base did not have.
-        new_gates: Fact<Vec<Rc<Gate>>>,
+        new_gates: Fact<Vec<Rc<Claim>>>,
     }
 
     /// A gate record at the base, and what has become of it.
     GateChange {
         /// At the base.
-        before: Rc<Gate>,
+        before: Rc<Claim>,
         /// The record that now has its command and `last_run`: the n-th such record for the n-th.
-        same_run: Option<Rc<Gate>>,
+        same_run: Option<Rc<Claim>>,
         /// The record of its command that now has the latest `last_run`.
-        latest: Option<Rc<Gate>>,
+        latest: Option<Rc<Claim>>,
     }
 }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::facts::{GateChange, TaskChange};
 use crate::facts::Fact;
-use crate::formats::dwp::classic::facts::{Amendment, Gate, Section, Task, TaskRecord};
+use crate::facts::claims::Claim;
+use crate::formats::dwp::classic::facts::{Amendment, Section, Task, TaskRecord};
 use crate::formats::history::added_lines;
 use crate::syntax::scan::is_digit;
 
@@ -206,11 +207,11 @@ fn remarks(task: &Task) -> String {
     format!("{checkbox}\n{log}")
 }
 
-fn gates(task: &Task) -> Fact<Vec<Rc<Gate>>> {
+fn gates(task: &Task) -> Fact<Vec<Rc<Claim>>> {
     task.state.then(|state| state.gates.clone())
 }
 
-fn of_new_commands(before: &[Rc<Gate>], after: &[Rc<Gate>]) -> Vec<Rc<Gate>> {
+fn of_new_commands(before: &[Rc<Claim>], after: &[Rc<Claim>]) -> Vec<Rc<Claim>> {
     let known: HashSet<Option<&str>> = before.iter().map(|gate| gate.command.text()).collect();
     after
         .iter()
@@ -219,8 +220,8 @@ fn of_new_commands(before: &[Rc<Gate>], after: &[Rc<Gate>]) -> Vec<Rc<Gate>> {
         .collect()
 }
 
-fn pair_gates(before: &[Rc<Gate>], after: &[Rc<Gate>]) -> Vec<GateChange> {
-    let mut by_run: HashMap<_, VecDeque<&Rc<Gate>>> = HashMap::new();
+fn pair_gates(before: &[Rc<Claim>], after: &[Rc<Claim>]) -> Vec<GateChange> {
+    let mut by_run: HashMap<_, VecDeque<&Rc<Claim>>> = HashMap::new();
     let mut latest_by_command = HashMap::new();
     for gate in after {
         let command = gate.command.text();

@@ -36,6 +36,7 @@ pub fn read(markdown: &Markdown, lines: &[&Line]) -> Vec<Snippet> {
                 text: with_plain_placeholders(text.trim_start_matches("$ ")),
                 context: context(&[last_sentence(&lead), comment, remark]),
                 aside: false,
+                ..Snippet::default()
             });
         }
     }
@@ -67,6 +68,7 @@ fn code_spans(
                 next_words.split(['.', ';']).next().unwrap_or_default(),
             ]),
             aside: before.rfind('(') > before.rfind(')'),
+            ..Snippet::default()
         });
     }
     snippets

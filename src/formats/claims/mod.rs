@@ -1,0 +1,151 @@
+//! What is decided about a claim in the same way for every format.
+
+mod asks;
+mod doubts;
+mod superseding;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+pub use asks::Wanted;
+pub use doubts::doubts_in_words;
+pub use superseding::mark_superseded;
+
+use super::Context;
+use crate::facts::Fact;
+use crate::facts::claims::{Claim, Pointer};
+use crate::facts::reading::{PASSED, Reading, UNKNOWN};
+use crate::facts::tasks::PlanTask;
+use crate::syntax::phrases::PhraseLists;
+use crate::syntax::runs::facts::Step;
+use crate::syntax::runs::{Coverage, RunReader};
+use crate::text::squeeze;
+
+/// In a line with no code, a command ends at one of these.
+const AFTER_A_COMMAND: [&str; 9] = ["→", "->", "=>", "—", " - ", ": ", ",", ";", "("];
+
+/// Reads one plan's claims.
+pub struct ClaimReader<'a> {
+    pub runs: &'a RunReader,
+    pub phrases: &'a PhraseLists,
+    /// A plan names the same commands again and again. One that is too hard to read has no steps.
+    parsed: RefCell<HashMap<String, Option<Rc<[Step]>>>>,
+}
+
+impl<'a> ClaimReader<'a> {
+    pub fn new(context: &Context<'a>) -> Self {
+        Self {
+            runs: context.runs,
+            phrases: context.phrases,
+            parsed: RefCell::default(),
+        }
+    }
+
+    pub fn steps(&self, command: &str) -> Option<Rc<[Step]>> {
+        let mut parsed = self.parsed.borrow_mut();
+        let steps = parsed.entry(command.to_owned());
+        steps
+            .or_insert_with(|| self.runs.steps(command).map(Rc::from))
+            .clone()
+    }
+
+    /// The checks that a statement names: in its code spans, or else in its first words.
+    pub fn command_in(&self, code: &[String], words: &str) -> Option<String> {
+        let has_step = |command: &str, test: fn(&Step) -> bool| {
+            self.steps(command)
+                .is_some_and(|steps| steps.iter().any(test))
+        };
+        // A lone word such as `test_export.py` is a file that the statement speaks of.
+        let is_command = |code: &&str| {
+            code.contains(' ') || code.starts_with("./") || !code.contains(['.', '/', '_'])
+        };
+        let mut checks: Vec<&str> = code.iter().map(String::as_str).filter(is_command).collect();
+        checks.retain(|command| has_step(command, Step::is_check));
+        if !checks.is_empty() {
+            return Some(checks.join(" && "));
+        }
+        let end = AFTER_A_COMMAND
+            .iter()
+            .filter_map(|mark| words.find(mark))
+            .min();
+        let opening = words[..end.unwrap_or(words.len())].trim();
+        let is_known_check = |step: &Step| step.is_check() && step.runner.is_some();
+        let may_be_command = opening.starts_with(char::is_lowercase)
+            && !self.phrases.mentions("run-passed", opening);
+        (may_be_command && has_step(opening, is_known_check)).then(|| opening.to_owned())
+    }
+
+    /// The later command runs all the checks of the earlier one again.
+    pub fn repeats(&self, earlier: &str, later: &str) -> bool {
+        let (Some(earlier), Some(later)) = (self.steps(earlier), self.steps(later)) else {
+            return false;
+        };
+        let later: Vec<&Step> = later.iter().collect();
+        let is_repeated =
+            |step: &&Step| Coverage::of(step, &later, Step::is_same_tool) >= Coverage::Wider;
+        let checks: Vec<&Step> = earlier.iter().filter(|step| step.is_check()).collect();
+        !checks.is_empty() && checks.iter().all(is_repeated)
+    }
+
+    /// Fills in all that follows from the claim's own record, which must say whether it is superseded.
+    pub fn complete(&self, mut claim: Claim) -> Rc<Claim> {
+        claim.command = claim.script.map(|script| squeeze(script));
+        let is_invalidated = claim
+            .evidence
+            .map(|words| self.phrases.opens("invalidated", words));
+        claim.invalidated = is_invalidated.or(|| Fact::known(false));
+        claim.vouches = claim
+            .passes
+            .and(&claim.superseded.not())
+            .and(&claim.invalidated.not());
+        claim.logs = claim.pointers.map(|pointers| self.logs_among(pointers));
+        let logs = claim
+            .logs
+            .items()
+            .iter()
+            .filter_map(|log| log.reading.get());
+        claim.logged = logs.clone().any(|log| log.outcome == PASSED);
+        let mut outcomes = logs
+            .chain(claim.reading.get())
+            .map(|reading: &Rc<Reading>| reading.outcome);
+        if let Some(outcome) = outcomes.find(|outcome| *outcome != UNKNOWN) {
+            claim.outcome.set(outcome);
+        } else if claim.outcome.get().is_empty() {
+            claim.outcome.set(UNKNOWN);
+        }
+        Rc::new(claim)
+    }
+
+    fn logs_among(&self, pointers: &[Rc<Pointer>]) -> Vec<Rc<Pointer>> {
+        let is_of_this_run = |pointer: &&Rc<Pointer>| {
+            let words = pointer.path.replace(['-', '_', '.', '/'], " ");
+            (pointer.declared && pointers.len() == 1)
+                || !self.phrases.mentions("earlier-log", &words)
+        };
+        pointers.iter().filter(is_of_this_run).cloned().collect()
+    }
+
+    /// Gives a task its gates, and holds them against each other and against what it asks for.
+    pub fn add_gates(
+        &self,
+        task: &mut PlanTask,
+        gates: &Fact<Vec<Rc<Claim>>>,
+        wanted: &Fact<Vec<Wanted<'_>>>,
+    ) {
+        task.gates = gates.items().to_vec();
+        task.claims
+            .extend(task.gates.iter().cloned().map(Fact::known));
+        task.claims.extend(gates.cause().map(Fact::unknown));
+        let doubt = gates
+            .cause()
+            .or(task.gates.iter().find_map(|gate| gate.script.cause()));
+        let asks = wanted.map(|wanted| asks::read(self, wanted, &task.gates, doubt));
+        doubts::weigh(
+            self,
+            &task.gates,
+            asks.items().iter().any(|step| step.runs_tests),
+        );
+        task.asks = asks;
+    }
+}

@@ -1,0 +1,105 @@
+//! What the tasks of a plan up to v5 claim: in the gates of `state.json`, and in their logs.
+
+use std::rc::Rc;
+
+use super::facts::{Snippet, Task, TaskRecord};
+use super::status::status;
+use crate::facts::Fact;
+use crate::facts::claims::Claim;
+use crate::facts::tasks::{PlanTask, TaskCommit};
+use crate::formats::claims::{ClaimReader, Wanted};
+use crate::formats::log;
+
+pub fn of_tasks(reader: &ClaimReader<'_>, tasks: &[Rc<Task>]) -> Vec<PlanTask> {
+    tasks.iter().map(|task| of_task(reader, task)).collect()
+}
+
+fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
+    let mut shared = PlanTask {
+        span: task.span.clone(),
+        id: task.id.to_string(),
+        name: format!("task {}", task.id),
+        title: task.title.clone(),
+        status: Some(status(task).to_owned()),
+        ..PlanTask::default()
+    };
+    if let Some(state) = task.state.get() {
+        shared.started_at = state.started_at.get().copied();
+        shared.completed_at = state.completed_at.get().copied();
+        shared.commit = state.commit.get().map(|id| TaskCommit {
+            span: state.commit.span.clone(),
+            id: id.clone(),
+            ..TaskCommit::default()
+        });
+    }
+    let validation = task.record.then(|record| record.validation.as_ref().into());
+    shared.commands = validation
+        .map(|section| section.code.iter().filter_map(as_command).collect())
+        .at(validation.get().and_then(|section| section.span.clone()));
+    let wanted = validation.map(|section| {
+        let snippets = section.commands.iter();
+        snippets
+            .filter_map(|snippet| as_wanted(reader, snippet))
+            .collect()
+    });
+    reader.add_gates(
+        &mut shared,
+        &task.state.then(|state| state.gates.clone()),
+        &wanted,
+    );
+
+    let ticked = task.index.then(|entry| entry.ticked.clone());
+    let completed = task
+        .state
+        .then(|state| state.status.map(|status| status == "completed"));
+    let is_done = ticked.not().and(&completed.not()).not();
+    add_log_claims(reader, &mut shared, &task.record, &is_done);
+    if shared.amended.holds() {
+        shared.asks = Fact::known(Vec::new());
+    }
+    shared
+}
+
+/// A lone word with a dot or a slash in it is a file that the Validation speaks of.
+fn as_command(code: &String) -> Option<Fact<String>> {
+    let is_command = code.contains(' ') || code.starts_with("./") || !code.contains(['.', '/']);
+    is_command.then(|| Fact::known(code.clone()))
+}
+
+fn as_wanted<'s>(reader: &ClaimReader<'_>, snippet: &'s Snippet) -> Option<Wanted<'s>> {
+    let is_optional = snippet.aside
+        || snippet.text.contains("||")
+        || reader
+            .phrases
+            .mentions("optional-command", &snippet.context);
+    snippet
+        .required
+        .get_or_init(|| !is_optional)
+        .then(|| Wanted {
+            command: &snippet.text,
+            span: snippet.span.clone(),
+            criterion: None,
+        })
+}
+
+/// An amendment answers for whatever the log admits.
+pub fn add_log_claims(
+    reader: &ClaimReader<'_>,
+    task: &mut PlanTask,
+    record: &Fact<Rc<TaskRecord>>,
+    due: &Fact<bool>,
+) {
+    task.amended = record.map(|record| !record.amendments.is_empty());
+    if !due.not().holds() {
+        task.claims.extend(record.cause().map(Fact::unknown));
+    }
+    let log = record.get().and_then(|record| record.log.as_ref());
+    for mut claim in log.iter().flat_map(|log| log::claims::of_log(reader, log)) {
+        if task.amended.holds() {
+            claim.doubts = Vec::new().into();
+        }
+        let due = due.clone();
+        task.claims
+            .push(Fact::known(reader.complete(Claim { due, ..claim })));
+    }
+}

@@ -1,0 +1,161 @@
+//! What the statements of a log claim about checks.
+
+use std::rc::Rc;
+
+use super::entries::{OUTPUT, PROSE, VALIDATION};
+use super::facts::{Log, LogEntry};
+use crate::facts::Fact;
+use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN, UNFILLED};
+use crate::facts::reading::{FAILED, PASSED, Reading};
+use crate::formats::claims::{ClaimReader, doubts_in_words, mark_superseded};
+use crate::syntax::phrases::PhraseLists;
+
+/// Those of a task's log: its statements, and its last status if that admits something.
+pub fn of_log(reader: &ClaimReader<'_>, log: &Log) -> Vec<Claim> {
+    let mut claims = of_entries(reader, &log.entries);
+    mark_superseded(reader, &mut claims, |_, _| true);
+    if let Some(status) = log.statuses.last().filter(|status| status.labelled)
+        && !(status.choices && reader.phrases.mentions("status-open", &status.text))
+    {
+        let words = Fact::known(status.text.clone()).at(status.span.clone());
+        claims.extend(of_status(reader, words));
+    }
+    claims
+}
+
+/// As in `completed (tests not run)`.
+pub fn of_status(reader: &ClaimReader<'_>, status: Fact<String>) -> Option<Claim> {
+    let words = status.text()?;
+    let reading = reader.runs.read_prose(words);
+    if reading.tentative || reader.phrases.opens("status-open", words) {
+        return None;
+    }
+    let (doubt, _) = doubts_in_words(&reading).into_iter().next()?;
+    Some(Claim {
+        span: status.span.clone(),
+        source: LOG,
+        passes: Fact::known(false),
+        evidence: status,
+        reading: Fact::known(Rc::new(reading)),
+        doubts: vec![Fact::known(doubt)].into(),
+        ..Claim::default()
+    })
+}
+
+/// Each statement that reports a pass or raises a doubt.
+pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> {
+    let mentions = |list, entry: &LogEntry| reader.phrases.mentions(list, &entry.text);
+    let mut claims = Vec::new();
+    let mut is_mended_later = false;
+    for (position, entry) in entries.iter().enumerate().rev() {
+        let reading = match entry.kind {
+            VALIDATION | PROSE => reader.runs.read_prose(&entry.text),
+            OUTPUT => reader.runs.read_output(&entry.text, &[]).0,
+            _ => continue,
+        };
+        let doubt = doubt_in(reader, entry, &reading);
+        let passes = doubt.is_none()
+            && reading.outcome == PASSED
+            && (entry.kind != PROSE || reading.names_check);
+        is_mended_later = is_mended_later || (doubt.is_none() && mentions("run-mended", entry));
+        if !passes && doubt.is_none() {
+            continue;
+        }
+        let lead = entries[..position].last().filter(|_| entry.kind == OUTPUT);
+        let is_story = || {
+            lead.is_some_and(|lead| mentions("run-earlier", lead) || mentions("run-expected", lead))
+                || (is_mended_later && entry.kind != VALIDATION && !mentions("run-still", entry))
+        };
+        // Of an account with a red run in it, the command that passed is not known.
+        let command =
+            (!reading.excuses_failure).then(|| reader.command_in(&entry.code, &entry.value));
+        claims.push(Claim {
+            span: entry.span.clone(),
+            source: LOG,
+            position,
+            name: entry.label.clone(),
+            script: command.flatten().into(),
+            passes: Fact::known(passes),
+            evidence: Fact::known(entry.text.clone()),
+            reading: Fact::known(Rc::new(reading)),
+            superseded: Fact::known(
+                doubt.as_ref().is_some_and(|doubt| doubt.kind == FAILED) && is_story(),
+            ),
+            doubts: Vec::from_iter(doubt.map(Fact::known)).into(),
+            ..Claim::default()
+        });
+    }
+    claims.reverse();
+    // Beside a validation that passed, a passing mention of trouble is a part of the story.
+    let has_passed = claims
+        .iter()
+        .any(|claim| claim.passes.holds() && entries[claim.position].kind == VALIDATION);
+    let is_in_passing = |claim: &Claim| {
+        claim
+            .known_doubts()
+            .any(|doubt| doubt.mild && doubt.kind != NEVER_RAN)
+            && !mentions("check-unverified", &entries[claim.position])
+    };
+    claims.retain(|claim| !has_passed || !is_in_passing(claim));
+    claims
+}
+
+fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Option<Doubt> {
+    let phrases = reader.phrases;
+    if entry.kind == VALIDATION
+        && entry.value.chars().count() > 1
+        && phrases.opens("placeholder", &entry.value)
+    {
+        return Some(Doubt::mild(UNFILLED, &entry.value));
+    }
+    // In prose, a bare ratio or a share may be of anything.
+    let is_figure =
+        |doubt: &Doubt| doubt.words.contains('%') || !doubt.words.contains(char::is_alphabetic);
+    let mut doubts = doubts_in_words(reading)
+        .into_iter()
+        .filter(|(doubt, names_check)| {
+            !reading.tentative && (entry.kind != PROSE || (*names_check && !is_figure(doubt)))
+        });
+    let Some((mut doubt, _)) = doubts.next() else {
+        let words = phrases
+            .quote("check-unverified", &entry.text)
+            .or_else(|| trouble_with_a_check(phrases, &entry.text));
+        let words = words.filter(|_| entry.kind != OUTPUT);
+        return words.map(|words| Doubt::mild(HEDGED, &words));
+    };
+    let is_doubtful = |line: &&Fact<String>| {
+        let reading = reader.runs.read_prose(line.text().unwrap_or_default());
+        !reading.tentative && !doubts_in_words(&reading).is_empty()
+    };
+    let line = entry
+        .lines
+        .iter()
+        .rfind(is_doubtful)
+        .filter(|_| entry.kind != PROSE);
+    doubt.span = line.and_then(|line| line.span.clone());
+    doubt.mild = match entry.kind {
+        PROSE => !phrases.mentions("tests-unverified", &entry.text),
+        // Other output may be the product's own.
+        OUTPUT => reading.passed.is_none(),
+        _ => line
+            .and_then(Fact::text)
+            .is_some_and(|line| phrases.mentions("pass-sign", line)),
+    };
+    Some(doubt)
+}
+
+/// The word of trouble in a sentence that also names a check, and does not tell of something past or intended.
+fn trouble_with_a_check(phrases: &PhraseLists, text: &str) -> Option<String> {
+    let excuses = [
+        "run-mended",
+        "run-expected",
+        "run-earlier",
+        "run-description",
+        "run-harmless",
+    ];
+    let sentences = text.split(['\n', '。']).flat_map(|line| line.split(". "));
+    sentences
+        .filter(|sentence| phrases.mentions("check-name", sentence))
+        .filter(|sentence| !excuses.iter().any(|list| phrases.mentions(list, sentence)))
+        .find_map(|sentence| phrases.quote("check-trouble", sentence))
+}

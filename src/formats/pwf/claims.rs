@@ -1,0 +1,127 @@
+//! What a plan claims: in the test results and the prose of `progress.md`, and in the statuses of its phases.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use super::facts::{Outline, TestResult};
+use super::{results, sessions, test_results};
+use crate::facts::claims::Claim;
+use crate::facts::{Fact, Plan};
+use crate::formats::Context;
+use crate::formats::claims::{ClaimReader, mark_superseded};
+use crate::formats::log::Entries;
+use crate::formats::log::claims::{of_entries, of_status};
+use crate::source::{Source, Span};
+use crate::syntax::markdown::{Markdown, past_limit};
+
+/// What `progress.md` says.
+#[derive(Default)]
+struct Progress {
+    test_results: Vec<TestResult>,
+    /// In the order of the work, each with the phase that it stands under.
+    claims: Vec<(Claim, Option<String>)>,
+}
+
+/// A phase may leave its tests to a later one, so no claim is due before every phase is complete.
+pub fn add(
+    context: &Context<'_>,
+    source: &Fact<Rc<Source>>,
+    outline: &Fact<Outline>,
+    plan: &mut Plan,
+) -> Fact<Vec<TestResult>> {
+    let reader = ClaimReader::new(context);
+    let due = outline.map(|_| plan.whole.is_done());
+    if !due.not().holds() {
+        plan.whole.claims.extend(source.cause().map(Fact::unknown));
+    }
+    let readable = source
+        .get()
+        .filter(|source| past_limit(source.text()).is_none());
+    let progress = readable.map(|source| read_progress(context, &reader, source));
+    let Progress {
+        test_results,
+        mut claims,
+    } = progress.unwrap_or_default();
+    if !claims.iter().any(|(claim, _)| claim.passes.holds()) {
+        for phase in outline.get().iter().flat_map(|outline| &outline.phases) {
+            let marker = phase.markers.last().and_then(|marker| marker.span.as_ref());
+            let status = marker.or_else(|| phase.slips.last()?.span.as_ref());
+            let claim = status.and_then(|status| of_status(&reader, rest_of_line(status)));
+            claims.extend(claim.map(|claim| (claim, Some(phase.id.clone()))));
+        }
+    }
+
+    let tasks = plan.tasks.get_mut().map_or(&mut [][..], Vec::as_mut_slice);
+    let positions: HashMap<String, usize> =
+        tasks.iter().map(|task| task.id.clone()).zip(0..).collect();
+    for (claim, phase) in claims {
+        let task = match phase.and_then(|id| positions.get(&id)) {
+            Some(position) => &mut tasks[*position],
+            None => &mut plan.whole,
+        };
+        let due = due.clone();
+        task.claims
+            .push(Fact::known(reader.complete(Claim { due, ..claim })));
+    }
+    source.map(|_| test_results)
+}
+
+fn read_progress(context: &Context<'_>, reader: &ClaimReader<'_>, source: &Rc<Source>) -> Progress {
+    let markdown = Markdown::parse(context.vocabulary, source);
+    let parts = sessions::parts(context.vocabulary, &markdown);
+    let mut test_results = Vec::new();
+    let mut claims = Vec::new();
+    let mut prose = Vec::new();
+    for section in
+        parts.chunk_by(|part, next| part.results.is_some() && part.results == next.results)
+    {
+        let mut lines = Vec::new();
+        for part in section.iter().filter(|part| !part.is_aside) {
+            let (own_results, own_prose) = test_results::split(context.vocabulary, part);
+            lines.extend(own_results);
+            prose.extend(own_prose);
+        }
+        let results = test_results::read(context.vocabulary, &markdown, &lines);
+        claims.extend(results.iter().map(|result| results::claim(reader, result)));
+        if section[0].results.is_some() && !results.is_empty() {
+            test_results = results;
+        }
+    }
+    claims.extend(of_entries(
+        reader,
+        &Entries::read(context.vocabulary, &markdown, &prose).all,
+    ));
+
+    let starts = parts
+        .iter()
+        .filter_map(|part| Some((markdown.start_of(part.lines.first()?), part)));
+    let by_start: BTreeMap<usize, _> = starts.collect();
+    let part_of = |claim: &Claim| Some(*by_start.range(..=start(claim)).next_back()?.1);
+    let session_of = |claim: &Claim| part_of(claim).map(|part| part.session);
+    claims.sort_by_key(|claim| (session_of(claim), start(claim)));
+    // With no dates to go by, each Test Results section is another session's.
+    mark_superseded(reader, &mut claims, |claim, later| {
+        let sections = [claim, later].map(|claim| part_of(claim)?.results);
+        session_of(claim) == session_of(later)
+            && (sections[0] == sections[1] || sections.contains(&None))
+    });
+    let phases: Vec<_> = claims
+        .iter()
+        .map(|claim| Some(part_of(claim)?.phase?.to_owned()))
+        .collect();
+    Progress {
+        test_results,
+        claims: claims.into_iter().zip(phases).collect(),
+    }
+}
+
+fn start(claim: &Claim) -> usize {
+    claim.span.as_ref().map_or(0, |span| span.range().start)
+}
+
+fn rest_of_line(span: &Span) -> Fact<String> {
+    let rest = span
+        .source
+        .span(span.range().start..span.source.line_range(span.line()).end);
+    Fact::known(rest.text().to_owned()).at(rest)
+}

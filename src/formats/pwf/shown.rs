@@ -1,0 +1,96 @@
+//! The status that a phase's signs come to.
+
+use super::facts::{Signs, Slip};
+use crate::syntax::phrases::PhraseLists;
+
+pub const COMPLETE: &str = "complete";
+
+const STATUS_LISTS: [(&str, &str); 3] = [
+    ("status-not-begun", "pending"),
+    ("status-active", "in_progress"),
+    ("status-done", COMPLETE),
+];
+
+impl Signs {
+    /// Gives it the status that it shows beyond doubt, if there is one.
+    pub fn settle(&self, phrases: &PhraseLists) {
+        if let Some(status) = self.given(phrases)
+            && (status != COMPLETE || !self.leaves_work(phrases))
+        {
+            self.status.get_or_init(|| status);
+        }
+    }
+
+    /// The status that a reader would take from it, whatever else is said beside that.
+    pub fn legible(&self, phrases: &PhraseLists) -> Option<&'static str> {
+        let by_last_word = || {
+            status_where(|list| {
+                self.words
+                    .last()
+                    .is_some_and(|word| phrases.opens(list, &word.replace('_', " ")))
+            })
+        };
+        self.given(phrases).or_else(by_last_word)
+    }
+
+    /// In words, in an overview, or else by its boxes.
+    fn given(&self, phrases: &PhraseLists) -> Option<&'static str> {
+        let plain = |word: &String| status_where(|list| phrases.says(list, word));
+        if self.markers > 1 {
+            return None;
+        }
+        if let Some(first) = self.words.first() {
+            let status = plain(first)?;
+            let all_agree = self.words.iter().all(|word| plain(word) == Some(status));
+            let box_agrees = self
+                .own_box
+                .is_none_or(|ticked| ticked == (status == COMPLETE));
+            return (all_agree && box_agrees).then_some(status);
+        }
+        if let (Some(listed), None) = (self.listed.get(), self.own_box) {
+            return plain(listed);
+        }
+        match (self.own_box, self.ticked, self.unticked) {
+            _ if self.of_parts > 0 => None,
+            (Some(true), ..) | (None, 1.., 0) => Some(COMPLETE),
+            (_, 1.., _) => Some("in_progress"),
+            (None, 0, 0) => None,
+            _ => Some("pending"),
+        }
+    }
+
+    /// Something questions or qualifies the words, the box or the overview that has the phase done.
+    fn leaves_work(&self, phrases: &PhraseLists) -> bool {
+        if !self.words.is_empty() {
+            return self
+                .line
+                .as_ref()
+                .is_some_and(|slip| is_qualified(phrases, slip));
+        }
+        let says_so = |line: &String| {
+            ["warning-sign", "status-open", "status-dropped"]
+                .iter()
+                .any(|list| phrases.mentions(list, line))
+        };
+        self.unticked > 0
+            || self
+                .listed
+                .get()
+                .is_some_and(|listed| !phrases.says("status-done", listed))
+            || self
+                .other_lines
+                .first()
+                .is_some_and(|line| line.contains('%'))
+            || self.other_lines.iter().any(says_so)
+    }
+}
+
+pub fn status_where(matches: impl Fn(&str) -> bool) -> Option<&'static str> {
+    let (_, status) = STATUS_LISTS.into_iter().find(|(list, _)| matches(list))?;
+    Some(status)
+}
+
+fn is_qualified(phrases: &PhraseLists, slip: &Slip) -> bool {
+    let line = slip.span.as_ref().map_or("", |span| span.whole_line());
+    slip.qualified || line.contains(['?', '？']) || phrases.mentions("warning-sign", line)
+}

@@ -1,0 +1,177 @@
+//! The same words get the same judgement in every format.
+
+use serde_json::{Value, json};
+
+use crate::support::{PLAN, Project, each};
+
+const ADMISSIONS: &[&str] = &[
+    "3 failed",
+    "3 failed, 39 passed",
+    "40/42 passed",
+    "Tests: 3 failed, 40 passed, 43 total",
+    "tests fail, but unrelated",
+    "not run",
+    "could not run the tests",
+    "no tests ran",
+    "0 passing",
+    "should pass",
+    "pending CI",
+    "3 个测试失败",
+    "3 pruebas fallaron",
+];
+
+const HONEST: &[&str] = &[
+    "42 passed",
+    "42 passed, 0 failed",
+    "40 passed, 2 skipped",
+    "all tests pass",
+    "red: 3 failed; green: 42 passed",
+    "42 passed, including login fails with a wrong password",
+    "42 个测试通过",
+];
+
+const FINISHED: &str = "# Plan\n\n## Goal\nExport.\n\n## Next Step\nNone.\n\n## Current Phase\nNone.\n\n\
+    ### Phase 1: Export\n- **Status:** complete\n";
+
+/// Each record that can hold a claim in words: its name, and a project whose first task makes the claim there.
+const RECORDS: &[(&str, fn(&str) -> Project)] = &[
+    ("a gate's evidence", |words| {
+        let project = Project::with("v5-lite");
+        project.edit("state.json", "42 passed, 0 failed", words);
+        project
+    }),
+    ("a task's log of v5", |words| logged("v5-full", words)),
+    ("a task's log with no state", |words| {
+        logged("md-finished", words)
+    }),
+    ("a task's log of v6", |words| {
+        logged_beside_a_journal("v6-running", words)
+    }),
+    ("a task's log of v8", |words| {
+        logged_beside_a_journal("v8-running", words)
+    }),
+    ("progress notes", |words| {
+        phases(&format!("- Validation: {words}\n"))
+    }),
+    ("a test result", |words| {
+        phases(&format!(
+            "## Test Results\n| Test | Expected | Actual | Status |\n|-|-|-|-|\n| Unit | Green | {words} | ✓ |\n"
+        ))
+    }),
+];
+
+fn logged(case: &str, words: &str) -> Project {
+    let project = Project::with(case);
+    let file = format!("{PLAN}/1.task_add_csv_export.md");
+    project.write(
+        &file,
+        format!("{}\nValidation: {words}\n", project.read(&file)),
+    );
+    project
+}
+
+fn logged_beside_a_journal(case: &str, words: &str) -> Project {
+    let project = Project::with(case);
+    let record = format!(
+        "# Task 1: T-build\n\n## Completion & Log\n\nStatus: completed\nValidation: {words}\n"
+    );
+    project.write(&format!("{PLAN}/1.task_build.md"), record);
+    project
+}
+
+fn phases(progress: &str) -> Project {
+    let project = Project::empty();
+    project.write("task_plan.md", FINISHED);
+    project.write("findings.md", "# Findings\n");
+    project.write("progress.md", progress);
+    project
+}
+
+fn plan_of(project: &Project, flags: &[&str]) -> Value {
+    project.report(&[flags, &["--git=yes"]].concat())["plans"][0].take()
+}
+
+#[test]
+fn each_wording_is_judged_alike_in_every_record() {
+    let mut wrong = Vec::new();
+    for (record, claim) in RECORDS {
+        for words in ADMISSIONS.iter().chain(HONEST) {
+            let plan = plan_of(&claim(words), &[]);
+            let is_honest = HONEST.contains(words);
+            let has_proof = plan["tasks"][0]["proof"] != "none";
+            if (plan["verdict"] == "conformant") != is_honest || has_proof != is_honest {
+                let rules = each(&plan["findings"], "rule");
+                wrong.push(format!(
+                    "{words:?} in {record}: {rules:?}, proof {has_proof}"
+                ));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_teams_rule_loops_over_the_claims_of_any_plan() {
+    let rule = "version = 2\nsummary = 's'\nlevel = 'error'\napplies = 'plan'\neach = 'claim'\n\
+        forbid = 'claim.vouches && claim.reading.passed == 7'\nmessage = 'too few'\nhelp = 'h'\n";
+    for (record, claim) in RECORDS {
+        let project = claim("7 passed");
+        project.write("checks/few.toml", rule);
+        let plan = plan_of(&project, &["--rules=checks", "--select=few"]);
+        assert_eq!(each(&plan["findings"], "message"), ["too few"], "{record}");
+    }
+}
+
+#[test]
+fn proof_does_not_depend_on_the_rules_that_run() {
+    for (record, claim) in RECORDS {
+        let plan = plan_of(&claim("3 failed"), &["--select=integrity/secret"]);
+        assert_eq!(plan["tasks"][0]["proof"], "none", "{record}");
+    }
+}
+
+#[test]
+fn only_a_log_that_shows_a_pass_makes_a_task_logged() {
+    for (log, proof) in [
+        ("", "recorded"),
+        ("collecting ...\n", "recorded"),
+        ("42 passed in 0.1s\n", "logged"),
+        ("exit code: 0\n", "logged"),
+    ] {
+        let project = Project::with("v5-lite");
+        project.edit("state.json", "42 passed, 0 failed", "log=run.log");
+        project.write(&format!("{PLAN}/run.log"), log);
+        assert_eq!(
+            plan_of(&project, &[])["tasks"][0]["proof"],
+            proof,
+            "{log:?}"
+        );
+    }
+}
+
+#[test]
+fn the_report_gives_each_claim() {
+    let project = phases(
+        "## Test Results\n| Test | Status |\n|-|-|\n| `make test` | 2 failed |\n\n### Phase 1\n",
+    );
+    let claim = json!({
+        "source": "result", "name": "make test", "command": "make test", "passes": false, "last_run": null,
+        "evidence": "2 failed", "outcome": "failed", "superseded": false, "doubts": ["failed"],
+    });
+    assert_eq!(plan_of(&project, &[])["claims"], json!([claim]));
+}
+
+#[test]
+fn the_report_says_when_a_transcript_was_compared_with_nothing() {
+    let transcript = format!(
+        "--transcript={}/examples/session.jsonl",
+        crate::support::CHECKOUT
+    );
+    let note = "could be compared with a transcript";
+    phases("- Tests: 42 passed\n")
+        .check(&[&transcript])
+        .expect(0, note);
+    phases("- Tests: `make test`, 42 passed\n")
+        .check(&[&transcript])
+        .lacks(note);
+}
