@@ -4,6 +4,7 @@
 mod catalog;
 pub mod claims;
 mod fact;
+mod lazy;
 mod plan;
 mod problem;
 pub mod proof;
@@ -16,6 +17,7 @@ pub mod view;
 
 pub use catalog::{Catalog, Dialect};
 pub use fact::{Cause, Fact, Status};
+pub use lazy::Lazy;
 pub use plan::{
     File, NO_FORMAT, Plan, Profile, Progress, Run, STATUS, Secret, UNKNOWN_GENERATION,
     derived_status,

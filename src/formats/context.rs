@@ -28,7 +28,7 @@ pub enum GitMode {
 pub struct Context<'a> {
     pub tree: &'a dyn Tree,
     pub repositories: &'a Repositories,
-    pub vocabulary: &'a Vocabulary,
+    pub vocabulary: &'a Arc<Vocabulary>,
     pub phrases: &'a PhraseLists,
     pub runs: &'a RunReader,
     /// The folder that messages give paths from.

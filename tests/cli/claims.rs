@@ -33,8 +33,11 @@ const HONEST: &[&str] = &[
 const FINISHED: &str = "# Plan\n\n## Goal\nExport.\n\n## Next Step\nNone.\n\n## Current Phase\nNone.\n\n\
     ### Phase 1: Export\n- **Status:** complete\n";
 
-/// Each record that can hold a claim in words: its name, and a project whose first task makes the claim there.
-const RECORDS: &[(&str, fn(&str) -> Project)] = &[
+/// Makes a project whose first task claims these words.
+type Claiming = fn(&str) -> Project;
+
+/// Each record that can hold a claim in words.
+const RECORDS: &[(&str, Claiming)] = &[
     ("a gate's evidence", |words| {
         let project = Project::with("v5-lite");
         project.edit("state.json", "42 passed, 0 failed", words);

@@ -63,7 +63,7 @@ impl<'f> Support<'f> {
             .map(|(name, list)| (name, Arc::new(list)));
         let mut library = Library::new(
             catalog,
-            PhraseLists(phrases.collect()),
+            PhraseLists(Arc::new(phrases.collect())),
             self.vocabulary,
             self.runners,
         );

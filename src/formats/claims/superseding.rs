@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::ClaimReader;
 use crate::facts::Fact;
-use crate::facts::claims::{Claim, HEDGED, LOG, NEVER_RAN};
+use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN};
 use crate::facts::reading::FAILED;
 use crate::syntax::labels::key;
 use crate::syntax::runs::facts::TESTS;
@@ -103,14 +103,11 @@ fn effect_of_another_pass(
         _ => mentions("suite-passed", later_words),
     };
     let is_rerun = mentions("run-later", later_words);
-    if is_of_everything {
-        Effect::Supersedes
-    } else if claim.source == LOG
-        && claim
-            .known_doubts()
-            .all(|doubt| doubt.mild && doubt.kind == HEDGED)
-        && !mentions("check-unverified", words)
-    {
+    let is_vague = |doubt: &Doubt| doubt.mild && doubt.kind == HEDGED;
+    let is_mere_mention = claim.source == LOG
+        && claim.known_doubts().all(is_vague)
+        && !mentions("check-unverified", words);
+    if is_of_everything || is_mere_mention {
         Effect::Supersedes
     } else if !is_result && !is_rerun && passes(later).is_none() {
         Effect::None

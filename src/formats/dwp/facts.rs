@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::facts::Fact;
 use crate::facts::view::{Values, records};
+use crate::facts::{Fact, Lazy};
 
 records! {
     /// What the end of a plan adds to the facts.
@@ -13,7 +13,7 @@ records! {
         /// `dwp`, `ledger`: the digests of the files as they are now. Absent with no receipt and no marker.
         digests: Fact<Digests>,
         /// `dwp`, `ledger`: `analysis_results/SECURITY_REVIEW.md`.
-        review: Fact<Review>,
+        review: Fact<Lazy<Review>>,
     }
 
     /// The marker that exists while a plan is being closed.

@@ -25,9 +25,12 @@ pub fn of_log(reader: &ClaimReader<'_>, log: &Log) -> Vec<Claim> {
 
 /// As in `completed (tests not run)`.
 pub fn of_status(reader: &ClaimReader<'_>, status: Fact<String>) -> Option<Claim> {
-    let words = status.text()?;
+    let says_more = |words: &&str| {
+        !reader.phrases.says("status-done", words) && !reader.phrases.opens("status-open", words)
+    };
+    let words = status.text().filter(says_more)?;
     let reading = reader.runs.read_prose(words);
-    if reading.tentative || reader.phrases.opens("status-open", words) {
+    if reading.tentative {
         return None;
     }
     let (doubt, _) = doubts_in_words(&reading).into_iter().next()?;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use crate::facts::Fact;
 use crate::facts::view::{Values, records};
+use crate::facts::{Fact, Lazy};
 use crate::source::Source;
 
 records! {
@@ -35,9 +35,9 @@ records! {
         #[values(Values::OneOf(&[".attestation", ".plan-attestation"]))]
         misplaced_attestation: Fact<String>,
         /// The SHA-256 of `task_plan.md`.
-        digest: Fact<String>,
+        digest: Fact<Lazy<String>>,
         /// Its SHA-256 with LF, and with CRLF, line ends.
-        converted_digests: Fact<Vec<String>>,
+        converted_digests: Fact<Lazy<Vec<String>>>,
         /// `.nonce`, trimmed.
         nonce: Fact<String>,
         /// `.stop_blocks` and `.gate_last_ledger`, where they exist.

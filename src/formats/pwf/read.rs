@@ -7,7 +7,7 @@ use super::{
     ATTESTATIONS, BLOCKS, DIALECT, LAST_LEDGER, MODE, PLAN_FILE, PwfPart, agent_ledgers,
     belongs_to_root_plan, claims, outline, project, status,
 };
-use crate::facts::{Cause, Fact, Facts, Seal};
+use crate::facts::{Cause, Fact, Facts, Lazy, Seal};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::source::{Oddity, Source, decode, without_crlf};
@@ -92,8 +92,12 @@ fn read_files(
             .map(|source| source.text().trim().to_owned()),
         counters: counters(folder),
         ledgers: agent_ledgers::read(folder),
-        digest: source.map(|source| sha256(source.bytes())),
-        converted_digests: source.map(|source| converted_digests(source.bytes())),
+        digest: source
+            .clone()
+            .into_map(|source| Lazy::new(move || sha256(source.bytes()))),
+        converted_digests: source
+            .clone()
+            .into_map(|source| Lazy::new(move || converted_digests(source.bytes()))),
         ..Pwf::default()
     };
     project::read(folder, location, &mut pwf);

@@ -1,7 +1,7 @@
 //! JSON with places. serde_json decides what is valid; jsonc-parser's tree gives offsets and repeated keys.
 
 mod diagnosis;
-mod fingerprint;
+pub mod fingerprint;
 mod node;
 mod repeats;
 
@@ -13,7 +13,6 @@ use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
 use diagnosis::Diagnosis;
-pub use fingerprint::Fingerprint;
 pub use node::Node;
 
 use super::schema::{Faults, Schema};

@@ -178,10 +178,13 @@ mod tests {
                 ..PhraseList::default()
             })
         };
-        let lists = PhraseLists(std::collections::BTreeMap::from([
-            ("short".to_owned(), list("fail")),
-            ("long".to_owned(), list("fail fast")),
-        ]));
+        let lists = PhraseLists(Arc::new(
+            [
+                ("short".to_owned(), list("fail")),
+                ("long".to_owned(), list("fail fast")),
+            ]
+            .into(),
+        ));
         let lexicon = Lexicon::new(&lists, &[("short", 's'), ("long", 'l')]);
         let tokens = lexicon.tokens("1,024 fail, fail fast: 3/4 of src/fail.py 99.5% 0.3s.");
         let words: Vec<Word<char>> = tokens.iter().map(|token| token.word).collect();

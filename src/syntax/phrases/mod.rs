@@ -21,7 +21,7 @@ const ELEMENTS_IN_A_PHRASE: usize = 12;
 
 /// All the lists, by name.
 #[derive(Clone, Default)]
-pub struct PhraseLists(pub BTreeMap<String, Arc<PhraseList>>);
+pub struct PhraseLists(pub Arc<BTreeMap<String, Arc<PhraseList>>>);
 
 impl std::ops::Deref for PhraseLists {
     type Target = BTreeMap<String, Arc<PhraseList>>;

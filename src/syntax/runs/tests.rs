@@ -22,7 +22,7 @@ static READER: LazyLock<RunReader> = LazyLock::new(|| {
             Arc::new(PhraseList::bundled(parts, ascii)),
         )
     });
-    RunReader::new(PhraseLists(lists.collect()), runners)
+    RunReader::new(PhraseLists(Arc::new(lists.collect())), runners)
 });
 
 #[test]

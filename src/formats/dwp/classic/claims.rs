@@ -34,7 +34,13 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
     }
     let validation = task.record.then(|record| record.validation.as_ref().into());
     shared.commands = validation
-        .map(|section| section.code.iter().filter_map(as_command).collect())
+        .map(|section| {
+            section
+                .code
+                .iter()
+                .filter_map(|code| as_command(code))
+                .collect()
+        })
         .at(validation.get().and_then(|section| section.span.clone()));
     let wanted = validation.map(|section| {
         let snippets = section.commands.iter();
@@ -61,9 +67,9 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
 }
 
 /// A lone word with a dot or a slash in it is a file that the Validation speaks of.
-fn as_command(code: &String) -> Option<Fact<String>> {
+fn as_command(code: &str) -> Option<Fact<String>> {
     let is_command = code.contains(' ') || code.starts_with("./") || !code.contains(['.', '/']);
-    is_command.then(|| Fact::known(code.clone()))
+    is_command.then(|| Fact::known(code.to_owned()))
 }
 
 fn as_wanted<'s>(reader: &ClaimReader<'_>, snippet: &'s Snippet) -> Option<Wanted<'s>> {

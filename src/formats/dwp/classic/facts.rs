@@ -7,10 +7,9 @@ use jiff::Timestamp;
 
 use crate::facts::claims::Claim;
 use crate::facts::view::{Values, records};
-use crate::facts::{Fact, VersionNumber};
+use crate::facts::{Fact, Lazy, VersionNumber};
 use crate::formats::log::facts::Log;
 use crate::source::Source;
-use crate::syntax::json::Fingerprint;
 
 records! {
     /// What a plan up to v5 adds to the facts.
@@ -106,25 +105,25 @@ records! {
         /// Its Markdown.
         text: String,
         /// The same without markup, and with each paragraph on one line.
-        words: String,
+        words: Lazy<String>,
         /// Context.
-        context: Option<Section>,
+        context: Option<Lazy<Section>>,
         /// Read Before Starting.
-        reading: Option<Section>,
+        reading: Option<Lazy<Section>>,
         /// Goal.
-        goal: Option<Section>,
+        goal: Option<Lazy<Section>>,
         /// Touched Surface.
-        surface: Option<Section>,
+        surface: Option<Lazy<Section>>,
         /// Instructions.
-        instructions: Option<Section>,
+        instructions: Option<Lazy<Section>>,
         /// Acceptance Criteria.
-        criteria: Option<Section>,
+        criteria: Option<Lazy<Section>>,
         /// Outputs.
-        outputs: Option<Section>,
+        outputs: Option<Lazy<Section>>,
         /// Validation.
-        validation: Option<Section>,
+        validation: Option<Lazy<Section>>,
         /// Execution Checklist.
-        checklist: Option<Section>,
+        checklist: Option<Lazy<Section>>,
         /// Completion & Log.
         log: Option<Log>,
         /// Its amendments, in the order written.
@@ -142,7 +141,7 @@ records! {
         /// Its code spans, and the lines of its code blocks other than comments.
         code: Vec<String>,
         /// The same code, each with the words around it. A line that ends in a backslash goes on.
-        commands: Vec<Snippet>,
+        commands: Lazy<Vec<Snippet>>,
         /// How many ticked boxes it has.
         ticked: usize,
         /// Its unticked boxes.
@@ -200,9 +199,9 @@ records! {
         /// The whole file.
         text: Rc<Source>,
         /// The plan's own Goal.
-        goal: Option<Section>,
+        goal: Option<Lazy<Section>>,
         /// The plan's own Context.
-        context: Option<Section>,
+        context: Option<Lazy<Section>>,
         /// The task index, in the order written.
         index: Fact<Vec<Rc<Entry>>>,
         /// The lines that start with a count label and count the whole plan.
@@ -277,7 +276,7 @@ records! {
         /// The texts in `created_by`.
         created_by: Fact<String>,
         /// A digest of its content apart from `name`, whatever the layout and key order.
-        fingerprint: Fingerprint,
+        fingerprint: Lazy<Option<String>>,
     }
 
     /// `state.json`.
@@ -316,7 +315,7 @@ records! {
         /// Every date-time in it.
         times: Vec<Moment>,
         /// A digest of its content apart from `plan`, whatever the layout and key order.
-        fingerprint: Fingerprint,
+        fingerprint: Lazy<Option<String>>,
     }
 
     /// An entry of the state's `tasks`.

@@ -69,7 +69,7 @@ pub(super) fn read(
     Newer::check_schema(&pair.manifest, &["plan-manifest"], NEWEST)?;
     let markdown = folder
         .require("README.md", "readme")
-        .map(|source| Markdown::parse(vocabulary, source));
+        .map(|source| Rc::new(Markdown::parse(vocabulary, source)));
     let declared = standard::Declared::read(vocabulary, &markdown, &pair.manifest);
     declared.check_not_newer(NEWEST)?;
 
@@ -136,7 +136,7 @@ fn read_publication(folder: &mut Folder<'_>, classic: &mut Classic, ending: &mut
     publication::read_marker_and_digests(folder, &task_files, has_receipt, ending);
 }
 
-fn inline_records(vocabulary: &Vocabulary, readme: &Fact<Markdown>) -> Vec<inline::Inline> {
+fn inline_records(vocabulary: &Vocabulary, readme: &Fact<Rc<Markdown>>) -> Vec<inline::Inline> {
     match readme.get() {
         Some(readme) => inline::records(vocabulary, readme),
         None => Vec::new(),
@@ -147,7 +147,7 @@ fn inline_records(vocabulary: &Vocabulary, readme: &Fact<Markdown>) -> Vec<inlin
 pub(super) fn task_records(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
-    readme: &Fact<Markdown>,
+    readme: &Fact<Rc<Markdown>>,
 ) -> Vec<(i64, Rc<TaskRecord>)> {
     let files = record::task_files(folder);
     let inline = inline_records(vocabulary, readme);

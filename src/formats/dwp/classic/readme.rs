@@ -1,5 +1,7 @@
 //! `README.md` around its task records: the index, and the plan's own sections and labels.
 
+use std::rc::Rc;
+
 use std::collections::HashSet;
 
 use super::facts::{Readme, State};
@@ -18,7 +20,7 @@ use crate::syntax::vocabulary::Vocabulary;
 pub fn read(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
-    markdown: &Markdown,
+    markdown: &Rc<Markdown>,
     records: &[Inline],
     known_ids: &HashSet<i64>,
 ) -> Fact<Readme> {

@@ -1,6 +1,7 @@
 //! Task records: the files of a Full plan and the README sections of a Lite one.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::amendment;
@@ -8,7 +9,7 @@ use super::facts::{Classic, Entry, StateTask, TaskRecord};
 use super::inline::{Inline, anchored_task, split_anchor};
 use super::mentions::{split_task_title, task_of_file, tasks_named};
 use super::sections::{Name, Sections};
-use crate::facts::Fact;
+use crate::facts::{Fact, Lazy};
 use crate::formats::folder::Folder;
 use crate::formats::log;
 use crate::limits;
@@ -56,7 +57,7 @@ pub fn task_files(folder: &Folder<'_>) -> Vec<TaskFile> {
 pub fn read_all(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
-    readme: &Fact<Markdown>,
+    readme: &Fact<Rc<Markdown>>,
     inline: &[Inline],
     files: &[TaskFile],
     classic: &Classic,
@@ -90,7 +91,10 @@ pub fn read_all(
     }
     Records {
         all,
-        anchors: readme.get().map(anchors).unwrap_or_default(),
+        anchors: readme
+            .get()
+            .map(|readme| anchors(readme))
+            .unwrap_or_default(),
         ids,
     }
 }
@@ -163,7 +167,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read_inline(&self, readme: &Markdown, section: &Inline) -> Record {
+    fn read_inline(&self, readme: &Rc<Markdown>, section: &Inline) -> Record {
         let source = &readme.source;
         let offset = |position: usize| match readme.lines.get(position) {
             Some(line) => source.line_range(line.number).start,
@@ -174,7 +178,7 @@ impl Reader<'_> {
             kind: "inline",
             path: "README.md".to_owned(),
             text: source.text().get(range).unwrap_or_default().to_owned(),
-            ..self.read(readme, section.id, &readme.lines[section.lines.clone()])
+            ..self.read(readme, section.id, section.lines.clone())
         };
         Record {
             id: section.id,
@@ -185,12 +189,12 @@ impl Reader<'_> {
 
     fn read_file(&self, folder: &mut Folder<'_>, file: &TaskFile) -> Record {
         let content = folder.load(&file.path, "task").map(|source| {
-            let markdown = Markdown::parse(self.vocabulary, source);
+            let markdown = Rc::new(Markdown::parse(self.vocabulary, source));
             Rc::new(TaskRecord {
                 kind: "file",
                 path: file.path.clone(),
                 text: source.text().to_owned(),
-                ..self.read(&markdown, file.id, &markdown.lines)
+                ..self.read(&markdown, file.id, 0..markdown.lines.len())
             })
         });
         Record {
@@ -200,7 +204,9 @@ impl Reader<'_> {
         }
     }
 
-    fn read(&self, markdown: &Markdown, id: i64, lines: &[Line]) -> TaskRecord {
+    fn read(&self, markdown: &Rc<Markdown>, id: i64, range: Range<usize>) -> TaskRecord {
+        let lines = &markdown.lines[range.clone()];
+        let shared = markdown.clone();
         let vocabulary = self.vocabulary;
         let mut span = markdown.source.whole();
         let mut title = "";
@@ -219,7 +225,7 @@ impl Reader<'_> {
         TaskRecord {
             span: Some(span),
             title: title.to_owned(),
-            words: plain_text(lines),
+            words: Lazy::new(move || plain_text(&shared.lines[range])),
             context: section(Name::Context),
             reading: section(Name::Reading),
             goal: section(Name::Goal),

@@ -1,5 +1,7 @@
 //! Which version of the standard a plan declares, and which it is held to.
 
+use std::rc::Rc;
+
 use std::ops::Range;
 
 use jiff::Timestamp;
@@ -42,7 +44,7 @@ pub struct Declared {
 impl Declared {
     pub fn read(
         vocabulary: &Vocabulary,
-        readme: &Fact<Markdown>,
+        readme: &Fact<Rc<Markdown>>,
         manifest: &Fact<Document<'_>>,
     ) -> Self {
         let mut declared = Self::default();

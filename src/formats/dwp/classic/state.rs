@@ -15,7 +15,7 @@ use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, GitMode, Location};
-use crate::syntax::json::{Document, Fingerprint, Node};
+use crate::syntax::json::{Document, Node, fingerprint};
 
 /// The state's generation, or the manifest's where the state does not tell.
 pub fn generation(pair: &Pair<'_>) -> &'static str {
@@ -75,7 +75,7 @@ pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) 
             plan_format: root.get("plan_format").text(),
             parent_plan: root.get("parent_plan").text(),
             created_by: root.get("created_by").record(texts_in),
-            fingerprint: Fingerprint::of_file(document.source, &["name"]),
+            fingerprint: fingerprint::of_file(document.source, &["name"]),
         }
     })
 }
@@ -127,7 +127,7 @@ pub fn read_state(
                 .record(|node| reader.checkpoint(node)),
             blocked: root.get("blocked").record(|node| reader.blocked(node)),
             times: reader.times,
-            fingerprint: Fingerprint::of_file(document.source, &["plan"]),
+            fingerprint: fingerprint::of_file(document.source, &["plan"]),
         }
     })
 }

@@ -24,6 +24,8 @@ mod tasks;
 mod thresholds;
 mod views;
 
+use std::rc::Rc;
+
 use closing::Timeline;
 use facts::{Ledger, LedgerManifest, LedgerPart};
 use revisions::Contracts;
@@ -97,10 +99,13 @@ pub(super) fn read(
     Ok(())
 }
 
-fn read_readme(vocabulary: &Vocabulary, folder: &mut Folder<'_>) -> Result<Fact<Markdown>, Newer> {
+fn read_readme(
+    vocabulary: &Vocabulary,
+    folder: &mut Folder<'_>,
+) -> Result<Fact<Rc<Markdown>>, Newer> {
     let readme = folder
         .load("README.md", "readme")
-        .map(|source| Markdown::parse(vocabulary, source));
+        .map(|source| Rc::new(Markdown::parse(vocabulary, source)));
     if let Some(readme) = readme.get()
         && let Some(version) = classic::declared_in(vocabulary, readme)
     {
@@ -132,7 +137,7 @@ fn outcome(
     folder: &mut Folder<'_>,
     contracts: &Contracts,
     history: journal::History<'_>,
-    readme: &Fact<Markdown>,
+    readme: &Fact<Rc<Markdown>>,
 ) -> Ledger {
     let replay = &history.replay;
     let events = &history.journal.events;

@@ -148,7 +148,7 @@ pub fn boxes(
 pub fn records(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
-    readme: &Fact<Markdown>,
+    readme: &Fact<Rc<Markdown>>,
     tasks: &[Rc<ContractTask>],
 ) -> HashMap<usize, Rc<TaskRecord>> {
     let numbered = classic::task_records(vocabulary, folder, readme);

@@ -24,7 +24,7 @@ pub fn read(
     folder: &mut Folder<'_>,
     live: &Indexed,
     history: &History<'_>,
-    readme: &Fact<Markdown>,
+    readme: &Fact<Rc<Markdown>>,
     timeline: Option<&Timeline<'_>>,
 ) -> Fact<Vec<Rc<LedgerTask>>> {
     let replay = &history.replay;

@@ -4,32 +4,46 @@ mod findings;
 mod passages;
 mod words;
 
+use std::rc::Rc;
+
 use super::facts::Review;
-use crate::facts::Fact;
+use crate::facts::{Fact, Lazy};
 use crate::formats::Context;
 use crate::formats::folder::Folder;
+use crate::source::Source;
 use crate::syntax::markdown::{Block, Line, Markdown, plain_text};
+use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
+use crate::syntax::vocabulary::Vocabulary;
 
 pub const PATH: &str = "analysis_results/SECURITY_REVIEW.md";
 
-pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Fact<Review> {
+pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Fact<Lazy<Review>> {
     folder.load(PATH, "review").map(|source| {
-        let markdown = Markdown::parse(context.vocabulary, source);
-        let outside_code = markdown
-            .lines
-            .iter()
-            .filter(|line| line.block != Block::Code);
-        let lexicon = Lexicon::new(context.phrases, words::LISTS);
-        let passages = passages::read(context.vocabulary, &lexicon, &markdown);
-        Review {
-            span: Some(source.whole()),
-            text: plain_text(outside_code),
-            filled: has_more_than_title(&markdown.lines),
-            findings: findings::read(&lexicon, &passages),
-            passages: passages.into_iter().map(|(passage, _)| passage).collect(),
-        }
+        let (vocabulary, phrases, source) = (
+            context.vocabulary.clone(),
+            context.phrases.clone(),
+            source.clone(),
+        );
+        Lazy::new(move || parse(&vocabulary, &phrases, &source))
     })
+}
+
+fn parse(vocabulary: &Vocabulary, phrases: &PhraseLists, source: &Rc<Source>) -> Review {
+    let markdown = Markdown::parse(vocabulary, source);
+    let outside_code = markdown
+        .lines
+        .iter()
+        .filter(|line| line.block != Block::Code);
+    let lexicon = Lexicon::new(phrases, words::LISTS);
+    let passages = passages::read(vocabulary, &lexicon, &markdown);
+    Review {
+        span: Some(source.whole()),
+        text: plain_text(outside_code),
+        filled: has_more_than_title(&markdown.lines),
+        findings: findings::read(&lexicon, &passages),
+        passages: passages.into_iter().map(|(passage, _)| passage).collect(),
+    }
 }
 
 fn has_more_than_title(lines: &[Line]) -> bool {

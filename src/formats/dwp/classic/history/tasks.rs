@@ -73,8 +73,8 @@ fn change(before: &Rc<Task>, partner: Option<&Rc<Task>>) -> TaskChange {
         span: partner.unwrap_or(before).span.clone(),
         before: before.clone(),
         after: partner.cloned(),
-        same_criteria: same_section(before, after, |record| record.criteria.as_ref()),
-        same_validation: same_section(before, after, |record| record.validation.as_ref()),
+        same_criteria: same_section(before, after, |record| record.criteria.as_deref()),
+        same_validation: same_section(before, after, |record| record.validation.as_deref()),
         lost_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(old, new))),
         new_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(new, old))),
         applies_amendment: applies_an_amendment(before, after),
@@ -148,7 +148,7 @@ fn applies_an_amendment(before: &Task, after: &Task) -> bool {
         let section = task
             .record
             .get()
-            .and_then(|record| record.criteria.as_ref());
+            .and_then(|record| record.criteria.as_deref());
         section
             .map(|section| words(&section.standing_text))
             .unwrap_or_default()

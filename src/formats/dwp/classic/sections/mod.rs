@@ -1,14 +1,18 @@
 //! The named sections of a task or a plan, whether a heading or a label opens them.
 
+mod content;
 mod names;
 mod snippets;
 mod split;
 
 use super::facts::Section;
-use crate::facts::Fact;
+use crate::facts::Lazy;
 use crate::syntax::labels::key;
-use crate::syntax::markdown::{Block, Line, Markdown, Style, plain_text};
+use crate::syntax::markdown::{Line, Markdown};
 use crate::syntax::vocabulary::Vocabulary;
+use std::rc::Rc;
+
+use content::Content;
 pub use names::Name;
 use split::{Part, split};
 
@@ -50,48 +54,18 @@ impl<'m> Sections<'m> {
         Some((opener?, lines))
     }
 
-    pub fn section(&self, markdown: &Markdown, name: Name) -> Option<Section> {
+    pub fn section(&self, markdown: &Rc<Markdown>, name: Name) -> Option<Lazy<Section>> {
         let (opener, lines) = self.lines(name)?;
-        let mut section = Section {
-            span: Some(markdown.span(opener)),
-            commands: snippets::read(markdown, &lines),
-            ..Section::default()
-        };
-        if lines.iter().copied().any(has_content) {
-            let text = plain_text(lines.iter().copied());
-            section.text = text.trim_end_matches([' ', '·']).to_owned();
-        }
-        for line in lines {
-            if !section.text.is_empty() {
-                section.standing_text += &line.words(0..line.text.len());
-                section.standing_text.push('\n');
-            }
-            let text = line.text.trim();
-            if line.block == Block::Code && !text.starts_with('#') {
-                section.code.push(text.to_owned());
-            }
-            for code in line.styled_text(Style::Code) {
-                section.code.push(code.to_owned());
-            }
-            match line.ticked() {
-                Some(true) => section.ticked += 1,
-                Some(false) => {
-                    let item = Fact::known(line.text.clone()).at(markdown.span(line));
-                    section.unticked.push(item);
-                }
-                None => {}
-            }
-        }
-        Some(section)
+        let span = markdown.span(opener);
+        let content = Rc::new(Content::of(markdown, &lines));
+        Some(Lazy::new(move || Section {
+            span: Some(span),
+            ..content.read()
+        }))
     }
 }
 
 /// `# Goal` is a section, and `# Context menu rewrite` is not.
 fn is_plan_title(line: &Line) -> bool {
     line.heading_level() == Some(1) && key(&line.text).contains(' ')
-}
-
-fn has_content(line: &Line) -> bool {
-    let is_content = |character: char| !character.is_whitespace() && character != '·';
-    !line.is_heading() && line.text.contains(is_content)
 }
