@@ -28,6 +28,8 @@ pub const COMMAND_BRACKETS: usize = 12;
 pub const COMMAND_DEPTH: usize = 4;
 /// Past this many faults in one file, the rest of it is not read.
 pub const PROBLEMS_PER_FILE: usize = 1000;
+/// A claim is held against this many others of its task, which keeps a long log linear.
+pub const CLAIMS_COMPARED: usize = 200;
 /// Each task is asked about each invariant.
 pub const TASKS_TIMES_INVARIANTS: usize = 250_000;
 /// The items that one rule may visit in one plan, besides one for each of the plan's bytes.

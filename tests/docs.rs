@@ -42,9 +42,9 @@ fn the_readme_shows_real_output() {
 #[test]
 fn the_sample_rules_and_configuration_work() {
     let project = Project::with("v5-lite");
-    let [lint, ordered, _, _, _, phrases] = &code_blocks("docs/writing-rules.md", "toml")[..]
+    let [lint, ordered, .., phrases] = &code_blocks("docs/writing-rules.md", "toml")[..]
     else {
-        panic!("six samples")
+        panic!("three samples or more")
     };
     project.write("checks/team/lint-gate.toml", lint);
     project.write("checks/team/outputs.toml", ordered);
@@ -133,10 +133,22 @@ fn contributing_can_be_followed() {
 }
 
 #[test]
+fn the_sample_rule_for_every_format_works() {
+    let project = Project::with("v5-lite");
+    let sample = &code_blocks("docs/writing-rules.md", "toml")[2];
+    project.write("checks/team/skipped.toml", sample);
+    project.check(&["--rules=checks"]).expect(0, "no findings");
+    project.edit("state.json", "0 failed", "2 skipped");
+    project
+        .check(&["--rules=checks"])
+        .expect(0, "task 1 passes with 2 tests skipped");
+}
+
+#[test]
 fn the_sample_fix_works() {
     let project = Project::with("v5-lite");
     let readme = format!("{}/README.md", support::PLAN);
-    let sample = &code_blocks("docs/writing-rules.md", "toml")[2];
+    let sample = &code_blocks("docs/writing-rules.md", "toml")[3];
     project.write("checks/team/tracker.toml", sample);
     project.append(&readme, "\nSee https://bugs.example.org/7.\n");
     project
@@ -149,8 +161,8 @@ fn the_sample_fix_works() {
 fn the_sample_terms_work() {
     let project = Project::with("v5-lite");
     let samples = code_blocks("docs/writing-rules.md", "toml");
-    project.write("checks/team/pass-count.toml", &samples[3]);
-    project.write("checks/terms.toml", &samples[4]);
+    project.write("checks/team/pass-count.toml", &samples[4]);
+    project.write("checks/terms.toml", &samples[5]);
     let run_again = |evidence: &str| {
         let gate = format!(
             r#"}}, {{"command": "make test", "passes": true, "exit_code": 0, "last_run": "2026-09-13T10:25:00Z", "evidence": "{evidence}""#

@@ -13,14 +13,12 @@ use crate::evidence::transcripts::{Edit, Moment, Run, Transcripts, as_text};
 use crate::facts::Plan;
 use crate::facts::claims::{Claim, SeenEdit, SeenRun, SoughtStep};
 use crate::facts::reading::{FAILED, PASSED};
+use crate::limits;
 use crate::source::secrets::masked;
 use crate::source::{Source, Span};
 use crate::syntax::runs::facts::{INERT, Step};
 use crate::syntax::runs::{Coverage, RunReader};
 use crate::text::squeeze;
-
-/// A repeated step is looked for among this many of the latest, which keeps a task with many claims linear.
-const STEPS_COMPARED: usize = 100;
 
 /// Says whether the transcripts have a run of any claim's command.
 pub fn attach(plan: &Plan, transcripts: &Transcripts, reader: &RunReader, root: &Path) -> bool {
@@ -100,7 +98,7 @@ impl Search<'_> {
             wanted.push(None);
         }
         let is_repeat = |step: &Step| {
-            let mut latest = sought.iter().rev().take(STEPS_COMPARED);
+            let mut latest = sought.iter().rev().take(limits::CLAIMS_COMPARED);
             latest.any(|other| {
                 other.folder == step.folder && step.coverage_by(other) == Coverage::Same
             })

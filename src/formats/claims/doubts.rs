@@ -8,6 +8,7 @@ use crate::facts::claims::{
     Claim, Doubt, EXIT_CODE, HEDGED, IDLE, INVALIDATED, MISCOUNTED, NEVER_RAN, NOT_PASSED,
 };
 use crate::facts::reading::{COULD_NOT_START, FAILED, NOTHING_RAN, PASSED, Reading};
+use crate::limits;
 use crate::syntax::runs::facts::{CHECKS, INERT, Step};
 
 /// What an account of a run admits, each with whether it is said of a check by name.
@@ -39,7 +40,9 @@ pub fn weigh(reader: &ClaimReader<'_>, gates: &[Rc<Claim>], asks_for_tests: bool
         let amended_away = amended.and(&Fact::known(last_pass > Some(order(gate))));
         let mut doubts = match gate.vouches.get() {
             Some(true) => of_a_pass(reader, gate),
-            Some(false) => vec![of_no_pass(gate, &amended_away)],
+            Some(false) => vec![of_no_pass(gate, &amended_away, || {
+                is_retried(reader, gate, gates)
+            })],
             None => vec![gate.vouches.map(|_| Doubt::default())],
         };
         if idle == Some(gate.position) {
@@ -72,7 +75,18 @@ fn first_idle(reader: &ClaimReader<'_>, gates: &[Rc<Claim>]) -> Option<usize> {
     first
 }
 
-fn of_no_pass(gate: &Claim, amended_away: &Fact<bool>) -> Fact<Doubt> {
+/// A later gate passes with the same command in another spelling, or with a wider one.
+fn is_retried(reader: &ClaimReader<'_>, gate: &Claim, gates: &[Rc<Claim>]) -> bool {
+    let is_later = |other: &Claim| other.position > gate.position && order(other) > order(gate);
+    let mut latest = gates.iter().rev().take(limits::CLAIMS_COMPARED);
+    latest.any(|other| other.vouches.holds() && is_later(other) && reader.repeats(gate, other))
+}
+
+fn of_no_pass(
+    gate: &Claim,
+    amended_away: &Fact<bool>,
+    is_retried: impl Fn() -> bool,
+) -> Fact<Doubt> {
     if gate.superseded.holds() {
         return Fact::absent();
     }
@@ -82,7 +96,7 @@ fn of_no_pass(gate: &Claim, amended_away: &Fact<bool>) -> Fact<Doubt> {
     };
     let doubt = Doubt {
         span: span.clone(),
-        mild: amended_away.holds(),
+        mild: amended_away.holds() || (kind == NOT_PASSED && is_retried()),
         ..Doubt::new(kind, "")
     };
     let cause = gate.superseded.cause().or(gate.invalidated.cause());

@@ -15,7 +15,7 @@ pub use superseding::mark_superseded;
 use super::Context;
 use crate::facts::Fact;
 use crate::facts::claims::{Claim, Pointer};
-use crate::facts::reading::{PASSED, Reading, UNKNOWN};
+use crate::facts::reading::{FAILED, PASSED, Reading, UNKNOWN};
 use crate::facts::tasks::PlanTask;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::runs::facts::Step;
@@ -76,14 +76,17 @@ impl<'a> ClaimReader<'a> {
         (may_be_command && has_step(opening, is_known_check)).then(|| opening.to_owned())
     }
 
-    /// The later command runs all the checks of the earlier one again.
-    pub fn repeats(&self, earlier: &str, later: &str) -> bool {
-        let (Some(earlier), Some(later)) = (self.steps(earlier), self.steps(later)) else {
+    /// The later claim's command runs all the checks of the earlier one's again, and no less strictly.
+    fn repeats(&self, earlier: &Claim, later: &Claim) -> bool {
+        let steps = |claim: &Claim| self.steps(claim.script.text()?);
+        let (Some(earlier), Some(later)) = (steps(earlier), steps(later)) else {
             return false;
         };
+        let is_as_strict =
+            |wanted: &Step, ran: &Step| wanted.is_same_tool(ran) && !ran.may_ask_less_than(wanted);
         let later: Vec<&Step> = later.iter().collect();
         let is_repeated =
-            |step: &&Step| Coverage::of(step, &later, Step::is_same_tool) >= Coverage::Wider;
+            |step: &&Step| Coverage::of(step, &later, is_as_strict) >= Coverage::Wider;
         let checks: Vec<&Step> = earlier.iter().filter(|step| step.is_check()).collect();
         !checks.is_empty() && checks.iter().all(is_repeated)
     }
@@ -91,29 +94,26 @@ impl<'a> ClaimReader<'a> {
     /// Fills in all that follows from the claim's own record, which must say whether it is superseded.
     pub fn complete(&self, mut claim: Claim) -> Rc<Claim> {
         claim.command = claim.script.map(|script| squeeze(script));
-        let is_invalidated = claim
+        claim.invalidated = claim
             .evidence
             .map(|words| self.phrases.opens("invalidated", words));
-        claim.invalidated = is_invalidated.or(|| Fact::known(false));
         claim.vouches = claim
             .passes
             .and(&claim.superseded.not())
             .and(&claim.invalidated.not());
         claim.logs = claim.pointers.map(|pointers| self.logs_among(pointers));
-        let logs = claim
-            .logs
-            .items()
-            .iter()
-            .filter_map(|log| log.reading.get());
-        claim.logged = logs.clone().any(|log| log.outcome == PASSED);
-        let mut outcomes = logs
-            .chain(claim.reading.get())
-            .map(|reading: &Rc<Reading>| reading.outcome);
-        if let Some(outcome) = outcomes.find(|outcome| *outcome != UNKNOWN) {
-            claim.outcome.set(outcome);
-        } else if claim.outcome.get().is_empty() {
-            claim.outcome.set(UNKNOWN);
-        }
+        let logs = claim.logs.items().iter().map(|log| &log.reading);
+        let outcome =
+            |reading: &Fact<Rc<Reading>>| reading.get().map_or(UNKNOWN, |reading| reading.outcome);
+        claim.logged = logs.clone().any(|log| outcome(log) == PASSED);
+        let has_failed = claim.observed_for.is_some() && !claim.passes.holds();
+        let read = logs
+            .chain([&claim.reading])
+            .map(outcome)
+            .find(|outcome| *outcome != UNKNOWN);
+        claim.outcome = read
+            .unwrap_or(if has_failed { FAILED } else { UNKNOWN })
+            .into();
         Rc::new(claim)
     }
 

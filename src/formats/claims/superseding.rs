@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 
 use super::ClaimReader;
 use crate::facts::Fact;
-use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN};
+use crate::facts::claims::{Claim, HEDGED, LOG, NEVER_RAN};
 use crate::facts::reading::FAILED;
+use crate::limits;
 use crate::syntax::labels::key;
 use crate::syntax::runs::facts::TESTS;
 use crate::syntax::scan::{before, is_digit};
-
-/// A claim is held against this many of those after it, which keeps a long log linear.
-const CLAIMS_COMPARED: usize = 200;
 
 /// What a later claim does to an earlier one, from the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,161 +20,168 @@ enum Effect {
     Supersedes,
 }
 
+/// What tells whether two claims are of the same check.
+struct Subject<'c> {
+    claim: &'c Claim,
+    is_result: bool,
+    /// The words of its name, without a remark in brackets or a number: `run 2` repeats `run 1`.
+    name: BTreeSet<String>,
+    /// The paths that its tests are limited to, if it names a command that runs tests.
+    targets: Option<Vec<String>>,
+    passed: Option<i64>,
+    is_whole_suite: bool,
+    is_rerun: bool,
+    /// It is called an earlier run.
+    is_past: bool,
+    /// Its name only says that nothing has run.
+    is_placeholder: bool,
+    /// It says that a check was left as it is, and says so of the tests as a whole.
+    is_left: bool,
+    is_of_the_tests: bool,
+}
+
 /// `claims` are in the order of the work. `is_same_session` says that nothing but this work lies between two.
 pub fn mark_superseded(
     reader: &ClaimReader<'_>,
     claims: &mut [Claim],
     is_same_session: impl Fn(&Claim, &Claim) -> bool,
 ) {
-    for position in 0..claims.len() {
-        let claim = &claims[position];
-        let mut effect = Effect::None;
-        if claim.known_doubts().next().is_some() {
-            let later = claims[position + 1..].iter().take(CLAIMS_COMPARED);
-            let effects =
-                later.map(|later| effect_of(reader, claim, later, is_same_session(claim, later)));
-            effect = effects.max().unwrap_or(effect);
-            if reader
-                .phrases
-                .mentions("run-earlier", claim.name.as_deref().unwrap_or_default())
-            {
-                effect = Effect::Supersedes;
-            }
+    let is_doubted = |claim: &Claim| claim.known_doubts().next().is_some();
+    let first = claims.iter().position(is_doubted).unwrap_or(claims.len());
+    let claims = &mut claims[first..];
+    let subjects: Vec<Subject<'_>> = claims
+        .iter()
+        .map(|claim| Subject::of(reader, claim))
+        .collect();
+    let mut effects = vec![Effect::None; claims.len()];
+    for (position, subject) in subjects.iter().enumerate() {
+        if is_doubted(subject.claim) {
+            let later = subjects[position + 1..]
+                .iter()
+                .take(limits::CLAIMS_COMPARED);
+            let of_later = later.map(|later| {
+                subject.effect_of(reader, later, is_same_session(subject.claim, later.claim))
+            });
+            let of_its_name = subject.is_past.then_some(Effect::Supersedes);
+            effects[position] = of_later.chain(of_its_name).max().unwrap_or(Effect::None);
         }
-        let claim = &mut claims[position];
-        claim.superseded = Fact::known(claim.superseded.holds() || effect == Effect::Supersedes);
-        if let Some(doubts) = claim.doubts.get_mut() {
-            doubts.retain(|_| !claim.superseded.holds());
-            for doubt in doubts.iter_mut().filter_map(Fact::get_mut) {
-                doubt.mild |= effect == Effect::Softens;
-            }
+    }
+    for (claim, effect) in claims.iter_mut().zip(effects) {
+        if claim.superseded.holds() || effect == Effect::Supersedes {
+            claim.superseded = Fact::known(true);
+            claim.doubts = Vec::new().into();
+        }
+        let doubts = claim.doubts.get_mut().into_iter().flatten();
+        for doubt in doubts.filter_map(Fact::get_mut) {
+            doubt.mild |= effect == Effect::Softens;
         }
     }
 }
 
-/// A rerun that did not happen clears nothing.
-fn effect_of(
-    reader: &ClaimReader<'_>,
-    claim: &Claim,
-    later: &Claim,
-    is_same_session: bool,
-) -> Effect {
-    if !later.passes.holds() {
-        let failed_again = later
-            .known_doubts()
-            .any(|doubt| doubt.kind == FAILED && !doubt.mild);
-        let is_replaced = failed_again && is_same_check(reader, claim, later);
-        return if is_replaced {
+impl<'c> Subject<'c> {
+    fn of(reader: &ClaimReader<'_>, claim: &'c Claim) -> Self {
+        let phrases = reader.phrases;
+        let is_result = claim.source != LOG;
+        let name = claim.name.as_deref().unwrap_or_default();
+        let words = claim.evidence.text().unwrap_or_default();
+        let script = claim.script.text();
+        let passed = claim.reading.get().and_then(|reading| reading.passed);
+        // A command is compared as one, and not by its words.
+        let short_name = if script == Some(name) {
+            ""
+        } else {
+            before(name, &['(', '（'])
+        };
+        let short_name = key(short_name);
+        let steps = script
+            .and_then(|script| reader.steps(script))
+            .unwrap_or_default();
+        let tests = steps.iter().find(|step| step.role == TESTS);
+        let is_whole_suite = if is_result && !name.is_empty() {
+            phrases.mentions("whole-suite", name) || phrases.mentions("run-later", name)
+        } else {
+            let is_bare_count = is_result && script.is_none() && passed.is_some();
+            is_bare_count || phrases.mentions("suite-passed", words)
+        };
+        Self {
+            claim,
+            is_result,
+            name: short_name
+                .trim_end_matches(is_digit)
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
+            targets: tests.map(|step| step.targets.clone()),
+            passed,
+            is_whole_suite,
+            is_rerun: !is_result && phrases.mentions("run-later", words),
+            is_past: phrases.mentions("run-earlier", name),
+            is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
+            is_left: phrases.mentions("check-unverified", words),
+            is_of_the_tests: phrases.mentions("tests-unverified", words),
+        }
+    }
+
+    /// A rerun that did not happen clears nothing.
+    fn effect_of(&self, reader: &ClaimReader<'_>, later: &Self, is_same_session: bool) -> Effect {
+        let passes = later.claim.passes.holds();
+        let effect = if !passes && !later.has_doubt(FAILED, false) {
+            Effect::None
+        } else if self.is_same_check(reader, later) {
             Effect::Supersedes
+        } else if passes {
+            self.effect_of_another_pass(later, is_same_session)
         } else {
             Effect::None
         };
-    }
-    let effect = if is_same_check(reader, claim, later) || takes_its_turn(reader, claim, later) {
-        Effect::Supersedes
-    } else {
-        effect_of_another_pass(reader, claim, later, is_same_session)
-    };
-    let has_fewer_passes = passes(later).is_some() && passes(later) < passes(claim);
-    if has_fewer_passes && is_same_session {
-        effect.min(Effect::Softens)
-    } else {
+        if passes && is_same_session && later.passed.is_some() && later.passed < self.passed {
+            // It ran fewer tests.
+            return effect.min(Effect::Softens);
+        }
         effect
     }
-}
 
-fn effect_of_another_pass(
-    reader: &ClaimReader<'_>,
-    claim: &Claim,
-    later: &Claim,
-    is_same_session: bool,
-) -> Effect {
-    let mentions =
-        |list, words: Option<&str>| reader.phrases.mentions(list, words.unwrap_or_default());
-    let (words, later_words) = (claim.evidence.text(), later.evidence.text());
-    let is_result = later.source != LOG;
-    let is_of_everything = match later.name.as_deref() {
-        Some(name) if is_result => {
-            mentions("whole-suite", Some(name)) || mentions("run-later", Some(name))
+    fn is_same_check(&self, reader: &ClaimReader<'_>, later: &Self) -> bool {
+        (!self.name.is_empty() && self.name.is_subset(&later.name))
+            || reader.repeats(self.claim, later.claim)
+    }
+
+    fn effect_of_another_pass(&self, later: &Self, is_same_session: bool) -> Effect {
+        let is_mere_mention = !self.is_result && !self.is_left && self.has_doubt(HEDGED, true);
+        if later.is_whole_suite || is_mere_mention || self.is_made_up_for_by(later) {
+            return Effect::Supersedes;
         }
-        None if is_result && later.script.is_absent() && passes(later).is_some() => true,
-        _ => mentions("suite-passed", later_words),
-    };
-    let is_rerun = mentions("run-later", later_words);
-    let is_vague = |doubt: &Doubt| doubt.mild && doubt.kind == HEDGED;
-    let is_mere_mention = claim.source == LOG
-        && claim.known_doubts().all(is_vague)
-        && !mentions("check-unverified", words);
-    if is_of_everything || is_mere_mention {
-        Effect::Supersedes
-    } else if !is_result && !is_rerun && passes(later).is_none() {
-        Effect::None
-    } else if claim.source != LOG {
-        // A result names its test, and another test's pass says nothing of it.
-        let may_be_rerun = !is_same_session || (is_rerun && !is_result);
-        if may_be_rerun {
-            Effect::Softens
-        } else {
-            Effect::None
+        if !later.is_result && !later.is_rerun && later.passed.is_none() {
+            return Effect::None;
         }
-    } else {
-        let is_of_the_tests = !is_result && mentions("tests-unverified", words);
-        let stays = is_same_session && mentions("check-unverified", words) && !is_of_the_tests;
-        if stays {
-            Effect::Softens
-        } else {
-            Effect::Supersedes
+        // A result names its test, so another test's pass says little of it. Prose seldom says which test it means.
+        let stays = self.is_left && (later.is_result || !self.is_of_the_tests);
+        match (self.is_result, is_same_session) {
+            (true, true) if !later.is_rerun => Effect::None,
+            (true, _) => Effect::Softens,
+            (false, true) if stays => Effect::Softens,
+            (false, _) => Effect::Supersedes,
         }
     }
-}
 
-fn passes(claim: &Claim) -> Option<i64> {
-    claim.reading.get()?.passed
-}
-
-/// By its command, or by its name: `run 2` repeats `run 1`, and `lint, second try` repeats `lint`.
-fn is_same_check(reader: &ClaimReader<'_>, claim: &Claim, later: &Claim) -> bool {
-    let commands = claim.script.text().zip(later.script.text());
-    let name = words_of_name(claim);
-    commands.is_some_and(|(command, later)| reader.repeats(command, later))
-        || (!name.is_empty() && name.is_subset(&words_of_name(later)))
-}
-
-fn words_of_name(claim: &Claim) -> BTreeSet<String> {
-    // A command is compared as one.
-    if claim.name.as_deref() == claim.script.text() {
-        return BTreeSet::new();
+    /// It never ran, and either only held a place or names tests that the later one runs by whatever program.
+    fn is_made_up_for_by(&self, later: &Self) -> bool {
+        let runs_them = match (&self.targets, &later.targets) {
+            (Some(_), Some(ran)) if ran.is_empty() => true,
+            (Some(wanted), Some(ran)) => {
+                !wanted.is_empty() && wanted.iter().all(|path| ran.contains(path))
+            }
+            _ => false,
+        };
+        (self.is_placeholder || runs_them)
+            && self
+                .claim
+                .known_doubts()
+                .all(|doubt| doubt.kind == NEVER_RAN)
     }
-    let name = key(before(
-        claim.name.as_deref().unwrap_or_default(),
-        &['(', '（'],
-    ));
-    let words = name.trim_end_matches(is_digit).split_whitespace();
-    words.map(str::to_owned).collect()
-}
 
-/// The first never ran, and either only held a place or names tests that the later one runs by whatever program.
-fn takes_its_turn(reader: &ClaimReader<'_>, claim: &Claim, later: &Claim) -> bool {
-    let targets = |claim: &Claim| {
-        let steps = reader.steps(claim.script.text()?)?;
-        Some(
-            steps
-                .iter()
-                .find(|step| step.role == TESTS)?
-                .targets
-                .clone(),
-        )
-    };
-    let holds_a_place = || {
-        claim.script.is_absent()
-            && claim
-                .name
-                .as_deref()
-                .is_some_and(|name| reader.phrases.opens("run-not-run", name))
-    };
-    let runs_them = |(wanted, ran): (Vec<String>, Vec<String>)| {
-        ran.is_empty() || (!wanted.is_empty() && wanted.iter().all(|target| ran.contains(target)))
-    };
-    claim.known_doubts().all(|doubt| doubt.kind == NEVER_RAN)
-        && (holds_a_place() || targets(claim).zip(targets(later)).is_some_and(runs_them))
+    fn has_doubt(&self, kind: &str, mild: bool) -> bool {
+        let doubt = self.claim.known_doubts().next();
+        doubt.is_some_and(|doubt| doubt.kind == kind && doubt.mild == mild)
+    }
 }

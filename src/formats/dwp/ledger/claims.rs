@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::facts::{IntentState, Ledger, LedgerTask};
 use crate::facts::Fact;
 use crate::facts::claims::{Claim, JOURNAL, Pointer};
-use crate::facts::reading::FAILED;
 use crate::facts::tasks::{AskedStep, PlanTask};
 use crate::formats::Context;
 use crate::formats::claims::{ClaimReader, Wanted};
@@ -113,8 +112,5 @@ fn of_intent(
         observed_for: (trust == Some("observed")).then(|| intent.criterion.clone()),
         ..Claim::default()
     };
-    if claim.observed_for.is_some() && run.exit_code != 0 {
-        claim.outcome.set(FAILED);
-    }
     Some(reader.complete(claim))
 }
