@@ -51,13 +51,6 @@ pub struct Identity {
     pub occurrence: usize,
 }
 
-impl Identity {
-    /// For hosts, which match findings across all plans.
-    pub fn fingerprint(&self, plan_path: &str) -> String {
-        crate::text::sha256(format!("{plan_path}\0{}\0{}", self.key, self.occurrence))
-    }
-}
-
 #[derive(Clone)]
 pub struct Related {
     pub place: Place,
@@ -112,6 +105,12 @@ impl Finding {
         self.fix.as_ref().filter(|fix| fix.sealed_by.is_none())
     }
 
+    /// The related places, without those that have nothing to say: they are repeats, which the message counts.
+    pub fn related_worth_showing(&self) -> impl Iterator<Item = &Related> {
+        let related = self.related.iter();
+        related.filter(|related| !related.message.is_empty() || related.place.at_base)
+    }
+
     /// A warning about no more than how the plan is laid out.
     pub fn is_about_layout(&self) -> bool {
         self.rule.is_about_layout && self.severity == Severity::Warning
@@ -131,7 +130,6 @@ impl Finding {
         }
     }
 
-    /// `error`, `undecided` or `warning`.
     pub fn level(&self) -> &'static str {
         match self.verdict() {
             Verdict::NotConformant => "error",

@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    AddedWaiver, Finding, Outcome, PlanChange, ProofCounts, RuleInfo, Settings, TaskReport, Verdict,
+    AddedWaiver, Finding, Identity, Outcome, PlanChange, ProofCounts, RuleInfo, Settings,
+    TaskReport, Verdict,
 };
 use crate::source::paths;
-use crate::text::counted;
+use crate::text::{counted, sha256};
 
 #[derive(Default)]
 pub struct Report {
@@ -96,42 +97,42 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub fn of<'a>(subjects: impl IntoIterator<Item = Subject<'a>>) -> Self {
+        let mut counts = Self::default();
+        for results in subjects.into_iter().map(Subject::results) {
+            for finding in &results.findings {
+                match finding.verdict() {
+                    Verdict::NotConformant => counts.errors += 1,
+                    Verdict::Unverified => counts.undecided += 1,
+                    Verdict::Conformant => counts.warnings += 1,
+                }
+                let is_undecided = finding.outcome == Outcome::Unverified;
+                counts.undecided_checks += finding.undecided.max(usize::from(is_undecided));
+            }
+            counts.waived += results.waived.len();
+            counts.at_base += results.old;
+        }
+        counts
+    }
+
     /// `1 error, 3 warnings`.
     pub fn text(&self) -> String {
-        let mut parts = Vec::new();
-        if self.errors > 0 {
-            parts.push(counted(self.errors, "error"));
-        }
-        if self.undecided > 0 {
-            parts.push(format!("{} undecided", self.undecided));
-        }
-        if self.warnings > 0 {
-            parts.push(counted(self.warnings, "warning"));
-        }
-        if self.waived > 0 {
-            parts.push(format!("{} waived", self.waived));
-        }
-        if self.at_base > 0 {
-            parts.push(format!("{} already at the base", self.at_base));
-        }
+        let kinds = [
+            (self.errors, counted(self.errors, "error")),
+            (self.undecided, format!("{} undecided", self.undecided)),
+            (self.warnings, counted(self.warnings, "warning")),
+            (self.waived, format!("{} waived", self.waived)),
+            (
+                self.at_base,
+                format!("{} already at the base", self.at_base),
+            ),
+        ];
+        let present = kinds.into_iter().filter(|(count, _)| *count > 0);
+        let parts: Vec<String> = present.map(|(_, words)| words).collect();
         if parts.is_empty() {
             return "no findings".to_owned();
         }
         parts.join(", ")
-    }
-
-    pub fn add(&mut self, results: &Results) {
-        for finding in &results.findings {
-            match finding.verdict() {
-                Verdict::NotConformant => self.errors += 1,
-                Verdict::Unverified => self.undecided += 1,
-                Verdict::Conformant => self.warnings += 1,
-            }
-            let is_undecided = finding.outcome == Outcome::Unverified;
-            self.undecided_checks += finding.undecided.max(usize::from(is_undecided));
-        }
-        self.waived += results.waived.len();
-        self.at_base += results.old;
     }
 }
 
@@ -178,17 +179,12 @@ impl<'a> Subject<'a> {
 
 impl Results {
     /// Adds the findings of another check of the same plan that this one lacks.
-    pub fn add_missing(&mut self, other: Self) {
-        let known: HashSet<_> = self
+    pub fn add_missing(&mut self, mut other: Self) {
+        let known: HashSet<&Identity> = self.findings.iter().map(|own| &own.identity).collect();
+        other
             .findings
-            .iter()
-            .map(|finding| finding.identity.clone())
-            .collect();
-        let missing = other
-            .findings
-            .into_iter()
-            .filter(|finding| !known.contains(&finding.identity));
-        self.findings.extend(missing);
+            .retain(|finding| !known.contains(&finding.identity));
+        self.findings.extend(other.findings);
         self.findings
             .sort_by(|one, other| one.order().cmp(&other.order()));
     }
@@ -249,13 +245,14 @@ impl Report {
         repository.chain(plans).chain(run)
     }
 
-    pub fn drop_warnings(&mut self) {
+    pub fn results_mut(&mut self) -> impl Iterator<Item = &mut Results> {
+        let repository = self.repository.iter_mut().map(|own| &mut own.results);
         let plans = self.plans.iter_mut().map(|plan| &mut plan.results);
-        let repository = self
-            .repository
-            .iter_mut()
-            .map(|repository| &mut repository.results);
-        for results in plans.chain(repository).chain([&mut self.run]) {
+        repository.chain(plans).chain([&mut self.run])
+    }
+
+    pub fn drop_warnings(&mut self) {
+        for results in self.results_mut() {
             results
                 .findings
                 .retain(|finding| finding.verdict() != Verdict::Conformant);
@@ -297,12 +294,14 @@ impl Report {
         remarks
     }
 
+    /// A finding's identity for hosts, which match findings across all plans.
     pub fn fingerprint(&self, subject: Subject<'_>, finding: &Finding) -> String {
         let plan_path = match subject {
             Subject::Plan(plan) => paths::relative(&plan.folder, &self.top),
             Subject::Repository(_) | Subject::Run(_) => String::new(),
         };
-        finding.identity.fingerprint(&plan_path)
+        let Identity { key, occurrence } = &finding.identity;
+        sha256(format!("{plan_path}\0{key}\0{occurrence}"))
     }
 
     /// A path as it is shown to a person.
@@ -322,10 +321,6 @@ impl Report {
     }
 
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts::default();
-        for subject in self.subjects() {
-            counts.add(subject.results());
-        }
-        counts
+        Counts::of(self.subjects())
     }
 }

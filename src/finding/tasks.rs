@@ -106,17 +106,14 @@ impl ProofCounts {
     /// `2 witnessed, 1 recorded`. `None` if no task is done.
     pub fn text(&self) -> Option<String> {
         let levels = [
-            (self.witnessed, Proof::Witnessed),
-            (self.logged, Proof::Logged),
-            (self.recorded, Proof::Recorded),
-            (self.none, Proof::None),
+            (self.witnessed, "witnessed"),
+            (self.logged, "logged"),
+            (self.recorded, "recorded"),
+            (self.none, "with none"),
         ];
         let reached = levels.iter().filter(|(count, _)| *count > 0);
         let parts: Vec<String> = reached
-            .map(|(count, proof)| match proof {
-                Proof::None => format!("{count} with none"),
-                _ => format!("{count} {}", proof.name()),
-            })
+            .map(|(count, words)| format!("{count} {words}"))
             .collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }

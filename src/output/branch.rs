@@ -6,16 +6,17 @@ use crate::text::{clip, listed};
 const GATES_NAMED: usize = 5;
 const QUOTED_CHARACTERS: usize = 160;
 
+fn quoted(text: &str) -> String {
+    clip(text, QUOTED_CHARACTERS).into_owned()
+}
+
 /// Each gate with its recorded result and, if it differs, the one that was read.
 pub fn gates(task: &TaskReport) -> String {
     if task.gates.is_empty() {
         return "no gate".to_owned();
     }
     let gates = task.gates.iter().map(|gate| {
-        let command = clip(
-            gate.command.as_deref().unwrap_or_default(),
-            QUOTED_CHARACTERS,
-        );
+        let command = quoted(gate.command.as_deref().unwrap_or_default());
         let recorded = if gate.passes == Some(true) {
             "passed"
         } else {
@@ -59,14 +60,8 @@ pub fn amendments(plan: &PlanReport) -> Vec<String> {
             .task
             .as_ref()
             .map_or("the plan".to_owned(), |id| format!("task {id}"));
-        let what = clip(
-            amendment.what.as_deref().unwrap_or("no disposition"),
-            QUOTED_CHARACTERS,
-        );
-        let authority = clip(
-            amendment.authority.as_deref().unwrap_or("none given"),
-            QUOTED_CHARACTERS,
-        );
+        let what = quoted(amendment.what.as_deref().unwrap_or("no disposition"));
+        let authority = quoted(amendment.authority.as_deref().unwrap_or("none given"));
         sentences.push(format!(
             "Adds an amendment of {subject}: {what} (authority: {authority})"
         ));
@@ -79,7 +74,7 @@ pub fn waiver(waiver: &AddedWaiver) -> String {
         "Adds a waiver of {} for {}, in force once it is merged: {} (authority: {})",
         waiver.rule,
         waiver.plan,
-        clip(&waiver.reason, QUOTED_CHARACTERS),
-        clip(&waiver.authority, QUOTED_CHARACTERS),
+        quoted(&waiver.reason),
+        quoted(&waiver.authority),
     )
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::safe::plain;
-use crate::finding::{Finding, Report, Results, RuleInfo, Subject, Verdict};
+use crate::finding::{Finding, Report, Results, Subject, Verdict};
 use crate::text::counted;
 
 const RELATED_SHOWN: usize = 2;
@@ -34,15 +34,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "Note: {}", plain(note))?;
     }
     let counts = report.counts();
-    if counts.waived > 0 {
-        writeln!(out, "Note: {} finding(s) waived.", counts.waived)?;
-    }
-    if counts.at_base > 0 {
-        writeln!(
-            out,
-            "Note: {} finding(s) already at the base.",
-            counts.at_base
-        )?;
+    for (count, fate) in [
+        (counts.waived, "waived"),
+        (counts.at_base, "already at the base"),
+    ] {
+        if count > 0 {
+            writeln!(out, "Note: {count} finding(s) {fate}.")?;
+        }
     }
     if let Some(proof) = report.proof().text() {
         writeln!(out, "Proof: {proof}")?;
@@ -67,13 +65,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 /// One line for each family's passed rules. Returns how many lines that made.
 fn write_passes(results: &Results, out: &mut dyn Write) -> io::Result<usize> {
-    let rules: Vec<&RuleInfo> = results
-        .passed
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|rule: &&RuleInfo| !rule.mandatory)
-        .collect();
-    let families: Vec<&[&RuleInfo]> = rules
+    let passed = results.passed.iter();
+    let rules: Vec<_> = passed.filter(|rule| !rule.mandatory).collect();
+    let families: Vec<_> = rules
         .chunk_by(|one, next| one.family() == next.family())
         .collect();
     for family in &families {

@@ -74,12 +74,7 @@ impl Drawn {
             let place = plain(&finding.place.under(&report.directory));
             drawn.message = format!("{} [{place}]", drawn.message);
         }
-        // A place with nothing to say is a repeat, which the message counts.
-        let worth_showing = finding
-            .related
-            .iter()
-            .filter(|related| !related.message.is_empty() || related.place.at_base);
-        for related in worth_showing.take(RELATED_SHOWN) {
+        for related in finding.related_worth_showing().take(RELATED_SHOWN) {
             drawn.add_snippet(report, &related.place, Some(&related.message));
         }
         drawn

@@ -27,12 +27,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }));
     }
     // The format is a list of issues and no more, so only a file that leaves something out is named.
-    for settings in report
-        .settings
-        .iter()
-        .filter(|settings| settings.is_lenient())
-    {
-        if let (Some(path), Some(sentence)) = (&settings.path, settings.sentence()) {
+    for settings in &report.settings {
+        if settings.is_lenient()
+            && let (Some(path), Some(sentence)) = (&settings.path, settings.sentence())
+        {
             entries.push(json!({
                 "description": safe::plain(&sentence),
                 "check_name": "configuration",

@@ -74,12 +74,9 @@ fn is_folded(finding: &Finding, style: Style) -> bool {
 
 fn closing_lines(report: &Report, style: Style) -> Vec<String> {
     let mut lines: Vec<String> = report.added_waivers.iter().map(branch::waiver).collect();
-    lines.extend(
-        report
-            .remarks()
-            .iter()
-            .map(|remark| format!("Note: {remark}")),
-    );
+    for remark in report.remarks() {
+        lines.push(format!("Note: {remark}"));
+    }
 
     let (folded, shown): (Vec<&Finding>, Vec<&Finding>) = report
         .findings()
@@ -95,10 +92,7 @@ fn closing_lines(report: &Report, style: Style) -> Vec<String> {
             listed(rules, LAYOUT_RULES_NAMED)
         ));
     }
-    let fixable = report
-        .findings()
-        .filter(|finding| finding.offered_fix().is_some())
-        .count();
+    let fixable = report.findings().filter_map(Finding::offered_fix).count();
     if fixable > 0 {
         lines.push(format!(
             "`plancheck fix` shows a patch for {}.",

@@ -112,12 +112,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .iter()
             .map(|checked| plan(report, checked))
             .collect(),
-        findings: report
-            .run
-            .findings
-            .iter()
-            .map(|finding| entry(report, finding))
-            .collect(),
+        findings: entries(report, &report.run.findings),
         notes: &report.notes,
         configurations: &report.settings,
         added_waivers: &report.added_waivers,
@@ -149,13 +144,13 @@ fn results<'a>(report: &Report, results: &'a finding::Results) -> Results<'a> {
     });
     Results {
         verdict: results.verdict(),
-        findings: results
-            .findings
-            .iter()
-            .map(|finding| entry(report, finding))
-            .collect(),
+        findings: entries(report, &results.findings),
         waived: waived.collect(),
     }
+}
+
+fn entries<'a>(report: &Report, findings: &'a [Finding]) -> Vec<Entry<'a>> {
+    findings.iter().map(|one| entry(report, one)).collect()
 }
 
 fn entry<'a>(report: &Report, finding: &'a Finding) -> Entry<'a> {

@@ -6,15 +6,16 @@ use super::safe::xml;
 use crate::finding::{Counts, Finding, Report, Subject, Verdict};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let subjects: Vec<Subject<'_>> = report.subjects().collect();
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(
         out,
         r#"<testsuites name="plancheck" {}>"#,
-        counts(report.subjects())
+        counts(&subjects)
     )?;
-    for subject in report.subjects() {
+    for subject in subjects {
         let name = xml(subject.name());
-        writeln!(out, r#"  <testsuite name="{name}" {}>"#, counts([subject]))?;
+        writeln!(out, r#"  <testsuite name="{name}" {}>"#, counts(&[subject]))?;
         writeln!(
             out,
             r#"    <properties><property name="verdict" value="{}"/></properties>"#,
@@ -42,13 +43,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "</testsuites>")
 }
 
-fn counts<'a>(subjects: impl IntoIterator<Item = Subject<'a>>) -> String {
-    let mut tests = 0;
-    let mut counts = Counts::default();
-    for subject in subjects {
-        tests += subject.results().findings.len().max(1);
-        counts.add(subject.results());
-    }
+fn counts(subjects: &[Subject<'_>]) -> String {
+    let cases = |subject: &Subject<'_>| subject.results().findings.len().max(1);
+    let tests: usize = subjects.iter().map(cases).sum();
+    let counts = Counts::of(subjects.iter().copied());
     format!(
         r#"tests="{tests}" failures="{}" errors="{}""#,
         counts.errors, counts.undecided
@@ -65,21 +63,14 @@ fn write_case(
     let rule = xml(&finding.rule.id);
     let message = xml(&finding.headline());
     let text = xml(&format!("{place}: {}", finding.full_text()));
-    writeln!(
-        out,
-        r#"    <testcase classname="{suite}" name="{rule} at {}">"#,
-        xml(&place)
-    )?;
-    match finding.verdict() {
-        Verdict::NotConformant => writeln!(
-            out,
-            r#"      <failure type="{rule}" message="{message}">{text}</failure>"#
-        ),
-        Verdict::Unverified => writeln!(
-            out,
-            r#"      <error type="{rule}" message="{message}">{text}</error>"#
-        ),
-        Verdict::Conformant => writeln!(out, "      <system-out>warning: {text}</system-out>"),
-    }?;
+    let name = format!("{rule} at {}", xml(&place));
+    let fault = |tag| format!(r#"<{tag} type="{rule}" message="{message}">{text}</{tag}>"#);
+    let result = match finding.verdict() {
+        Verdict::NotConformant => fault("failure"),
+        Verdict::Unverified => fault("error"),
+        Verdict::Conformant => format!("<system-out>warning: {text}</system-out>"),
+    };
+    writeln!(out, r#"    <testcase classname="{suite}" name="{name}">"#)?;
+    writeln!(out, "      {result}")?;
     writeln!(out, "    </testcase>")
 }

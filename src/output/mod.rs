@@ -133,22 +133,14 @@ impl Anchored {
     }
 
     fn of_place(report: &Report, place: &Place) -> Self {
-        let path = paths::relative(&place.path, &report.top);
-        match &place.position {
-            Some(position) if !place.at_base => Self {
-                path,
-                line: position.line,
-                column: position.column,
-                end_column: position.end_column.max(position.column + 1),
-                bytes: Some(position.bytes.clone()),
-            },
-            _ => Self {
-                path,
-                line: 1,
-                column: 1,
-                end_column: 2,
-                bytes: None,
-            },
+        let position = place.position.as_ref().filter(|_| !place.at_base);
+        let column = position.map_or(1, |at| at.column);
+        Self {
+            path: paths::relative(&place.path, &report.top),
+            line: position.map_or(1, |at| at.line),
+            column,
+            end_column: position.map_or(0, |at| at.end_column).max(column + 1),
+            bytes: position.map(|at| at.bytes.clone()),
         }
     }
 }

@@ -40,16 +40,15 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .or_insert_with(|| rule(&finding.rule));
     }
     let left_out = findings.len() - results.len();
-    let mut notifications: Vec<Value> = report
-        .remarks()
-        .iter()
-        .map(|note| notification(note))
-        .collect();
+    let mut notes = report.remarks();
     if left_out > 0 {
-        notifications.push(notification(&format!(
+        notes.push(format!(
             "{left_out} more findings were left out to stay within the host's limits; --format json has them all."
-        )));
+        ));
     }
+    let notification =
+        |note: &String| json!({ "level": "note", "message": { "text": text(note) } });
+    let notifications: Vec<Value> = notes.iter().map(notification).collect();
     let rules: Vec<Value> = rules.into_values().collect();
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -73,10 +72,6 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }],
     });
     safe::json(&log, out)
-}
-
-fn notification(note: &str) -> Value {
-    json!({ "level": "note", "message": { "text": text(note) } })
 }
 
 /// Square brackets make a link in a SARIF message, and braces a placeholder.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::safe::{self, plain};
 use super::verdict_line;
@@ -19,13 +20,6 @@ struct Row<'a> {
     fixable: usize,
     #[serde(skip)]
     verdict: Verdict,
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    version: u32,
-    verdict: Verdict,
-    statistics: Vec<Row<'a>>,
 }
 
 /// The commonest first.
@@ -53,18 +47,13 @@ fn rows(report: &Report) -> Vec<Row<'_>> {
 pub fn write_table(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
     let rows = rows(report);
     let width = rows.iter().map(|row| row.rule.len()).max().unwrap_or(0);
-    for Row {
-        rule,
-        level,
-        summary,
-        count,
-        fixable,
-        ..
-    } in rows
-    {
-        let mut line = format!("{count:5}  {level:9}  {rule:width$}  {summary}");
-        if fixable > 0 {
-            line += &format!(" ({fixable} fixable)");
+    for row in rows {
+        let mut line = format!(
+            "{:5}  {:9}  {:width$}  {}",
+            row.count, row.level, row.rule, row.summary
+        );
+        if row.fixable > 0 {
+            line += &format!(" ({} fixable)", row.fixable);
         }
         writeln!(out, "{}", plain(&line))?;
     }
@@ -75,10 +64,6 @@ pub fn write_table(report: &Report, colour: bool, out: &mut dyn Write) -> io::Re
 }
 
 pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let document = Document {
-        version: 1,
-        verdict: report.verdict(),
-        statistics: rows(report),
-    };
+    let document = json!({ "version": 1, "verdict": report.verdict(), "statistics": rows(report) });
     safe::json(&document, out)
 }

@@ -52,29 +52,28 @@ pub fn write_table(
     let names: HashSet<&str> = report.plans.iter().map(|plan| plan.name.as_str()).collect();
     let names_repeat = names.len() < report.plans.len();
     let mut rows = Vec::new();
-    let mut widths = HEADER.map(str::len);
     for plan in &report.plans {
         let name = if names_repeat {
             report.shown(&plan.folder)
         } else {
             plan.name.clone()
         };
-        let row = row(plan, name, now);
-        for (width, cell) in widths.iter_mut().zip(&row) {
-            *width = cell.width().max(*width);
-        }
-        rows.push(row);
+        rows.push((row(plan, name, now), paint(plan.verdict(), colour)));
     }
     if !rows.is_empty() {
-        writeln!(
-            out,
-            "{}VERDICT",
-            padded(&HEADER.map(str::to_owned), &widths)
-        )?;
+        rows.insert(0, (HEADER.map(str::to_owned), "VERDICT".to_owned()));
     }
-    for (plan, row) in report.plans.iter().zip(&rows) {
-        let verdict = paint(plan.verdict(), colour);
-        writeln!(out, "{}{verdict}", padded(row, &widths))?;
+    let mut widths = [0; HEADER.len()];
+    for (row, _) in &rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
+        }
+    }
+    for (row, verdict) in &rows {
+        for (cell, width) in row.iter().zip(widths) {
+            write!(out, "{cell}{}", " ".repeat(width - cell.width() + 2))?;
+        }
+        writeln!(out, "{verdict}")?;
     }
     if report.plans.iter().any(|plan| plan.activity.is_active) {
         writeln!(out, "* the active planning-with-files plan")?;
@@ -85,15 +84,6 @@ pub fn write_table(
         writeln!(out, "{}", plain(&finding.headline()))?;
     }
     Ok(())
-}
-
-fn padded(row: &Row, widths: &[usize]) -> String {
-    let mut line = String::new();
-    for (cell, width) in row.iter().zip(widths) {
-        line += cell;
-        line += &" ".repeat(width - cell.width() + 2);
-    }
-    line
 }
 
 fn row(plan: &PlanReport, mut name: String, now: Timestamp) -> Row {

@@ -37,16 +37,12 @@ pub fn list(report: &Report, subject: Subject<'_>, page: &str) -> Markup {
 }
 
 fn card(report: &Report, subject: Subject<'_>, finding: &Finding, id: &str) -> Markup {
-    let related = finding
-        .related
-        .iter()
-        .filter(|related| !related.message.is_empty() || related.place.at_base);
     html! {
         article.finding.(finding.verdict().key()) id=(id) {
             p.rule { strong { (finding.level()) } " " code { (plain(&finding.rule.id)) } }
             h3 { (sentence(&finding.message)) }
             (source(report, subject, &finding.place, finding.label.as_deref().unwrap_or_default()))
-            @for other in related.take(RELATED_SHOWN) {
+            @for other in finding.related_worth_showing().take(RELATED_SHOWN) {
                 (source(report, subject, &other.place, &other.message))
             }
             p { (sentence(&finding.help)) }

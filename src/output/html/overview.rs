@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{badge, breakable, plan_anchor};
 use crate::facts::proof::Proof;
-use crate::finding::{Counts, PlanReport, Report, TaskReport, Verdict};
+use crate::finding::{Counts, PlanReport, Report, Subject, TaskReport, Verdict};
 use crate::output::safe::plain;
 use crate::text::counted;
 
@@ -102,18 +102,12 @@ fn row(report: &Report, plan: &PlanReport, position: usize, shares_name: bool) -
                 @if shares_name { small { (breakable(&path)) } }
                 small { (plan.kind()) }
             }
-            td { (badge(plan.verdict())) small { (findings(plan)) } }
+            td { (badge(plan.verdict())) small { (Counts::of([Subject::Plan(plan)]).text()) } }
             td { (progress(plan)) }
             td.proofs { (plan.proof().text().unwrap_or_default()) }
             td.now { (now(plan)) }
         }
     }
-}
-
-fn findings(plan: &PlanReport) -> String {
-    let mut counts = Counts::default();
-    counts.add(&plan.results);
-    counts.text()
 }
 
 pub fn progress(plan: &PlanReport) -> Markup {
