@@ -122,7 +122,7 @@ impl Host for ClaudeCode {
             return;
         };
         if !std::mem::replace(&mut self.knows_its_companions, true) {
-            let subagents = recorder.file().with_extension("").join("subagents");
+            let subagents = recorder.file.with_extension("").join("subagents");
             recorder.found.companions.push(subagents);
         }
         self.read_record(&record, recorder);
@@ -148,42 +148,32 @@ impl ClaudeCode {
         }
         let content = parse::<Message<'_>>(record.message).map(|message| message.content);
         let Some(blocks) = parse::<Vec<Block<'_>>>(content) else {
-            return self.read_own_command(&text_of(content), record, recorder);
+            // The user ran it, with `!`. The host keeps no exit code.
+            if let Some(command) = between(&text_of(content), "<bash-input>", "</bash-input>")
+                && let Some(time) = &record.timestamp
+            {
+                recorder.start_call(time, command.to_owned(), &self.folder);
+            }
+            return;
         };
         for block in blocks {
             match (&block.id, &block.name, &block.tool_use_id) {
-                (Some(id), Some(tool), _) => self.read_call(id, tool, block.input, recorder),
+                (Some(id), Some(tool), _) => self.read_call(id, tool, &block, recorder),
                 (_, _, Some(id)) => self.read_result(id, &block, record.tool_use_result, recorder),
                 _ => {}
             }
         }
     }
 
-    /// The user ran it, with `!`. The host keeps no exit code.
-    fn read_own_command(&self, text: &str, record: &Record<'_>, recorder: &mut Recorder<'_>) {
-        if let (Some(command), Some(time)) = (
-            between(text, "<bash-input>", "</bash-input>"),
-            &record.timestamp,
-        ) {
-            recorder.start_call(time, command.to_owned(), &self.folder);
-        }
-    }
-
-    fn read_call(
-        &self,
-        id: &str,
-        tool: &str,
-        input: Option<&RawValue>,
-        recorder: &mut Recorder<'_>,
-    ) {
+    fn read_call(&self, id: &str, tool: &str, block: &Block<'_>, recorder: &mut Recorder<'_>) {
         match tool {
             "Bash" | "PowerShell" => {
-                if let Some(command) = parse::<Input>(input).and_then(|input| input.command) {
+                if let Some(command) = parse::<Input>(block.input).and_then(|input| input.command) {
                     recorder.start_call(id, command, &self.folder);
                 }
             }
             "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => {
-                if let Some(path) = parse::<Input>(input).and_then(|input| input.file_path) {
+                if let Some(path) = parse::<Input>(block.input).and_then(|input| input.file_path) {
                     recorder.start_edit(id, &path, &self.folder);
                 }
             }
@@ -199,8 +189,7 @@ impl ClaudeCode {
         details: Option<&RawValue>,
         recorder: &mut Recorder<'_>,
     ) {
-        let is_error = block.is_error == Some(true);
-        recorder.end_edit(id, !is_error);
+        recorder.end_edit(id, block.is_error != Some(true));
         if !self.background.is_empty() {
             let task = parse::<Details>(details)
                 .and_then(|details| details.task)
@@ -210,21 +199,13 @@ impl ClaudeCode {
             }
         }
         if recorder.is_open(id) {
-            self.read_command_result(
-                id,
-                is_error,
-                &text_of(block.content),
-                parse(details).unwrap_or_default(),
-                recorder,
-            );
+            self.read_command_result(id, block, parse(details).unwrap_or_default(), recorder);
         } else if recorder.found.launches.contains_key(id)
             && let Some(agent) = parse::<Details>(details).and_then(|details| details.agent_id)
         {
             recorder.name_agent(id, &agent);
             if agent.chars().all(char::is_alphanumeric) {
-                let beside = recorder
-                    .file()
-                    .with_file_name(format!("agent-{agent}.jsonl"));
+                let beside = recorder.file.with_file_name(format!("agent-{agent}.jsonl"));
                 recorder.found.companions.push(beside);
             }
         }
@@ -233,17 +214,18 @@ impl ClaudeCode {
     fn read_command_result(
         &mut self,
         id: &str,
-        is_error: bool,
-        text: &str,
+        block: &Block<'_>,
         details: Details,
         recorder: &mut Recorder<'_>,
     ) {
+        let text = text_of(block.content);
         let announced = text.strip_prefix("Command running in background with ID: ");
         let announced = announced.and_then(|rest| rest.split(['.', ' ', '\n']).next());
         if let Some(task) = details.background_task_id.as_deref().or(announced) {
             self.background.insert(task.to_owned(), id.to_owned());
             return;
         }
+        let is_error = block.is_error == Some(true);
         let failure = text.strip_prefix("Exit code ").and_then(leading_integer);
         let was_stopped =
             is_error && (failure.is_none() || STOPPED.iter().any(|words| text.contains(words)));
@@ -251,22 +233,9 @@ impl ClaudeCode {
             return recorder.abandon_call(id);
         }
         if TRUNCATED.iter().any(|words| text.contains(words)) {
-            let spilled = recorder
-                .file()
-                .with_extension("")
-                .join("tool-results")
-                .join(format!("{id}.txt"));
-            let is_plain_name = id
-                .chars()
-                .all(|character| character.is_alphanumeric() || character == '_');
-            let whole = if is_plain_name {
-                recorder.read_spilled(&spilled)
-            } else {
-                None
-            };
-            recorder.set_output(id, whole.as_deref());
+            recorder.set_output(id, spilled_output(id, recorder).as_deref());
         } else {
-            recorder.add_output(id, text);
+            recorder.add_output(id, &text);
         }
         let code = match details.return_code_interpretation {
             _ if is_error => failure,
@@ -304,6 +273,15 @@ impl ClaudeCode {
             }
         }
     }
+}
+
+/// The host keeps a long output in a file that is named after its call.
+fn spilled_output(id: &str, recorder: &Recorder<'_>) -> Option<String> {
+    if !id.chars().all(|one| one.is_alphanumeric() || one == '_') {
+        return None;
+    }
+    let folder = recorder.file.with_extension("").join("tool-results");
+    recorder.read_spilled(&folder.join(format!("{id}.txt")))
 }
 
 fn between<'t>(text: &'t str, opening: &str, closing: &str) -> Option<&'t str> {

@@ -93,17 +93,13 @@ pub(super) fn recognise(line: &str) -> Option<Box<dyn Host>> {
 
 impl Host for Codex {
     fn read(&mut self, line: &str, recorder: &mut Recorder<'_>) {
-        let Ok(Record {
-            timestamp,
-            kind,
-            payload,
-        }) = serde_json::from_str(line)
-        else {
+        let Ok(record) = serde_json::from_str::<Record<'_>>(line) else {
             return;
         };
+        let (kind, payload) = (record.kind, record.payload);
         let states_folder = kind == "session_meta" || kind == "turn_context";
         let folder = payload.cwd.as_deref().filter(|_| states_folder);
-        recorder.note_line(timestamp.as_deref(), folder);
+        recorder.note_line(record.timestamp.as_deref(), folder);
         if let Some(folder) = folder {
             self.folder = folder.to_owned();
         }
@@ -129,19 +125,13 @@ impl Codex {
             }
             "exec_command_end" | "CommandExecution" => self.read_end(id, payload, recorder),
             "patch_apply_end" | "FileChange" => {
-                for path in parse::<HashMap<String, &RawValue>>(payload.changes)
-                    .unwrap_or_default()
-                    .keys()
-                {
+                let changes: HashMap<String, &RawValue> =
+                    parse(payload.changes).unwrap_or_default();
+                for path in changes.keys() {
                     recorder.start_edit(id, path, &self.folder);
                 }
-                recorder.end_edit(
-                    id,
-                    payload
-                        .status
-                        .as_deref()
-                        .is_none_or(|status| status == "completed"),
-                );
+                let status = payload.status.as_deref();
+                recorder.end_edit(id, matches!(status, None | Some("completed")));
             }
             "item_completed" => {
                 if let Some(item) =
@@ -159,10 +149,7 @@ impl Codex {
         let arguments = serde_json::from_str::<Arguments<'_>>(&json).ok();
         match (payload.name.as_deref().unwrap_or_default(), arguments) {
             ("shell" | "shell_command" | "exec_command", Some(arguments)) => {
-                let folder = join_folders(
-                    &self.folder,
-                    arguments.workdir.as_deref().unwrap_or_default(),
-                );
+                let folder = join_folders(&self.folder, &arguments.workdir.unwrap_or_default());
                 recorder.start_call(id, command_line(arguments.command), &folder);
             }
             ("write_stdin", Some(arguments)) => {
@@ -172,10 +159,7 @@ impl Codex {
                 else {
                     return;
                 };
-                if arguments
-                    .chars
-                    .is_some_and(|typed| typed.contains(INTERRUPT))
-                {
+                if arguments.chars.unwrap_or_default().contains(INTERRUPT) {
                     recorder.abandon_call(call);
                 }
                 self.polls.insert(id.to_owned(), call.clone());

@@ -19,11 +19,8 @@ pub fn text_of(value: Option<&RawValue>) -> String {
         return text;
     }
     let blocks: Vec<Block> = parse(value).unwrap_or_default();
-    blocks
-        .into_iter()
-        .filter_map(|block| block.text)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let texts: Vec<String> = blocks.into_iter().filter_map(|block| block.text).collect();
+    texts.join("\n")
 }
 
 pub fn leading_integer(text: &str) -> Option<i64> {

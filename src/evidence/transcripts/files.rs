@@ -22,7 +22,7 @@ pub fn load(tree: &dyn Tree, reader: &RunReader, paths: &[PathBuf], root: &Path)
     let mut loader = Loader {
         tree,
         reader,
-        root: spellings,
+        root: &spellings,
         read: HashSet::new(),
         found: Vec::new(),
         all: Transcripts::default(),
@@ -42,7 +42,7 @@ struct Loader<'a> {
     tree: &'a dyn Tree,
     reader: &'a RunReader,
     /// The project's folder, as it is given and with its links followed.
-    root: Vec<String>,
+    root: &'a [String],
     read: HashSet<PathBuf>,
     found: Vec<Found>,
     all: Transcripts,
@@ -51,8 +51,8 @@ struct Loader<'a> {
 impl Loader<'_> {
     /// It is this project's wherever it started, and so are its subagents.
     fn add_named(&mut self, file: &Path) {
-        let root = self.root.clone();
-        let with_start = |start: &str| [vec![start.to_owned()], root.clone()].concat();
+        let root = self.root;
+        let with_start = |start: &str| [&[start.to_owned()], root].concat();
         let found = match self.read_file(file, &with_start) {
             Ok(Some(found)) => found,
             Ok(None) => return,
@@ -72,7 +72,7 @@ impl Loader<'_> {
     }
 
     fn add_folder(&mut self, folder: &Path) {
-        let root = self.root.clone();
+        let root = self.root;
         let if_inside = |start: &str| {
             root.iter()
                 .filter(|root| under(root, start).is_some())

@@ -17,7 +17,7 @@ use crate::syntax::time::parse_time;
 pub struct Recorder<'a> {
     tree: &'a dyn Tree,
     reader: &'a RunReader,
-    file: &'a Path,
+    pub file: &'a Path,
     /// Gives the folders that stand for the project, from the one where the transcript started.
     roots: &'a dyn Fn(&str) -> Vec<String>,
     origin: Option<Arc<Origin>>,
@@ -70,10 +70,6 @@ impl<'a> Recorder<'a> {
             edits: HashMap::new(),
             found: Found::default(),
         }
-    }
-
-    pub fn file(&self) -> &Path {
-        self.file
     }
 
     /// It started in another project.
@@ -166,18 +162,16 @@ impl<'a> Recorder<'a> {
                 code,
                 output: call.output.as_deref(),
             };
-            self.found
-                .runs
-                .push(run(self.reader, id, call, ended, Some(exit)));
+            let run = run(self.reader, id, call, ended, Some(exit));
+            self.found.runs.push(run);
         }
     }
 
     /// The call was denied, interrupted or timed out.
     pub fn abandon_call(&mut self, id: &str) {
         if let (Some(ended), Some(call)) = (self.moment(), self.calls.remove(id)) {
-            self.found
-                .runs
-                .push(run(self.reader, id, &call, ended, None));
+            let run = run(self.reader, id, &call, ended, None);
+            self.found.runs.push(run);
         }
     }
 
@@ -217,14 +211,11 @@ impl<'a> Recorder<'a> {
 
     /// A call that never ended has no outcome.
     pub fn finish(mut self) -> Found {
+        let runs = &mut self.found.runs;
         for (id, call) in self.calls {
-            self.found
-                .runs
-                .push(run(self.reader, &id, &call, call.began.clone(), None));
+            runs.push(run(self.reader, &id, &call, call.began.clone(), None));
         }
-        self.found
-            .runs
-            .sort_by_key(|run| (run.ended.line.number, run.id.clone()));
+        runs.sort_by_key(|run| (run.ended.line.number, run.id.clone()));
         self.found
     }
 }
