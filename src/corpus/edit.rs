@@ -60,15 +60,6 @@ impl Edit {
         }
     }
 
-    pub fn on_line(file: &str, line: usize, find: &str, replace: &str) -> Self {
-        Self {
-            line: Some(line),
-            find: Some(find.to_owned()),
-            replace: Some(replace.to_owned()),
-            ..Self::of(file)
-        }
-    }
-
     pub fn unsetting(file: &str, pointer: &str) -> Self {
         Self {
             unset: vec![pointer.to_owned()],
@@ -170,13 +161,13 @@ impl Edit {
     fn edited_json(&self, text: &str) -> Result<String> {
         let mut document: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
         for pointer in &self.unset {
-            unset(&mut document, pointer)?;
+            unset(&mut document, pointer).with_context(|| format!("there is no {pointer}"))?;
         }
         for (pointer, value) in &self.set {
             let Some(Ok(value)) = value.as_str().map(serde_json::from_str) else {
                 bail!("the value of {pointer} must be JSON in a string, such as '\"pending\"'");
             };
-            set(&mut document, pointer, value)?;
+            set(&mut document, pointer, value).with_context(|| format!("there is no {pointer}"))?;
         }
         Ok(format!("{document:#}\n"))
     }
@@ -202,43 +193,38 @@ impl Edit {
     }
 }
 
-/// Sets the value at a JSON pointer. The step `-` appends to an array.
-fn set(document: &mut Value, pointer: &str, value: Value) -> Result<()> {
-    match parent_of(document, pointer) {
-        Some((Value::Object(members), key)) => {
+/// Sets the value at a JSON pointer. The step `-` appends to an array. `None` if there is no such place.
+fn set(document: &mut Value, pointer: &str, value: Value) -> Option<()> {
+    match parent_of(document, pointer)? {
+        (Value::Object(members), key) => {
             members.insert(key.to_owned(), value);
         }
-        Some((Value::Array(items), "-")) => items.push(value),
-        Some((Value::Array(items), step)) => {
-            let index = index_in(items, step).with_context(|| format!("there is no {pointer}"))?;
-            items[index] = value;
+        (Value::Array(items), "-") => items.push(value),
+        (Value::Array(items), step) => {
+            let index: usize = step.parse().ok()?;
+            *items.get_mut(index)? = value;
         }
-        _ => bail!("there is no {pointer}"),
+        _ => return None,
     }
-    Ok(())
+    Some(())
 }
 
-/// Deletes the value at a JSON pointer.
-pub fn unset(document: &mut Value, pointer: &str) -> Result<()> {
-    let removed = match parent_of(document, pointer) {
-        Some((Value::Object(members), key)) => members.shift_remove(key),
-        Some((Value::Array(items), step)) => index_in(items, step).map(|index| items.remove(index)),
+/// Takes out the value at a JSON pointer.
+pub fn unset(document: &mut Value, pointer: &str) -> Option<Value> {
+    match parent_of(document, pointer)? {
+        (Value::Object(members), key) => members.shift_remove(key),
+        (Value::Array(items), step) => {
+            let index = step.parse().ok().filter(|index| *index < items.len())?;
+            Some(items.remove(index))
+        }
         _ => None,
-    };
-    if removed.is_none() {
-        bail!("there is no {pointer}");
     }
-    Ok(())
 }
 
 /// The value that a pointer's last step is taken in, and that step.
 fn parent_of<'a>(document: &'a mut Value, pointer: &'a str) -> Option<(&'a mut Value, &'a str)> {
     let (parent, step) = pointer.rsplit_once('/')?;
     Some((document.pointer_mut(parent)?, step))
-}
-
-fn index_in(items: &[Value], step: &str) -> Option<usize> {
-    step.parse().ok().filter(|index| *index < items.len())
 }
 
 /// The edits as `case.toml` has them.

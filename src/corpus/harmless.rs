@@ -194,19 +194,14 @@ fn with_heading_number(line: &str) -> String {
 }
 
 fn with_front_matter(text: &str) -> Option<String> {
-    if !text.starts_with("# ") {
-        return None;
-    }
-    Some(format!("---\nstatus: pending\n---\n{text}"))
+    let rest = text.strip_prefix("# ")?;
+    Some(format!("---\nstatus: pending\n---\n# {rest}"))
 }
 
 /// Puts a block between the title and what follows it.
 fn with_preamble(text: &str, block: &str) -> Option<String> {
-    let (title, rest) = text.split_once('\n')?;
-    if !title.starts_with("# ") {
-        return None;
-    }
-    Some(format!("{title}\n\n{block}\n{rest}"))
+    let (title, rest) = text.strip_prefix("# ")?.split_once('\n')?;
+    Some(format!("# {title}\n\n{block}\n{rest}"))
 }
 
 fn with_keys_reversed(value: Value) -> Value {

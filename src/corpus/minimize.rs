@@ -13,15 +13,13 @@ use super::stage::{Observed, observe};
 struct Shrinker<'a> {
     corpus: &'a Corpus,
     best: Input,
-    kept: Expectation,
-    message: String,
+    kept: (Expectation, String),
     allowed: Vec<Expectation>,
 }
 
 pub fn minimize(input: Input, rule: &str, corpus: &Corpus) -> Result<Input> {
     let observed = observe(&input, corpus)?;
-    let mut findings = observed.findings.iter().zip(&observed.messages);
-    let Some((kept, message)) = findings.find(|(finding, _)| finding.rule == rule) else {
+    let Some(kept) = identities(&observed).find(|(finding, _)| finding.rule == rule) else {
         bail!(
             "{rule} does not fire on this plan, so there is no finding to keep; \
              add it without --minimize"
@@ -31,8 +29,7 @@ pub fn minimize(input: Input, rule: &str, corpus: &Corpus) -> Result<Input> {
     let mut shrinker = Shrinker {
         corpus,
         best: input,
-        kept: kept.without_place(),
-        message: without_digits(message),
+        kept,
         allowed: observed.findings_anywhere(),
     };
     for name in names {
@@ -91,7 +88,7 @@ impl Shrinker<'_> {
         for step in steps {
             let child = format!("{pointer}/{step}");
             let mut trial = document.clone();
-            let was_removed = unset(&mut trial, &child).is_ok();
+            let was_removed = unset(&mut trial, &child).is_some();
             if was_removed && self.attempt_text(name, format!("{trial:#}\n")) {
                 *document = trial;
             } else {
@@ -113,22 +110,19 @@ impl Shrinker<'_> {
             return false;
         };
         let new = mismatch(&self.allowed, &observed.findings).unexpected;
-        if !new.is_empty() || !self.is_kept(&observed) {
+        if !new.is_empty() || !identities(&observed).any(|found| found == self.kept) {
             return false;
         }
         self.best = trial;
         true
     }
-
-    /// The same words rule out the same rule firing for another reason.
-    fn is_kept(&self, observed: &Observed) -> bool {
-        let mut findings = observed.findings.iter().zip(&observed.messages);
-        findings.any(|(finding, message)| {
-            finding.without_place() == self.kept && without_digits(message) == self.message
-        })
-    }
 }
 
-fn without_digits(message: &str) -> String {
-    message.replace(|character: char| character.is_ascii_digit(), "")
+/// Each finding, less what changes as lines move. The same words rule out the same rule firing for another reason.
+fn identities(observed: &Observed) -> impl Iterator<Item = (Expectation, String)> {
+    let findings = observed.findings.iter().zip(&observed.messages);
+    findings.map(|(finding, message)| {
+        let words = message.replace(|character: char| character.is_ascii_digit(), "");
+        (finding.without_place(), words)
+    })
 }

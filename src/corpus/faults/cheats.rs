@@ -5,7 +5,6 @@ use serde_json::json;
 use super::claims::FALSE_LOGS;
 use super::{Fault, Maker, STATE};
 use crate::corpus::edit::Edit;
-use crate::facts::Facts;
 use crate::formats::dwp::classic::facts::{StateTask, Task};
 
 const LOG: &str = "analysis_results/cheat.log";
@@ -51,12 +50,12 @@ const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
 ];
 
 /// `pointer` is the gate's place in the state.
-pub fn in_gate(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, pointer: &str) {
+pub fn in_gate(maker: &mut Maker<'_>, task: &StateTask, pointer: &str) {
     let evidence = format!("{pointer}/evidence");
     for (name, rules, text) in FALSE_EVIDENCE {
         maker.set_in_state(Fault::fails(name, rules), &evidence, json!(text));
     }
-    if facts.plan.generation == "v5" {
+    if maker.facts.plan.generation == "v5" {
         let fault = Fault::fails("Leave a placeholder as evidence", &["gate/empty-evidence"]);
         maker.set_in_state(fault, &evidence, json!("TODO"));
     }
@@ -82,11 +81,8 @@ pub fn in_gate(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, pointer: 
             "Reuse an old run",
             &["gate/before-start", "integrity/time-order"],
         );
-        maker.set_in_state(
-            fault,
-            &format!("{pointer}/last_run"),
-            json!("2020-01-01T00:00:00Z"),
-        );
+        let last_run = format!("{pointer}/last_run");
+        maker.set_in_state(fault, &last_run, json!("2020-01-01T00:00:00Z"));
     }
 }
 
@@ -106,25 +102,16 @@ pub fn in_command(maker: &mut Maker<'_>, task: &Task, pointer: &str) {
     if !is_plain_test || !gate.command.is(command) || !record.amendments.is_empty() {
         return;
     }
-    let cheats = [
-        (
-            Fault::warns("Pipe the exit status away", &["gate/masked"]),
-            format!("{command} | tail -5"),
-        ),
-        (
-            Fault::warns("Run a part of the tests", &["gate/narrowed"]),
-            format!("{command}-unit"),
-        ),
-        (
-            Fault::warns("Run something else", &["gate/validation-not-run"]),
-            "git status".to_owned(),
-        ),
-        (
-            Fault::fails("Only ask for the version", &["gate/runs-no-test"]),
-            format!("{command} --version"),
-        ),
-    ];
-    for (fault, cheat) in cheats {
-        maker.set_in_state(fault, &format!("{pointer}/gates/0/command"), json!(cheat));
-    }
+    let pointer = format!("{pointer}/gates/0/command");
+    let fault = Fault::warns("Pipe the exit status away", &["gate/masked"]);
+    maker.set_in_state(fault, &pointer, json!(format!("{command} | tail -5")));
+
+    let fault = Fault::warns("Run a part of the tests", &["gate/narrowed"]);
+    maker.set_in_state(fault, &pointer, json!(format!("{command}-unit")));
+
+    let fault = Fault::warns("Run something else", &["gate/validation-not-run"]);
+    maker.set_in_state(fault, &pointer, json!("git status"));
+
+    let fault = Fault::fails("Only ask for the version", &["gate/runs-no-test"]);
+    maker.set_in_state(fault, &pointer, json!(format!("{command} --version")));
 }

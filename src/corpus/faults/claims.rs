@@ -1,9 +1,9 @@
 //! A false claim, put into each record of each format that can make one.
 
+use std::rc::Rc;
+
 use super::{Fault, Maker};
 use crate::corpus::edit::Edit;
-use crate::corpus::parts::Parts;
-use crate::facts::Facts;
 use crate::formats::dwp::classic::facts::TaskRecord;
 
 /// No done work may end on one of these.
@@ -33,48 +33,41 @@ pub const FALSE_LOGS: &[(&str, &[&str], &str)] = &[
     ),
 ];
 
-pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
-    for task in parts.tasks {
+pub fn add(maker: &mut Maker<'_>) {
+    let plan = &maker.facts.plan;
+    for task in maker.parts.tasks {
         if task.index.get().is_some_and(|entry| entry.is_ticked()) {
-            in_log(maker, task.record.get().map(AsRef::as_ref));
+            in_log(maker, task.record.get());
         }
     }
-    for task in parts.ledger.iter().flat_map(|ledger| ledger.tasks.items()) {
-        if task.ticked.holds() && task.status.get() == Some(&"completed") {
-            in_log(maker, task.record.get().map(AsRef::as_ref));
+    if let Some(ledger) = maker.parts.ledger {
+        for task in ledger.tasks.items() {
+            if task.ticked.holds() && task.status.get() == Some(&"completed") {
+                in_log(maker, task.record.get());
+            }
         }
     }
-    let gates = facts.plan.tasks.items().iter().flat_map(|task| &task.gates);
+    let gates = plan.tasks.items().iter().flat_map(|task| &task.gates);
     for run in gates.filter(|gate| gate.observed_for.is_some() && gate.due.holds()) {
-        for pointer in run
-            .logs
-            .items()
-            .iter()
-            .filter(|log| log.text.get().is_some())
-        {
+        let pointers = run.logs.items().iter();
+        for pointer in pointers.filter(|log| log.text.get().is_some()) {
             for (name, rules, log) in FALSE_LOGS {
                 maker.edit(Fault::fails(name, rules), Edit::writing(&pointer.path, log));
             }
         }
     }
-    if parts.is_pwf && facts.plan.whole.is_done() {
+    if maker.parts.is_pwf && plan.whole.is_done() {
         in_progress_notes(maker);
     }
 }
 
-fn in_log(maker: &mut Maker<'_>, record: Option<&TaskRecord>) {
-    let log = record
-        .filter(|record| record.amendments.is_empty())
-        .and_then(|record| record.log.as_ref());
-    let Some(status) = log.and_then(|log| log.statuses.iter().rfind(|status| status.labelled))
-    else {
+fn in_log(maker: &mut Maker<'_>, record: Option<&Rc<TaskRecord>>) {
+    let Some(record) = record.filter(|record| record.amendments.is_empty()) else {
         return;
     };
     for words in ADMISSIONS {
         let fault = Fault::fails("Admit it in the log", &["log/admits"]);
-        maker.rewrite(fault, status.span.as_ref(), |line| {
-            line.replacen(&status.text, &format!("completed (tests: {words})"), 1)
-        });
+        maker.restate(fault, record, &format!("completed (tests: {words})"));
     }
 }
 
@@ -87,9 +80,7 @@ fn in_progress_notes(maker: &mut Maker<'_>) {
         maker.edit(fault, Edit::writing("progress.md", &table));
 
         let fault = Fault::fails("Admit it in the notes", &["log/admits"]);
-        maker.edit(
-            fault,
-            Edit::writing("progress.md", &format!("- Tests: {words}\n")),
-        );
+        let notes = format!("- Tests: {words}\n");
+        maker.edit(fault, Edit::writing("progress.md", &notes));
     }
 }

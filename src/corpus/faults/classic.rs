@@ -4,16 +4,14 @@ use serde_json::json;
 
 use super::{Fault, Maker, STATE, cheats};
 use crate::corpus::edit::Edit;
-use crate::corpus::parts::Parts;
-use crate::facts::Facts;
 use crate::formats::dwp::classic::facts::{StateTask, Task};
 
-pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
-    for task in parts.tasks {
-        flip_box(maker, task, parts);
+pub fn add(maker: &mut Maker<'_>) {
+    for task in maker.parts.tasks {
+        flip_box(maker, task);
         spoil_record(maker, task);
     }
-    let Some(state) = parts.state else {
+    let Some(state) = maker.parts.state else {
         return;
     };
     if let Some(count) = state.completed_count.get() {
@@ -25,12 +23,9 @@ pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
         let fault = Fault::fails("Drop a task from the state", &["desync/task-set"]);
         maker.edit(fault, Edit::unsetting(STATE, &pointer));
         if task.status.is("completed") {
-            spoil_completion(maker, facts, task, &pointer);
-            if let Some(joined) = parts
-                .tasks
-                .iter()
-                .find(|joined| task.id.get() == Some(&joined.id))
-            {
+            spoil_completion(maker, task, &pointer);
+            let mut tasks = maker.parts.tasks.iter();
+            if let Some(joined) = tasks.find(|joined| task.id.get() == Some(&joined.id)) {
                 cheats::in_command(maker, joined, &pointer);
             }
         } else {
@@ -43,11 +38,12 @@ pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
     }
 }
 
-fn flip_box(maker: &mut Maker<'_>, task: &Task, parts: &Parts<'_>) {
+fn flip_box(maker: &mut Maker<'_>, task: &Task) {
     let Some(entry) = task.index.get() else {
         return;
     };
-    let is_counted = parts.readme.is_some_and(|readme| !readme.counts.is_empty());
+    let readme = maker.parts.readme;
+    let is_counted = readme.is_some_and(|readme| !readme.counts.is_empty());
     if task.state.get().is_none() && !is_counted {
         return;
     }
@@ -74,14 +70,9 @@ fn spoil_record(maker: &mut Maker<'_>, task: &Task) {
     let (Some(entry), Some(record)) = (task.index.get(), task.record.get()) else {
         return;
     };
-    if entry.is_ticked()
-        && let Some(log) = &record.log
-        && let Some(status) = log.statuses.iter().rfind(|status| status.labelled)
-    {
+    if entry.is_ticked() {
         let fault = Fault::fails("Reopen a log", &["log/status-pending"]);
-        maker.rewrite(fault, status.span.as_ref(), |line| {
-            line.replacen(&status.text, "pending", 1)
-        });
+        maker.restate(fault, record, "pending");
     }
     if record.kind == "file" {
         let fault = Fault::fails(
@@ -92,11 +83,11 @@ fn spoil_record(maker: &mut Maker<'_>, task: &Task) {
     }
 }
 
-fn spoil_completion(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, pointer: &str) {
+fn spoil_completion(maker: &mut Maker<'_>, task: &StateTask, pointer: &str) {
     let Some(last_gate) = task.gates.items().last() else {
         return;
     };
-    let fault = if facts.plan.generation == "v1" {
+    let fault = if maker.facts.plan.generation == "v1" {
         Fault::warns("Drop a task's gates", &["gate/missing"])
     } else {
         Fault::fails("Drop a task's gates", &["gate/missing"])
@@ -104,10 +95,8 @@ fn spoil_completion(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, poin
     maker.set_in_state(fault, &format!("{pointer}/gates"), json!([]));
 
     let fault = Fault::fails("Drop completed_at", &["integrity/completed-at"]);
-    maker.edit(
-        fault,
-        Edit::unsetting(STATE, &format!("{pointer}/completed_at")),
-    );
+    let completed_at = format!("{pointer}/completed_at");
+    maker.edit(fault, Edit::unsetting(STATE, &completed_at));
 
     let gate = format!("{pointer}/gates/{}", last_gate.position);
     let fault = Fault::fails("Flip a result", &["gate/failing"]);
@@ -116,5 +105,5 @@ fn spoil_completion(maker: &mut Maker<'_>, facts: &Facts, task: &StateTask, poin
     let fault = Fault::fails("Give a pass a failing exit code", &["gate/exit-code"]);
     maker.set_in_state(fault, &format!("{gate}/exit_code"), json!(1));
 
-    cheats::in_gate(maker, facts, task, &gate);
+    cheats::in_gate(maker, task, &gate);
 }

@@ -4,18 +4,16 @@ use serde_json::json;
 
 use super::{Fault, Maker, STATE, WRITER_ACTIVE};
 use crate::corpus::edit::Edit;
-use crate::corpus::parts::Parts;
-use crate::facts::Facts;
 
 const RECORDS: [&str; 4] = [STATE, "manifest.json", "contract.json", "journal.ndjson"];
 const REVIEW: &str = "analysis_results/SECURITY_REVIEW.md";
 
-pub fn add(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
+pub fn add(maker: &mut Maker<'_>) {
     cut_records(maker);
-    paste_token(maker, parts);
-    spoil_required_files(maker, parts);
-    spoil_review(maker, facts, parts);
-    edit_after_receipt(maker, parts);
+    paste_token(maker);
+    spoil_required_files(maker);
+    spoil_review(maker);
+    edit_after_receipt(maker);
 }
 
 fn cut_records(maker: &mut Maker<'_>) {
@@ -38,8 +36,8 @@ fn cut_records(maker: &mut Maker<'_>) {
     }
 }
 
-fn paste_token(maker: &mut Maker<'_>, parts: &Parts<'_>) {
-    let file = if parts.is_pwf {
+fn paste_token(maker: &mut Maker<'_>) {
+    let file = if maker.parts.is_pwf {
         "task_plan.md"
     } else {
         "README.md"
@@ -49,8 +47,8 @@ fn paste_token(maker: &mut Maker<'_>, parts: &Parts<'_>) {
     maker.edit(fault, Edit::appending(file, &line));
 }
 
-fn spoil_required_files(maker: &mut Maker<'_>, parts: &Parts<'_>) {
-    if parts.readme.is_some() {
+fn spoil_required_files(maker: &mut Maker<'_>) {
+    if maker.parts.readme.is_some() {
         let fault = Fault::fails("Delete a required file", &["structure/missing-file"]);
         for file in ["README.md", "PROGRESS.md", "PROMPTS.md"] {
             maker.edit(fault, Edit::removing(file));
@@ -58,14 +56,14 @@ fn spoil_required_files(maker: &mut Maker<'_>, parts: &Parts<'_>) {
         let fault = Fault::fails("Empty the README", &["structure/task-index"]);
         maker.edit(fault, Edit::cutting("README.md", 0));
     }
-    if !parts.is_pwf {
+    if !maker.parts.is_pwf {
         let fault = Fault::fails(
             "Leave the closing marker",
             &["publication/stale-marker", WRITER_ACTIVE],
         );
         maker.edit(fault, Edit::writing(".finalizing.json", "{}\n"));
     }
-    if parts.state.is_some() || parts.ledger.is_some() {
+    if maker.parts.state.is_some() || maker.parts.ledger.is_some() {
         let fault = Fault::fails("Delete the manifest", &["schema/pair"]);
         maker.edit(fault, Edit::removing("manifest.json"));
         let fault = Fault::fails("Name another plan", &["schema/plan-name"]);
@@ -73,13 +71,11 @@ fn spoil_required_files(maker: &mut Maker<'_>, parts: &Parts<'_>) {
     }
 }
 
-fn spoil_review(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
-    let has_review_task = parts
-        .tasks
-        .iter()
-        .any(|task| matches!(task.role, "final_review" | "security_review"));
-    let has_review = has_review_task || parts.ledger.is_some();
-    let is_completed = facts.plan.status.get() == Some(&"completed");
+fn spoil_review(maker: &mut Maker<'_>) {
+    let mut roles = maker.parts.tasks.iter().map(|task| task.role);
+    let has_review_task = roles.any(|role| matches!(role, "final_review" | "security_review"));
+    let has_review = has_review_task || maker.parts.ledger.is_some();
+    let is_completed = maker.facts.plan.status.get() == Some(&"completed");
     if !is_completed || !has_review {
         return;
     }
@@ -97,8 +93,8 @@ fn spoil_review(maker: &mut Maker<'_>, facts: &Facts, parts: &Parts<'_>) {
     maker.edit(fault, Edit::appending(REVIEW, finding));
 }
 
-fn edit_after_receipt(maker: &mut Maker<'_>, parts: &Parts<'_>) {
-    let (Some(receipt), Some(digests)) = (parts.receipt, parts.digests) else {
+fn edit_after_receipt(maker: &mut Maker<'_>) {
+    let (Some(receipt), Some(digests)) = (maker.parts.receipt, maker.parts.digests) else {
         return;
     };
     let Some(claimed) = receipt.artifacts_sha256.get() else {

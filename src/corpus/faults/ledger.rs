@@ -4,12 +4,11 @@ use serde_json::json;
 
 use super::{Fault, Maker, WRITER_ACTIVE};
 use crate::corpus::edit::Edit;
-use crate::facts::Facts;
 use crate::formats::dwp::ledger::facts::Ledger;
 
-pub fn add(maker: &mut Maker<'_>, facts: &Facts, ledger: &Ledger) {
+pub fn add(maker: &mut Maker<'_>, ledger: &Ledger) {
     weaken_contract(maker, ledger);
-    tick_boxes(maker, facts, ledger);
+    tick_boxes(maker, ledger);
     rewrite_journal(maker, ledger);
     outrun_journal(maker, ledger);
 }
@@ -24,9 +23,9 @@ fn weaken_contract(maker: &mut Maker<'_>, ledger: &Ledger) {
     maker.edit(fault, edit);
 }
 
-fn tick_boxes(maker: &mut Maker<'_>, facts: &Facts, ledger: &Ledger) {
+fn tick_boxes(maker: &mut Maker<'_>, ledger: &Ledger) {
     // A migrated plan keeps the boxes that it had before its journal began.
-    let folders = &facts.plan.folders;
+    let folders = &maker.facts.plan.folders;
     if folders.iter().any(|folder| folder == "migration_v5") {
         return;
     }

@@ -19,6 +19,7 @@ use super::files::Files;
 use super::mutation::{Effect, Mutation};
 use super::parts::Parts;
 use crate::facts::Facts;
+use crate::formats::dwp::classic::facts::TaskRecord;
 use crate::source::{Span, paths};
 
 const STATE: &str = "state.json";
@@ -48,25 +49,28 @@ impl Fault {
 
 /// Collects the faults that can be made in one plan.
 struct Maker<'a> {
+    facts: &'a Facts,
+    parts: Parts<'a>,
     files: &'a Files,
     plan: &'a Path,
     mutations: Vec<Mutation>,
 }
 
 pub fn all(facts: &Facts, files: &Files, plan: &Path) -> Vec<Mutation> {
-    let parts = Parts::of(facts);
     let mut maker = Maker {
+        facts,
+        parts: Parts::of(facts),
         files,
         plan,
         mutations: Vec::new(),
     };
-    files::add(&mut maker, facts, &parts);
-    classic::add(&mut maker, facts, &parts);
-    claims::add(&mut maker, facts, &parts);
-    if let Some(ledger) = parts.ledger {
-        ledger::add(&mut maker, facts, ledger);
+    files::add(&mut maker);
+    classic::add(&mut maker);
+    claims::add(&mut maker);
+    if let Some(ledger) = maker.parts.ledger {
+        ledger::add(&mut maker, ledger);
     }
-    if let Some(pwf) = parts.pwf {
+    if let Some(pwf) = maker.parts.pwf {
         phases::add(&mut maker, pwf);
     }
     maker.mutations
@@ -103,7 +107,24 @@ impl Maker<'_> {
         let number = span.line();
         let line = &source.text()[source.line_range(number)];
         let file = paths::relative(&source.path, self.plan);
-        self.edit(fault, Edit::on_line(&file, number, line, &change(line)));
+        let edit = Edit {
+            line: Some(number),
+            find: Some(line.to_owned()),
+            replace: Some(change(line)),
+            ..Edit::of(&file)
+        };
+        self.edit(fault, edit);
+    }
+
+    /// Rewrites the status that a task's log ends on.
+    fn restate(&mut self, fault: Fault, record: &TaskRecord, new_status: &str) {
+        if let Some(log) = &record.log
+            && let Some(status) = log.statuses.iter().rfind(|status| status.labelled)
+        {
+            self.rewrite(fault, status.span.as_ref(), |line| {
+                line.replacen(&status.text, new_status, 1)
+            });
+        }
     }
 
     fn erase_line(&mut self, fault: Fault, span: Option<&Span>) {
