@@ -1,9 +1,9 @@
 //! `corpus`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use clap::Parser;
 
 use super::flags::{self, Flags};
@@ -12,9 +12,9 @@ use crate::corpus::add::{Addition, add};
 use crate::corpus::checker::Checker;
 use crate::corpus::grade::{Grading, grade};
 use crate::corpus::mutate::{Sampling, mutate};
-use crate::corpus::{self, Answer, CaseOptions, Corpus, bless, coverage, export};
+use crate::corpus::{self, Answer, Corpus, bless, coverage, export};
 use crate::finding::Verdict;
-use crate::session::Options;
+use crate::session::Request;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -132,33 +132,23 @@ impl From<AddArguments> for Addition {
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
-    let request = flags::request(Options {
-        rules: arguments.rules,
-        ..Options::default()
-    })?;
+    let request = flags::request_with_rules(arguments.rules)?;
     let corpus = Corpus::open(&arguments.corpus, request, parse_case_options)?;
-    let outcome = dispatch(&corpus, arguments.command)?;
-    print_lines(&outcome.text)?;
-    Ok(if outcome.passed { 0 } else { 1 })
-}
-
-fn dispatch(corpus: &Corpus, command: Command) -> Result<Answer> {
-    match command {
-        Command::Run(arguments) => run_cases(corpus, arguments),
-        Command::Add(arguments) => add(corpus, &arguments.into()),
-        Command::Bless { filter, verdicts } => bless::bless(corpus, filter.as_deref(), verdicts),
-        Command::Coverage { page: false } => coverage::coverage(corpus),
-        Command::Coverage { page: true } => coverage::page(corpus),
+    let answer = match arguments.command {
+        Command::Run(arguments) => run_cases(&corpus, arguments),
+        Command::Add(arguments) => add(&corpus, &arguments.into()),
+        Command::Bless { filter, verdicts } => bless::bless(&corpus, filter.as_deref(), verdicts),
+        Command::Coverage { page: false } => coverage::coverage(&corpus),
+        Command::Coverage { page: true } => coverage::page(&corpus),
         Command::Mutate {
             filter,
             seed,
             sites,
-        } => {
-            let sites = sites.into();
-            mutate(corpus, filter.as_deref(), Sampling { seed, sites })
-        }
-        Command::Export { destination } => export::export(corpus, &destination),
-    }
+        } => mutate(&corpus, filter.as_deref(), Sampling { seed, sites }),
+        Command::Export { destination } => export::export(&corpus, &destination),
+    }?;
+    print_lines(&answer.text)?;
+    Ok(if answer.passed { 0 } else { 1 })
 }
 
 fn run_cases(corpus: &Corpus, arguments: RunArguments) -> Result<Answer> {
@@ -185,16 +175,13 @@ struct CaseFlags {
     flags: Flags,
 }
 
-fn parse_case_options(arguments: &[&str]) -> Result<CaseOptions> {
-    match CaseFlags::try_parse_from(arguments) {
-        Ok(parsed) => Ok(CaseOptions {
-            repository: parsed.repo,
-            options: parsed.flags.into(),
-        }),
-        Err(error) => {
-            let message = error.to_string();
-            let first_line = message.lines().next().unwrap_or_default();
-            bail!("its options: {first_line}")
-        }
-    }
+fn parse_case_options(root: &Path, arguments: &[&str]) -> Result<Request> {
+    let parsed = CaseFlags::try_parse_from(arguments).map_err(|error| {
+        let message = error.to_string();
+        let first_line = message.lines().next().unwrap_or_default();
+        anyhow!("its options: {first_line}")
+    })?;
+    let mut request = Request::new(root.to_owned(), parsed.flags.into());
+    request.repository = parsed.repo;
+    Ok(request)
 }

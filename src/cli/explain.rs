@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::rules::{Folders, selected};
 use super::{phrases, print_lines};
-use crate::corpus::examples::{Example, Excerpt};
+use crate::corpus::examples::{self, Example};
 use crate::engine::rules::{Rule, covers};
 use crate::text::squeeze;
 
@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         return Ok(0);
     }
     let rules = selected(&set, Some(&arguments.id))?;
-    let examples = arguments.folders.examples(&rules)?;
+    let examples = examples::of_rules(&rules, &arguments.folders.corpus)?;
     let mut pages = Vec::new();
     for rule in rules {
         let mut page = String::new();
@@ -56,20 +56,17 @@ fn write_description(page: &mut String, rule: &Rule) -> Result<()> {
 }
 
 fn write_example(page: &mut String, example: &Example) -> Result<()> {
-    writeln!(page, "\nBad: {}", example.caption())?;
-    write_excerpts(page, &example.bad)?;
+    write_list(page, &format!("Bad: {}", example.caption), &example.bad)?;
     if !example.good.is_empty() {
-        writeln!(page, "\n{}:", example.good_title())?;
-        write_excerpts(page, &example.good)?;
+        write_list(page, &format!("{}:", example.good_title), &example.good)?;
     }
     Ok(())
 }
 
-fn write_excerpts(page: &mut String, excerpts: &[Excerpt]) -> Result<()> {
-    for excerpt in excerpts {
-        for line in excerpt.drawn() {
-            writeln!(page, "  {line}")?;
-        }
+fn write_list(page: &mut String, title: &str, lines: &[String]) -> Result<()> {
+    writeln!(page, "\n{title}")?;
+    for line in lines {
+        writeln!(page, "  {line}")?;
     }
     Ok(())
 }

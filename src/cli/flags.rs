@@ -18,7 +18,7 @@ use crate::session::{ConfigChoice, Options, Request};
 use crate::syntax::time::parse_time_or_day_start;
 use crate::text::parse_duration;
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(clap::Args)]
 pub struct Flags {
     /// Check this plan: a folder name, a number, a slug, `latest` or a path. Repeatable
     #[arg(long, value_name = "NAME_OR_PATH")]
@@ -144,6 +144,14 @@ pub fn request(options: impl Into<Options>) -> Result<Request> {
         environment: environment(),
         // Windows keeps the working directory as it was typed.
         ..Request::new(typed_paths::as_listed(&directory), options)
+    })
+}
+
+/// For the commands whose only such flag is `--rules`.
+pub fn request_with_rules(rules: Vec<PathBuf>) -> Result<Request> {
+    request(Options {
+        rules,
+        ..Options::default()
     })
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{DEFAULT_CORPUS, flags, print_lines};
 use crate::corpus::scaffold::{Choice, Scaffold, scaffold};
-use crate::session::{Options, Request};
+use crate::session::Request;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,10 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<u8> {
-    let request = flags::request(Options {
-        rules: Vec::from_iter(arguments.rules),
-        ..Options::default()
-    })?;
+    let request = flags::request_with_rules(Vec::from_iter(arguments.rules))?;
     let scaffold = scaffold(&request, &arguments.corpus, &arguments.id)?;
 
     let mut text = String::new();

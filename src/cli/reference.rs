@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use crate::corpus::examples::{Example, Excerpt};
+use crate::corpus::examples::Example;
 use crate::engine::rules::Rule;
 use crate::output::safe;
 use crate::text::squeeze;
@@ -56,26 +56,24 @@ fn write_rule(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_example(example: &Example, out: &mut dyn Write) -> io::Result<()> {
-    let caption = safe::plain(&example.caption()).replace('<', "\\<");
+    let caption = safe::plain(&example.caption).replace('<', "\\<");
     writeln!(out, "\n**Bad:** {caption}")?;
     write_excerpts(&example.bad, out)?;
     if !example.good.is_empty() {
-        writeln!(out, "\n**{}:**", example.good_title())?;
+        writeln!(out, "\n**{}:**", example.good_title)?;
         write_excerpts(&example.good, out)?;
     }
     Ok(())
 }
 
 /// Each line has a margin, so no fence in a plan can close the block.
-fn write_excerpts(excerpts: &[Excerpt], out: &mut dyn Write) -> io::Result<()> {
-    if excerpts.is_empty() {
+fn write_excerpts(lines: &[String], out: &mut dyn Write) -> io::Result<()> {
+    if lines.is_empty() {
         return Ok(());
     }
     writeln!(out, "\n```text")?;
-    for excerpt in excerpts {
-        for line in excerpt.drawn() {
-            writeln!(out, "{}", safe::plain(&line))?;
-        }
+    for line in lines {
+        writeln!(out, "{}", safe::plain(line))?;
     }
     writeln!(out, "```")
 }

@@ -1,6 +1,5 @@
 //! `rules`, and what it shares with `explain`.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,10 +8,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{DEFAULT_CORPUS, flags, print, reference};
-use crate::corpus::examples::{Example, Examples};
+use crate::corpus::examples;
 use crate::engine::rules::{Rule, RuleSet, covers};
 use crate::output::safe;
-use crate::session::{Options, Session};
+use crate::session::Session;
 use crate::text::squeeze;
 
 #[derive(clap::Args)]
@@ -43,39 +42,12 @@ pub struct Folders {
     rules: Vec<PathBuf>,
     /// Take the examples of added rules from this corpus
     #[arg(long, value_name = "DIR", default_value = DEFAULT_CORPUS)]
-    corpus: PathBuf,
+    pub corpus: PathBuf,
 }
 
 impl Folders {
     pub fn rule_set(&self) -> Result<Arc<RuleSet>> {
-        let request = flags::request(Options {
-            rules: self.rules.clone(),
-            ..Options::default()
-        })?;
-        Session::default().rules(&request)
-    }
-
-    /// By rule id. A built-in rule's example is from the shipped corpus, and a team's from the team's.
-    pub fn examples(&self, rules: &[&Rule]) -> Result<HashMap<String, Example>> {
-        let mut examples = HashMap::new();
-        for built_in in [true, false] {
-            let mut rules = rules.to_vec();
-            rules.retain(|rule| rule.built_in == built_in);
-            if rules.is_empty() {
-                continue;
-            }
-            let cases = if built_in {
-                Examples::shipped()
-            } else {
-                Examples::in_folder(&self.corpus)?
-            };
-            for rule in rules {
-                if let Some(example) = cases.of_rule(rule) {
-                    examples.insert(rule.id.clone(), example);
-                }
-            }
-        }
-        Ok(examples)
+        Session::default().rules(&flags::request_with_rules(self.rules.clone())?)
     }
 }
 
@@ -96,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         ListFormat::Human => print(|out| write_table(&rules, out))?,
         ListFormat::Json => print(|out| write_json(&rules, out))?,
         ListFormat::Markdown => {
-            let examples = arguments.folders.examples(&rules)?;
+            let examples = examples::of_rules(&rules, &arguments.folders.corpus)?;
             print(|out| reference::write(&rules, &examples, out))?;
         }
     }

@@ -56,6 +56,7 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Answer> {
         None => format!("{}.", addition.name.replace(['-', '_'], " ")),
     };
     let case = Case {
+        name: addition.name.clone(),
         purpose,
         verdict: addition.verdict,
         findings: expected(corpus, addition, &observed)?,
@@ -89,7 +90,7 @@ fn new_folder(corpus: &Corpus, addition: &Addition) -> Result<PathBuf> {
     if !is_plain_name(name) {
         bail!("a case's name is letters, digits, dots, hyphens and underscores");
     }
-    for taken in &corpus.names {
+    for taken in &corpus.listing.names {
         if paths::last_part(taken) == name {
             bail!("there is already a case {taken}; choose another name");
         }
@@ -203,9 +204,7 @@ fn expected(corpus: &Corpus, addition: &Addition, observed: &Observed) -> Result
     };
     let mut findings = observed.findings.clone();
     findings.retain(|finding| allowed_levels.contains(&finding.level.as_str()));
-    if let Some(not_rule) = &addition.not_rule {
-        findings.retain(|finding| finding.rule != *not_rule);
-    }
+    findings.retain(|finding| Some(&finding.rule) != addition.not_rule.as_ref());
     if let Some(rule) = &addition.rule
         && findings.iter().all(|finding| finding.rule != *rule)
     {
@@ -248,7 +247,6 @@ fn save(case: &Case, folder: &Path) -> Result<()> {
             }),
         }
     }
-    fs::create_dir_all(folder)?;
     stored.write(folder)?;
     fs::write(folder.join(CASE_FILE), keys(case) + &edit::to_toml(&edits)?)?;
     Ok(())

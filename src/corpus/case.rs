@@ -66,8 +66,8 @@ struct Before {
     edit: Vec<Edit>,
 }
 
-#[derive(Clone)]
 pub struct Case {
+    pub name: String,
     pub purpose: String,
     pub verdict: Verdict,
     pub findings: Vec<Expectation>,
@@ -119,8 +119,8 @@ impl Case {
         };
 
         let mut before = None;
-        if file.before.is_some() || store.has_part(name, "before") {
-            store.add_part(name, "before", "", &mut files)?;
+        let has_before_folder = store.add_part(name, "before", "", &mut files)?;
+        if has_before_folder || file.before.is_some() {
             apply(&file.before.unwrap_or_default().edit, &mut files, &stored)?;
             before = Some(files.clone());
         }
@@ -152,6 +152,7 @@ impl Case {
             rules: file.rules.iter().map(|path| store.resolve(path)).collect(),
         };
         Ok(Self {
+            name: name.to_owned(),
             purpose: file.purpose,
             verdict: file.verdict,
             findings: file.findings,

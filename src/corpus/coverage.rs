@@ -6,7 +6,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::case::{Case, Input};
+use super::case::Case;
 use super::run::difference;
 use super::stage::{Observed, observe};
 use super::{Answer, Corpus, folder_of};
@@ -19,14 +19,6 @@ use crate::text::{counted, listed};
 struct Cases<'a> {
     tripping: BTreeSet<&'a str>,
     holding: usize,
-}
-
-#[derive(Default)]
-struct Survey<'a> {
-    by_rule: HashMap<&'a str, Cases<'a>>,
-    /// The last case that had each input.
-    by_input: HashMap<&'a Input, &'a str>,
-    faults: Vec<String>,
 }
 
 /// A team's corpus answers for the team's rules alone.
@@ -53,30 +45,53 @@ fn by_clause(corpus: &Corpus) -> BTreeMap<&str, Vec<&Rule>> {
 
 pub fn coverage(corpus: &Corpus) -> Result<Answer> {
     let results = corpus.each(None, |case| Ok((observe(&case.input, corpus)?, case)))?;
-    let mut survey = Survey::default();
-    for file in &corpus.strays {
-        let fault = format!("orphan: {file} belongs to no case");
-        survey.faults.push(fault);
+    let mut faults = Vec::new();
+    for file in &corpus.listing.strays {
+        faults.push(format!("orphan: {file} belongs to no case"));
     }
+    let mut last_with_input = HashMap::new();
     for (name, result) in &results {
         match result {
             Ok((observed, case)) => {
-                survey.lint(corpus, name, case, observed);
-                survey.count(name, case, observed);
+                faults.extend(lint(corpus, case, observed));
+                if let Some(twin) = last_with_input.insert(&case.input, name) {
+                    faults.push(format!(
+                        "duplicate: {name} has the same files and options as {twin}"
+                    ));
+                }
             }
-            Err(error) => {
-                let fault = format!("orphan: {name} cannot be run: {error:#}");
-                survey.faults.push(fault);
-            }
+            Err(error) => faults.push(format!("orphan: {name} cannot be run: {error:#}")),
         }
     }
+    let mut by_rule = cases_by_rule(results.values().flatten());
     let rules = covered_rules(corpus);
-    for rule in &rules {
-        survey.require_cases(&rule.id);
+    for Rule { id, .. } in &rules {
+        let cases = by_rule.entry(id).or_default();
+        if cases.tripping.is_empty() {
+            faults.push(format!("uncovered: no passing case trips {id}"));
+        }
+        if cases.holding == 0 {
+            faults.push(format!(
+                "uncovered: {id} applies and holds in no passing case"
+            ));
+        }
     }
 
-    let mut text = survey.table(corpus)?;
-    for fault in &survey.faults {
+    let mut text = String::new();
+    for (clause, rules) in by_clause(corpus) {
+        writeln!(text, "{clause}")?;
+        for Rule { id, .. } in rules {
+            let cases = by_rule.entry(id).or_default();
+            writeln!(
+                text,
+                "  {id:30} holds in {:3}, trips in {:2}: {}",
+                cases.holding,
+                cases.tripping.len(),
+                listed(&cases.tripping, 2)
+            )?;
+        }
+    }
+    for fault in &faults {
         writeln!(text, "FAIL {fault}")?;
     }
     writeln!(
@@ -84,80 +99,47 @@ pub fn coverage(corpus: &Corpus) -> Result<Answer> {
         "{}, {}, {}",
         counted(rules.len(), "rule"),
         counted(results.len(), "case"),
-        counted(survey.faults.len(), "fault")
+        counted(faults.len(), "fault")
     )?;
     Ok(Answer {
         text,
-        passed: survey.faults.is_empty(),
+        passed: faults.is_empty(),
     })
 }
 
-impl<'a> Survey<'a> {
-    fn lint(&mut self, corpus: &Corpus, name: &'a str, case: &'a Case, observed: &Observed) {
-        for finding in &case.findings {
-            // A case may bring rules of its own, which only its run knows.
-            if !observed.has_finding_of(&finding.rule)
-                && let Err(error) = corpus.rules.find(&finding.rule)
-            {
-                self.faults.push(format!("orphan: {name}: {error}"));
-            }
-        }
-        let folder = folder_of(case.verdict);
-        if name.split('/').next() != Some(folder) {
-            let fault = format!("misplaced: {name} belongs in {folder}/");
-            self.faults.push(fault);
-        }
-        if let Some(twin) = self.by_input.insert(&case.input, name) {
-            let fault = format!("duplicate: {name} has the same files and options as {twin}");
-            self.faults.push(fault);
+fn lint(corpus: &Corpus, case: &Case, observed: &Observed) -> Vec<String> {
+    let name = &case.name;
+    let mut faults = Vec::new();
+    for finding in &case.findings {
+        // A case may bring rules of its own, which only its run knows.
+        if !observed.has_finding_of(&finding.rule)
+            && let Err(error) = corpus.rules.find(&finding.rule)
+        {
+            faults.push(format!("orphan: {name}: {error}"));
         }
     }
+    let folder = folder_of(case.verdict);
+    if name.split('/').next() != Some(folder) {
+        faults.push(format!("misplaced: {name} belongs in {folder}/"));
+    }
+    faults
+}
 
-    fn count(&mut self, name: &'a str, case: &Case, observed: &'a Observed) {
-        // A red case shows nothing about its rules yet.
-        if difference(case, observed).is_some() {
-            return;
-        }
+fn cases_by_rule<'a>(
+    runs: impl Iterator<Item = &'a (Observed, Case)>,
+) -> HashMap<&'a str, Cases<'a>> {
+    let mut by_rule: HashMap<&str, Cases<'_>> = HashMap::new();
+    // A red case shows nothing about its rules yet.
+    for (observed, case) in runs.filter(|(observed, case)| difference(case, observed).is_none()) {
         for finding in &observed.findings {
-            let cases = self.by_rule.entry(&finding.rule).or_default();
-            cases.tripping.insert(name);
+            let cases = by_rule.entry(&finding.rule).or_default();
+            cases.tripping.insert(&case.name);
         }
         for rule in &observed.held {
-            self.by_rule.entry(rule).or_default().holding += 1;
+            by_rule.entry(rule).or_default().holding += 1;
         }
     }
-
-    fn require_cases(&mut self, rule: &'a str) {
-        let cases = self.by_rule.entry(rule).or_default();
-        if cases.tripping.is_empty() {
-            let fault = format!("uncovered: no passing case trips {rule}");
-            self.faults.push(fault);
-        }
-        if cases.holding == 0 {
-            let fault = format!("uncovered: {rule} applies and holds in no passing case");
-            self.faults.push(fault);
-        }
-    }
-
-    fn table(&self, corpus: &Corpus) -> Result<String> {
-        let mut text = String::new();
-        let none = Cases::default();
-        for (clause, rules) in by_clause(corpus) {
-            writeln!(text, "{clause}")?;
-            for rule in rules {
-                let cases = self.by_rule.get(rule.id.as_str()).unwrap_or(&none);
-                writeln!(
-                    text,
-                    "  {:30} holds in {:3}, trips in {:2}: {}",
-                    rule.id,
-                    cases.holding,
-                    cases.tripping.len(),
-                    listed(&cases.tripping, 2)
-                )?;
-            }
-        }
-        Ok(text)
-    }
+    by_rule
 }
 
 #[derive(Deserialize)]

@@ -4,36 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::case::Case;
-use super::expectation::Expectation;
-use super::files::Files;
 use super::stage::NOW;
 use super::{Answer, Corpus};
-use crate::finding::Verdict;
 use crate::text::counted;
-
-#[derive(Serialize)]
-struct Index {
-    version: u32,
-    now: &'static str,
-    cases: Vec<Exported>,
-}
-
-#[derive(Serialize)]
-struct Exported {
-    name: String,
-    purpose: String,
-    project: String,
-    plan: Option<String>,
-    before: Option<String>,
-    plain: bool,
-    options: Vec<String>,
-    verdict: Verdict,
-    exit_code: u8,
-    findings: Vec<Expectation>,
-}
 
 pub fn export(corpus: &Corpus, destination: &Path) -> Result<Answer> {
     if let Ok(mut entries) = destination.read_dir()
@@ -41,54 +17,42 @@ pub fn export(corpus: &Corpus, destination: &Path) -> Result<Answer> {
     {
         bail!("{} is not empty", destination.display());
     }
-    let mut index = Index {
-        version: 1,
-        now: NOW,
-        cases: Vec::new(),
-    };
+    let mut cases = Vec::new();
     for (name, case) in corpus.each(None, Ok)? {
-        let exported = export_case(name, case?, destination);
-        let exported = exported.with_context(|| format!("cannot export {name}"))?;
-        index.cases.push(exported);
+        let entry = export_case(&case?, destination);
+        cases.push(entry.with_context(|| format!("cannot export {name}"))?);
     }
-    let json = serde_json::to_string_pretty(&index)? + "\n";
-    fs::write(destination.join("index.json"), json)?;
+    let index = json!({ "version": 1, "now": NOW, "cases": cases });
+    fs::write(destination.join("index.json"), format!("{index:#}\n"))?;
 
-    let cases = counted(index.cases.len(), "case");
+    let cases = counted(cases.len(), "case");
     let text = format!("Exported {cases} to {}.\n", destination.display());
     Ok(Answer { text, passed: true })
 }
 
-fn export_case(name: &str, case: Case, destination: &Path) -> Result<Exported> {
-    let input = case.input;
+/// Gives the case's entry in the index.
+fn export_case(case: &Case, destination: &Path) -> Result<Value> {
+    let Case { name, input, .. } = case;
     let project = format!("cases/{name}");
-    write(&input.files, &destination.join(&project))?;
+    input.files.write(&destination.join(&project))?;
 
     let mut before = None;
     if let Some(files) = &input.before {
         let folder = format!("before/{name}");
-        write(files, &destination.join(&folder))?;
+        files.write(&destination.join(&folder))?;
         before = Some(folder);
     }
-    let mut plan = None;
-    if input.files.has_plan() {
-        plan = Some(format!("{project}/{}", input.files.plan_path));
-    }
-    Ok(Exported {
-        name: name.to_owned(),
-        purpose: case.purpose,
-        project,
-        plan,
-        before,
-        plain: input.is_plain(),
-        options: input.options,
-        verdict: case.verdict,
-        exit_code: case.verdict.exit_code(),
-        findings: case.findings,
-    })
-}
-
-fn write(files: &Files, folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    files.write(folder)
+    let plan = format!("{project}/{}", input.files.plan_path);
+    Ok(json!({
+        "name": name,
+        "purpose": case.purpose,
+        "project": project,
+        "plan": input.files.has_plan().then_some(plan),
+        "before": before,
+        "plain": input.is_plain(),
+        "options": input.options,
+        "verdict": case.verdict,
+        "exit_code": case.verdict.exit_code(),
+        "findings": case.findings,
+    }))
 }

@@ -34,15 +34,15 @@ impl Files {
         }
     }
 
-    /// Adds what is under a folder, in place of what has the same name.
+    /// Adds what is under a folder, in place of what has the same name. Tells whether there is such a folder.
     pub fn overlay(
         &mut self,
         folder: &Path,
         prefix: &str,
         wanted: impl Fn(&Path) -> bool,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         if !folder.is_dir() {
-            return Ok(());
+            return Ok(false);
         }
         let walk = WalkDir::new(folder).min_depth(1).into_iter();
         for found in walk.filter_entry(|found| wanted(found.path())) {
@@ -52,7 +52,7 @@ impl Files {
                 self.entries.insert(format!("{prefix}{name}"), entry);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     pub fn replace_everywhere(&mut self, old: &str, new: &str) {
@@ -97,6 +97,7 @@ impl Files {
 
     /// Writes the project into a folder, and nowhere else.
     pub fn write(&self, root: &Path) -> Result<()> {
+        fs::create_dir_all(root)?;
         // Links come last, so that nothing is written through one.
         let mut entries: Vec<_> = self.entries.iter().collect();
         entries.sort_by_key(|(_, entry)| matches!(entry, Entry::Link(_)));

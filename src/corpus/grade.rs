@@ -77,7 +77,7 @@ pub fn grade(corpus: &Corpus, filter: Option<&str>, grading: &Grading) -> Result
     let mut other_generations = BTreeSet::new();
     for (name, attempt) in corpus.each(filter, |case| attempt(corpus, &case, grading))? {
         match attempt.with_context(|| format!("the case {name}"))? {
-            Attempt::Graded(graded) => card.add(name, graded),
+            Attempt::Graded(graded) => card.add(graded),
             Attempt::NeedsOptions => card.skipped += 1,
             Attempt::OtherGeneration(generation) => {
                 other_generations.insert(generation);
@@ -119,7 +119,7 @@ fn attempt(corpus: &Corpus, case: &Case, grading: &Grading) -> Result<Attempt> {
     let stage = Stage::new(&case.input, true)?;
     let answer = grading.checker.run(&stage)?;
     Ok(Attempt::Graded(Graded {
-        case: String::new(),
+        case: case.name.clone(),
         grade: Grade::of(answer.exit_code, case.verdict),
         expected: case.verdict.exit_code(),
         exit_code: answer.exit_code,
@@ -179,7 +179,7 @@ impl Tally {
 }
 
 impl Scorecard {
-    fn add(&mut self, name: &str, mut graded: Graded) {
+    fn add(&mut self, graded: Graded) {
         let grade = graded.grade;
         self.total.add(grade);
         let generation = graded.generation.to_owned();
@@ -188,7 +188,6 @@ impl Scorecard {
             self.by_family.entry(family.clone()).or_default().add(grade);
         }
         if grade != Grade::Right {
-            graded.case = name.to_owned();
             self.wrong.push(graded);
         }
     }

@@ -34,16 +34,13 @@ use self::case::Case;
 use self::store::{CASE_FILE, Store};
 use crate::engine::rules::RuleSet;
 use crate::finding::Verdict;
-use crate::session::{ConfigChoice, Options, Request, Session, parallel};
+use crate::session::{ConfigChoice, Request, Session, parallel};
 use crate::source::paths;
 use crate::text::did_you_mean;
 
 pub struct Corpus {
     folder: PathBuf,
-    /// Each case's name, which is its path in the corpus.
-    names: Vec<String>,
-    /// Files that belong to no case.
-    strays: Vec<String>,
+    listing: Listing,
     /// Where the command runs, and the folders of the team's rules.
     request: Request,
     session: Session,
@@ -57,14 +54,8 @@ pub struct Answer {
     pub passed: bool,
 }
 
-/// What a case's `options` ask for.
-pub struct CaseOptions {
-    pub repository: bool,
-    pub options: Options,
-}
-
-/// A case gives its options as flags, which only the command line can read.
-pub type ParseOptions = fn(&[&str]) -> Result<CaseOptions>;
+/// Makes a request in a folder from a case's options. They are flags, which only the command line can read.
+pub type ParseOptions = fn(&Path, &[&str]) -> Result<Request>;
 
 /// The folder that holds the cases of a verdict.
 fn folder_of(verdict: Verdict) -> &'static str {
@@ -84,7 +75,9 @@ fn is_plain_name(name: &str) -> bool {
 /// What lies in a corpus folder.
 #[derive(Default)]
 struct Listing {
+    /// Each case's name, which is its path in the corpus.
     names: Vec<String>,
+    /// Files that belong to no case.
     strays: Vec<String>,
 }
 
@@ -97,7 +90,7 @@ impl Listing {
         }
         let mut walk = WalkDir::new(folder)
             .min_depth(1)
-            .sort_by(|one, other| one.file_name().cmp(other.file_name()))
+            .sort_by_file_name()
             .into_iter();
         while let Some(entry) = walk.next() {
             let entry = entry?;
@@ -125,12 +118,11 @@ impl Corpus {
         request.options.config = ConfigChoice::Nothing;
         let session = Session::default();
         let rules = session.rules(&request)?;
-        let Listing { names, strays } = Listing::of(&folder)
+        let listing = Listing::of(&folder)
             .with_context(|| format!("cannot read {}", request.shown(&folder)))?;
         Ok(Self {
             folder,
-            names,
-            strays,
+            listing,
             request,
             session,
             rules,
@@ -153,14 +145,14 @@ impl Corpus {
     /// The cases whose names hold the filter, or the one case that it names exactly.
     fn select(&self, filter: Option<&str>) -> Result<Vec<&str>> {
         let folder = self.request.shown(&self.folder);
-        if self.names.is_empty() {
+        if self.listing.names.is_empty() {
             bail!("{folder} holds no case: a case is a folder with a {CASE_FILE}");
         }
         // A shell completes a case's name as a path.
         let filter = filter.unwrap_or_default().trim_end_matches('/');
         let filter = filter.trim_start_matches(&format!("{folder}/"));
 
-        let all = self.names.iter().map(String::as_str);
+        let all = self.listing.names.iter().map(String::as_str);
         if let Some(exact) = all.clone().find(|name| *name == filter) {
             return Ok(vec![exact]);
         }

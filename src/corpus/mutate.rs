@@ -16,15 +16,13 @@ use crate::finding::Verdict;
 pub struct Sampling {
     pub seed: u64,
     /// How many places in one plan.
-    pub sites: usize,
+    pub sites: u16,
 }
 
 struct Trial {
     mutation: Mutation,
-    /// The verdict of the case before it was changed.
-    original: Verdict,
-    /// What was found, if that was wrong.
-    wrong: Option<Observed>,
+    /// If the wrong thing was found, the text of a case that shows it.
+    failure: Option<String>,
 }
 
 #[derive(Default)]
@@ -48,9 +46,9 @@ pub fn mutate(corpus: &Corpus, filter: Option<&str>, sampling: Sampling) -> Resu
             };
             let tally = tallies.entry(trial.mutation.name).or_default();
             tally.tried += 1;
-            if let Some(observed) = &trial.wrong {
+            if let Some(failure) = &trial.failure {
                 tally.wrong += 1;
-                write_as_case(&mut text, name, &trial, observed)?;
+                text.push_str(failure);
             }
         }
     }
@@ -85,19 +83,18 @@ fn try_all(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Trial
             edit.apply(&mut input.files).context(mutation.name)?;
         }
         let mutated = observe(&input, corpus)?;
-        let is_right = mutation.effect.is_shown(&original, &mutated);
-        trials.push(Trial {
-            mutation,
-            original: original.verdict,
-            wrong: if is_right { None } else { Some(mutated) },
-        });
+        let mut failure = None;
+        if !mutation.effect.is_shown(&original, &mutated) {
+            failure = Some(as_case(case, &mutation, &mutated)?);
+        }
+        trials.push(Trial { mutation, failure });
     }
     Ok(trials)
 }
 
 fn mutations(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Mutation>> {
     let stage = Stage::new(&case.input, case.input.git)?;
-    let facts = stage.facts(&case.input, corpus)?;
+    let facts = corpus.session.facts(&stage.request(&case.input, corpus)?)?;
     let files = &case.input.files;
     let mut mutations = harmless::all(&facts, files);
     if case.verdict != Verdict::Conformant {
@@ -109,7 +106,7 @@ fn mutations(corpus: &Corpus, case: &Case, sampling: Sampling) -> Result<Vec<Mut
     }
     let mut random = fastrand::Rng::with_seed(seed_of(case, sampling.seed));
     for sites in by_name.into_values() {
-        mutations.extend(random.choose_multiple(sites, sampling.sites));
+        mutations.extend(random.choose_multiple(sites, sampling.sites.into()));
     }
     Ok(mutations)
 }
@@ -122,18 +119,16 @@ fn seed_of(case: &Case, mut seed: u64) -> u64 {
     seed
 }
 
-fn write_as_case(text: &mut String, base: &str, trial: &Trial, observed: &Observed) -> Result<()> {
-    let Mutation { name, effect, .. } = trial.mutation;
+fn as_case(original: &Case, mutation: &Mutation, observed: &Observed) -> Result<String> {
+    let Mutation { name, effect, .. } = *mutation;
+    let base = &original.name;
     let (title, wanted) = match effect {
         Effect::Fails(_) => ("SURVIVED", Verdict::NotConformant),
-        Effect::Warns(_) => ("SURVIVED", trial.original),
-        Effect::Harmless => ("MOVED", trial.original),
+        Effect::Warns(_) => ("SURVIVED", original.verdict),
+        Effect::Harmless => ("MOVED", original.verdict),
     };
     let found = observed.verdict.name();
-    writeln!(
-        text,
-        "# {title}: {name} in {base} gives {found}. As a case.toml:"
-    )?;
+    let mut text = format!("# {title}: {name} in {base} gives {found}. As a case.toml:\n");
     if effect != Effect::Harmless {
         writeln!(text, "# Wanted: {}", effect.rules().join(" or "))?;
     }
@@ -144,8 +139,8 @@ fn write_as_case(text: &mut String, base: &str, trial: &Trial, observed: &Observ
     writeln!(text, "extends = \"{base}\"")?;
     writeln!(text, "verdict = \"{}\"", wanted.key())?;
     writeln!(text, "findings = []")?;
-    writeln!(text, "{}", edit::to_toml(&trial.mutation.edits)?)?;
-    Ok(())
+    writeln!(text, "{}", edit::to_toml(&mutation.edits)?)?;
+    Ok(text)
 }
 
 /// Returns their sum.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
+use super::Corpus;
 use super::case::{Commit, Input};
 use super::expectation::Expectation;
-use super::{CaseOptions, Corpus};
-use crate::facts::{Facts, UNKNOWN_GENERATION};
+use crate::facts::UNKNOWN_GENERATION;
 use crate::finding::{Finding, Verdict};
 use crate::session::{ConfigChoice, Request, config};
 use crate::source::{decode, git, paths};
@@ -84,26 +84,19 @@ impl Stage {
         })
     }
 
-    fn request(&self, input: &Input, corpus: &Corpus) -> Result<Request> {
+    pub fn request(&self, input: &Input, corpus: &Corpus) -> Result<Request> {
         let mut arguments = vec!["--now", NOW, "--git", "yes", "--jobs", "1"];
-        let on_head = input
-            .commits
-            .iter()
-            .filter(|commit| !commit.detached)
-            .count();
-        let base = if on_head == 0 {
-            "HEAD".to_owned()
-        } else {
-            format!("HEAD~{on_head}")
+        let on_head = input.commits.iter().filter(|commit| !commit.detached);
+        let base = match on_head.count() {
+            0 => "HEAD".to_owned(),
+            count => format!("HEAD~{count}"),
         };
         if input.before.is_some() {
             arguments.extend(["--base", &base]);
         }
         arguments.extend(input.options.iter().map(String::as_str));
-        let CaseOptions {
-            repository,
-            mut options,
-        } = (corpus.parse_options)(&arguments)?;
+        let mut request = (corpus.parse_options)(&self.root, &arguments)?;
+        let options = &mut request.options;
         options.rules.extend_from_slice(corpus.rule_folders());
         options.rules.extend_from_slice(&input.rules);
         let is_configured = self.root.join(config::FILE_NAME).exists();
@@ -115,14 +108,7 @@ impl Stage {
         if input.files.has_plan() && !chooses_plans {
             options.plan.push(format!("./{}", input.files.plan_path));
         }
-        Ok(Request {
-            repository,
-            ..Request::new(self.root.clone(), options)
-        })
-    }
-
-    pub fn facts(&self, input: &Input, corpus: &Corpus) -> Result<Facts> {
-        corpus.session.facts(&self.request(input, corpus)?)
+        Ok(request)
     }
 
     fn expectation(&self, finding: &Finding) -> Expectation {
@@ -131,15 +117,11 @@ impl Stage {
         } else {
             format!("/{}", finding.place.under(&self.root))
         };
-        let place = match place.as_str() {
-            "." | "/." => None,
-            _ => Some(place),
-        };
         Expectation {
             level: finding.level().to_owned(),
             rule: finding.rule.id.clone(),
             task: finding.task.clone(),
-            place,
+            place: Some(place).filter(|place| place != "." && place != "/."),
         }
     }
 }

@@ -38,23 +38,9 @@ static SHIPPED: LazyLock<BTreeMap<&str, &[u8]>> = LazyLock::new(|| {
     files
 });
 
-pub fn shipped_names() -> Vec<&'static str> {
+pub fn shipped_names() -> impl Iterator<Item = &'static str> {
     let paths = SHIPPED.keys();
-    paths
-        .filter_map(|path| path.strip_suffix(CASE_FILE)?.strip_suffix('/'))
-        .collect()
-}
-
-/// The shipped files under a folder of a case, by their paths in that folder.
-fn shipped_under(case: &str, part: &str) -> Vec<(&'static str, &'static [u8])> {
-    let folder = format!("{case}/{part}/");
-    let mut files = Vec::new();
-    for (path, contents) in SHIPPED.iter() {
-        if let Some(name) = path.strip_prefix(&folder) {
-            files.push((name, *contents));
-        }
-    }
-    files
+    paths.filter_map(|path| path.strip_suffix(CASE_FILE)?.strip_suffix('/'))
 }
 
 impl Store<'_> {
@@ -90,28 +76,22 @@ impl Store<'_> {
         }
     }
 
-    /// A case has this one of the folders `plan`, `root` and `before`.
-    pub fn has_part(self, case: &str, part: &str) -> bool {
-        match self {
-            Self::Folder { folder, .. } => folder.join(case).join(part).is_dir(),
-            Self::Shipped => !shipped_under(case, part).is_empty(),
+    /// Adds the files of a case's folder `plan`, `root` or `before`, with a prefix before each name.
+    /// Tells whether the case has that folder.
+    pub fn add_part(self, case: &str, part: &str, prefix: &str, files: &mut Files) -> Result<bool> {
+        if let Self::Folder { folder, .. } = self {
+            return files.overlay(&folder.join(case).join(part), prefix, |_| true);
         }
-    }
-
-    /// Adds the files of that folder, with a prefix before each name.
-    pub fn add_part(self, case: &str, part: &str, prefix: &str, files: &mut Files) -> Result<()> {
-        match self {
-            Self::Folder { folder, .. } => {
-                files.overlay(&folder.join(case).join(part), prefix, |_| true)
-            }
-            Self::Shipped => {
-                for (name, contents) in shipped_under(case, part) {
-                    let entry = Entry::File(contents.to_vec());
-                    files.entries.insert(format!("{prefix}{name}"), entry);
-                }
-                Ok(())
+        let folder = format!("{case}/{part}/");
+        let mut has_part = false;
+        for (path, contents) in SHIPPED.iter() {
+            if let Some(name) = path.strip_prefix(&folder) {
+                let entry = Entry::File(contents.to_vec());
+                files.entries.insert(format!("{prefix}{name}"), entry);
+                has_part = true;
             }
         }
+        Ok(has_part)
     }
 
     /// A path that a case gives, which starts from the corpus folder.

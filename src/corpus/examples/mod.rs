@@ -4,13 +4,12 @@
 
 mod excerpt;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
 
-use self::excerpt::Difference;
-pub use self::excerpt::Excerpt;
+use self::excerpt::{Difference, Excerpt};
 use super::Listing;
 use super::case::{Case, CaseFile};
 use super::expectation::Expectation;
@@ -22,43 +21,23 @@ use crate::engine::rules::Rule;
 const FILES_SHOWN: usize = 2;
 
 pub struct Example {
-    case: String,
-    /// What the case shows, in its own words.
-    purpose: String,
-    options: Vec<String>,
-    pub bad: Vec<Excerpt>,
+    /// What the case shows, in its own words, and which case it is.
+    pub caption: String,
+    /// Excerpts, drawn as lines.
+    pub bad: Vec<String>,
+    pub good_title: &'static str,
     /// Empty if the case has no passing twin.
-    pub good: Vec<Excerpt>,
-    /// The good lines are those of the commit that the case is compared with.
-    good_is_base: bool,
-}
-
-impl Example {
-    pub fn caption(&self) -> String {
-        let mut origin = self.case.clone();
-        if !self.options.is_empty() {
-            origin += &format!(", with `{}`", self.options.join(" "));
-        }
-        format!("{} ({origin})", self.purpose)
-    }
-
-    pub fn good_title(&self) -> &'static str {
-        if self.good_is_base {
-            "Good, as it is at the base"
-        } else {
-            "Good"
-        }
-    }
+    pub good: Vec<String>,
 }
 
 /// The cases that examples are drawn from.
-pub struct Examples<'a> {
+struct Examples<'a> {
     store: Store<'a>,
     cases: BTreeMap<String, CaseFile>,
 }
 
 /// What makes one example worse than another, the gravest first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct ExampleCost {
     has_no_twin: bool,
     /// It trips the rule at less than the rule's highest level.
@@ -75,68 +54,66 @@ struct ExampleCost {
     changed_lines: usize,
 }
 
-impl<'a> Examples<'a> {
-    pub fn shipped() -> Self {
-        Self::of(Store::Shipped, shipped_names())
+/// By rule id. A built-in rule's example is from the shipped corpus, and a team's from the team's.
+pub fn of_rules(rules: &[&Rule], team_corpus: &Path) -> Result<HashMap<String, Example>> {
+    let (built_in, added): (Vec<&Rule>, Vec<&Rule>) = rules.iter().partition(|rule| rule.built_in);
+    let mut examples = HashMap::new();
+    if !built_in.is_empty() {
+        let cases = Examples::of(Store::Shipped, shipped_names().map(str::to_owned).collect());
+        examples.extend(built_in.iter().filter_map(|rule| cases.best(rule)));
     }
-
-    pub fn in_folder(folder: &'a Path) -> Result<Self> {
-        let names = Listing::of(folder)?.names;
+    if !added.is_empty() {
         let store = Store::Folder {
-            folder,
-            directory: folder,
+            folder: team_corpus,
+            directory: team_corpus,
         };
-        Ok(Self::of(store, names.iter().map(String::as_str).collect()))
+        let cases = Examples::of(store, Listing::of(team_corpus)?.names);
+        examples.extend(added.iter().filter_map(|rule| cases.best(rule)));
     }
+    Ok(examples)
+}
 
+impl<'a> Examples<'a> {
     /// A case that does not load gives no example. `corpus run` says what is wrong with it.
-    fn of(store: Store<'a>, names: Vec<&str>) -> Self {
+    fn of(store: Store<'a>, names: Vec<String>) -> Self {
         let mut cases = BTreeMap::new();
         for name in names {
-            if let Ok(stored) = store.case_file(name)
+            if let Ok(stored) = store.case_file(&name)
                 && let Ok(file) = stored.parse()
             {
-                cases.insert(name.to_owned(), file);
+                cases.insert(name, file);
             }
         }
         Self { store, cases }
     }
 
-    pub fn of_rule(&self, rule: &Rule) -> Option<Example> {
+    /// Gives the rule's id with its example. Each case that trips the rule is tried alone, and beside each twin.
+    fn best(&self, rule: &Rule) -> Option<(String, Example)> {
         let mut candidates = Vec::new();
         for (name, file) in &self.cases {
-            if finding_of(rule, &file.findings).is_some() {
-                candidates.extend(self.candidates(rule, name, file));
+            let Some(finding) = finding_of(rule, &file.findings) else {
+                continue;
+            };
+            let Some(case) = self.load(name) else {
+                continue;
+            };
+            let tripping = Tripping {
+                case: &case,
+                place: file_and_line(finding),
+                is_mild: rule.levels().first() != Some(&finding.level.as_str()),
+                depth: self.depth(file),
+            };
+            candidates.push(tripping.beside(None, 0));
+            if let Some(before) = &case.input.before {
+                candidates.push(tripping.beside(Some(before), 0));
+            } else {
+                for twin in self.twins(rule, name, file) {
+                    candidates.push(tripping.beside(Some(&twin.input.files), twin.findings.len()));
+                }
             }
         }
-        let best = candidates
-            .into_iter()
-            .min_by(|(one, _), (other, _)| one.cmp(other));
-        best.map(|(_, example)| example)
-    }
-
-    /// An example for each twin of a case that trips the rule, and one of the case alone.
-    fn candidates(&self, rule: &Rule, name: &str, file: &CaseFile) -> Vec<(ExampleCost, Example)> {
-        let (Some(case), Some(finding)) = (self.load(name), finding_of(rule, &file.findings))
-        else {
-            return Vec::new();
-        };
-        let tripping = Tripping {
-            name,
-            case: &case,
-            place: file_and_line(finding),
-            is_mild: rule.levels().first() != Some(&finding.level.as_str()),
-            depth: self.depth(file),
-        };
-        let mut candidates = vec![tripping.beside(None, 0)];
-        if let Some(before) = &case.input.before {
-            candidates.push(tripping.beside(Some(before), 0));
-        } else {
-            for twin in self.twins(rule, name, file) {
-                candidates.push(tripping.beside(Some(&twin.input.files), twin.findings.len()));
-            }
-        }
-        candidates
+        let (_, example) = candidates.into_iter().min_by_key(|(cost, _)| *cost)?;
+        Some((rule.id.clone(), example))
     }
 
     /// The near relatives of a case that are checked in the same way and do not trip the rule.
@@ -176,7 +153,6 @@ impl<'a> Examples<'a> {
 
 /// A case that trips the rule.
 struct Tripping<'a> {
-    name: &'a str,
     case: &'a Case,
     /// The file and line of the finding.
     place: Option<(&'a str, usize)>,
@@ -221,13 +197,18 @@ impl Tripping<'_> {
         {
             bad.push(Excerpt::around(&input.files, file, line));
         }
+        let mut origin = self.case.name.clone();
+        if !input.options.is_empty() {
+            origin += &format!(", with `{}`", input.options.join(" "));
+        }
         Example {
-            case: self.name.to_owned(),
-            purpose: self.case.purpose.clone(),
-            options: input.options.clone(),
-            bad,
-            good,
-            good_is_base: input.before.is_some(),
+            caption: format!("{} ({origin})", self.case.purpose),
+            bad: bad.iter().flat_map(Excerpt::drawn).collect(),
+            good_title: match input.before {
+                Some(_) => "Good, as it is at the base",
+                None => "Good",
+            },
+            good: good.iter().flat_map(Excerpt::drawn).collect(),
         }
     }
 }
