@@ -78,20 +78,17 @@ pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
         Scope::Home(FORMATS[0])
     };
     request.repository = request.options.plan.is_empty();
-    run(
-        &Session::default(),
-        request,
-        &arguments.output,
-        Format::Checklist,
-    )
+    let session = Session::default();
+    run(&session, request, &arguments.output, Format::Checklist)
 }
 
-fn run(session: &Session, request: Request, output: &ReportOptions, default: Format) -> Result<u8> {
-    let report = session.check(&Request {
-        progress: true,
-        ..request
-    })?;
-    let exit_code = report.verdict().exit_code();
-    output.deliver(report, Some(default))?;
-    Ok(exit_code)
+fn run(
+    session: &Session,
+    mut request: Request,
+    output: &ReportOptions,
+    default: Format,
+) -> Result<u8> {
+    request.progress = true;
+    let report = session.check(&request)?;
+    output.deliver(report, Some(default))
 }

@@ -103,16 +103,12 @@ fn print_value(
 }
 
 fn print_view(view: View<'_>, catalog: &Catalog, text_limit: usize) -> Result<()> {
-    print(|out| {
-        safe::json(
-            &Shown {
-                view,
-                catalog,
-                text_limit,
-            },
-            out,
-        )
-    })
+    let shown = Shown {
+        view,
+        catalog,
+        text_limit,
+    };
+    print(|out| safe::json(&shown, out))
 }
 
 /// An absent fact is `null`, and an unknown one `{"unknown": cause}`.

@@ -67,12 +67,8 @@ fn write_records(catalog: &Catalog, out: &mut dyn Write) -> io::Result<()> {
                     shapes.push(inner);
                 }
             }
-            writeln!(
-                out,
-                "| `{}` | {type_name} | {} |",
-                field.name,
-                meaning(field, catalog)
-            )?;
+            let meaning = meaning(field, catalog);
+            writeln!(out, "| `{}` | {type_name} | {meaning} |", field.name)?;
         }
         next += 1;
     }

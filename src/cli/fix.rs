@@ -62,9 +62,7 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     tell_of_sealed_files(&fixed.after);
     print_aside(&outcome);
     print_aside(&output::verdict_line(&report, false));
-    let exit_code = report.verdict().exit_code();
-    arguments.output.deliver(report, None)?;
-    Ok(exit_code)
+    arguments.output.deliver(report, None)
 }
 
 /// Tells whether the file was written, and says why if it was not.
@@ -81,11 +79,9 @@ fn tell_of_sealed_files(report: &Report) {
     let mut sealed = BTreeSet::new();
     for fix in report.findings().filter_map(|finding| finding.fix.as_ref()) {
         if let Some(seal) = fix.sealed_by {
-            sealed.extend(
-                fix.edits
-                    .iter()
-                    .map(|edit| (report.shown(&edit.path), seal)),
-            );
+            for edit in &fix.edits {
+                sealed.insert((report.shown(&edit.path), seal));
+            }
         }
     }
     for (name, seal) in sealed {

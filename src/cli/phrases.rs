@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::bundle;
 use crate::engine::rules::{Rule, RuleSet};
-use crate::syntax::phrases::{ListPart, PhraseList};
+use crate::syntax::phrases::PhraseList;
 use crate::text::{did_you_mean, squeeze};
 
 /// No rule can be of this family, since a folder of that name holds phrase lists.
@@ -38,12 +38,15 @@ pub fn page(set: &RuleSet, id: &str) -> Result<String> {
         bail!("there is no phrase list `{name}`{hint}");
     };
     let mut page = format!("{id}: {}\n\n{NOTATION}\n", description(list));
-    let parts = list.parts();
-    write_phrases(&mut page, "Phrases", &parts, |part| &part.phrases)?;
-    write_phrases(&mut page, "Unless after", &parts, |part| &part.unless_after)?;
-    write_phrases(&mut page, "Unless before", &parts, |part| {
-        &part.unless_before
-    })?;
+    // The part that describes the list is the English one, and goes first.
+    let mut parts = list.parts();
+    parts.sort_by_key(|part| part.doc.is_empty());
+    let phrases = parts.iter().flat_map(|part| &part.phrases);
+    let unless_after = parts.iter().flat_map(|part| &part.unless_after);
+    let unless_before = parts.iter().flat_map(|part| &part.unless_before);
+    write_phrases(&mut page, "Phrases", phrases.collect())?;
+    write_phrases(&mut page, "Unless after", unless_after.collect())?;
+    write_phrases(&mut page, "Unless before", unless_before.collect())?;
     Ok(page)
 }
 
@@ -62,16 +65,7 @@ fn description(list: &PhraseList) -> String {
     squeeze(&docs.join(" "))
 }
 
-fn write_phrases(
-    page: &mut String,
-    title: &str,
-    parts: &[ListPart],
-    phrases_of: fn(&ListPart) -> &Vec<String>,
-) -> Result<()> {
-    // The part that describes the list is the English one, and goes first.
-    let mut parts: Vec<&ListPart> = parts.iter().collect();
-    parts.sort_by_key(|part| part.doc.is_empty());
-    let phrases: Vec<&String> = parts.into_iter().flat_map(phrases_of).collect();
+fn write_phrases(page: &mut String, title: &str, phrases: Vec<&String>) -> Result<()> {
     if !phrases.is_empty() {
         writeln!(page, "\n{title}:")?;
     }

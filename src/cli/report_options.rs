@@ -46,10 +46,12 @@ impl ReportOptions {
     }
 
     /// Prints the report and saves its files. With no format from the flags or from `default`, nothing is printed.
-    pub fn deliver(&self, mut report: Report, default: Option<Format>) -> Result<()> {
+    /// Gives the verdict's exit code.
+    pub fn deliver(&self, mut report: Report, default: Option<Format>) -> Result<u8> {
         if self.statistics && !matches!(self.format, None | Some(Format::Human | Format::Json)) {
             bail!("--statistics goes with the formats human and json");
         }
+        let exit_code = report.verdict().exit_code();
         // The files have every finding, whatever is printed. One that cannot be written must not hide the report.
         let saved = self.save_files(&report);
         if self.quiet {
@@ -60,17 +62,14 @@ impl ReportOptions {
             quiet: self.quiet,
             verbose: self.verbose,
         };
-        match self.format.or(default) {
-            Some(Format::Json) if self.statistics => {
-                print(|out| statistics::write_json(&report, out))?
-            }
-            _ if self.statistics => {
-                print(|out| statistics::write_table(&report, style.colour, out))?
-            }
-            Some(format) => print(|out| output::write(&report, format, style, out))?,
-            None => {}
-        }
-        saved
+        print(|out| match self.format.or(default) {
+            Some(Format::Json) if self.statistics => statistics::write_json(&report, out),
+            _ if self.statistics => statistics::write_table(&report, style.colour, out),
+            Some(format) => output::write(&report, format, style, out),
+            None => Ok(()),
+        })?;
+        saved?;
+        Ok(exit_code)
     }
 
     fn save_files(&self, report: &Report) -> Result<()> {

@@ -57,10 +57,8 @@ pub fn save(
 ) -> Result<()> {
     let bytes = rendered(write)?;
     if is_stream(path) && !is_inside(path, project) {
-        return Ok(OpenOptions::new()
-            .append(true)
-            .open(path)?
-            .write_all(&bytes)?);
+        let mut stream = OpenOptions::new().append(true).open(path)?;
+        return Ok(stream.write_all(&bytes)?);
     }
     let mut folders = path.ancestors().skip(1);
     if let Some(link) = folders.find(|folder| folder.is_symlink() && is_inside(folder, project)) {

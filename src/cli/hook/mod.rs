@@ -15,7 +15,7 @@ use crate::finding::PlanReport;
 use crate::formats::stop::{Checked, Decision, Stop};
 use crate::formats::{FORMATS, Location};
 use crate::output::safe;
-use crate::session::{Options, Request, Scope, Session};
+use crate::session::{Request, Scope, Session};
 use crate::source::{paths, write_atomically};
 use crate::text::{clip, listed};
 
@@ -32,19 +32,19 @@ pub struct Arguments {
 
 /// Hosts take nothing but one JSON object, or no output at all.
 fn output(decision: &Decision) -> Option<serde_json::Value> {
+    if decision.reasons.is_empty() && decision.notices.is_empty() {
+        return None;
+    }
     let sentences = |parts: &[String]| safe::plain(&format!("plancheck: {}", parts.join(" ")));
-    let mut output = serde_json::Map::new();
+    let mut output = json!({});
     if !decision.reasons.is_empty() {
-        output.insert("decision".to_owned(), json!("block"));
-        output.insert("reason".to_owned(), json!(sentences(&decision.reasons)));
+        output["decision"] = json!("block");
+        output["reason"] = json!(sentences(&decision.reasons));
     }
     if !decision.notices.is_empty() {
-        output.insert(
-            "systemMessage".to_owned(),
-            json!(sentences(&decision.notices)),
-        );
+        output["systemMessage"] = json!(sentences(&decision.notices));
     }
-    (!output.is_empty()).then(|| output.into())
+    Some(output)
 }
 
 fn note_failure(decision: &mut Decision, error: &anyhow::Error) {
@@ -72,11 +72,8 @@ fn decide(arguments: Arguments, decision: &mut Decision) -> Result<()> {
     let input = Input::read()?;
     let session = Session::default();
     let mut request = flags::request(arguments.flags)?;
-    if let Some(cwd) = input
-        .cwd()
-        .map(|cwd| request.absolute(&cwd))
-        .filter(|cwd| cwd.is_dir())
-    {
+    let cwd = input.cwd().map(|cwd| request.absolute(&cwd));
+    if let Some(cwd) = cwd.filter(|cwd| cwd.is_dir()) {
         request.directory = cwd;
     }
     if arguments.host_transcript {
@@ -144,34 +141,24 @@ fn decide_on(
 
 /// A request for one plan, whatever the environment would select.
 fn only(request: &Request, plan: &Location) -> Request {
-    let options = Options {
-        plan: Vec::new(),
-        force_exclude: true,
-        ..request.options.clone()
-    };
-    Request {
-        options,
-        plans: vec![plan.clone()],
-        scope: Scope::NoPlans,
-        ..request.clone()
-    }
+    let mut request = request.clone();
+    request.options.plan.clear();
+    request.options.force_exclude = true;
+    request.plans = vec![plan.clone()];
+    request.scope = Scope::NoPlans;
+    request
 }
 
 /// The verdict, with the rules and places that decide it. It holds no body text of the plan.
 fn summary(plan: &PlanReport) -> String {
     let verdict = plan.verdict();
-    let deciding = plan
-        .results
-        .findings
-        .iter()
-        .filter(|finding| finding.verdict() == verdict);
-    let places = deciding.map(|finding| {
-        format!(
-            "{} at {}",
-            finding.rule.id,
-            as_name(&finding.place.under(&plan.folder))
-        )
-    });
+    let mut places = Vec::new();
+    for finding in &plan.results.findings {
+        if finding.verdict() == verdict {
+            let place = as_name(&finding.place.under(&plan.folder));
+            places.push(format!("{} at {place}", finding.rule.id));
+        }
+    }
     let name = as_name(&plan.name);
     format!(
         "{name} is {}: {}. Run `plancheck --plan {name}` for what to do.",

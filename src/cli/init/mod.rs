@@ -17,7 +17,7 @@ use crate::limits;
 use crate::output::safe::plain;
 use crate::output::status::write_table;
 use crate::output::verdict_line;
-use crate::session::{Options, Request, Session, config};
+use crate::session::{Options, Session, config};
 use crate::source::{Disk, Tree, git, rewrite};
 use advice::Setup;
 
@@ -46,10 +46,8 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(Options::default())?;
     let root = project_root(&request.directory).to_owned();
 
-    let mut outcomes = vec![(
-        config::FILE_NAME,
-        create(&root, config::FILE_NAME, include_str!("plancheck.toml")),
-    )];
+    let configured = create(&root, config::FILE_NAME, include_str!("plancheck.toml"));
+    let mut outcomes = vec![(config::FILE_NAME, configured)];
     let mut workflow_is_new = false;
     if arguments.github {
         let outcome = create(&root, WORKFLOW, include_str!("workflow.yml"));
@@ -66,25 +64,18 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     };
 
     request.paths = vec![root.clone()];
-    let report = Session::default().check(&Request {
-        overview: true,
-        progress: true,
-        ..request.clone()
-    });
+    request.overview = true;
+    request.progress = true;
+    let report = Session::default().check(&request);
+    let steps = advice::next_steps(&root, report.as_ref().ok(), &setup);
     print(|out| {
         for (name, outcome) in &outcomes {
-            writeln!(
-                out,
-                "{}",
-                plain(&sentence(&request.shown(&root.join(name)), outcome))
-            )?;
+            let name = request.shown(&root.join(name));
+            writeln!(out, "{}", plain(&sentence(&name, outcome)))?;
         }
         write_plans(&report, out)?;
         writeln!(out, "\nNext:")?;
-        for (position, step) in advice::next_steps(&root, report.as_ref().ok(), &setup)
-            .iter()
-            .enumerate()
-        {
+        for (position, step) in steps.iter().enumerate() {
             writeln!(out, "{}. {step}", position + 1)?;
         }
         Ok(())
@@ -104,12 +95,9 @@ fn create(root: &Path, name: &str, text: &str) -> Result<FileChange> {
 
 /// The top of the repository, or else the nearest folder that has plans.
 fn project_root(directory: &Path) -> &Path {
+    let mut folders = directory.ancestors();
     git::top_level(directory)
-        .or_else(|| {
-            directory
-                .ancestors()
-                .find(|folder| is_project(&Disk, folder))
-        })
+        .or_else(|| folders.find(|folder| is_project(&Disk, folder)))
         .unwrap_or(directory)
 }
 
@@ -151,11 +139,8 @@ fn write_plans(report: &Result<Report>, out: &mut dyn Write) -> std::io::Result<
         }
         Ok(report) => report,
         Err(error) => {
-            return writeln!(
-                out,
-                "\nThe plans cannot be checked: {}",
-                plain(&format!("{error:#}"))
-            );
+            let reason = plain(&format!("{error:#}"));
+            return writeln!(out, "\nThe plans cannot be checked: {reason}");
         }
     };
     writeln!(out, "\nToday's plans:")?;

@@ -29,16 +29,9 @@ impl<'t> Positions<'t> {
         let Some(position) = place.position.as_ref().filter(|_| !place.at_base) else {
             return Range::default();
         };
-        let [start, end] = [position.column, position.end_column].map(|column| {
-            self.of_point(
-                &place.path,
-                Point {
-                    line: position.line,
-                    column,
-                },
-            )
-        });
-        Range { start, end }
+        let line = position.line;
+        let at = |column| self.of_point(&place.path, Point { line, column });
+        Range::new(at(position.column), at(position.end_column))
     }
 
     pub fn of_edit(&self, edit: &Edit) -> Range {
@@ -52,11 +45,8 @@ impl<'t> Positions<'t> {
         let mut sources = self.sources.borrow_mut();
         let source = sources.entry(path.to_owned()).or_insert_with(|| {
             let contents = self.tree.read(path, limits::JOURNAL_BYTES);
-            Source::new(
-                path.to_owned(),
-                contents.map(|contents| contents.bytes).unwrap_or_default(),
-                false,
-            )
+            let bytes = contents.map(|contents| contents.bytes).unwrap_or_default();
+            Source::new(path.to_owned(), bytes, false)
         });
         let line = &source.text()[source.line_range(point.line)];
         let units: usize = line

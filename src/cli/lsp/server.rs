@@ -13,7 +13,7 @@ use lsp_types::{
     CodeAction, CodeActionParams, Diagnostic, Hover, HoverContents, HoverParams, MarkupContent,
     MarkupKind, PublishDiagnosticsParams, Url,
 };
-use serde_json::{Value, from_value, json};
+use serde_json::{from_value, json};
 
 use super::convert::{self, Shown};
 use super::positions::Positions;
@@ -98,14 +98,12 @@ impl Server {
     fn publish(&mut self, plans: &BTreeSet<Location>) -> Vec<Notification> {
         let mut now: BTreeMap<Url, Vec<Diagnostic>> = BTreeMap::new();
         // An open file of a plan is told that it is clean, and so is one that had findings.
-        let in_a_plan = self
-            .open
-            .iter()
-            .filter(|(path, _)| plans.iter().any(|plan| plan.owns(path)));
-        for uri in in_a_plan
-            .map(|(_, document)| &document.uri)
-            .chain(self.published.keys())
-        {
+        for (path, document) in &self.open {
+            if plans.iter().any(|plan| plan.owns(path)) {
+                now.insert(document.uri.clone(), Vec::new());
+            }
+        }
+        for uri in self.published.keys() {
             now.insert(uri.clone(), Vec::new());
         }
         for shown in &self.shown {
@@ -162,25 +160,18 @@ impl Server {
     }
 
     pub fn answer(&self, request: lsp_server::Request) -> Response {
-        let result: Result<Value, _> = match request.method.as_str() {
-            HoverRequest::METHOD => {
-                from_value(request.params).map(|asked| json!(self.hover(asked)))
-            }
-            CodeActionRequest::METHOD => {
-                from_value(request.params).map(|asked| json!(self.actions(asked)))
-            }
+        let lsp_server::Request { id, method, params } = request;
+        let result = match method.as_str() {
+            HoverRequest::METHOD => from_value(params).map(|asked| json!(self.hover(asked))),
+            CodeActionRequest::METHOD => from_value(params).map(|asked| json!(self.actions(asked))),
             other => {
                 let message = format!("plancheck does not answer {other}");
-                return Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message);
+                return Response::new_err(id, ErrorCode::MethodNotFound as i32, message);
             }
         };
         match result {
-            Ok(result) => Response::new_ok(request.id, result),
-            Err(error) => Response::new_err(
-                request.id,
-                ErrorCode::InvalidParams as i32,
-                error.to_string(),
-            ),
+            Ok(result) => Response::new_ok(id, result),
+            Err(error) => Response::new_err(id, ErrorCode::InvalidParams as i32, error.to_string()),
         }
     }
 
