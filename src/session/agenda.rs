@@ -85,7 +85,10 @@ impl<'a> Agenda<'a> {
         }
         agenda.note_ignored(changes.ignored)?;
         for (plan, cause) in changes.unseen {
-            agenda.note_unseen(plan, cause)?;
+            if agenda.takes_in(&plan)? {
+                let problem = request.problem_with(&plan.folder, "unseen-plan", &cause);
+                agenda.problems.push(problem);
+            }
         }
         if agenda.jobs.is_empty() {
             agenda.explain_no_jobs(found_plans, comparison);
@@ -137,16 +140,9 @@ impl<'a> Agenda<'a> {
         Ok(())
     }
 
-    fn note_unseen(&mut self, plan: Location, cause: String) -> Result<()> {
-        let is_named = self.search.named.contains(&plan);
-        if self.policy_unless_excluded(&plan, is_named)?.is_some() {
-            self.problems.push(Problem {
-                path: self.request.shown(&plan.folder),
-                span: Some(Span::of_path(plan.folder)),
-                ..Problem::new("unseen-plan", cause)
-            });
-        }
-        Ok(())
+    fn takes_in(&mut self, plan: &Location) -> Result<bool> {
+        let is_named = self.search.named.contains(plan);
+        Ok(self.policy_unless_excluded(plan, is_named)?.is_some())
     }
 
     fn policy_unless_excluded(
@@ -168,16 +164,14 @@ impl<'a> Agenda<'a> {
     fn note_ignored(&mut self, plans: Vec<Location>) -> Result<()> {
         let mut folders = Vec::new();
         for plan in plans {
-            let is_named = self.search.named.contains(&plan);
-            if self.policy_unless_excluded(&plan, is_named)?.is_some() {
+            if self.takes_in(&plan)? {
                 folders.push(plan.folder);
             }
         }
         if let Some(first) = folders.first() {
-            let problem = Problem::new("ignored-plans", self.listed(&folders));
             self.problems.push(Problem {
                 span: Some(Span::of_path(first.clone())),
-                ..problem
+                ..Problem::new("ignored-plans", self.listed(&folders))
             });
         }
         Ok(())
@@ -241,12 +235,10 @@ impl<'a> Agenda<'a> {
     }
 
     pub fn listed(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
-        listed(
-            paths
-                .into_iter()
-                .map(|path| self.request.shown(path.as_ref())),
-            PATHS_NAMED,
-        )
+        let shown = paths
+            .into_iter()
+            .map(|path| self.request.shown(path.as_ref()));
+        listed(shown, PATHS_NAMED)
     }
 }
 

@@ -21,6 +21,13 @@ pub struct Earlier<'a> {
     pub version: Version<'a>,
 }
 
+impl<'a> Earlier<'a> {
+    pub fn new(facts: Facts, version: Version<'a>) -> Self {
+        let facts = Rc::new(facts);
+        Self { facts, version }
+    }
+}
+
 pub struct Walk<'a> {
     context: Context<'a>,
     /// The rules that compare two versions.
@@ -28,7 +35,6 @@ pub struct Walk<'a> {
     /// Where each finding first showed between one version and the next.
     first_seen: HashMap<Identity, Sighting>,
     hits: Vec<Hit>,
-    has_versions: bool,
 }
 
 struct Sighting {
@@ -39,67 +45,61 @@ struct Sighting {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(context: Context<'a>) -> Self {
-        Self {
-            context,
-            rules: Vec::new(),
-            first_seen: HashMap::new(),
-            hits: Vec::new(),
-            has_versions: false,
-        }
-    }
-
+    /// `None` if no rule compares versions, or the branch has none of the plan.
     pub fn run(
-        &mut self,
+        context: Context<'a>,
         active: &[Active],
         comparison: &Comparison<'_>,
         base: Option<&Earlier<'_>>,
         facts: &mut Facts,
         now: &Version<'_>,
-    ) {
-        self.rules = rules_that_compare(active, facts, now);
-        if self.rules.is_empty() {
-            return;
+    ) -> Option<Self> {
+        let rules = rules_that_compare(active, facts, now);
+        if rules.is_empty() {
+            return None;
         }
         if comparison.is_cut {
             report_gap(facts, "its history on the branch".to_owned(), SHALLOW);
         }
         let before = base.map(|base| base.version.location);
         let past = comparison.versions(before, now.location);
-        self.has_versions = !past.is_empty();
-        if !self.has_versions {
-            return;
+        if past.is_empty() {
+            return None;
         }
-        let (sound, unfetched) = self.step_through(&past, base);
+        let mut walk = Self {
+            context,
+            rules,
+            first_seen: HashMap::new(),
+            hits: Vec::new(),
+        };
+        let (sound, unfetched) = walk.step_through(&past, base);
         if let Some(last) = sound.last().or(base) {
-            let hits = self.compare(last, facts, now);
-            self.note(&hits, sound.len(), None);
+            let hits = walk.compare(last, facts, now);
+            walk.note(&hits, sound.len(), None);
         }
 
         let mut known = match base {
-            Some(base) => self.changes_of_the_base(comparison, base),
+            Some(base) => walk.changes_of_the_base(comparison, base),
             None => HashSet::new(),
         };
         for (position, earlier) in sound.iter().enumerate() {
-            for hit in self.compare(earlier, facts, now) {
+            for hit in walk.compare(earlier, facts, now) {
                 // A version in which a fault already stood would call its repair the fault.
-                let seen = self.first_seen.get(&hit.finding.identity);
+                let seen = walk.first_seen.get(identity(&hit));
                 if seen.is_none_or(|seen| position < seen.after)
-                    && known.insert(hit.finding.identity.clone())
+                    && known.insert(identity(&hit).clone())
                 {
-                    self.hits.push(hit);
+                    walk.hits.push(hit);
                 }
             }
         }
         if let Some(commit) = unfetched
             && !base.is_some_and(|base| lacks_content(&base.facts))
         {
-            report_gap(
-                facts,
-                format!("its version in commit {commit}"),
-                &Unfetched.to_string(),
-            );
+            let what = format!("its version in commit {commit}");
+            report_gap(facts, what, &Unfetched.to_string());
         }
+        Some(walk)
     }
 
     /// Compares each version with the last sound one. A version that brings an error is not sound, since its repair
@@ -112,7 +112,8 @@ impl<'a> Walk<'a> {
         let mut sound: Vec<Earlier<'v>> = Vec::new();
         let mut unfetched = None;
         for past_version in past {
-            let (mut facts, version) = self.read(past_version);
+            let version = past_version.version();
+            let mut facts = self.read(version);
             if lacks_content(&facts) {
                 unfetched.get_or_insert(&past_version.commit[..SHORT_ID]);
             }
@@ -123,10 +124,7 @@ impl<'a> Walk<'a> {
             self.note(&hits, sound.len(), Some(&past_version.commit));
             let is_error = |hit: &Hit| hit.finding.verdict() == Verdict::NotConformant;
             if !hits.iter().any(is_error) {
-                sound.push(Earlier {
-                    facts: Rc::new(facts),
-                    version,
-                });
+                sound.push(Earlier::new(facts, version));
             }
         }
         (sound, unfetched)
@@ -134,18 +132,10 @@ impl<'a> Walk<'a> {
 
     /// Adds what the walk found to the judgement against the merge base, and says where each change came.
     pub fn finish(mut self, judgement: &mut Judgement) {
-        if !self.has_versions {
-            return;
-        }
-        let known: HashSet<Identity> = judgement
-            .hits
-            .iter()
-            .map(|hit| hit.finding.identity.clone())
-            .collect();
+        let known: HashSet<&Identity> = judgement.hits.iter().map(identity).collect();
+        self.hits.retain(|hit| !known.contains(identity(hit)));
         for hit in std::mem::take(&mut self.hits) {
-            if !known.contains(&hit.finding.identity) {
-                judgement.add_hit(hit);
-            }
+            judgement.add_hit(hit);
         }
         judgement
             .hits
@@ -180,7 +170,7 @@ impl<'a> Walk<'a> {
                 commit: commit.cloned(),
             };
             self.first_seen
-                .entry(hit.finding.identity.clone())
+                .entry(identity(hit).clone())
                 .or_insert(sighting);
         }
     }
@@ -193,45 +183,25 @@ impl<'a> Walk<'a> {
     ) -> HashSet<Identity> {
         let mut identities = HashSet::new();
         for fork in comparison.versions_at_forks(base.version.location) {
-            let (facts, version) = self.read(&fork);
-            let mut base_facts = self.read_at(base.version.tree, base.version.location);
-            let hits = self.compare(
-                &Earlier {
-                    facts: Rc::new(facts),
-                    version,
-                },
-                &mut base_facts,
-                &base.version,
-            );
+            let at_fork = Earlier::new(self.read(fork.version()), fork.version());
+            let hits = self.compare(&at_fork, &mut self.read(base.version), &base.version);
             identities.extend(hits.into_iter().map(|hit| hit.finding.identity));
         }
         identities
     }
 
-    fn read<'v>(&self, past: &'v PastVersion) -> (Facts, Version<'v>) {
-        (
-            self.read_at(&past.tree, &past.location),
-            Version {
-                tree: &past.tree,
-                location: &past.location,
-            },
-        )
-    }
-
-    fn read_at(&self, tree: &dyn Tree, location: &Location) -> Facts {
-        formats::read_plan(
-            &Context {
-                tree,
-                candidate: None,
-                ..self.context
-            },
-            location,
-        )
+    fn read(&self, version: Version<'_>) -> Facts {
+        let context = Context {
+            tree: version.tree,
+            candidate: None,
+            ..self.context
+        };
+        formats::read_plan(&context, version.location)
     }
 
     fn compare(&self, earlier: &Earlier<'_>, facts: &mut Facts, now: &Version<'_>) -> Vec<Hit> {
         history::attach(facts, Some(now), earlier.facts.clone(), &earlier.version);
-        let hits = evaluate(&self.rules, facts, surroundings(now)).hits;
+        let hits = evaluate(&self.rules, facts, surroundings(now.tree, now.location)).hits;
         history::detach(facts);
         hits
     }
@@ -239,19 +209,20 @@ impl<'a> Walk<'a> {
 
 /// Those whose `needs` hold only in a run that has a base.
 fn rules_that_compare(active: &[Active], facts: &mut Facts, now: &Version<'_>) -> Vec<Active> {
+    let here = surroundings(now.tree, now.location);
     facts.run.compared = false;
     let mut rules = active.to_vec();
-    rules.retain(|active| !is_needed(active, facts, surroundings(now)));
+    rules.retain(|active| !is_needed(active, facts, here));
     facts.run.compared = true;
-    rules.retain(|active| is_needed(active, facts, surroundings(now)));
+    rules.retain(|active| is_needed(active, facts, here));
     rules
 }
 
-fn surroundings<'v>(version: &Version<'v>) -> Surroundings<'v> {
+pub fn surroundings<'a>(tree: &'a dyn Tree, plan: &'a Location) -> Surroundings<'a> {
     Surroundings {
-        tree: version.tree,
-        folder: &version.location.folder,
-        root: &version.location.root,
+        tree,
+        folder: &plan.folder,
+        root: &plan.root,
     }
 }
 
@@ -261,6 +232,10 @@ fn report_gap(facts: &mut Facts, what: String, cause: &str) {
         not_fetched: true,
         ..Problem::new("unreadable", cause)
     }));
+}
+
+fn identity(hit: &Hit) -> &Identity {
+    &hit.finding.identity
 }
 
 fn lacks_content(facts: &Facts) -> bool {

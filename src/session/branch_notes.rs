@@ -44,14 +44,8 @@ impl Agenda<'_> {
     /// Names each change in or for a plan that no job takes in, with the reason.
     pub fn note_unchecked(&mut self, comparison: &Comparison<'_>) {
         let accounted = self.accounted_for();
-        let mut submodules = Vec::new();
         let mut other_plans = BTreeSet::new();
         let mut strays = BTreeSet::new();
-        for path in &comparison.changed_paths {
-            if comparison.is_submodule(path) {
-                submodules.push(path.as_path());
-            }
-        }
         for path in comparison.known_paths() {
             if is_for_a_plan(path)
                 && !accounted.covers(path)
@@ -64,72 +58,56 @@ impl Agenda<'_> {
                 }
             }
         }
-        let excluded: Vec<&Path> = self
-            .excluded
-            .iter()
-            .map(|plan| plan.folder.as_path())
-            .collect();
+        let excluded = self.excluded.iter().map(|plan| &plan.folder);
+        let changed = comparison.changed_paths.iter();
+        let submodules = changed.filter(|path| comparison.is_submodule(path));
         let groups = [
-            (excluded, "the configuration excludes them"),
+            (self.listed(excluded), "the configuration excludes them"),
+            (self.listed(other_plans), "the search did not take them in"),
+            (self.listed(strays), "they belong to no plan"),
             (
-                other_plans.iter().map(PathBuf::as_path).collect(),
-                "the search did not take them in",
-            ),
-            (strays.into_iter().collect(), "they belong to no plan"),
-            (
-                submodules,
+                self.listed(submodules),
                 "they are submodules, which have their own history",
             ),
         ];
-        let mut notes = Vec::new();
         for (paths, reason) in groups {
             if !paths.is_empty() {
-                notes.push(format!(
-                    "These changed and were not checked, since {reason}: {}.",
-                    self.listed(paths)
+                self.notes.push(format!(
+                    "These changed and were not checked, since {reason}: {paths}."
                 ));
             }
         }
-        self.notes.extend(notes);
     }
 
     fn accounted_for(&self) -> Accounted<'_> {
-        let mut accounted = Accounted::default();
+        let mut plans: HashMap<&Path, Vec<&Location>> = HashMap::new();
+        let mut paths = HashSet::new();
         let mut checked: Vec<&Location> = self.excluded.iter().collect();
         for job in &self.jobs {
             checked.extend(job.change.before());
             checked.extend(job.change.now());
         }
         for plan in &checked {
-            accounted
-                .paths
-                .extend(plan.format.project_files(&plan.root));
+            paths.extend(plan.format.project_files(&plan.root));
         }
         for problem in &self.problems {
-            accounted
-                .paths
-                .extend(problem.span.as_ref().map(|span| span.source.path.clone()));
+            paths.extend(problem.span.as_ref().map(|span| span.source.path.clone()));
         }
         let compared = self.search.named.iter().chain(&self.search.plans);
         for plan in checked.into_iter().chain(compared) {
-            accounted.plans.entry(&plan.folder).or_default().push(plan);
+            plans.entry(&plan.folder).or_default().push(plan);
         }
-        accounted
+        Accounted { plans, paths }
     }
 
     pub fn added_waivers(&self, comparison: &Comparison<'_>) -> Vec<AddedWaiver> {
         let mut files = comparison.changed_files_named(config::FILE_NAME);
-        files.extend(
-            self.policies
-                .loaded
-                .iter()
-                .filter_map(|policy| policy.file.as_deref()),
-        );
+        for policy in &self.policies.loaded {
+            files.extend(policy.file.as_deref());
+        }
+        files.retain(|file| file.starts_with(&comparison.top));
         let mut added = Vec::new();
-        for file in files
-            .into_iter()
-            .filter(|file| file.starts_with(&comparison.top))
-        {
+        for file in files {
             let before = self.waivers_in(&comparison.base, file);
             let now = self.waivers_in(self.search.tree, file);
             added.extend(now.into_iter().filter(|waiver| !before.contains(waiver)));
@@ -155,7 +133,6 @@ impl Agenda<'_> {
 }
 
 /// What has been compared with the base, or is in the report already.
-#[derive(Default)]
 struct Accounted<'a> {
     /// By their folders.
     plans: HashMap<&'a Path, Vec<&'a Location>>,

@@ -109,23 +109,16 @@ impl Waiver {
             let glob = glob(name);
             let is_named =
                 |id: &str| covers(name, id) || glob.as_ref().is_some_and(|glob| glob.is_match(id));
-            let named: Vec<_> = rules
-                .rules
-                .iter()
-                .filter(|rule| is_named(&rule.id))
-                .collect();
+            let mut named: Vec<_> = rules.rules.iter().collect();
+            named.retain(|rule| is_named(&rule.id));
             if named.is_empty() {
                 rules.check_selector(name)?;
             }
-            if named.iter().all(|rule| rule.info().mandatory) {
+            named.retain(|rule| !rule.info().mandatory);
+            if named.is_empty() {
                 bail!("`{name}` cannot be waived: undecided is never a pass");
             }
-            ids.extend(
-                named
-                    .iter()
-                    .filter(|rule| !rule.info().mandatory)
-                    .map(|rule| rule.id.clone()),
-            );
+            ids.extend(named.iter().map(|rule| rule.id.clone()));
         }
         Ok(ids)
     }

@@ -1,5 +1,6 @@
 //! Checks one plan, or the repository: read, evaluate, settle.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -7,17 +8,19 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::agenda::{Job, Regime};
-use super::baseline::Baseline;
-use super::branch::{Earlier, Walk};
+use super::branch::{Earlier, Walk, surroundings};
 use super::policy::Policy;
 use super::witnesses::Witnesses;
 use super::{Request, anchor};
 use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::Comparison;
 use crate::evidence::history;
+use crate::evidence::witness::commits::Git;
 use crate::evidence::witness::proof;
 use crate::facts::{Facts, NO_FORMAT, Problem};
-use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results, TaskReport};
+use crate::finding::{
+    Activity, Identity, Outcome, PlanReport, Progress, RepositoryReport, Results, TaskReport,
+};
 use crate::formats::history::Version;
 use crate::formats::{self, Context, Location, repo};
 use crate::source::Tree;
@@ -35,44 +38,35 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     /// Reads and witnesses a plan, which gives the facts as a rule sees them.
-    pub fn read_facts<'j>(&'j self, job: &'j Job, regime: &'j Regime) -> (Facts, Walk<'j>) {
+    pub fn read_facts<'j>(&'j self, job: &'j Job, regime: &'j Regime) -> (Facts, Option<Walk<'j>>) {
         let context = self.context(&regime.policy);
         let location = job.change.location();
         let mut facts = match job.change.now() {
             Some(now) => formats::read_plan(&context, now),
             None => context.blank_facts(location.name(), &location.folder, &location.root),
         };
-        let base = self
-            .base_context(&regime.policy)
-            .zip(job.change.before())
-            .map(|(context, location)| Earlier {
-                facts: Rc::new(formats::read_plan(&context, location)),
-                version: Version {
-                    tree: context.tree,
-                    location,
-                },
-            });
+        let base = self.base_context(&regime.policy).zip(job.change.before());
+        let base = base.map(|(context, location)| {
+            let tree = context.tree;
+            Earlier::new(
+                formats::read_plan(&context, location),
+                Version { tree, location },
+            )
+        });
         let now = job.change.now().map(|location| Version {
             tree: self.tree,
             location,
         });
-        let mut walk = Walk::new(context);
+        let mut walk = None;
         if let (Some(comparison), Some(now)) = (self.comparison, &now) {
-            walk.run(
-                &regime.policy.active,
-                comparison,
-                base.as_ref(),
-                &mut facts,
-                now,
-            );
+            let active = &regime.policy.active;
+            walk = Walk::run(context, active, comparison, base.as_ref(), &mut facts, now);
         }
         if let Some(base) = base {
             history::attach(&mut facts, now.as_ref(), base.facts, &base.version);
         }
         if let Some(plan) = job.change.now() {
-            let branch = self.comparison.map(|comparison| (comparison, job.is_first));
-            self.witnesses
-                .attach(self.request, &context, plan, branch, &mut facts);
+            self.witness(&context, plan, job.is_first, &mut facts);
         }
         let waive = regime
             .policy
@@ -83,50 +77,63 @@ impl Judge<'_> {
         (facts, walk)
     }
 
-    /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
-    pub fn check_plan(&self, job: &Job) -> PlanReport {
-        catch_unwind(AssertUnwindSafe(|| self.check_plan_unguarded(job))).unwrap_or_else(|_| {
-            let location = job.change.location();
-            let problem = Problem {
-                path: location.name(),
-                ..Problem::new("unreadable", "plancheck crashed on it, which is a bug")
+    /// Adds what transcripts and git say. The first plan also carries what concerns the branch as a whole.
+    fn witness(&self, context: &Context<'_>, plan: &Location, is_first: bool, facts: &mut Facts) {
+        if context.has_transcripts {
+            self.witnesses.attach(self.request, context, plan, facts);
+        }
+        if let Some(repository) = context.repository(&plan.root) {
+            let git = Git {
+                tree: self.tree,
+                repository: &repository,
             };
-            self.report_problems(
-                location.name(),
-                &location.folder,
-                vec![problem],
-                &job.regime.policy,
-            )
-        })
+            git.attach_commits(facts);
+            if let Some(comparison) = self.comparison {
+                git.attach_branch(facts, comparison, is_first);
+            }
+        }
     }
 
-    /// A plan that moved must pass under the policies of both its places.
-    fn check_plan_unguarded(&self, job: &Job) -> PlanReport {
-        let mut report = self.check_at(job, &job.regime);
-        if let Some(regime) = &job.second_regime {
+    /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
+    pub fn check_plan(&self, job: &Job) -> PlanReport {
+        let check = || {
+            let mut report = self.check_at(job, &job.regime);
+            // A plan that moved must pass under the policies of both its places.
+            if let Some(regime) = &job.second_regime {
+                let second = self.check_at(job, regime);
+                report.results.add_missing(second.results);
+            }
             report
-                .results
-                .add_missing(self.check_at(job, regime).results);
-        }
-        report
+        };
+        catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| {
+            let plan = job.change.location();
+            let problem = Problem {
+                path: plan.name(),
+                ..Problem::new("unreadable", "plancheck crashed on it, which is a bug")
+            };
+            self.report_problems(plan.name(), &plan.folder, vec![problem], &job.regime.policy)
+        })
     }
 
     fn check_at(&self, job: &Job, regime: &Regime) -> PlanReport {
         let policy = &regime.policy;
         let waived_as = regime.waived_as.as_deref();
         let location = job.change.location();
-        let surroundings = self.surroundings(location);
+        let here = surroundings(self.tree, location);
         let (mut facts, walk) = self.read_facts(job, regime);
         let removed = job.change.now().is_none();
         let mut judgement = if removed {
-            evaluate(&policy.active, &facts, surroundings)
+            evaluate(&policy.active, &facts, here)
         } else {
-            evaluate_to_a_decision(policy, &mut facts, surroundings)
+            evaluate_to_a_decision(policy, &mut facts, here)
         };
-        let mut baseline = Baseline::default();
+        let mut old = HashSet::new();
         if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
-            if regime.had_the_plan {
-                baseline = self.baseline(base, &before.folder, &before.root, policy);
+            if regime.had_the_plan
+                && self.request.options.new_only
+                && let Some(comparison) = self.comparison
+            {
+                old = old_faults(policy, base, surroundings(&comparison.base, before));
             }
             // A record that was broken at the base has nothing to be compared with, and mending it is no fault.
             let broken = base
@@ -135,8 +142,10 @@ impl Judge<'_> {
                 .filter(|problem| !removed && !problem.not_fetched);
             judgement.forgive(&broken.map(AsRef::as_ref).collect::<Vec<_>>());
         }
-        walk.finish(&mut judgement);
-        let results = self.results(judgement, waived_as, policy, &baseline);
+        if let Some(walk) = walk {
+            walk.finish(&mut judgement);
+        }
+        let results = self.results(judgement, waived_as, policy, &old);
         let mut report = self.plan_report(&facts, &location.folder, results);
         report.name_in_waiver = policy.path_of(location);
         if removed && let Some(base) = &facts.base {
@@ -151,28 +160,16 @@ impl Judge<'_> {
 
     pub fn check_repository(&self, root: &Path, policy: &Policy) -> RepositoryReport {
         let environment = &self.request.environment;
-        let mut baseline = Baseline::default();
+        let mut old = HashSet::new();
         if self.request.options.new_only
-            && let Some(base_context) = self.base_context(policy)
+            && let Some(context) = self.base_context(policy)
         {
-            baseline = self.baseline(
-                &repo::read(&base_context, root, environment),
-                root,
-                root,
-                policy,
-            );
+            let base = repo::read(&context, root, environment);
+            old = old_faults(policy, &base, at_root(context.tree, root));
         }
         let mut facts = repo::read(&self.context(policy), root, environment);
-        let judgement = evaluate_to_a_decision(
-            policy,
-            &mut facts,
-            Surroundings {
-                tree: self.tree,
-                folder: root,
-                root,
-            },
-        );
-        let mut results = self.results(judgement, Some(root), policy, &baseline);
+        let judgement = evaluate_to_a_decision(policy, &mut facts, at_root(self.tree, root));
+        let mut results = self.results(judgement, Some(root), policy, &old);
         anchor::in_the_plan(self.tree, &mut results, None);
         RepositoryReport {
             name: facts.plan.name,
@@ -189,25 +186,9 @@ impl Judge<'_> {
         policy: &Policy,
     ) -> PlanReport {
         let facts = self.context(policy).problem_facts(name, folder, problems);
-        let mut judgement = evaluate(
-            &policy.active,
-            &facts,
-            Surroundings {
-                tree: self.tree,
-                folder,
-                root: folder,
-            },
-        );
+        let mut judgement = evaluate(&policy.active, &facts, at_root(self.tree, folder));
         judgement.passed.clear();
         self.plan_report(&facts, folder, settle(judgement, |_| None))
-    }
-
-    pub fn surroundings<'s>(&'s self, plan: &'s Location) -> Surroundings<'s> {
-        Surroundings {
-            tree: self.tree,
-            folder: &plan.folder,
-            root: &plan.root,
-        }
     }
 
     fn context<'c>(&'c self, policy: &'c Policy) -> Context<'c> {
@@ -239,32 +220,19 @@ impl Judge<'_> {
         })
     }
 
-    fn baseline(&self, base: &Facts, folder: &Path, root: &Path, policy: &Policy) -> Baseline {
-        match self.comparison {
-            Some(comparison) if self.request.options.new_only => Baseline::of(evaluate(
-                &policy.active,
-                base,
-                Surroundings {
-                    tree: &comparison.base,
-                    folder,
-                    root,
-                },
-            )),
-            _ => Baseline::default(),
-        }
-    }
-
     fn results(
         &self,
         judgement: Judgement,
         waived_as: Option<&Path>,
         policy: &Policy,
-        baseline: &Baseline,
+        old: &HashSet<Identity>,
     ) -> Results {
         let waive = policy.waivers.for_plan(waived_as, self.now);
         settle(judgement, |finding| {
-            waive(&finding.rule.id, finding.task.as_deref())
-                .or_else(|| baseline.has(finding).then_some(Suppression::AtBase))
+            waive(&finding.rule.id, finding.task.as_deref()).or_else(|| {
+                old.contains(&finding.identity)
+                    .then_some(Suppression::AtBase)
+            })
         })
     }
 
@@ -299,6 +267,20 @@ impl Judge<'_> {
             results,
         }
     }
+}
+
+fn at_root<'a>(tree: &'a dyn Tree, root: &'a Path) -> Surroundings<'a> {
+    let folder = root;
+    Surroundings { tree, folder, root }
+}
+
+/// For `--new-only`: the faults that the base already had.
+fn old_faults(policy: &Policy, base: &Facts, surroundings: Surroundings<'_>) -> HashSet<Identity> {
+    let hits = evaluate(&policy.active, base, surroundings).hits;
+    let findings = hits.into_iter().map(|hit| hit.finding);
+    // What could not be decided at the base still cannot be passed.
+    let faults = findings.filter(|finding| finding.outcome == Outcome::Violated);
+    faults.map(|finding| finding.identity).collect()
 }
 
 /// A plan that no rule decided anything about must not pass.

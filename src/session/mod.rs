@@ -3,7 +3,6 @@
 mod activation;
 mod agenda;
 mod anchor;
-mod baseline;
 mod branch;
 mod branch_notes;
 pub mod config;
@@ -20,7 +19,7 @@ mod waivers;
 mod witnesses;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 use jiff::SignedDuration;
@@ -32,7 +31,7 @@ use crate::engine::rules::{RuleSet, TeamFile};
 use crate::evidence;
 use crate::facts::Facts;
 use crate::finding::Report;
-use crate::source::{Disk, Overlay, Tree};
+use crate::source::{Overlay, Tree, lock};
 
 /// How many different sets of team rules are kept. Editing a rule makes a new one with each change.
 const RULE_SETS_KEPT: usize = 16;
@@ -42,16 +41,9 @@ const RULE_SETS_KEPT: usize = 16;
 static RULE_SETS: Mutex<Vec<(Vec<TeamFile>, Arc<RuleSet>)>> = Mutex::new(Vec::new());
 
 /// Keeps unsaved text from one check to the next. An error is a usage error.
+#[derive(Default)]
 pub struct Session {
     tree: Overlay,
-}
-
-impl Default for Session {
-    fn default() -> Self {
-        Self {
-            tree: Overlay::new(Disk),
-        }
-    }
 }
 
 impl Session {
@@ -87,7 +79,7 @@ impl Session {
                 return inspect(
                     judge.read_facts(job, &job.regime).0,
                     &job.regime.policy.rules,
-                    judge.surroundings(job.change.location()),
+                    branch::surroundings(judge.tree, job.change.location()),
                 );
             }
             match agenda.problems.first() {
@@ -111,7 +103,7 @@ impl Session {
     }
 
     fn rule_set(files: Vec<TeamFile>) -> Result<Arc<RuleSet>> {
-        let mut rule_sets = RULE_SETS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut rule_sets = lock(&RULE_SETS);
         if let Some((_, rules)) = rule_sets.iter().find(|(known, _)| *known == files) {
             return Ok(rules.clone());
         }

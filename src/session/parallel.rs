@@ -6,8 +6,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 /// As large as a main thread's, so that a plan reads the same on any thread.
@@ -50,25 +50,16 @@ fn spread<T: Sync, U: Send>(
     jobs: Option<NonZeroUsize>,
     job: &(impl Fn(&T) -> U + Sync),
 ) -> Vec<U> {
-    match pool(items.len(), jobs) {
-        Some(pool) => pool.install(|| items.par_iter().map(job).collect()),
-        None => items.iter().map(job).collect(),
-    }
-}
-
-/// `None` if the calling thread is to do all the work.
-fn pool(item_count: usize, jobs: Option<NonZeroUsize>) -> Option<ThreadPool> {
     // Asking for the number of cores, and starting threads, would be much of a one-plan run.
-    if item_count <= 1 {
-        return None;
+    if items.len() > 1
+        && let Some(jobs) = jobs.or_else(|| std::thread::available_parallelism().ok())
+        && jobs.get() > 1
+        && let Ok(pool) = ThreadPoolBuilder::new()
+            .num_threads(jobs.get().min(items.len()))
+            .stack_size(STACK_BYTES)
+            .build()
+    {
+        return pool.install(|| items.par_iter().map(job).collect());
     }
-    let jobs = jobs.or_else(|| std::thread::available_parallelism().ok())?;
-    if jobs.get() == 1 {
-        return None;
-    }
-    ThreadPoolBuilder::new()
-        .num_threads(jobs.get().min(item_count))
-        .stack_size(STACK_BYTES)
-        .build()
-        .ok()
+    items.iter().map(job).collect()
 }

@@ -124,12 +124,12 @@ impl<'a> Policies<'a> {
     /// A path that leads into the repository through a link, or is in other letter case, is still the base's.
     fn given_path(&self, path: &Path) -> PathBuf {
         let path = self.request.absolute(path);
-        self.comparison
-            .and_then(|comparison| {
-                let inside = comparison.path_in_repository(&path)?;
-                Some(comparison.as_the_base_spells(&inside))
-            })
-            .unwrap_or(path)
+        if let Some(comparison) = self.comparison
+            && let Some(inside) = comparison.path_in_repository(&path)
+        {
+            return comparison.as_the_base_spells(&inside);
+        }
+        path
     }
 
     fn is_at_base(&self, file: Option<&Path>) -> bool {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::facts::Profile;
 use crate::facts::proof::Proof;
+use crate::facts::{Problem, Profile};
 use crate::formats::{self, Environment, Format, GitMode, Location};
-use crate::source::{Tree, git, paths};
+use crate::source::{Span, Tree, git, paths};
 
 /// The settings that go on top of a project's configuration. `None` leaves a setting to it.
 #[derive(Clone, Default)]
@@ -49,16 +49,17 @@ pub enum ConfigChoice {
 }
 
 /// Which plans a run takes when no selector names one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Scope {
     /// Every plan at or under the paths.
+    #[default]
     Search,
     /// The plans in the repository's own home for this format.
     Home(&'static dyn Format),
     NoPlans,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Request {
     pub options: Options,
     /// Where relative paths start from.
@@ -82,13 +83,7 @@ impl Request {
         Self {
             options,
             directory,
-            environment: Environment::default(),
-            paths: Vec::new(),
-            plans: Vec::new(),
-            scope: Scope::Search,
-            repository: false,
-            overview: false,
-            progress: false,
+            ..Self::default()
         }
     }
 
@@ -99,6 +94,15 @@ impl Request {
     /// A path as messages give it.
     pub fn shown(&self, path: &Path) -> String {
         paths::relative(path, &self.directory)
+    }
+
+    /// A problem with a whole file or folder.
+    pub(super) fn problem_with(&self, path: &Path, kind: &'static str, cause: &str) -> Problem {
+        Problem {
+            path: self.shown(path),
+            span: Some(Span::of_path(path.to_owned())),
+            ..Problem::new(kind, cause)
+        }
     }
 
     pub fn targets(&self) -> Vec<PathBuf> {

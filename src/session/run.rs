@@ -40,13 +40,9 @@ pub fn with_agenda<T>(
         let opened = match open_index(&repositories, request, &home) {
             Ok((repository, index)) => {
                 if !index.left_out.is_empty() {
-                    let left_out = Revision::of_blobs(
-                        repository.clone(),
-                        index.left_out.clone().into_iter().collect(),
-                    );
                     checkout = Checkout {
                         on_disk: tree,
-                        left_out,
+                        left_out: Revision::new(repository.clone(), index.left_out.clone()),
                     };
                     tree = &checkout;
                     targets = targets::find(tree, staged.as_ref(), request)?;
@@ -106,21 +102,18 @@ fn open_index(
 
 pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     let request = judge.request;
-    let mut added_waivers = Vec::new();
+    let top = git::top_level(&agenda.home).unwrap_or(&request.directory);
+    let mut report = Report {
+        directory: request.directory.clone(),
+        top: top.to_owned(),
+        ..Report::default()
+    };
     if let Some(comparison) = judge.comparison {
         agenda.note_changed_gate(comparison);
         agenda.note_unchecked(comparison);
-        added_waivers = agenda.added_waivers(comparison);
+        report.added_waivers = agenda.added_waivers(comparison);
     }
-    let mut report = Report {
-        added_waivers,
-        directory: request.directory.clone(),
-        top: git::top_level(&agenda.home)
-            .unwrap_or(&request.directory)
-            .to_owned(),
-        notes: std::mem::take(&mut agenda.notes),
-        ..Report::default()
-    };
+    report.notes = std::mem::take(&mut agenda.notes);
     if request.repository {
         let root = request.repository_root(judge.tree);
         let policy = agenda.policies.for_root(&root)?;
@@ -138,13 +131,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
         |job| judge.check_plan(job),
     );
     if request.overview {
-        overview::complete(
-            judge.tree,
-            judge.repositories,
-            &request.environment,
-            &agenda.jobs,
-            &mut report.plans,
-        );
+        overview::complete(judge, &agenda.jobs, &mut report.plans);
     }
     for policy in &agenda.policies.loaded {
         report.notes.extend(policy.rules.warnings.iter().cloned());

@@ -1,11 +1,12 @@
 //! `--staged`: the plans that a commit touches, as the commit will have them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::Request;
+use crate::evidence::changes::has_main_file;
 use crate::formats::{Location, holding};
 use crate::limits;
 use crate::source::git::{Blob, Repositories, Repository};
@@ -27,18 +28,14 @@ pub fn read(repositories: &Repositories, request: &Request) -> Result<Staged> {
     let index_file = request.environment.get("GIT_INDEX_FILE");
     let index = repository.index(index_file).map_err(anyhow::Error::msg)?;
     // A first commit has no HEAD to differ from.
-    let committed: BTreeMap<_, _> = repository
-        .blobs("HEAD")
-        .unwrap_or_default()
-        .into_iter()
-        .collect();
+    let committed = repository.blobs("HEAD").unwrap_or_default();
 
     let changed = index.differences(&committed);
     let mut plans: BTreeSet<Location> = changed
         .iter()
         .filter_map(|path| holding(&Disk, path))
         .collect();
-    let mut tree = Overlay::new(Disk);
+    let mut tree = Overlay::default();
     for plan in &plans {
         for (path, blob) in index.tracked.iter().filter(|(path, _)| plan.owns(path)) {
             if let Some(bytes) = staged_version(&repository, path, blob) {
@@ -54,12 +51,7 @@ pub fn read(repositories: &Repositories, request: &Request) -> Result<Staged> {
             tree.hide(path.to_owned());
         }
     }
-    plans.retain(|plan| {
-        plan.format
-            .main_files()
-            .iter()
-            .any(|name| tree.exists(&plan.folder.join(name)))
-    });
+    plans.retain(|plan| has_main_file(&tree, plan));
     Ok(Staged { plans, tree })
 }
 

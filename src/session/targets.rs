@@ -40,11 +40,7 @@ pub fn find<'a>(
     }
     search.plans.retain(|plan| !search.named.contains(plan));
     for (folder, cause) in &search.unreadable {
-        problems.push(Problem {
-            path: request.shown(folder),
-            span: Some(Span::of_path(folder.clone())),
-            ..Problem::new("unreadable", cause)
-        });
+        problems.push(request.problem_with(folder, "unreadable", cause));
     }
     Ok(Targets { search, problems })
 }
@@ -69,13 +65,10 @@ fn missing_paths(tree: &dyn Tree, request: &Request) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     for path in expected {
         if !tree.has_entry(&path) {
-            let problem = Problem::new(
-                "no-plans",
-                format!("{} does not exist", request.shown(&path)),
-            );
+            let detail = format!("{} does not exist", request.shown(&path));
             problems.push(Problem {
                 span: Some(Span::of_path(path)),
-                ..problem
+                ..Problem::new("no-plans", detail)
             });
         }
     }

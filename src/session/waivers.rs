@@ -121,10 +121,8 @@ impl Waivers {
     ) -> impl Fn(&str, Option<&str>) -> Option<Suppression> {
         // By rule and task. Of two waivers for the same, the first.
         let mut in_force: HashMap<(&str, Option<&str>), usize> = HashMap::new();
-        for position in folder
-            .map(|folder| self.positions_for(folder))
-            .unwrap_or_default()
-        {
+        let positions = folder.map(|folder| self.positions_for(folder));
+        for position in positions.unwrap_or_default() {
             let tracked = &self.all[position];
             tracked.plan_was_checked.store(true, Ordering::Relaxed);
             if tracked.is_expired(now) {

@@ -1,18 +1,16 @@
-//! Adds to a plan's facts what transcripts and git say of it.
+//! Adds to a plan's facts what transcripts say of it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::Request;
-use crate::evidence::changes::Comparison;
 use crate::evidence::transcripts::{self, Transcripts};
-use crate::evidence::witness::commits::Git;
 use crate::evidence::witness::runs;
-use crate::facts::{Facts, Problem};
+use crate::facts::Facts;
 use crate::formats::{Context, Location};
-use crate::source::Span;
+use crate::source::lock;
 use crate::text::listed;
 
 const PLANS_NAMED: usize = 5;
@@ -26,31 +24,7 @@ pub struct Witnesses {
 }
 
 impl Witnesses {
-    /// `branch` also says whether this plan carries what concerns the branch as a whole.
     pub fn attach(
-        &self,
-        request: &Request,
-        context: &Context<'_>,
-        plan: &Location,
-        branch: Option<(&Comparison<'_>, bool)>,
-        facts: &mut Facts,
-    ) {
-        if context.has_transcripts {
-            self.attach_transcripts(request, context, plan, facts);
-        }
-        if let Some(repository) = context.repository(&plan.root) {
-            let git = Git {
-                tree: context.tree,
-                repository: &repository,
-            };
-            git.attach_commits(facts);
-            if let Some((comparison, is_first)) = branch {
-                git.attach_branch(facts, comparison, is_first);
-            }
-        }
-    }
-
-    fn attach_transcripts(
         &self,
         request: &Request,
         context: &Context<'_>,
@@ -59,12 +33,8 @@ impl Witnesses {
     ) {
         let reader = context.runs;
         let load = || {
-            let paths: Vec<PathBuf> = request
-                .options
-                .transcripts
-                .iter()
-                .map(|path| request.absolute(path))
-                .collect();
+            let named = request.options.transcripts.iter();
+            let paths: Vec<PathBuf> = named.map(|path| request.absolute(path)).collect();
             Arc::new(transcripts::load(context.tree, reader, &paths, &plan.root))
         };
         let transcripts = lock(&self.by_root)
@@ -77,11 +47,8 @@ impl Witnesses {
             lock(&self.uncompared).insert(plan.name());
         }
         for (path, cause) in &transcripts.faults {
-            facts.problems.push(Rc::new(Problem {
-                span: Some(Span::of_path(path.clone())),
-                path: request.shown(path),
-                ..Problem::new("transcript", cause)
-            }));
+            let problem = request.problem_with(path, "transcript", cause);
+            facts.problems.push(Rc::new(problem));
         }
     }
 
@@ -89,12 +56,9 @@ impl Witnesses {
     pub fn notes(&self, request: &Request) -> Vec<String> {
         let mut foreign = BTreeSet::new();
         for transcripts in lock(&self.by_root).values() {
-            foreign.extend(
-                transcripts
-                    .foreign_folders
-                    .iter()
-                    .map(|folder| request.shown(folder)),
-            );
+            for folder in &transcripts.foreign_folders {
+                foreign.insert(request.shown(folder));
+            }
         }
         let mut notes = Vec::new();
         for folder in foreign {
@@ -107,8 +71,4 @@ impl Witnesses {
         }
         notes
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

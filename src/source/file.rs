@@ -1,6 +1,5 @@
 //! A file that was read, with its lines and the way back to its bytes.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -43,12 +42,9 @@ impl Source {
         let decoded = decode(&bytes);
         let oddity = decoded.oddity;
 
-        let mut text = normalize(decoded.text, is_markdown(&path));
+        let text = normalize(decoded.text, is_markdown(&path));
         let credentials = secrets::find(text.as_bytes());
-        if !credentials.is_empty() {
-            text = Cow::Owned(secrets::masked_at(&text, &credentials).into_owned());
-        }
-        let text = text.into_owned();
+        let text = secrets::masked_at(text, &credentials).into_owned();
         let is_as_saved = text.as_bytes() == bytes;
         let saved = if is_as_saved { None } else { Some(bytes) };
         Self {

@@ -11,6 +11,8 @@ pub mod stored;
 mod tree;
 mod write;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use decode::{Oddity, decode, encode_like, is_binary, without_crlf};
 pub use file::{HiddenLine, Source};
 pub use span::Span;
@@ -18,3 +20,8 @@ pub use span::Span;
 pub use tree::Contents;
 pub use tree::{Checkout, Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};
 pub use write::{rewrite, write_atomically};
+
+/// A crash in one plan's checks must not take a shared cache from the others.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -13,6 +13,11 @@ pub enum Change {
 }
 
 impl Change {
+    pub(super) fn in_place(now: Location) -> Self {
+        let before = now.clone();
+        Self::Changed { before, now }
+    }
+
     pub fn now(&self) -> Option<&Location> {
         match self {
             Self::Added(now) | Self::Changed { now, .. } => Some(now),

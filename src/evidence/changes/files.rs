@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Comparison;
 use crate::limits;
-use crate::source::git::{BlobKind, path_of_bytes};
+use crate::source::git::{BlobKind, files_under, path_of_bytes};
 use crate::source::{Tree, io_cause, paths, without_crlf};
 
 impl Comparison<'_> {
@@ -22,7 +22,7 @@ impl Comparison<'_> {
     pub fn known_paths(&self) -> impl Iterator<Item = &Path> {
         self.changed_paths
             .iter()
-            .chain(self.base.blobs().keys())
+            .chain(self.base.blobs.keys())
             .map(PathBuf::as_path)
     }
 
@@ -35,13 +35,7 @@ impl Comparison<'_> {
 
     /// The files at or under a path that are in the working tree and are not ignored.
     pub(super) fn visible_under<'s>(&'s self, path: &'s Path) -> impl Iterator<Item = &'s Path> {
-        let tracked = self
-            .index
-            .tracked
-            .range(path.to_owned()..)
-            .map(|(file, _)| file.as_path());
-        let tracked = tracked.take_while(move |file| file.starts_with(path));
-        tracked
+        files_under(&self.index.tracked, path)
             .chain(under(&self.index.untracked, path))
             .filter(|file| self.now.has_entry(file))
     }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use change::Change;
-pub use plans::Changes;
+pub use plans::{Changes, has_main_file};
 pub use versions::PastVersion;
 use versions::Step;
 
@@ -43,14 +43,10 @@ impl<'a> Comparison<'a> {
         revision: &str,
     ) -> Result<Self, String> {
         let (tip, merge_base) = repository.merge_base(revision)?;
-        let base = Revision::open(repository.clone(), &merge_base)?;
+        let base = Revision::new(repository.clone(), repository.blobs(&merge_base)?);
         let mut changed_paths = index.untracked.clone();
-        changed_paths.extend(
-            index
-                .differences(base.blobs())
-                .into_iter()
-                .map(Path::to_owned),
-        );
+        let staged = index.differences(&base.blobs);
+        changed_paths.extend(staged.into_iter().map(Path::to_owned));
         Ok(Self {
             top: repository.top.clone(),
             base,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Change, Comparison, renames};
-use crate::formats::{Environment, FORMATS, Location, Search};
+use crate::formats::{Environment, FORMATS, Format, Location, Search};
 use crate::source::{Tree, paths};
 
 #[derive(Default)]
@@ -35,6 +35,7 @@ impl Comparison<'_> {
             ..Changes::default()
         };
         let mut added = Vec::new();
+        let mut changed = Vec::new();
         let mut unchanged = Vec::new();
         for plan in plans.iter().cloned() {
             if let Some(submodule) = self.submodule_of(&plan.folder) {
@@ -43,7 +44,7 @@ impl Comparison<'_> {
                     changes.unseen.push((plan, cause));
                 }
             } else if self.files_now(&plan).is_empty() {
-                if self.has_main_file(&plan)
+                if has_main_file(self.now, &plan)
                     && (search.named.contains(&plan) || self.is_in_a_tracked_project(&plan))
                 {
                     changes.ignored.push(plan);
@@ -51,10 +52,7 @@ impl Comparison<'_> {
             } else if !changes.at_base.contains(&plan) {
                 added.push(plan);
             } else if self.plan_differs(&plan) {
-                changes.changed.push(Change::Changed {
-                    before: plan.clone(),
-                    now: plan,
-                });
+                changed.push(Change::in_place(plan));
             } else {
                 unchanged.push(plan);
             }
@@ -64,30 +62,20 @@ impl Comparison<'_> {
         let (excluded, included): (Vec<Location>, Vec<Location>) =
             added.into_iter().partition(&mut is_excluded);
         for added in [included, excluded] {
-            changes
-                .changed
-                .extend(renames::pair(&self.base, self.now, added, &mut gone));
+            changed.extend(renames::pair(&self.base, self.now, added, &mut gone));
         }
         gone.retain(|plan| self.would_have_found(search, plan));
-        for change in renames::pair(
-            &self.base,
-            self.now,
-            self.new_folders(&gone, &plans),
-            &mut gone,
-        ) {
+        let passed_over = self.new_folders(&gone, &plans);
+        for change in renames::pair(&self.base, self.now, passed_over, &mut gone) {
             if let Change::Changed { now, .. } = &change {
                 changes.out_of_reach.insert(now.clone());
-                changes.changed.push(change);
+                changed.push(change);
             }
         }
-        changes
-            .changed
-            .extend(gone.into_iter().map(Change::Removed));
-        self.add_carriers(unchanged, &mut changes.changed);
-        changes
-            .changed
-            .sort_by(|one, other| one.location().cmp(other.location()));
-        changes
+        changed.extend(gone.into_iter().map(Change::Removed));
+        self.add_carriers(unchanged, &mut changed);
+        changed.sort_by(|one, other| one.location().cmp(other.location()));
+        Changes { changed, ..changes }
     }
 
     /// The plans of the base that are known not to be there any more.
@@ -136,16 +124,12 @@ impl Comparison<'_> {
     /// The new folders that a search passed over, and that may be a plan which is gone.
     fn new_folders(&self, gone: &BTreeSet<Location>, found: &BTreeSet<Location>) -> Vec<Location> {
         let mut folders = BTreeSet::new();
-        for format in FORMATS
-            .into_iter()
-            .filter(|format| gone.iter().any(|plan| plan.is_of(*format)))
-        {
+        for format in FORMATS {
+            if !gone.iter().any(|plan| plan.is_of(format)) {
+                continue;
+            }
             for file in &self.changed_paths {
-                let is_main = format
-                    .main_files()
-                    .iter()
-                    .any(|name| paths::is_named(file, name));
-                if is_main && !self.base.exists(file) && self.now.exists(file) {
+                if is_main_file(format, file) && !self.base.exists(file) && self.now.exists(file) {
                     folders.extend(file.parent().map(|folder| format.locate(folder)));
                 }
             }
@@ -165,19 +149,9 @@ impl Comparison<'_> {
                 .any(is_of_its_project)
                 && files.iter().any(|file| self.differs(file))
             {
-                changed.push(Change::Changed {
-                    before: plan.clone(),
-                    now: plan,
-                });
+                changed.push(Change::in_place(plan));
             }
         }
-    }
-
-    fn has_main_file(&self, plan: &Location) -> bool {
-        plan.format
-            .main_files()
-            .iter()
-            .any(|name| self.now.exists(&plan.folder.join(name)))
     }
 
     /// A plan in an ignored worktree or virtual environment is not the repository's.
@@ -242,4 +216,14 @@ impl Comparison<'_> {
         paths.dedup();
         paths.iter().any(|path| self.differs(path))
     }
+}
+
+pub fn has_main_file(tree: &dyn Tree, plan: &Location) -> bool {
+    let mut names = plan.format.main_files().iter();
+    names.any(|name| tree.exists(&plan.folder.join(name)))
+}
+
+pub(super) fn is_main_file(format: &dyn Format, file: &Path) -> bool {
+    let mut names = format.main_files().iter();
+    names.any(|name| paths::is_named(file, name))
 }

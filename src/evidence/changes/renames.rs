@@ -29,15 +29,14 @@ impl Outline {
             if file.extension() != Some("md".as_ref()) {
                 continue;
             }
-            let read = tree.read(&file, limits::FILE_BYTES);
-            has_gaps |= read.is_err();
-            if let Ok(contents) = read {
-                let text = decode(&contents.bytes).text;
-                let prose = text
-                    .lines()
-                    .map(str::trim)
-                    .filter(|line| !line.is_empty() && !line.starts_with('#'));
-                lines.extend(prose.map(str::to_owned));
+            let Ok(contents) = tree.read(&file, limits::FILE_BYTES) else {
+                has_gaps = true;
+                continue;
+            };
+            for line in decode(&contents.bytes).text.lines().map(str::trim) {
+                if !line.is_empty() && !line.starts_with('#') {
+                    lines.insert(line.to_owned());
+                }
             }
         }
         Self {
@@ -50,13 +49,11 @@ impl Outline {
     /// How much of the plan at the base this one has. Adding to a plan does not make it another.
     fn likeness(&self, before: &Self) -> f64 {
         let shared_lines = self.lines.intersection(&before.lines).count();
-        let share = shared_lines as f64 / before.lines.len().max(1) as f64;
+        let mut share = shared_lines as f64 / before.lines.len().max(1) as f64;
         // What cannot be read may be all that the two share.
-        let share = if before.has_gaps {
-            share.max(ALIKE)
-        } else {
-            share
-        };
+        if before.has_gaps {
+            share = share.max(ALIKE);
+        }
         match (&self.created_at, &before.created_at) {
             (Some(now), Some(before)) if now == before => share + SAME_CREATION_TIME,
             (Some(_), Some(_)) => share + OTHER_CREATION_TIME,

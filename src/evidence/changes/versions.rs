@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::plans::is_main_file;
 use super::{Change, Comparison, renames};
 use crate::formats::Location;
+use crate::formats::history::Version;
+use crate::source::Revision;
 use crate::source::git::{Commit, FileChange};
-use crate::source::{Revision, paths};
 
 /// What one commit of the branch changes.
 pub struct Step {
@@ -18,6 +20,15 @@ pub struct PastVersion {
     pub commit: String,
     pub tree: Revision,
     pub location: Location,
+}
+
+impl PastVersion {
+    pub fn version(&self) -> Version<'_> {
+        Version {
+            tree: &self.tree,
+            location: &self.location,
+        }
+    }
 }
 
 impl Comparison<'_> {
@@ -75,7 +86,7 @@ impl Comparison<'_> {
         let mut blobs = self
             .repository
             .blobs_in(commit, &plan.folder, !plan.is_in_root());
-        blobs.retain(|(file, _)| plan.owns(file));
+        blobs.retain(|file, _| plan.owns(file));
         if blobs.is_empty() {
             return None;
         }
@@ -86,7 +97,7 @@ impl Comparison<'_> {
         }
         Some(PastVersion {
             commit: commit.id.clone(),
-            tree: Revision::of_blobs(self.repository.clone(), blobs),
+            tree: Revision::new(self.repository.clone(), blobs),
             location: plan.clone(),
         })
     }
@@ -94,12 +105,7 @@ impl Comparison<'_> {
     /// Where the plan was before a commit that renamed it.
     fn earlier_name(&self, step: &Step, version: &PastVersion) -> Option<Location> {
         let plan = &version.location;
-        let is_main = |change: &&FileChange| {
-            plan.format
-                .main_files()
-                .iter()
-                .any(|name| paths::is_named(&change.path, name))
-        };
+        let is_main = |change: &&FileChange| is_main_file(plan.format, &change.path);
         let main_files = || step.changes.iter().filter(is_main);
         if !main_files().any(|change| change.before.is_none() && plan.owns(&change.path)) {
             return None;

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BinaryHeap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
 
 use jiff::Timestamp;
 
-use super::{Blob, Repository, path_of_bytes};
+use super::{Blob, Blobs, Repository, is_id, path_of_bytes};
 use crate::limits;
-use crate::source::decode;
+use crate::source::{decode, lock};
 
 const FOLDER_MODE: &[u8] = b"40000";
 /// A clock that was wrong can date a commit before its parent.
@@ -50,8 +49,7 @@ enum Entry {
 impl Repository {
     /// `None` unless the name is `HEAD` or the id of a commit that the repository has.
     pub fn commit(&self, name: &str) -> Option<Commit> {
-        let is_id = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if !is_id && name != "HEAD" {
+        if !is_id(name) && name != "HEAD" {
             return None;
         }
         let object = self.object(&format!("{name}^{{commit}}"))?;
@@ -71,16 +69,12 @@ impl Repository {
 
     /// Whether HEAD's history holds a commit. `None` if too much of that history is missing to tell.
     pub fn head_reaches(&self, commit: &Commit) -> Option<bool> {
-        let mut guard = self.ancestry.lock().unwrap_or_else(PoisonError::into_inner);
-        if guard.is_none() {
+        let mut ancestry = lock(&self.ancestry);
+        if ancestry.reached.is_empty() {
             let head = self.commit("HEAD")?;
-            *guard = Some(Ancestry {
-                reached: [head.id.clone()].into(),
-                frontier: [head].into(),
-                is_cut: false,
-            });
+            ancestry.reached.insert(head.id.clone());
+            ancestry.frontier.push(head);
         }
-        let ancestry = guard.as_mut()?;
         let oldest = commit.committed.saturating_sub(CLOCK_SKEW_SECONDS);
         while !ancestry.reached.contains(&commit.id) {
             let may_lead_there = ancestry
@@ -111,9 +105,9 @@ impl Repository {
     }
 
     /// A commit's files in a folder and, if `deeply` is set, in the folders under it.
-    pub fn blobs_in(&self, commit: &Commit, folder: &Path, deeply: bool) -> Vec<(PathBuf, Blob)> {
+    pub fn blobs_in(&self, commit: &Commit, folder: &Path, deeply: bool) -> Blobs {
         let Some(tree) = self.tree_at(commit, folder) else {
-            return Vec::new();
+            return Blobs::new();
         };
         if deeply {
             let mut changes = Vec::new();
@@ -161,18 +155,13 @@ impl Repository {
         let new = after.and_then(|id| self.entries(id)).unwrap_or_default();
         let removed = old.keys().filter(|name| !new.contains_key(*name));
         for name in new.keys().chain(removed) {
-            if old.get(name) == new.get(name) {
+            let (was, is) = (old.get(name), new.get(name));
+            if was == is {
                 continue;
             }
             let path = folder.join(name);
-            self.compare_trees(
-                &path,
-                folder_of(old.get(name)),
-                folder_of(new.get(name)),
-                changes,
-            );
-            let before = blob_of(old.get(name));
-            let after = blob_of(new.get(name));
+            self.compare_trees(&path, folder_of(was), folder_of(is), changes);
+            let (before, after) = (blob_of(was), blob_of(is));
             if before != after {
                 changes.push(FileChange {
                     path,

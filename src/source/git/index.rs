@@ -1,21 +1,21 @@
 //! What git's index says of the working tree.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Answer, Blob, Repository, command, path_of_bytes, process};
+use super::{Answer, Blob, Blobs, Repository, command, path_of_bytes, process};
 
 const UNTRACKED: &[u8] = b"? ";
 const OUTSIDE_THE_CHECKOUT: &str = "S";
 
 #[derive(Default)]
 pub struct Index {
-    pub tracked: BTreeMap<PathBuf, Blob>,
+    pub tracked: Blobs,
     /// The files that git would offer to track: all others but the ignored ones.
     pub untracked: BTreeSet<PathBuf>,
     /// The tracked files that a sparse checkout leaves out.
-    pub left_out: BTreeMap<PathBuf, Blob>,
+    pub left_out: Blobs,
 }
 
 impl Repository {
@@ -55,7 +55,7 @@ impl Repository {
 
 impl Index {
     /// The paths at which it differs from a commit's files.
-    pub fn differences<'a>(&'a self, other: &'a BTreeMap<PathBuf, Blob>) -> BTreeSet<&'a Path> {
+    pub fn differences<'a>(&'a self, other: &'a Blobs) -> BTreeSet<&'a Path> {
         let ours: HashSet<(&OsStr, &Blob)> = entries(&self.tracked).collect();
         let theirs: HashSet<(&OsStr, &Blob)> = entries(other).collect();
         ours.symmetric_difference(&theirs)
@@ -64,6 +64,6 @@ impl Index {
     }
 }
 
-fn entries(blobs: &BTreeMap<PathBuf, Blob>) -> impl Iterator<Item = (&OsStr, &Blob)> {
+fn entries(blobs: &Blobs) -> impl Iterator<Item = (&OsStr, &Blob)> {
     blobs.iter().map(|(path, blob)| (path.as_os_str(), blob))
 }

@@ -6,10 +6,10 @@ mod index;
 mod objects;
 mod process;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use commits::Ancestry;
 pub use commits::{Commit, FileChange};
@@ -18,7 +18,7 @@ use objects::{Object, Objects};
 pub use process::command;
 use process::{cannot_run, complaint};
 
-use super::{decode, paths};
+use super::{decode, lock, paths};
 use crate::limits;
 
 /// The error for a file whose content a partial clone lacks.
@@ -49,21 +49,20 @@ pub struct Repositories {
 impl Repositories {
     /// The repository that holds a folder. Finding it starts no process.
     pub fn holding(&self, folder: &Path) -> Option<Arc<Repository>> {
-        let mut by_folder = self
-            .by_folder
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut by_folder = lock(&self.by_folder);
         if let Some(known) = by_folder.get(folder) {
             return known.clone();
         }
-        let mut repository = None;
-        if let Some(top) = top_level(folder) {
+        let repository = top_level(folder).map(|top| {
+            let new = || {
+                Arc::new(Repository {
+                    top: top.to_owned(),
+                    ..Repository::default()
+                })
+            };
             let shared = by_folder.entry(top.to_owned()).or_default();
-            if shared.is_none() {
-                *shared = Some(Arc::new(Repository::new(top)));
-            }
-            repository.clone_from(shared);
-        }
+            shared.get_or_insert_with(new).clone()
+        });
         by_folder.insert(folder.to_owned(), repository.clone());
         repository
     }
@@ -81,6 +80,17 @@ pub fn folders_up_to_top(folder: &Path) -> impl Iterator<Item = &Path> {
     folder
         .ancestors()
         .take_while(move |ancestor| top.is_none_or(|top| ancestor.starts_with(top)))
+}
+
+/// Files by their paths.
+pub type Blobs = BTreeMap<PathBuf, Blob>;
+
+/// Every file at or under a path.
+pub fn files_under<'a>(blobs: &'a Blobs, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+    blobs
+        .range(path.to_owned()..)
+        .map(|(file, _)| file.as_path())
+        .take_while(move |file| file.starts_with(path))
 }
 
 /// What git keeps at a path.
@@ -111,26 +121,17 @@ impl Blob {
     }
 }
 
+#[derive(Default)]
 pub struct Repository {
     pub top: PathBuf,
     shallow: OnceLock<Answer<bool>>,
     links_as_text: OnceLock<bool>,
     /// One `git cat-file --batch` serves the whole run. It starts with the first question.
     objects: Mutex<Option<Objects>>,
-    ancestry: Mutex<Option<Ancestry>>,
+    ancestry: Mutex<Ancestry>,
 }
 
 impl Repository {
-    fn new(top: &Path) -> Self {
-        Self {
-            top: top.to_owned(),
-            shallow: OnceLock::new(),
-            links_as_text: OnceLock::new(),
-            objects: Mutex::default(),
-            ancestry: Mutex::default(),
-        }
-    }
-
     fn ask(&self, arguments: &[&str]) -> Answer<Vec<u8>> {
         let mut command = command(&self.top);
         command.args(arguments);
@@ -160,7 +161,7 @@ impl Repository {
 
     /// Whether the repository has a commit. A shallow clone cannot say no.
     pub fn has_commit(&self, id: &str) -> Answer<bool> {
-        if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        if !is_id(id) {
             return Ok(false);
         }
         let commit = self.lookup(&format!("{id}^{{commit}}"), u64::MAX);
@@ -244,14 +245,7 @@ impl Repository {
 
     /// The commits that HEAD has and another commit lacks, each after its parents.
     pub fn commits_since(&self, other: &str) -> Answer<Vec<Commit>> {
-        let ids = self.ask_word(&[
-            "rev-list",
-            "--topo-order",
-            "--reverse",
-            "HEAD",
-            &format!("^{other}"),
-            "--",
-        ])?;
+        let ids = self.list_since(other, &["--topo-order", "--reverse"])?;
         let read = |id| {
             self.commit(id)
                 .ok_or_else(|| format!("the commit {id} cannot be read"))
@@ -270,20 +264,15 @@ impl Repository {
 
     /// A shallow clone ends within the commits that HEAD has and another commit lacks.
     pub fn is_cut_since(&self, other: &str) -> Answer<bool> {
-        if !self.is_shallow()? {
-            return Ok(false);
-        }
-        let roots = self.ask_word(&[
-            "rev-list",
-            "--max-parents=0",
-            "HEAD",
-            &format!("^{other}"),
-            "--",
-        ])?;
-        Ok(!roots.is_empty())
+        Ok(self.is_shallow()? && !self.list_since(other, &["--max-parents=0"])?.is_empty())
     }
 
-    pub fn blobs(&self, commit: &str) -> Answer<Vec<(PathBuf, Blob)>> {
+    fn list_since(&self, other: &str, options: &[&str]) -> Answer<String> {
+        let excluded = format!("^{other}");
+        self.ask_word(&[&["rev-list"], options, &["HEAD", &excluded, "--"]].concat())
+    }
+
+    pub fn blobs(&self, commit: &str) -> Answer<Blobs> {
         let listing = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         let mut blobs = Vec::new();
         for entry in listing.split(|byte| *byte == 0) {
@@ -293,7 +282,7 @@ impl Repository {
                 blobs.push((path, Blob::new(mode.as_bytes(), id)));
             }
         }
-        Ok(blobs)
+        Ok(Blobs::from_iter(blobs))
     }
 
     /// An entry of a listing is some words, a tab and the path.
@@ -324,7 +313,7 @@ impl Repository {
     }
 
     fn lookup(&self, name: &str, limit: u64) -> io::Result<objects::Answer> {
-        let mut objects = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut objects = lock(&self.objects);
         // A process that fails is not put back, so the next question starts another.
         let mut running = match objects.take() {
             Some(running) => running,
@@ -341,6 +330,10 @@ impl Repository {
             .filter(|path| !path.is_empty())
             .map(|path| paths::tidy(&self.top.join(path_of_bytes(path))))
     }
+}
+
+fn is_id(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Git keeps a path as the bytes that the system gave it.

@@ -36,15 +36,12 @@ pub fn key_lines(text: &[u8], from: usize) -> Vec<Range<usize>> {
             true => KEY_LINE_BYTES,
             false => SHORTEST_LATER_LINE,
         };
-        let is_path = lines.is_empty()
-            && memchr::memchr_iter(b'/', &text[run.clone()]).count() > PATH_SLASHES;
-        if run.len() >= least && is_mixed_case(&text[run.clone()]) && !is_path {
+        let bytes = &text[run.clone()];
+        let is_path = lines.is_empty() && memchr::memchr_iter(b'/', bytes).count() > PATH_SLASHES;
+        if run.len() >= least && is_mixed_case(bytes) && !is_path {
             lines.push(run);
             before_end = None;
-        } else if before_end.is_none()
-            || text[run.clone()].ends_with(b"=")
-            || is_mixed_case(&text[run.clone()])
-        {
+        } else if before_end.is_none() || bytes.ends_with(b"=") || is_mixed_case(bytes) {
             before_end = Some(run);
         }
     }
@@ -58,11 +55,10 @@ pub fn secrets_near(text: &[u8], id: Range<usize>) -> impl Iterator<Item = Range
     let after = text.len().min(id.end + 1)..text.len().min(id.end + NEARBY_BYTES);
     base64_runs(text, before)
         .chain(base64_runs(text, after))
-        .filter_map(|run| {
-            let value = text[run.clone()]
-                .strip_suffix(b"=")
-                .unwrap_or(&text[run.clone()]);
-            (value.len() == AWS_SECRET_BYTES && is_mixed_case(value)).then_some(run)
+        .filter(|run| {
+            let bytes = &text[run.clone()];
+            let value = bytes.strip_suffix(b"=").unwrap_or(bytes);
+            value.len() == AWS_SECRET_BYTES && is_mixed_case(value)
         })
 }
 

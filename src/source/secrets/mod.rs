@@ -33,6 +33,11 @@ impl Found {
         let overlaps = |secret: &Range<usize>| secret.start < range.end && range.start < secret.end;
         self.secrets.iter().any(overlaps)
     }
+
+    fn shares_a_secret_with(&self, other: &Self) -> bool {
+        let is_shared = |secret| other.secrets.contains(secret);
+        self.kind == other.kind && self.secrets.last().is_some_and(is_shared)
+    }
 }
 
 /// The credentials in a text, in order.
@@ -52,16 +57,6 @@ pub fn find(text: &[u8]) -> Vec<Found> {
         is_same
     });
     found
-}
-
-impl Found {
-    fn shares_a_secret_with(&self, other: &Self) -> bool {
-        self.kind == other.kind
-            && self
-                .secrets
-                .last()
-                .is_some_and(|secret| other.secrets.contains(secret))
-    }
 }
 
 fn find_as_written(text: &[u8]) -> Vec<Found> {
@@ -162,14 +157,14 @@ pub fn mask(text: &mut [u8], found: &[Found]) {
 }
 
 pub fn masked(text: &str) -> Cow<'_, str> {
-    masked_at(text, &find(text.as_bytes()))
+    masked_at(text.into(), &find(text.as_bytes()))
 }
 
-pub fn masked_at<'t>(text: &'t str, found: &[Found]) -> Cow<'t, str> {
+pub fn masked_at<'t>(text: Cow<'t, str>, found: &[Found]) -> Cow<'t, str> {
     if found.is_empty() {
-        return text.into();
+        return text;
     }
-    let mut bytes = text.as_bytes().to_vec();
+    let mut bytes = text.into_owned().into_bytes();
     mask(&mut bytes, found);
     // Only ASCII is replaced, and by ASCII.
     String::from_utf8(bytes).unwrap_or_default().into()

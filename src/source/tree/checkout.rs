@@ -58,8 +58,4 @@ impl Tree for Checkout<'_> {
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
         self.holder_of(path).link_target(path)
     }
-
-    fn is_revision(&self) -> bool {
-        false
-    }
 }

@@ -71,10 +71,6 @@ impl Tree for Disk {
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
         fs::read_link(path).ok()
     }
-
-    fn is_revision(&self) -> bool {
-        false
-    }
 }
 
 fn kind(file_type: FileType) -> Kind {

@@ -73,7 +73,9 @@ pub trait Tree: Send + Sync {
     /// Where a link points; `None` for anything else.
     fn link_target(&self, path: &Path) -> Option<PathBuf>;
 
-    fn is_revision(&self) -> bool;
+    fn is_revision(&self) -> bool {
+        false
+    }
 
     /// It leads to something.
     fn exists(&self, path: &Path) -> bool {

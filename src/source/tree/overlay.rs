@@ -1,28 +1,20 @@
-//! A tree with unsaved text on top of it.
+//! The working tree with unsaved text on top of it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Contents, Kind, Stamp, Tree};
+use super::{Contents, Disk, Kind, Stamp, Tree};
 
 /// An unsaved file stands in for the saved one. It may be new, but its folder must exist.
+#[derive(Default)]
 pub struct Overlay {
-    saved: Box<dyn Tree>,
     unsaved: BTreeMap<PathBuf, Vec<u8>>,
     hidden: BTreeSet<PathBuf>,
 }
 
 impl Overlay {
-    pub fn new(saved: impl Tree + 'static) -> Self {
-        Self {
-            saved: Box::new(saved),
-            unsaved: BTreeMap::new(),
-            hidden: BTreeSet::new(),
-        }
-    }
-
     /// Makes a saved file seem not to exist.
     pub fn hide(&mut self, path: PathBuf) {
         self.hidden.insert(path);
@@ -39,7 +31,7 @@ impl Overlay {
 
 impl Tree for Overlay {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let mut entries = self.saved.list(folder)?;
+        let mut entries = Disk.list(folder)?;
         if !self.hidden.is_empty() {
             entries.retain(|(name, _)| !self.hidden.contains(&folder.join(name)));
         }
@@ -60,22 +52,22 @@ impl Tree for Overlay {
         } else if self.hidden.contains(path) {
             None
         } else {
-            self.saved.kind(path)
+            Disk.kind(path)
         }
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         match (path.parent(), path.file_name()) {
             (Some(folder), Some(name)) if self.unsaved.contains_key(path) => {
-                Ok(self.saved.resolve(folder)?.join(name))
+                Ok(Disk.resolve(folder)?.join(name))
             }
-            _ => self.saved.resolve(path),
+            _ => Disk.resolve(path),
         }
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Contents> {
         let Some(bytes) = self.unsaved.get(path) else {
-            return self.saved.read(path, limit);
+            return Disk.read(path, limit);
         };
         let whole = bytes.len() as u64 <= limit;
         let bytes = if whole { bytes.clone() } else { Vec::new() };
@@ -90,13 +82,13 @@ impl Tree for Overlay {
         if self.unsaved.contains_key(path) {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        self.saved.read_end(path, length)
+        Disk.read_end(path, length)
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read>> {
         match self.unsaved.get(path) {
             Some(bytes) => Ok(Box::new(io::Cursor::new(bytes.clone()))),
-            None => self.saved.open(path),
+            None => Disk.open(path),
         }
     }
 
@@ -104,7 +96,7 @@ impl Tree for Overlay {
         if self.unsaved.contains_key(path) {
             None
         } else {
-            self.saved.stamp(path)
+            Disk.stamp(path)
         }
     }
 
@@ -112,11 +104,7 @@ impl Tree for Overlay {
         if self.unsaved.contains_key(path) {
             None
         } else {
-            self.saved.link_target(path)
+            Disk.link_target(path)
         }
-    }
-
-    fn is_revision(&self) -> bool {
-        self.saved.is_revision()
     }
 }

@@ -1,6 +1,6 @@
 //! A commit, read from git's object store with no checkout.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -8,28 +8,23 @@ use std::sync::Arc;
 
 use super::{Contents, Kind, Stamp, Tree, not_a_file};
 use crate::limits;
-use crate::source::git::{Blob, BlobKind, Repository, path_of_bytes};
+use crate::source::git::{BlobKind, Blobs, Repository, files_under, path_of_bytes};
 use crate::source::paths;
 
 const LINK_HOPS: usize = 16;
 
 pub struct Revision {
     repository: Arc<Repository>,
-    blobs: BTreeMap<PathBuf, Blob>,
+    pub blobs: Blobs,
     folders: HashMap<PathBuf, BTreeSet<(OsString, Kind)>>,
 }
 
 impl Revision {
-    pub fn open(repository: Arc<Repository>, commit: &str) -> Result<Self, String> {
-        let blobs = repository.blobs(commit)?;
-        Ok(Self::of_blobs(repository, blobs))
-    }
-
     /// A tree of these files alone.
-    pub fn of_blobs(repository: Arc<Repository>, blobs: Vec<(PathBuf, Blob)>) -> Self {
+    pub fn new(repository: Arc<Repository>, blobs: Blobs) -> Self {
         let mut revision = Self {
             repository,
-            blobs: BTreeMap::new(),
+            blobs: Blobs::new(),
             folders: HashMap::new(),
         };
         for (path, blob) in &blobs {
@@ -40,12 +35,8 @@ impl Revision {
             };
             revision.add_to_folders(path, kind);
         }
-        revision.blobs = blobs.into_iter().collect();
+        revision.blobs = blobs;
         revision
-    }
-
-    pub fn blobs(&self) -> &BTreeMap<PathBuf, Blob> {
-        &self.blobs
     }
 
     /// Enters a path in its folder, and that folder in the one above, up to the first that is known already.
@@ -73,12 +64,8 @@ impl Revision {
         })
     }
 
-    /// Every file at or under a path.
     pub fn files_under<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
-        self.blobs
-            .range(path.to_owned()..)
-            .map(|(file, _)| file.as_path())
-            .take_while(move |file| file.starts_with(path))
+        files_under(&self.blobs, path)
     }
 }
 
