@@ -42,8 +42,7 @@ fn the_readme_shows_real_output() {
 #[test]
 fn the_sample_rules_and_configuration_work() {
     let project = Project::with("v5-lite");
-    let [lint, ordered, .., phrases] = &code_blocks("docs/writing-rules.md", "toml")[..]
-    else {
+    let [lint, ordered, .., phrases] = &code_blocks("docs/writing-rules.md", "toml")[..] else {
         panic!("three samples or more")
     };
     project.write("checks/team/lint-gate.toml", lint);

@@ -47,7 +47,7 @@ fn write_rule(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
 
     let mut applies = Vec::new();
     for name in rule.applies.iter() {
-        applies.push(if name == "none" { "the run" } else { name });
+        applies.push(if *name == "none" { "the run" } else { *name });
     }
     let applies = applies.join(", ");
     let levels = rule.levels().join(", ");

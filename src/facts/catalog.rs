@@ -1,7 +1,5 @@
 //! What the formats tell the rule engine about themselves, so that it need know none of them.
 
-use std::borrow::Cow;
-
 use super::view::{Field, Shape, Values};
 use super::{NO_FORMAT, UNKNOWN_GENERATION};
 
@@ -64,21 +62,20 @@ impl Catalog {
         })
     }
 
-    /// The names of a rule's `applies`, with `plan` spelt out as the dialects that it stands for.
-    pub fn spelt_out(
-        &self,
-        names: impl IntoIterator<Item = Cow<'static, str>>,
-    ) -> Vec<Cow<'static, str>> {
+    /// Those of a rule's `applies` that are known, with `plan` spelt out as the dialects that it stands for.
+    pub fn spelt_out(&self, names: &[impl AsRef<str>]) -> Vec<&'static str> {
         let mut all = Vec::new();
-        for name in names {
+        for name in names.iter().map(AsRef::as_ref) {
             if name == ANY_PLAN {
-                let of_plans = self
-                    .dialects
-                    .iter()
-                    .filter(|dialect| !dialect.generations.is_empty());
-                all.extend(of_plans.map(|dialect| Cow::Borrowed(dialect.name)));
+                let is_of_plans = |dialect: &&&Dialect| !dialect.generations.is_empty();
+                all.extend(
+                    self.dialects
+                        .iter()
+                        .filter(is_of_plans)
+                        .map(|dialect| dialect.name),
+                );
             } else {
-                all.push(name);
+                all.extend(self.names().find(|known| *known == name));
             }
         }
         all

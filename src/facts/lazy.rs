@@ -3,8 +3,6 @@
 use std::cell::LazyCell;
 use std::ops::Deref;
 
-use super::view::{ToView, Type, View};
-
 pub struct Lazy<T>(LazyCell<T, Box<dyn FnOnce() -> T>>);
 
 impl<T> Lazy<T> {
@@ -24,15 +22,5 @@ impl<T> Deref for Lazy<T> {
 
     fn deref(&self) -> &T {
         &self.0
-    }
-}
-
-impl<T: ToView> ToView for Lazy<T> {
-    fn ty() -> Type {
-        T::ty()
-    }
-
-    fn to_view(&self) -> View<'_> {
-        T::to_view(self)
     }
 }

@@ -1,7 +1,7 @@
 //! The macro that declares facts.
 
 /// Declares records of facts. One declaration gives the Rust struct, the shape that rules are
-/// checked against, and the fact reference, so the three cannot drift apart.
+/// checked against, and the fact reference, so the three cannot drift apart. Rules do not see `hidden` fields.
 macro_rules! records {
     (@values) => { $crate::facts::view::Values::Any };
     (@values $values:expr) => { $values };
@@ -14,12 +14,14 @@ macro_rules! records {
                 $field:ident: $ty:ty,
             )*
         }
+        $(+ hidden { $($hidden:tt)* })?
     )*) => {$(
         $(#[doc = $doc])*
         #[derive(Default)]
         pub struct $name {
             pub span: Option<$crate::source::Span>,
             $($(#[doc = $field_doc])* pub $field: $ty,)*
+            $($($hidden)*)?
         }
 
         const _: () = {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Fact, Problem, Status, VersionNumber};
+use super::{Fact, Lazy, Problem, Status, VersionNumber};
 use crate::source::{Source, Span};
 
 #[derive(Clone, Copy)]
@@ -251,25 +251,27 @@ impl<T: ToView> ToView for Fact<T> {
     }
 }
 
-impl<T: ToView> ToView for Option<T> {
-    fn ty() -> Type {
-        T::ty()
-    }
-
-    fn to_view(&self) -> View<'_> {
-        self.as_ref().map_or(View::ABSENT, ToView::to_view)
-    }
+/// To a rule, each of these is what it holds.
+macro_rules! holder_views {
+    ($($holder:ty, |$this:ident| $held:expr;)*) => {$(
+        impl<T: ToView> ToView for $holder {
+            fn ty() -> Type {
+                T::ty()
+            }
+            fn to_view(&self) -> View<'_> {
+                let $this = self;
+                $held.map_or(View::ABSENT, T::to_view)
+            }
+        }
+    )*};
 }
 
-/// For a fact that is only learnt after its record has been shared.
-impl<T: ToView> ToView for OnceCell<T> {
-    fn ty() -> Type {
-        T::ty()
-    }
-
-    fn to_view(&self) -> View<'_> {
-        self.get().map_or(View::ABSENT, ToView::to_view)
-    }
+holder_views! {
+    Option<T>, |option| option.as_ref();
+    Rc<T>, |shared| Some(&**shared);
+    // For a fact that is only learnt after its record has been shared.
+    OnceCell<T>, |cell| cell.get();
+    Lazy<T>, |lazy| Some(&**lazy);
 }
 
 /// For a fact that later evidence may overrule.
@@ -280,16 +282,6 @@ impl ToView for Cell<&'static str> {
 
     fn to_view(&self) -> View<'_> {
         Value::Text(self.get()).into()
-    }
-}
-
-impl<T: ToView> ToView for Rc<T> {
-    fn ty() -> Type {
-        T::ty()
-    }
-
-    fn to_view(&self) -> View<'_> {
-        T::to_view(self)
     }
 }
 

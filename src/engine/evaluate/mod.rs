@@ -32,11 +32,7 @@ pub struct Active {
 
 impl Active {
     fn severity_at(&self, level: Level) -> Severity {
-        let own = match level {
-            Level::Warning => Severity::Warning,
-            Level::Undecided | Level::Error => Severity::Error,
-        };
-        self.severity.unwrap_or(own)
+        self.severity.unwrap_or(level.severity())
     }
 }
 

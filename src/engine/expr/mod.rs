@@ -2,7 +2,6 @@
 //! evaluated in three-valued logic directly over the readers' records.
 
 mod budget;
-mod cache;
 mod compile;
 #[cfg(test)]
 mod differential;

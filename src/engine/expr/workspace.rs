@@ -1,15 +1,13 @@
 //! Owns what expressions make and read while one plan is judged.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
 use bumpalo::Bump;
+use elsa::FrozenMap;
 use typed_arena::Arena;
 
 use super::budget::Budget;
-use super::cache::Cache;
 use crate::facts::reading::Reading;
 use crate::facts::view::{ToView, Value, View};
 use crate::facts::{Fact, Problem};
@@ -42,8 +40,18 @@ pub struct Workspace<'t> {
     spans: Arena<Span>,
     problems: Arena<Problem>,
     /// Each file is read once, so that one that cannot be read is one cause.
-    files: RefCell<HashMap<String, Fact<Rc<Source>>>>,
-    files_in_use: Arena<Fact<Rc<Source>>>,
+    files: Cache<Fact<Rc<Source>>>,
+}
+
+/// Keeps what was made from a text, so that each rule that asks for it gets it at once.
+#[derive(Default)]
+pub struct Cache<T>(FrozenMap<String, Box<T>>);
+
+impl<T> Cache<T> {
+    pub fn get_or_make(&self, text: &str, make: impl FnOnce() -> T) -> &T {
+        let known = self.0.get(text);
+        known.unwrap_or_else(|| self.0.insert(text.to_owned(), Box::new(make())))
+    }
 }
 
 impl<'t> Workspace<'t> {
@@ -59,8 +67,7 @@ impl<'t> Workspace<'t> {
             undefined: Problem::new(UNDEFINED, detail),
             spans: Arena::new(),
             problems: Arena::new(),
-            files: RefCell::default(),
-            files_in_use: Arena::new(),
+            files: Cache::default(),
         }
     }
 
@@ -117,11 +124,7 @@ impl<'t> Workspace<'t> {
 
     /// The text of a file of the plan.
     pub fn file(&self, name: &str) -> View<'_> {
-        let mut files = self.files.borrow_mut();
-        let file = files
-            .entry(name.to_owned())
-            .or_insert_with(|| self.read(name));
-        self.files_in_use.alloc(file.clone()).to_view()
+        self.files.get_or_make(name, || self.read(name)).to_view()
     }
 
     fn read(&self, name: &str) -> Fact<Rc<Source>> {

@@ -8,6 +8,7 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::fix::FixFile;
+use crate::finding::Severity;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
@@ -19,6 +20,13 @@ pub enum Level {
 }
 
 impl Level {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Warning => Severity::Warning,
+            Self::Undecided | Self::Error => Severity::Error,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Warning => "warning",

@@ -12,7 +12,6 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 pub use file::{Level, RuleFile, Strings};
@@ -24,12 +23,12 @@ pub use selection::{Selection, covers};
 pub use team::{TeamFile, team_files};
 
 use super::expr::Library;
-use crate::finding::{RuleInfo, Severity};
+use crate::finding::RuleInfo;
 
 pub struct Rule {
     pub id: String,
     /// The formats and generations that it is for.
-    pub applies: Vec<Cow<'static, str>>,
+    pub applies: Vec<&'static str>,
     pub built_in: bool,
     /// A built-in rule's file as JSON, which is read when it is first needed.
     bundled: &'static str,
@@ -43,15 +42,13 @@ pub struct Rule {
 impl Rule {
     fn bundled(
         id: &str,
-        applies: &[&'static str],
+        applies: &[impl AsRef<str>],
         json: &'static str,
         library: Arc<Library>,
     ) -> Self {
         Self {
             id: id.to_owned(),
-            applies: library
-                .catalog
-                .spelt_out(applies.iter().copied().map(Cow::Borrowed)),
+            applies: library.catalog.spelt_out(applies),
             built_in: true,
             bundled: json,
             file: OnceLock::new(),
@@ -62,18 +59,10 @@ impl Rule {
     }
 
     fn of_team(id: &str, file: RuleFile, library: Arc<Library>) -> Self {
-        Self {
-            id: id.to_owned(),
-            applies: library
-                .catalog
-                .spelt_out(file.applies.iter().cloned().map(Cow::Owned)),
-            built_in: false,
-            bundled: "",
-            file: Box::new(file).into(),
-            info: OnceLock::new(),
-            library,
-            programs: Default::default(),
-        }
+        let mut rule = Self::bundled(id, &file.applies, "", library);
+        rule.built_in = false;
+        rule.file = Box::new(file).into();
+        rule
     }
 
     /// JSON that did not parse would give an empty rule, which does not compile and so is undecided.
@@ -85,16 +74,12 @@ impl Rule {
     pub fn info(&self) -> &Arc<RuleInfo> {
         self.info.get_or_init(|| {
             let file = self.file();
-            let severity = match self.level() {
-                Level::Warning => Severity::Warning,
-                Level::Undecided | Level::Error => Severity::Error,
-            };
             Arc::new(RuleInfo {
                 id: self.id.clone(),
                 summary: file.summary.clone(),
                 explanation: file.explanation.clone(),
                 spec: file.spec.to_vec(),
-                severity,
+                severity: self.level().severity(),
                 mandatory: file.mandatory,
                 is_about_layout: file.layout,
             })
@@ -120,9 +105,7 @@ impl Rule {
     }
 
     pub fn applies_to(&self, format: &str, generation: &str) -> bool {
-        self.applies
-            .iter()
-            .any(|name| name == format || name == generation)
+        self.applies.contains(&format) || self.applies.contains(&generation)
     }
 
     /// The highest level that any of its checks has.

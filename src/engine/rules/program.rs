@@ -109,17 +109,15 @@ fn dialects(rule: &RuleFile, catalog: &Catalog) -> Result<Vec<&'static Dialect>,
     if rule.applies.is_empty() {
         return Err("name at least one format or generation".to_owned());
     }
-    let mut dialects = Vec::new();
-    for name in &catalog.spelt_out(rule.applies.iter().cloned().map(Into::into)) {
-        let Some(dialect) = catalog.dialect(name) else {
-            let hint = did_you_mean(name, catalog.names());
-            return Err(format!(
-                "`{name}` is neither a format nor a generation{hint}"
-            ));
-        };
-        dialects.push(dialect);
+    let is_unknown = |name: &&String| !catalog.names().any(|known| known == *name);
+    if let Some(name) = rule.applies.iter().find(is_unknown) {
+        let hint = did_you_mean(name, catalog.names());
+        return Err(format!(
+            "`{name}` is neither a format nor a generation{hint}"
+        ));
     }
-    Ok(dialects)
+    let names = catalog.spelt_out(&rule.applies).into_iter();
+    Ok(names.filter_map(|name| catalog.dialect(name)).collect())
 }
 
 struct Builder<'a> {

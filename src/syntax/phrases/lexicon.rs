@@ -164,27 +164,13 @@ fn other<M>(text: &str, start: usize, character: char) -> Option<(Word<M>, usize
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::phrases::ListPart;
+    use crate::syntax::phrases::tests::list_of;
 
     #[test]
     fn takes_the_longest_phrase_and_keeps_names_whole() {
-        let list = |phrase: &str| {
-            let part = ListPart {
-                phrases: vec![phrase.to_owned()],
-                ..ListPart::default()
-            };
-            Arc::new(PhraseList {
-                added: vec![part],
-                ..PhraseList::default()
-            })
-        };
-        let lists = PhraseLists(Arc::new(
-            [
-                ("short".to_owned(), list("fail")),
-                ("long".to_owned(), list("fail fast")),
-            ]
-            .into(),
-        ));
+        let lists = [("short", "fail"), ("long", "fail fast")]
+            .map(|(name, phrase)| (name.to_owned(), Arc::new(list_of(phrase))));
+        let lists = PhraseLists(Arc::new(lists.into()));
         let lexicon = Lexicon::new(&lists, &[("short", 's'), ("long", 'l')]);
         let tokens = lexicon.tokens("1,024 fail, fail fast: 3/4 of src/fail.py 99.5% 0.3s.");
         let words: Vec<Word<char>> = tokens.iter().map(|token| token.word).collect();

@@ -188,17 +188,20 @@ pub fn fold(text: &str) -> Cow<'_, str> {
 mod tests {
     use super::*;
 
-    fn mentions(phrase: &str, text: &str) -> bool {
+    pub fn list_of(phrase: &str) -> PhraseList {
         let part = ListPart {
             phrases: vec![phrase.into()],
             unless_after: vec!["0".into()],
             ..ListPart::default()
         };
-        let list = PhraseList {
+        PhraseList {
             added: vec![part],
             ..PhraseList::default()
-        };
-        list.find(&fold(text)).next().is_some()
+        }
+    }
+
+    fn mentions(phrase: &str, text: &str) -> bool {
+        list_of(phrase).find(&fold(text)).next().is_some()
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::binary::operator_named;
 use super::types::{Typed, common_type};
 use super::{Compiled, Compiler};
 use crate::engine::expr::ExprError;
-use crate::engine::expr::functions::{self, Function, LITERAL_FUNCTIONS};
+use crate::engine::expr::functions::{self, Function, LITERAL_FUNCTIONS, name_in};
 use crate::engine::expr::node::{Constant, Node, Operator, Pattern, PhraseTest, Readers};
 use crate::facts::view::{Type, Values};
 use crate::syntax::runs::Coverage;
@@ -55,7 +55,7 @@ impl Compiler<'_> {
             ("opens", [text, list]) => self.phrase(name, PhraseTest::Opens, text, list),
             ("says", [text, list]) => self.phrase(name, PhraseTest::Says, text, list),
             ("quote", [text, list]) => self.phrase(name, PhraseTest::Quote, text, list),
-            _ => match functions::all().find(|function| function.name == name) {
+            _ => match functions::all().find(|function| name_in(function.usage) == name) {
                 Some(function) => self.memoized(|compiler| compiler.function(function, &arguments)),
                 None => Err(self.unknown_function(name)),
             },
@@ -160,23 +160,23 @@ impl Compiler<'_> {
     }
 
     fn function(&mut self, function: &'static Function, arguments: &[&IdedExpr]) -> Compiled {
+        let name = name_in(function.usage);
         let mut nodes = Vec::new();
         let mut types = Vec::new();
         let mut values = Values::Any;
         for argument in arguments {
             let argument = self.compile(argument)?;
             // A function of a list alone picks one of its items, or counts them.
-            if arguments.len() == 1 && !argument.ty.is_scalar() && function.name != "string" {
+            if arguments.len() == 1 && !argument.ty.is_scalar() && name != "string" {
                 values = argument.values;
             }
             nodes.push(argument.node);
             types.push(argument.ty);
         }
-        if function.name == "coverage" {
+        if name == "coverage" {
             values = Values::OneOf(Coverage::NAMES);
         }
         let Some(ty) = (function.result)(&types) else {
-            let name = function.name;
             let given: Vec<String> = types.iter().map(Type::to_string).collect();
             let message = format!(
                 "`{name}` does not take ({}); it is written `{}`",
@@ -185,42 +185,27 @@ impl Compiler<'_> {
             );
             return Err(ExprError::new(message).near(name));
         };
-        Ok(Typed {
-            node: Node::Call(
-                function,
-                nodes,
-                Readers {
-                    runs: self.library.runs.clone(),
-                    vocabulary: self.library.vocabulary.clone(),
-                },
-            ),
-            ty,
-            values,
-        })
+        let readers = Readers {
+            runs: self.library.runs.clone(),
+            vocabulary: self.library.vocabulary.clone(),
+        };
+        let node = Node::Call(function, nodes, readers);
+        Ok(Typed { node, ty, values })
     }
 
     fn unknown_function(&self, name: &str) -> ExprError {
-        if let Some(function) = LITERAL_FUNCTIONS
-            .iter()
-            .find(|function| function.name == name)
-        {
-            return ExprError::new(format!("`{name}` is written `{}`", function.usage)).near(name);
+        let usages = LITERAL_FUNCTIONS.iter().map(|function| function.usage);
+        if let Some(usage) = usages.clone().find(|usage| name_in(usage) == name) {
+            return ExprError::new(format!("`{name}` is written `{usage}`")).near(name);
         }
         if self.find_term(name).is_some() {
             return ExprError::new(format!("`{name}` takes no arguments")).near(name);
         }
-        let mut names: Vec<&str> = self.term_names().collect();
-        for function in functions::all() {
-            names.push(function.name);
-        }
-        for function in &LITERAL_FUNCTIONS {
-            names.push(function.name);
-        }
-        ExprError::new(format!(
-            "there is no function `{name}`{}",
-            did_you_mean(name, names)
-        ))
-        .near(name)
+        let usages = functions::all()
+            .map(|function| function.usage)
+            .chain(usages);
+        let hint = did_you_mean(name, self.term_names().chain(usages.map(name_in)));
+        ExprError::new(format!("there is no function `{name}`{hint}")).near(name)
     }
 }
 

@@ -83,17 +83,11 @@ impl<'a> Compiler<'a> {
         if shape != Facts::SHAPE {
             return None;
         }
-        let (part, index, field) = self
-            .library
-            .catalog
-            .part_fields()
-            .find(|(.., field)| field.name == name)?;
+        let mut fields = self.library.catalog.part_fields();
+        let (part, index, field) = fields.find(|(.., field)| field.name == name)?;
+        let facts = record;
         Some(Typed::of_field(
-            Node::PartField {
-                facts: record,
-                part,
-                index,
-            },
+            Node::PartField { facts, part, index },
             field,
         ))
     }
@@ -101,12 +95,8 @@ impl<'a> Compiler<'a> {
     fn field_names(&self, shape: &Shape) -> Vec<&'static str> {
         let mut names: Vec<&str> = shape.fields.iter().map(|field| field.name).collect();
         if shape == Facts::SHAPE {
-            names.extend(
-                self.library
-                    .catalog
-                    .part_fields()
-                    .map(|(.., field)| field.name),
-            );
+            let fields = self.library.catalog.part_fields();
+            names.extend(fields.map(|(.., field)| field.name));
         }
         names
     }
@@ -124,12 +114,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn unknown_name(&self, name: &str) -> ExprError {
-        let hint = if self
-            .library
-            .catalog
-            .loops()
-            .any(|(short_name, _)| *short_name == name)
-        {
+        let mut loops = self.library.catalog.loops();
+        let hint = if loops.any(|(short_name, _)| *short_name == name) {
             format!("; add `each = \"{name}\"`")
         } else {
             let mut names = self.field_names(Facts::SHAPE);

@@ -15,49 +15,42 @@ use crate::syntax::vocabulary::Vocabulary;
 
 pub static FUNCTIONS: &[Function] = &[
     Function {
-        name: "file",
         usage: "file(path)",
         doc: "The text of a file of the plan; absent if there is none.",
         result: |types| of_texts(types, 1, Type::Text),
         call: file,
     },
     Function {
-        name: "planHas",
         usage: "planHas(path)",
         doc: "A file or folder exists in the plan's folder.",
         result: |types| of_texts(types, 1, Type::Bool),
         call: |arguments| has_path(arguments, arguments.workspace.surroundings.folder),
     },
     Function {
-        name: "projectHas",
         usage: "projectHas(path)",
         doc: "A file or folder exists in the project that the plan belongs to.",
         result: |types| of_texts(types, 1, Type::Bool),
         call: |arguments| has_path(arguments, arguments.workspace.surroundings.root),
     },
     Function {
-        name: "section",
         usage: "text.section(heading)",
         doc: "The Markdown under a heading or after a label; absent if there is none.",
         result: |types| of_texts(types, 2, Type::Text),
         call: section,
     },
     Function {
-        name: "lineOf",
         usage: "lineOf(fact)",
         doc: "The whole line of the file that a fact is written in; absent if it has no place.",
         result: |types| (types.len() == 1).then_some(Type::Text),
         call: line_of,
     },
     Function {
-        name: "json",
         usage: "text.json(pointer)",
         doc: "The value at a JSON pointer such as `/tasks/0/title`, as text. Null is absent.",
         result: |types| of_texts(types, 2, Type::Text),
         call: json,
     },
     Function {
-        name: "jsonItems",
         usage: "text.jsonItems(pointer)",
         doc: "The items of the array at a JSON pointer, each as `json` gives it.",
         result: |types| of_texts(types, 2, Type::list_of(Type::Text)),

@@ -8,35 +8,30 @@ use crate::facts::view::{Type, Value, View};
 
 pub static FUNCTIONS: &[Function] = &[
     Function {
-        name: "size",
         usage: "size(list_or_text)",
         doc: "How many items or characters it has; 0 if it is absent.",
         result: |types| matches!(types, [Type::Text | Type::List(_)]).then_some(Type::Int),
         call: size,
     },
     Function {
-        name: "first",
         usage: "list.first()",
         doc: "Its first item; absent if it has none.",
         result: item_type,
         call: |arguments| arguments.first.item(0),
     },
     Function {
-        name: "last",
         usage: "list.last()",
         doc: "Its last item; absent if it has none.",
         result: item_type,
         call: last,
     },
     Function {
-        name: "max",
         usage: "list.max()",
         doc: "Its greatest item, leaving out the absent ones.",
         result: |types| item_type(types).filter(Type::is_scalar),
         call: max,
     },
     Function {
-        name: "sum",
         usage: "list.sum()",
         doc: "The sum of its whole numbers, leaving out the absent ones.",
         result: |types| item_type(types).filter(|item| *item == Type::Int),

@@ -8,10 +8,10 @@ mod texts;
 use super::Workspace;
 use crate::facts::view::{Type, Value, View};
 use crate::syntax::runs::RunReader;
+use crate::syntax::scan::before;
 use crate::syntax::vocabulary::Vocabulary;
 
 pub struct Function {
-    pub name: &'static str,
     pub usage: &'static str,
     pub doc: &'static str,
     /// The result's type, if the arguments fit.
@@ -48,6 +48,12 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// `section` for the usage `text.section(heading)`.
+pub fn name_in(usage: &str) -> &str {
+    let call = before(usage, &['(']);
+    call.rsplit('.').next().unwrap_or(call)
+}
+
 pub fn all() -> impl Iterator<Item = &'static Function> {
     [
         lists::FUNCTIONS,
@@ -67,49 +73,40 @@ fn of_texts(types: &[Type], count: usize, result: Type) -> Option<Type> {
 
 /// A function whose last argument is a literal that is resolved when the rule loads.
 pub struct LiteralFunction {
-    pub name: &'static str,
     pub usage: &'static str,
     pub doc: &'static str,
 }
 
 pub const LITERAL_FUNCTIONS: [LiteralFunction; 8] = [
     LiteralFunction {
-        name: "matches",
         usage: "text.matches('pattern')",
         doc: "A regular expression matches somewhere in the text.",
     },
     LiteralFunction {
-        name: "capture",
         usage: "text.capture('pattern')",
         doc: "The first group of its first match, or the match if it has no group.",
     },
     LiteralFunction {
-        name: "mentions",
         usage: "text.mentions('list')",
         doc: "The text has a phrase of the list.",
     },
     LiteralFunction {
-        name: "opens",
         usage: "text.opens('list')",
         doc: "Its first words are a phrase of the list.",
     },
     LiteralFunction {
-        name: "says",
         usage: "text.says('list')",
         doc: "It is a phrase of the list and nothing more.",
     },
     LiteralFunction {
-        name: "quote",
         usage: "text.quote('list')",
         doc: "The first phrase of the list that it has, in lower case.",
     },
     LiteralFunction {
-        name: "duration",
         usage: "duration('90m')",
         doc: "A length of time.",
     },
     LiteralFunction {
-        name: "timestamp",
         usage: "timestamp('2026-01-31T09:00:00Z')",
         doc: "A point in time.",
     },

@@ -11,28 +11,24 @@ const COMPARISON_STEPS: usize = 4;
 
 pub static FUNCTIONS: &[Function] = &[
     Function {
-        name: "steps",
         usage: "command.steps()",
         doc: "Each [Step](#step) of a shell command. Absent if its syntax is too hard.",
         result: |types| of_texts(types, 1, Type::list_of(Step::ty())),
         call: steps,
     },
     Function {
-        name: "coverage",
         usage: "step.coverage(commands)",
         doc: "How much of a step the commands do together: the `same`, a `wider` run, a `narrower` one, or `none`.",
         result: |types| (types == [Step::ty(), Type::list_of(Type::Text)]).then_some(Type::Text),
         call: coverage,
     },
     Function {
-        name: "readOutput",
         usage: "text.readOutput(command)",
         doc: "The [Reading](#reading) of a command's output, placed at the line that decides it.",
         result: |types| of_texts(types, 2, Reading::ty()),
         call: read_output,
     },
     Function {
-        name: "readProse",
         usage: "text.readProse()",
         doc: "The [Reading](#reading) of an account of a run, such as a gate's evidence.",
         result: |types| of_texts(types, 1, Reading::ty()),
