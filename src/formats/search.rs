@@ -113,19 +113,13 @@ impl<'a> Search<'a> {
 
     /// The entries of a folder where plans belong. It need not exist.
     pub fn children(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let cause = match self.tree.list(folder) {
-            Ok(entries) => {
-                return entries
-                    .into_iter()
-                    .map(|(name, _)| folder.join(name))
-                    .collect();
+        let entries = self.tree.list(folder).unwrap_or_else(|error| {
+            if self.tree.is_folder(folder) {
+                self.unreadable.insert(folder.to_owned(), io_cause(&error));
             }
-            Err(error) => io_cause(&error),
-        };
-        if self.tree.is_folder(folder) {
-            self.unreadable.insert(folder.to_owned(), cause);
-        }
-        Vec::new()
+            Vec::new()
+        });
+        entries.iter().map(|(name, _)| folder.join(name)).collect()
     }
 
     /// Notes a link that stands where plans belong, if it leads nowhere.

@@ -21,11 +21,7 @@ impl Allowance {
     /// Counts a file, and tells of a limit that is passed with it.
     fn take(&mut self, source: &Source) -> Option<String> {
         self.bytes += source.bytes().len() as u64;
-        if source
-            .path
-            .extension()
-            .is_some_and(|extension| extension == "md")
-        {
+        if source.path.extension() == Some("md".as_ref()) {
             let text = source.text();
             self.lines_and_colons += memchr::memchr_iter(b'\n', text.as_bytes()).count();
             self.lines_and_colons += find_colons(text).count();

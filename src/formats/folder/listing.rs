@@ -43,7 +43,7 @@ impl<'t> Folder<'t> {
     /// Lists those of the folder's own entries that `belongs` accepts, and all that is under them.
     pub fn list(tree: &'t dyn Tree, path: &Path, belongs: fn(&str) -> bool) -> Self {
         let mut folder = Self::unlisted(tree, path);
-        folder.watch.note_read(path, tree.stamp(path));
+        folder.stamps.push((path.to_owned(), tree.stamp(path)));
         folder.walk(path, "", belongs);
         folder
     }
@@ -53,7 +53,7 @@ impl<'t> Folder<'t> {
         let mut children = match self.tree.list(folder) {
             Ok(children) => children,
             Err(error) if error.kind() == ErrorKind::NotFound && !is_top => {
-                self.watch.note_vanished();
+                self.has_lost_an_entry = true;
                 return;
             }
             Err(error) => {

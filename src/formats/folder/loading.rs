@@ -29,10 +29,7 @@ impl Folder<'_> {
     /// Loads a file that every plan has, so that its absence is one problem and not many.
     pub fn require(&mut self, name: &str, role: Role) -> Fact<Rc<Source>> {
         let loaded = self.load(name, role);
-        if loaded.is_absent() {
-            return self.missing(name, role);
-        }
-        loaded
+        loaded.or(|| self.missing(name, role))
     }
 
     /// Loads a file that a plan may do without, unless it has one whose name differs only in letter case.
@@ -132,7 +129,7 @@ impl Folder<'_> {
             Ok(contents) => contents,
             Err(error) => {
                 if error.kind() == ErrorKind::NotFound {
-                    self.watch.note_vanished();
+                    self.has_lost_an_entry = true;
                 }
                 return Fact::unknown(&self.report_io(name, role, &error));
             }
@@ -150,7 +147,7 @@ impl Folder<'_> {
             return self.read_end(path, name);
         }
         if is_record {
-            self.watch.note_read(path, contents.stamp);
+            self.stamps.push((path.to_owned(), contents.stamp));
         }
 
         let at_base = self.tree.is_revision();
@@ -185,7 +182,7 @@ impl Folder<'_> {
         Fact::known(source.clone()).at(source.whole())
     }
 
-    fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {
+    pub fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {
         Fact::unknown(&self.report_on(name, "unreadable", role, detail))
     }
 }

@@ -13,12 +13,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use allowance::Allowance;
-use listing::{Entry, Listing};
+use listing::Listing;
 use role::Role;
-use watch::Watch;
 
 use crate::facts::{Cause, Fact, Problem, Problems, Secret};
-use crate::source::{Source, Span, Tree, paths};
+use crate::source::{Source, Span, Stamp, Tree, paths};
 
 /// Files go by their names: paths from the folder, with `/` between the parts.
 pub struct Folder<'t> {
@@ -31,7 +30,10 @@ pub struct Folder<'t> {
     secrets: Vec<Secret>,
     /// The subfolders that the inventory does not read.
     transient: Vec<&'static str>,
-    watch: Watch,
+    /// The folder and its records, as they were when they were read.
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
+    /// Something that was listed is no longer there.
+    has_lost_an_entry: bool,
     pub bytes_read: usize,
     allowance: Allowance,
 }
@@ -47,7 +49,8 @@ impl<'t> Folder<'t> {
             loaded: BTreeMap::new(),
             secrets: Vec::new(),
             transient: Vec::new(),
-            watch: Watch::default(),
+            stamps: Vec::new(),
+            has_lost_an_entry: false,
             bytes_read: 0,
             allowance: Allowance::default(),
         }
@@ -75,37 +78,11 @@ impl<'t> Folder<'t> {
 
     /// Why the folder itself could not be listed.
     pub fn refusal(&self) -> Option<&Cause> {
-        match self.listing.entries.get("") {
-            Some(Entry::Reported(cause)) => Some(cause),
-            _ => None,
-        }
+        self.listing.reported("")
     }
 
     pub fn place(&self, name: &str) -> Span {
         Span::of_path(paths::tidy(&self.path.join(name)))
-    }
-
-    /// Something that was read has been written to, replaced or removed since.
-    pub fn has_changed(&self) -> bool {
-        self.watch.has_changed(self.tree)
-    }
-
-    /// A record is empty or cut short, and was written to a moment ago.
-    pub fn may_be_half_written(&self) -> bool {
-        let mut cut_short: Vec<PathBuf> = self
-            .problems
-            .paths_of("syntax")
-            .iter()
-            .map(|name| self.path.join(name))
-            .collect();
-        for source in self.loaded.values().filter_map(Fact::get) {
-            if source.text().is_empty() {
-                cut_short.push(source.path.clone());
-            }
-        }
-        cut_short
-            .iter()
-            .any(|path| watch::is_fresh(self.tree, path))
     }
 
     pub fn report(&mut self, problem: Problem) -> Cause {

@@ -1,41 +1,32 @@
 //! Notices a plan that changes while it is read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use crate::source::{Stamp, Tree};
+use super::Folder;
+use crate::facts::Fact;
 
 const FRESH: Duration = Duration::from_secs(1);
 
-#[derive(Default)]
-pub struct Watch {
-    stamps: Vec<(PathBuf, Option<Stamp>)>,
-    has_lost_an_entry: bool,
-}
-
-impl Watch {
-    pub fn note_read(&mut self, path: &Path, stamp: Option<Stamp>) {
-        self.stamps.push((path.to_owned(), stamp));
+impl Folder<'_> {
+    /// Something that was read has been written to, replaced or removed since.
+    pub fn has_changed(&self) -> bool {
+        let mut stamps = self.stamps.iter();
+        self.has_lost_an_entry || stamps.any(|(path, stamp)| self.tree.stamp(path) != *stamp)
     }
 
-    /// Something that was listed is no longer there.
-    pub fn note_vanished(&mut self) {
-        self.has_lost_an_entry = true;
+    /// A record is empty or cut short, and was written to a moment ago.
+    pub fn may_be_half_written(&self) -> bool {
+        let cut_short = self.problems.paths_of("syntax");
+        let mut sources = self.loaded.values().filter_map(Fact::get);
+        cut_short
+            .iter()
+            .any(|name| self.is_fresh(&self.path.join(name)))
+            || sources.any(|source| source.text().is_empty() && self.is_fresh(&source.path))
     }
 
-    pub fn has_changed(&self, tree: &dyn Tree) -> bool {
-        self.has_lost_an_entry
-            || self
-                .stamps
-                .iter()
-                .any(|(path, stamp)| tree.stamp(path) != *stamp)
+    fn is_fresh(&self, path: &Path) -> bool {
+        let modified = self.tree.modified(path);
+        modified.is_some_and(|time| time.elapsed().unwrap_or_default() < FRESH)
     }
-}
-
-/// The file was written to a moment ago.
-pub fn is_fresh(tree: &dyn Tree, path: &Path) -> bool {
-    let age = tree
-        .modified(path)
-        .map(|time| time.elapsed().unwrap_or_default());
-    age.is_some_and(|age| age < FRESH)
 }

@@ -87,10 +87,7 @@ fn list(folder: &mut Folder<'_>) -> Fact<Vec<String>> {
         }
         let entries = match tree.list(&path) {
             Ok(entries) => entries,
-            Err(error) => {
-                let cause = folder.report_on(prefix, "unreadable", ROLE, io_cause(&error));
-                return Fact::unknown(&cause);
-            }
+            Err(error) => return folder.unreadable(prefix, ROLE, &io_cause(&error)),
         };
         for (name, kind) in entries {
             let target_kind = match kind {
@@ -114,7 +111,7 @@ fn agents_file(context: &Context<'_>, root: &Path, source: &Rc<Source>) -> Agent
     let headings = markdown
         .lines
         .iter()
-        .filter(|line| line.heading_level().is_some())
+        .filter(|line| line.is_heading())
         .map(|line| line.text.clone())
         .collect();
     AgentsFile {
