@@ -92,15 +92,10 @@ impl Line {
         if self.is_example() {
             return Vec::new();
         }
-        let mut candidates = Vec::new();
-        if let Some(cell) = self.first_cell() {
-            candidates.push(cell);
-        }
+        let mut candidates = Vec::from_iter(self.first_cell());
         self.add_words_before_colons(&mut candidates);
         self.add_bold_words(&mut candidates);
-        if let Some(word) = self.word_before_dash() {
-            candidates.push(word);
-        }
+        candidates.extend(self.word_before_dash());
         candidates.sort_by_key(|candidate| candidate.name.start);
         candidates
     }

@@ -81,7 +81,7 @@ impl Flattener<'_> {
             NodeValue::Link(link) => self.add_link(&link.url, node),
             NodeValue::CodeBlock(code) => {
                 let first_line = number + usize::from(code.fenced);
-                self.add_verbatim(Block::Code, &code.literal, first_line);
+                self.add_code(&code.literal, first_line);
             }
             NodeValue::HtmlBlock(html) if html.block_type != HTML_COMMENT => {
                 self.add_html_block(&html.literal, number);
@@ -274,10 +274,10 @@ impl Flattener<'_> {
         }
     }
 
-    fn add_verbatim(&mut self, block: Block, text: &str, first_line: usize) {
+    fn add_code(&mut self, text: &str, first_line: usize) {
         for (offset, line) in text.lines().enumerate() {
             if !line.trim().is_empty() {
-                self.start_line(block, first_line + offset);
+                self.start_line(Block::Code, first_line + offset);
                 self.push(line);
             }
         }

@@ -198,13 +198,9 @@ impl Paragraph<'_> {
     /// `Build Status` is a label of its own, unless `Build` belongs to the value before it.
     fn with_qualifiers(&self, starts: &[usize], label: usize) -> usize {
         let first = self.first_of_capitals(starts, label);
-
-        let first_word = self.line.text[first..]
-            .split(' ')
-            .next()
-            .unwrap_or_default();
-        let word_before = self.line.text[..first]
-            .trim_end()
+        let first_word = before(&self.line.text[first..], &[' ']);
+        let word_before = self
+            .text_before(first)
             .rsplit(' ')
             .next()
             .unwrap_or_default();
@@ -293,10 +289,12 @@ impl Paragraph<'_> {
         is_like_last || (self.line.wraps_at(start) && self.can_end_before(start))
     }
 
+    fn text_before(&self, start: usize) -> &str {
+        self.line.text[..start].trim_end()
+    }
+
     fn follows_word(&self, start: usize) -> bool {
-        self.line.text[..start]
-            .trim_end()
-            .ends_with(char::is_alphabetic)
+        self.text_before(start).ends_with(char::is_alphabetic)
     }
 
     fn is_capital(&self, start: usize) -> bool {
@@ -353,13 +351,13 @@ impl Paragraph<'_> {
     }
 
     fn follows_joiner(&self, start: usize) -> bool {
-        let before = self.line.text[..start].trim_end();
+        let before = self.text_before(start);
         before.ends_with(JOINERS) || before.ends_with(" -")
     }
 
     /// No statement ends on a word such as `shows` or `to`.
     fn follows_unfinished_word(&self, start: usize) -> bool {
-        let before = self.line.text[..start].trim_end();
+        let before = self.text_before(start);
         let near = &before[before.ceil_char_boundary(before.len().saturating_sub(LABEL_BYTES))..];
         let last_word = near.rsplit(' ').next().unwrap_or_default();
         !self.line.is_code_at(before.len() - last_word.len())

@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 use spellings::{Spelling, Spellings};
 use words::{holds_words, strip_any};
 
-use super::scan::{is_spaced_letter, is_word_edge};
-
 use super::labels::key;
+use super::scan::{is_spaced_letter, is_word_edge};
 use crate::bundle;
 
 /// How the names of the entries start that can stand before a colon.

@@ -20,11 +20,9 @@ pub const PATH: &str = "analysis_results/SECURITY_REVIEW.md";
 
 pub fn read(context: &Context<'_>, folder: &mut Folder<'_>) -> Fact<Lazy<Review>> {
     folder.load(PATH, "review").map(|source| {
-        let (vocabulary, phrases, source) = (
-            context.vocabulary.clone(),
-            context.phrases.clone(),
-            source.clone(),
-        );
+        let vocabulary = context.vocabulary.clone();
+        let phrases = context.phrases.clone();
+        let source = source.clone();
         Lazy::new(move || parse(&vocabulary, &phrases, &source))
     })
 }

@@ -121,6 +121,20 @@ impl Words {
             .take_while(|word| !is_break(*word))
     }
 
+    /// The words from a position on, up to the next break.
+    fn onward(&self, at: usize) -> impl Iterator<Item = Word<Meaning>> {
+        self.0[at..]
+            .iter()
+            .copied()
+            .take_while(|word| !is_break(*word))
+    }
+
+    /// The severities and commas just before a position, the nearest first.
+    fn listed_before(&self, at: usize) -> impl Iterator<Item = &Word<Meaning>> {
+        let before = self.0[..at].iter().rev();
+        before.take(SENTENCE_WORDS).take_while(is_listed)
+    }
+
     pub fn phrase_start(&self, at: usize) -> usize {
         at - self.before(at).count()
     }
@@ -160,12 +174,8 @@ impl Words {
     }
 
     fn qualifies_a_finding(&self, at: usize) -> bool {
-        let after = self.0[at + 1..]
-            .iter()
-            .take(REACH)
-            .take_while(|word| !is_break(**word));
         let is_about_findings = |word| matches!(word, Word::Phrase(Meaning::Noun | Meaning::Open));
-        after.copied().any(is_about_findings)
+        self.onward(at + 1).take(REACH).any(is_about_findings)
             || is_about_findings(self.word(at, -1)) && is_break(self.word(at, 1))
     }
 
@@ -214,14 +224,7 @@ impl Words {
         {
             return false;
         }
-        let is_listed = |word: &Word<Meaning>| *word == Word::Pause || severity(*word).is_some();
-        let list_start = at
-            - self.0[..at]
-                .iter()
-                .rev()
-                .take(SENTENCE_WORDS)
-                .take_while(|word| is_listed(word))
-                .count();
+        let list_start = at - self.listed_before(at).count();
         let heads_the_list = severity(self.0[list_start]).is_some();
         let start = if heads_the_list { list_start } else { at };
         self.before(start).take(REACH).any(is_denial) || self.count_after(at).is_some_and(is_denial)
@@ -229,32 +232,15 @@ impl Words {
 
     /// `critical, high, medium, low`.
     fn is_in_a_scale(&self, at: usize) -> bool {
-        let is_listed = |word: &&Word<Meaning>| **word == Word::Pause || severity(**word).is_some();
-        let before = self.0[..at]
-            .iter()
-            .rev()
-            .take(SENTENCE_WORDS)
-            .take_while(is_listed);
-        let after = self.0[at..]
-            .iter()
-            .take(SENTENCE_WORDS)
-            .take_while(is_listed);
-        before
-            .chain(after)
-            .filter(|word| **word != Word::Pause)
-            .count()
-            >= 3
+        let after = self.0[at..].iter().take(SENTENCE_WORDS);
+        let listed = self.listed_before(at).chain(after.take_while(is_listed));
+        listed.filter(|word| **word != Word::Pause).count() >= 3
     }
 
     /// `looked for critical issues`, or `a critical finding would block`.
     fn is_hypothetical(&self, at: usize) -> bool {
-        let after = self.0[at..]
-            .iter()
-            .take(REACH + 1)
-            .copied()
-            .take_while(|word| !is_break(*word));
         self.before(at)
-            .chain(after)
+            .chain(self.onward(at).take(REACH + 1))
             .any(|word| word == Word::Phrase(Meaning::Hypothesis))
     }
 
@@ -301,6 +287,10 @@ fn severity(word: Word<Meaning>) -> Option<&'static str> {
         Word::Phrase(Meaning::Severity(severity)) => Some(severity),
         _ => None,
     }
+}
+
+fn is_listed(word: &&Word<Meaning>) -> bool {
+    **word == Word::Pause || severity(**word).is_some()
 }
 
 fn is_break(word: Word<Meaning>) -> bool {
