@@ -4,8 +4,14 @@ use std::collections::BTreeMap;
 
 use jsonc_parser::ast::{Array, Object, Value};
 
-/// Encodes a document without some of its top-level keys.
-pub fn encode(value: &Value<'_>, without: &[&str]) -> String {
+use crate::text::sha256;
+
+/// A digest of a document without some of its top-level keys, whatever its layout and key order.
+pub fn digest(value: &Value<'_>, without: &[&str]) -> String {
+    sha256(encode(value, without))
+}
+
+fn encode(value: &Value<'_>, without: &[&str]) -> String {
     let mut out = String::new();
     write_value(&mut out, value, without);
     out

@@ -70,17 +70,6 @@ impl<'a> Pointers<'a> {
         contents.whole.then_some(contents.bytes)
     }
 
-    pub fn resolve(&mut self, folder: &Folder<'_>, path: &str, declared: bool) -> Rc<Pointer> {
-        self.resolve_read(
-            folder,
-            Pointer {
-                path: path.to_owned(),
-                declared,
-                ..Pointer::default()
-            },
-        )
-    }
-
     /// The text of the file, if it is a log.
     pub fn load_log(
         &self,
@@ -95,7 +84,7 @@ impl<'a> Pointers<'a> {
     }
 
     /// Fills in where a pointer leads.
-    pub fn resolve_read(&mut self, folder: &Folder<'_>, pointer: Pointer) -> Rc<Pointer> {
+    pub fn resolve(&mut self, folder: &Folder<'_>, pointer: Pointer) -> Rc<Pointer> {
         let path = pointer.path.as_str();
         let is_url = path.contains("://");
         let name = if is_url {

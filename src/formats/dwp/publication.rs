@@ -10,6 +10,7 @@ use super::classic::facts::Receipt;
 use super::facts::{Digests, Ending, Marker};
 use super::{review, schemas};
 use crate::facts::Fact;
+use crate::formats::Context;
 use crate::formats::folder::Folder;
 use crate::source::{Source, without_crlf};
 use crate::syntax::json;
@@ -29,9 +30,7 @@ const COVERED: [&str; 6] = [
 pub fn read_receipt(folder: &mut Folder<'_>) -> Fact<Receipt> {
     let source = folder.load(RECEIPT, "receipt");
     let mut document = json::parse(&folder.problems, &source, RECEIPT, "receipt");
-    if let Some(document) = document.get_mut() {
-        document.validate(&folder.problems, &schemas::RECEIPT);
-    }
+    document.validate(&folder.problems, &schemas::RECEIPT);
     document.map(|document| {
         let root = document.root();
         Receipt {
@@ -43,22 +42,25 @@ pub fn read_receipt(folder: &mut Folder<'_>) -> Fact<Receipt> {
 }
 
 /// Reads the marker and, if it or a receipt is there to compare with, the digests.
-pub fn read_marker_and_digests(
+pub fn read(
+    context: &Context<'_>,
     folder: &mut Folder<'_>,
     task_files: &Fact<Vec<String>>,
-    has_receipt: bool,
-    ending: &mut Ending,
-) {
-    if folder.has(MARKER) {
-        ending.marker = Fact::known(read_marker(folder));
-    } else if !has_receipt {
-        return;
+    receipt: &Fact<Receipt>,
+) -> Ending {
+    let has_marker = folder.has(MARKER);
+    if context.candidate.is_some() || (!has_marker && receipt.is_absent()) {
+        return Ending::default();
     }
-    ending.digests = Fact::known(Digests {
-        span: None,
-        state: folder.load("state.json", "state").map(state_digests),
-        artifacts: task_files.then(|files| artifact_digests(folder, files)),
-    });
+    Ending {
+        marker: has_marker.then(|| read_marker(folder)).into(),
+        digests: Fact::known(Digests {
+            span: None,
+            state: folder.load("state.json", "state").map(state_digests),
+            artifacts: task_files.then(|files| artifact_digests(folder, files)),
+        }),
+        ..Ending::default()
+    }
 }
 
 fn read_marker(folder: &mut Folder<'_>) -> Marker {

@@ -1,7 +1,8 @@
 //! Tells the generations apart by their manifest, and hands the plan to the right reader.
 
+use super::classic::facts::Version;
 use super::{classic, ledger, publication, schemas};
-use crate::facts::{Cause, Fact, Facts, Problem};
+use crate::facts::{Fact, Facts, Problem};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::source::{Span, paths};
@@ -20,13 +21,8 @@ pub fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
     }
     folder.mark_transient(classic::LOCK);
     folder.mark_transient(ledger::LOCK);
-    let manifest_source = folder.load_unless_misnamed("manifest.json", "manifest");
-    let manifest = json::parse(
-        &folder.problems,
-        &manifest_source,
-        "manifest.json",
-        "manifest",
-    );
+    let source = folder.load_unless_misnamed("manifest.json", "manifest");
+    let manifest = json::parse(&folder.problems, &source, "manifest.json", "manifest");
     let (state_name, state_source) = match context.candidate {
         Some(path) => {
             let name = paths::relative(path, context.directory);
@@ -45,13 +41,8 @@ pub fn read<'t>(context: &Context<'t>, location: &Location, facts: &mut Facts) -
     } else {
         classic::read
     };
-    if let Err(Newer(problem)) = reader(
-        context,
-        location,
-        &mut folder,
-        Pair { manifest, state },
-        facts,
-    ) {
+    let pair = Pair { manifest, state };
+    if let Err(Newer(problem)) = reader(context, location, &mut folder, pair, facts) {
         folder.report(*problem);
         *facts = context.blank_facts(location.name(), &location.folder, &location.root);
     }
@@ -98,6 +89,12 @@ impl Newer {
         })))
     }
 
+    pub fn check_standard(declared: Option<&Version>, newest: i64) -> Result<(), Self> {
+        let series = declared.map(|version| version.series);
+        let span = declared.and_then(|version| version.span.clone());
+        Self::check(series, newest, "the declared standard", span)
+    }
+
     pub fn check_schema(
         document: &Fact<Document<'_>>,
         kinds: &[&str],
@@ -115,12 +112,11 @@ impl Newer {
 }
 
 /// Notes a writer's lock, which leaves undecided whatever the writer could be about to change.
-pub fn note_writer(folder: &mut Folder<'_>, lock: &str, facts: &mut Facts) -> Cause {
+pub fn note_writer(folder: &mut Folder<'_>, lock: &str, facts: &mut Facts) {
     let mut detail = format!("the lock {lock} exists");
     if folder.has(publication::MARKER) {
         detail += &format!(", beside the marker {}", publication::MARKER);
     }
     let cause = folder.report_on(lock, "writer", "lock", detail);
     facts.plan.settled = Fact::unknown(&cause);
-    cause
 }

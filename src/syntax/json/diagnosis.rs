@@ -18,14 +18,11 @@ impl Diagnosis {
         }
     }
 
-    pub fn too_many_values() -> Self {
+    pub fn past_limit(detail: String, offset: usize) -> Self {
         Self {
             kind: "unreadable",
-            detail: format!(
-                "it has more values than the limit of {}",
-                limits::JSON_VALUES
-            ),
-            offset: 0,
+            detail,
+            offset,
         }
     }
 
@@ -45,11 +42,8 @@ impl Diagnosis {
         let message = message.split(" at line ").next().unwrap_or_default();
         if message.starts_with("recursion limit") {
             let limit = limits::JSON_DEPTH;
-            return Self {
-                kind: "unreadable",
-                detail: format!("it reaches the limit of {limit} levels of nesting"),
-                offset,
-            };
+            let detail = format!("it reaches the limit of {limit} levels of nesting");
+            return Self::past_limit(detail, offset);
         }
         Self::syntax(format!("it is not JSON: {message}"), offset)
     }

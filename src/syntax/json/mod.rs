@@ -1,7 +1,6 @@
 //! JSON with places. serde_json decides what is valid; jsonc-parser's tree gives offsets and repeated keys.
 
 mod diagnosis;
-pub mod fingerprint;
 mod node;
 mod repeats;
 
@@ -15,8 +14,9 @@ use serde_json::Value;
 use diagnosis::Diagnosis;
 pub use node::Node;
 
+use super::canonical;
 use super::schema::{Faults, Schema};
-use crate::facts::{Cause, Fact, Problem, Problems};
+use crate::facts::{Cause, Fact, Lazy, Problem, Problems};
 use crate::limits;
 use crate::source::{Source, Span};
 
@@ -119,32 +119,49 @@ impl<'s> Document<'s> {
         Node::root(self)
     }
 
-    /// Reports what breaks the schema, and makes the facts that depend on it unknown.
-    pub fn validate(&mut self, problems: &Problems, schema: &Schema) {
-        let mut faults = Faults::default();
-        faults.add(self, schema);
-        if faults.is_full() {
-            self.refuse(problems);
-        }
-        for (cause, spots) in faults.report(problems) {
-            for spot in spots {
-                self.spoiled.insert(spot, cause.clone());
-            }
+    /// A problem with this document.
+    pub fn problem(
+        &self,
+        kind: &'static str,
+        detail: String,
+        span: impl Into<Option<Span>>,
+    ) -> Problem {
+        Problem {
+            span: span.into(),
+            role: self.role,
+            path: self.path.clone(),
+            ..Problem::new(kind, detail)
         }
     }
 
     fn refuse(&mut self, problems: &Problems) {
-        self.refusal = Some(problems.report(Problem {
-            span: Some(self.source.whole()),
-            role: self.role,
-            path: self.path.clone(),
-            ..Problem::new("unreadable", limits::too_many_faults())
-        }));
+        let problem = self.problem("unreadable", limits::too_many_faults(), self.source.whole());
+        self.refusal = Some(problems.report(problem));
     }
 
-    /// A digest of the content without some top-level keys, whatever the layout and key order.
-    pub fn fingerprint(&self, without: &[&str]) -> String {
-        fingerprint::of_tree(&self.tree, without)
+    /// The digest of a document that is all of its file, worked out when it is first asked for.
+    pub fn fingerprint(&self, without: &'static [&'static str]) -> Lazy<Option<String>> {
+        let source = self.source.clone();
+        Lazy::new(move || Some(canonical::digest(&parse_tree(source.text())?, without)))
+    }
+}
+
+impl Fact<Document<'_>> {
+    /// Reports what breaks the schema, and makes the facts that depend on it unknown.
+    pub fn validate(&mut self, problems: &Problems, schema: &Schema) {
+        let Some(document) = self.get_mut() else {
+            return;
+        };
+        let mut faults = Faults::default();
+        faults.add(document, schema);
+        if faults.is_full() {
+            document.refuse(problems);
+        }
+        for (cause, spots) in faults.report(problems) {
+            for spot in spots {
+                document.spoiled.insert(spot, cause.clone());
+            }
+        }
     }
 }
 
@@ -174,7 +191,9 @@ pub fn outside_strings(text: &str) -> impl Iterator<Item = u8> {
 
 fn parse_object(text: &str) -> Result<(Value, ast::Value<'_>), Diagnosis> {
     if has_too_many_values(text) {
-        return Err(Diagnosis::too_many_values());
+        let limit = limits::JSON_VALUES;
+        let detail = format!("it has more values than the limit of {limit}");
+        return Err(Diagnosis::past_limit(detail, 0));
     }
     let value: Value = serde_json::from_str(text).map_err(|error| Diagnosis::of(text, &error))?;
     match parse_tree(text) {

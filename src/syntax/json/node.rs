@@ -148,10 +148,7 @@ impl<'d> Node<'d> {
     }
 
     pub fn list<T>(self, build: impl FnMut(Self) -> T) -> Fact<Vec<T>> {
-        self.fact(|value| {
-            value
-                .as_array()
-                .map(|_| self.elements().map(build).collect())
-        })
+        let items = self.elements().map(build);
+        self.fact(|value| value.as_array().map(|_| items.collect()))
     }
 }

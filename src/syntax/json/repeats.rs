@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use jsonc_parser::ast::{ObjectProp, Value};
 use jsonc_parser::common::Ranged;
 
@@ -22,7 +23,7 @@ impl Document<'_> {
         if groups.len() > limits::PROBLEMS_PER_FILE {
             return self.refuse(problems);
         }
-        for repeats in groups {
+        for repeats in groups.into_values() {
             let Some(problem) = self.repeat_problem(&repeats) else {
                 continue;
             };
@@ -48,32 +49,15 @@ impl Document<'_> {
         }
         let detail = format!("the key `{}` appears twice in one object", clip(key, 60));
         Some(Problem {
-            span: Some(self.span(shown.range)),
             repeats: others,
-            role: self.role,
-            path: self.path.clone(),
-            ..Problem::new("duplicate-key", detail)
+            ..self.problem("duplicate-key", detail, self.span(shown.range))
         })
     }
 }
 
 /// One list for each key, in the order in which the keys are first repeated.
-fn repeats_by_key<'t>(tree: &'t Value<'t>) -> Vec<Vec<Repeat<'t>>> {
-    let mut groups: Vec<Vec<Repeat<'t>>> = Vec::new();
-    let mut group_of_key = HashMap::new();
-    for repeat in repeats(tree) {
-        let key = repeat.again.name.as_str();
-        let position = *group_of_key.entry(key).or_insert(groups.len());
-        match groups.get_mut(position) {
-            Some(group) => group.push(repeat),
-            None => groups.push(vec![repeat]),
-        }
-    }
-    groups
-}
-
-fn repeats<'t>(tree: &'t Value<'t>) -> Vec<Repeat<'t>> {
-    let mut repeats = Vec::new();
+fn repeats_by_key<'t>(tree: &'t Value<'t>) -> IndexMap<&'t str, Vec<Repeat<'t>>> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     let mut pending = vec![tree];
     let mut seen = HashMap::new();
     while let Some(value) = pending.pop() {
@@ -83,13 +67,17 @@ fn repeats<'t>(tree: &'t Value<'t>) -> Vec<Repeat<'t>> {
                 pending.extend(object.properties.iter().rev().map(|member| &member.value));
                 seen.clear();
                 for again in &object.properties {
-                    if let Some(earlier) = seen.insert(again.name.as_str(), again) {
-                        repeats.push(Repeat { earlier, again });
+                    let key = again.name.as_str();
+                    if let Some(earlier) = seen.insert(key, again) {
+                        groups
+                            .entry(key)
+                            .or_default()
+                            .push(Repeat { earlier, again });
                     }
                 }
             }
             _ => {}
         }
     }
-    repeats
+    groups
 }

@@ -10,8 +10,6 @@ use crate::text::{clip, listed};
 
 #[derive(Default)]
 pub struct Fault {
-    /// The value's JSON pointer.
-    pub pointer: String,
     /// The keys that it lacks.
     pub missing: Vec<String>,
     /// The keys that it may not have.
@@ -24,13 +22,6 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn new(pointer: &str) -> Self {
-        Self {
-            pointer: pointer.to_owned(),
-            ..Self::default()
-        }
-    }
-
     pub fn add(&mut self, error: &ValidationError<'_>, schema: &Schema) {
         match error.kind() {
             Kind::Required { property } => {
@@ -74,9 +65,7 @@ impl Fault {
         if !self.unexpected.is_empty() {
             clauses.push(format!("may not have {}", quoted(&self.unexpected)));
         }
-        if let Some(requirement) = &self.requirement {
-            clauses.push(requirement.clone());
-        }
+        clauses.extend(self.requirement.clone());
         clauses.join(" and ")
     }
 }

@@ -1,7 +1,6 @@
 //! Collects faults, so that one repeated across tasks or lines is one problem.
 
-use std::collections::HashMap;
-
+use indexmap::IndexMap;
 use jsonc_parser::common::Ranged;
 
 use super::Schema;
@@ -13,9 +12,8 @@ use crate::text::clip;
 
 #[derive(Default)]
 pub struct Faults {
-    groups: Vec<Group>,
-    /// The position of each group, by its wording without list positions.
-    by_wording: HashMap<String, usize>,
+    /// By their wording without list positions.
+    groups: IndexMap<String, Group>,
     count: usize,
 }
 
@@ -31,9 +29,9 @@ impl Faults {
             return None;
         }
         let mut first_spoiling = None;
-        for (node, fault) in faulty_values(document, schema) {
+        for (pointer, (node, fault)) in faulty_values(document, schema) {
             self.count += 1;
-            let position = self.add_to_group(document, node, &fault);
+            let position = self.add_to_group(document, readable(&pointer), node, &fault);
             let spots = spoiled_spots(node, &fault);
             if !spots.is_empty() {
                 first_spoiling = first_spoiling.or(Some(position));
@@ -49,8 +47,13 @@ impl Faults {
     }
 
     /// Returns the position of the fault's group.
-    fn add_to_group(&mut self, document: &Document<'_>, node: Node<'_>, fault: &Fault) -> usize {
-        let name = readable(&fault.pointer);
+    fn add_to_group(
+        &mut self,
+        document: &Document<'_>,
+        name: String,
+        node: Node<'_>,
+        fault: &Fault,
+    ) -> usize {
         let complaint = fault.complaint();
         let span = match fault.unexpected.first().and_then(|key| node.member(key)) {
             Some(member) => Some(document.span(member.range)),
@@ -59,8 +62,7 @@ impl Faults {
 
         let general_name = name.replace(|character: char| character.is_ascii_digit(), "");
         let wording = format!("{}: {general_name}: {complaint}", document.path);
-        let position = *self.by_wording.entry(wording).or_insert(self.groups.len());
-        if let Some(group) = self.groups.get_mut(position) {
+        if let Some((position, _, group)) = self.groups.get_full_mut(&wording) {
             group.problem.repeats.push(Fact::known(name).at(span));
             return position;
         }
@@ -70,47 +72,42 @@ impl Faults {
             None => format!("{name} {complaint}"),
         };
         let problem = Problem {
-            span,
-            role: document.role,
-            path: document.path.clone(),
             field: Some(name.trim_matches('`').to_owned()),
             too_long: fault.too_long && !fault.spoils(),
-            ..Problem::new("schema", detail)
+            ..document.problem("schema", detail, span)
         };
-        self.groups.push(Group {
-            problem,
-            spoiled: Vec::new(),
-        });
-        position
+        let spoiled = Vec::new();
+        self.groups.insert(wording, Group { problem, spoiled });
+        self.groups.len() - 1
     }
 
     /// Reports each problem, and gives it back with the values that it spoils.
     pub fn report(self, problems: &Problems) -> Vec<(Cause, Vec<Spot>)> {
         let mut reported = Vec::new();
-        for group in self.groups {
+        for group in self.groups.into_values() {
             reported.push((problems.report(group.problem), group.spoiled));
         }
         reported
     }
 }
 
-/// Each value that breaks the schema, in the document's order.
-fn faulty_values<'d>(document: &'d Document<'_>, schema: &Schema) -> Vec<(Node<'d>, Fault)> {
-    let mut faults: Vec<(Node<'d>, Fault)> = Vec::new();
-    let mut by_pointer = HashMap::new();
+/// Each value that breaks the schema, by its JSON pointer, in the document's order.
+fn faulty_values<'d>(
+    document: &'d Document<'_>,
+    schema: &Schema,
+) -> IndexMap<String, (Node<'d>, Fault)> {
+    let mut faults = IndexMap::new();
     for error in (schema.errors)(&document.value) {
         if faults.len() > limits::PROBLEMS_PER_FILE {
             break;
         }
         let pointer = error.instance_path().as_str();
-        let position = *by_pointer.entry(pointer.to_owned()).or_insert(faults.len());
-        if position == faults.len() {
-            faults.push((follow(document.root(), pointer), Fault::new(pointer)));
-        }
-        let (_, fault) = &mut faults[position];
+        let (_, fault) = faults
+            .entry(pointer.to_owned())
+            .or_insert_with(|| (follow(document.root(), pointer), Fault::default()));
         fault.add(&error, schema);
     }
-    faults.sort_by_key(|(node, _)| node.span().map(|span| span.range().start));
+    faults.sort_by_key(|_, (node, _)| node.span().map(|span| span.range().start));
     faults
 }
 

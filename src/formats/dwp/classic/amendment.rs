@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::facts::{Amendment, Task};
 use super::mentions::{number_list, tasks_named};
 use crate::facts::Fact;
-use crate::syntax::dates::{WrittenDate, find_date};
+use crate::syntax::dates::find_date;
 use crate::syntax::markdown::{Line, Markdown, Style, plain_text};
 use crate::syntax::scan::{from_first_digit, from_first_letter, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
@@ -18,52 +18,21 @@ use crate::syntax::vocabulary::Vocabulary;
 /// The field of an amendment that a label fills.
 type Field = fn(&mut Amendment) -> &mut Fact<String>;
 
-/// A label with no field belongs to the log around the amendment, and only ends the value before it.
-const LABELS: [(&str, Option<Field>); 10] = [
-    (
-        "amendment-labels.original",
-        Some(|amendment| &mut amendment.original),
-    ),
-    (
-        "amendment-labels.observed",
-        Some(|amendment| &mut amendment.observed),
-    ),
-    (
-        "amendment-labels.disposition",
-        Some(|amendment| &mut amendment.disposition),
-    ),
-    (
-        "amendment-labels.revised",
-        Some(|amendment| &mut amendment.revised),
-    ),
-    (
-        "amendment-labels.reason",
-        Some(|amendment| &mut amendment.reason),
-    ),
-    (
-        "amendment-labels.authority",
-        Some(|amendment| &mut amendment.authority),
-    ),
-    (
-        "amendment-labels.affected",
-        Some(|amendment| &mut amendment.affected),
-    ),
-    (
-        "amendment-labels.invalidated",
-        Some(|amendment| &mut amendment.invalidated),
-    ),
-    (
-        "amendment-labels.preserved",
-        Some(|amendment| &mut amendment.preserved),
-    ),
-    ("amendment-labels.log", None),
+const FIELDS: [(&str, Field); 9] = [
+    ("amendment-labels.original", |block| &mut block.original),
+    ("amendment-labels.observed", |block| &mut block.observed),
+    ("amendment-labels.disposition", |block| {
+        &mut block.disposition
+    }),
+    ("amendment-labels.revised", |block| &mut block.revised),
+    ("amendment-labels.reason", |block| &mut block.reason),
+    ("amendment-labels.authority", |block| &mut block.authority),
+    ("amendment-labels.affected", |block| &mut block.affected),
+    ("amendment-labels.invalidated", |block| {
+        &mut block.invalidated
+    }),
+    ("amendment-labels.preserved", |block| &mut block.preserved),
 ];
-
-struct Opener {
-    /// Absent if a date follows the word at once.
-    number: Option<i64>,
-    date: Option<WrittenDate>,
-}
 
 /// Reads the amendments in the lines of the task `own_id`. `task_ids` are those of the whole plan.
 pub fn read(
@@ -76,18 +45,11 @@ pub fn read(
     let mut amendments = Vec::new();
     let mut latest_date: Fact<Timestamp> = Fact::absent();
     for (position, line) in lines.iter().enumerate() {
-        let Some(opener) = opener(vocabulary, line) else {
+        let Some(mut amendment) = opener(vocabulary, line) else {
             continue;
         };
-        let ambiguous = opener.date.as_ref().filter(|date| date.day.is_none());
-        let mut amendment = Amendment {
-            span: Some(markdown.span(line)),
-            number: opener.number,
-            date: opener.date.as_ref().and_then(|date| date.day),
-            ambiguous_date: ambiguous.map(|date| line.text[date.range.clone()].to_owned()),
-            earlier_date: latest_date.clone(),
-            ..Amendment::default()
-        };
+        amendment.span = Some(markdown.span(line));
+        amendment.earlier_date = latest_date.clone();
         if amendment.date.as_ref() > latest_date.get() {
             latest_date = Fact::from(amendment.date).at(amendment.span.clone());
         }
@@ -105,8 +67,8 @@ pub fn read(
     amendments
 }
 
-/// A heading or a bold line that is `Amendment` with a number or a date.
-fn opener(vocabulary: &Vocabulary, line: &Line) -> Option<Opener> {
+/// A heading or a bold line that is `Amendment` with a number or a date, as the amendment that it opens.
+fn opener(vocabulary: &Vocabulary, line: &Line) -> Option<Amendment> {
     let is_all_bold = line
         .styled(Style::Bold)
         .any(|bold| bold.len() == line.text.trim().len());
@@ -121,15 +83,20 @@ fn opener(vocabulary: &Vocabulary, line: &Line) -> Option<Opener> {
     rests.peek()?;
     let date = find_date(vocabulary, &line.text);
     let date_start = date.as_ref().map(|date| date.range.start);
+    let ambiguous = date.as_ref().filter(|date| date.day.is_none());
+    let mut amendment = Amendment {
+        ambiguous_date: ambiguous.map(|date| line.text[date.range.clone()].to_owned()),
+        date: date.and_then(|date| date.day),
+        ..Amendment::default()
+    };
     for rest in rests.map(|rest| rest.trim_start_matches(marks)) {
-        if date_start == Some(line.text.len() - rest.len()) {
-            return Some(Opener { number: None, date });
+        // It has no number if a date follows the word at once.
+        let is_date = date_start == Some(line.text.len() - rest.len());
+        if !is_date {
+            amendment.number = leading_number(rest).map(|(number, _)| number);
         }
-        if let Some((number, _)) = leading_number(rest) {
-            return Some(Opener {
-                number: Some(number),
-                date,
-            });
+        if is_date || amendment.number.is_some() {
+            return Some(amendment);
         }
     }
     None
@@ -156,7 +123,11 @@ fn read_values(
     // The field whose value may go on, and the list depth of its label.
     let mut open: Option<(Field, usize)> = None;
     for (position, line) in body.iter().enumerate() {
-        let labels = line.labels(|key| vocabulary.lookup(&LABELS, key));
+        let labels = line.labels(|key| match vocabulary.lookup(&FIELDS, key) {
+            Some(field) => Some(Some(field)),
+            // A label of the log around the amendment has no field, and only ends the value before it.
+            None => vocabulary.is("amendment-labels.log", key).then_some(None),
+        });
         if labels.is_empty()
             && let Some((field, depth)) = open
             && let Some(value) = field(amendment).get_mut()
@@ -185,7 +156,7 @@ fn read_values(
 
 /// A blank value becomes absent, and keeps its place.
 fn trim_values(amendment: &mut Amendment) {
-    for field in LABELS.iter().filter_map(|(_, field)| *field) {
+    for (_, field) in FIELDS {
         let value = field(amendment);
         *value = value.then(|text| match text.trim() {
             "" => Fact::absent(),
@@ -217,11 +188,10 @@ pub fn affected_tasks(vocabulary: &Vocabulary, value: &str) -> Vec<RangeInclusiv
 
 /// Tells each gate of a task whether one of its amendments names the gate's command.
 pub fn mark_named_gates(task: &Task) {
-    let gates = task
-        .state
-        .get()
-        .map(|state| state.gates.items())
-        .unwrap_or_default();
+    let Some(state) = task.state.get() else {
+        return;
+    };
+    let gates = state.gates.items();
     let commands = gates.iter().filter_map(|gate| gate.command.text());
     let commands: BTreeSet<&str> = commands.filter(|command| !command.is_empty()).collect();
     let named = task

@@ -42,7 +42,9 @@ pub fn records(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Inline> {
         if !is_subheading || is_in_record {
             continue;
         }
-        let Some(id) = heading_task(vocabulary, line) else {
+        let anchored = anchored_task(line);
+        let titled = split_task_title(vocabulary, from_first_letter(&line.text), |_| true);
+        let Some(id) = titled.map(|(id, _)| id).or(anchored) else {
             continue;
         };
         let section = &markdown.lines[start + 1..markdown.section_end(start)];
@@ -50,8 +52,7 @@ pub fn records(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Inline> {
             .iter()
             .take_while(|line| !is_index_title(vocabulary, line))
             .count();
-        let is_anchored = anchored_task(line).is_some();
-        if is_anchored || !Sections::of_task(vocabulary, &section[..length]).is_empty() {
+        if anchored.is_some() || !Sections::of_task(vocabulary, &section[..length]).is_empty() {
             records.push(Inline {
                 id,
                 lines: start..start + 1 + length,
@@ -59,13 +60,6 @@ pub fn records(vocabulary: &Vocabulary, markdown: &Markdown) -> Vec<Inline> {
         }
     }
     records
-}
-
-fn heading_task(vocabulary: &Vocabulary, line: &Line) -> Option<i64> {
-    if let Some((id, _)) = split_task_title(vocabulary, from_first_letter(&line.text), |_| true) {
-        return Some(id);
-    }
-    anchored_task(line)
 }
 
 fn is_index_title(vocabulary: &Vocabulary, line: &Line) -> bool {

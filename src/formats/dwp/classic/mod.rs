@@ -26,19 +26,19 @@ use std::rc::Rc;
 pub(super) use claims::add_log_claims;
 pub(super) use inline::own_lines;
 pub(super) use mentions::split_task_title;
-pub(super) use standard::declared_in;
+pub(super) use record::task_records;
 pub(in crate::formats) use standard::find_version;
+pub(super) use standard::{Declared, spec_version};
 pub(super) use status_lines::counts;
 
 use super::facts::Ending;
 use super::{Newer, Pair, note_writer, publication, review};
-use crate::facts::{Dialect, Fact, Facts, Seal};
+use crate::facts::{Dialect, Facts, Seal};
 use crate::formats::claims::ClaimReader;
 use crate::formats::folder::Folder;
 use crate::formats::{Context, Location};
 use crate::syntax::markdown::Markdown;
-use crate::syntax::vocabulary::Vocabulary;
-use facts::{Classic, TaskRecord};
+use facts::Classic;
 
 pub static DIALECT: Dialect = Dialect {
     name: "dwp",
@@ -70,7 +70,8 @@ pub(super) fn read(
     let markdown = folder
         .require("README.md", "readme")
         .map(|source| Rc::new(Markdown::parse(vocabulary, source)));
-    let declared = standard::Declared::read(vocabulary, &markdown, &pair.manifest);
+    let mut declared = Declared::in_readme(vocabulary, &markdown);
+    declared.manifest = pair.manifest.get().and_then(spec_version);
     declared.check_not_newer(NEWEST)?;
 
     facts.plan.format = DIALECT.name;
@@ -87,17 +88,12 @@ pub(super) fn read(
         ..Classic::default()
     };
     folder.require("PROMPTS.md", "prompts");
-    let mut ending = Ending {
-        review: review::read(context, folder),
-        ..Ending::default()
-    };
+    let review = review::read(context, folder);
 
-    let files = record::task_files(folder);
-    let inline = inline_records(vocabulary, &markdown);
-    let known_ids = readme::known_ids(&files, &inline, &classic.state);
-    classic.readme =
-        markdown.then(|markdown| readme::read(vocabulary, folder, markdown, &inline, &known_ids));
-    let records = record::read_all(vocabulary, folder, &markdown, &inline, &files, &classic);
+    let found = record::find(vocabulary, folder, &markdown);
+    classic.readme = markdown
+        .then(|markdown| readme::read(vocabulary, folder, markdown, &found, &classic.state));
+    let records = record::read_all(vocabulary, folder, &markdown, &found, &classic);
     let ends_with_final_review =
         roles::ends_with_final_review(vocabulary, &classic.readme, &records);
     classic.standard = declared.standard(
@@ -109,8 +105,10 @@ pub(super) fn read(
     classic.tasks = tasks::join(vocabulary, folder, &classic, &records, &declared);
 
     if context.candidate.is_none() {
-        read_publication(folder, &mut classic, &mut ending);
+        classic.receipt = publication::read_receipt(folder);
     }
+    let task_files = state::task_files(&classic.state);
+    let ending = publication::read(context, folder, &task_files, &classic.receipt);
     if folder.has(publication::RECEIPT) || folder.has(publication::MARKER) {
         facts.seals.push(Seal {
             path: folder.path.clone(),
@@ -122,46 +120,6 @@ pub(super) fn read(
         .tasks
         .map(|tasks| claims::of_tasks(&claim_reader, tasks));
     facts.add(classic);
-    facts.add(ending);
+    facts.add(Ending { review, ..ending });
     Ok(())
-}
-
-fn read_publication(folder: &mut Folder<'_>, classic: &mut Classic, ending: &mut Ending) {
-    classic.receipt = publication::read_receipt(folder);
-    let task_files = classic
-        .state
-        .then(|state| state.tasks.then(|tasks| state::task_files(tasks)))
-        .or(|| Fact::known(Vec::new()));
-    let has_receipt = !classic.receipt.is_absent();
-    publication::read_marker_and_digests(folder, &task_files, has_receipt, ending);
-}
-
-fn inline_records(vocabulary: &Vocabulary, readme: &Fact<Rc<Markdown>>) -> Vec<inline::Inline> {
-    match readme.get() {
-        Some(readme) => inline::records(vocabulary, readme),
-        None => Vec::new(),
-    }
-}
-
-/// The task records that could be read, each with its number, for a plan whose state is not of this family.
-pub(super) fn task_records(
-    vocabulary: &Vocabulary,
-    folder: &mut Folder<'_>,
-    readme: &Fact<Rc<Markdown>>,
-) -> Vec<(i64, Rc<TaskRecord>)> {
-    let files = record::task_files(folder);
-    let inline = inline_records(vocabulary, readme);
-    let records = record::read_all(
-        vocabulary,
-        folder,
-        readme,
-        &inline,
-        &files,
-        &Classic::default(),
-    );
-    records
-        .all
-        .into_iter()
-        .filter_map(|record| Some((record.id, record.content.into_known()?)))
-        .collect()
 }

@@ -1,15 +1,13 @@
 //! `README.md` around its task records: the index, and the plan's own sections and labels.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use std::collections::HashSet;
-
 use super::facts::{Readme, State};
-use super::inline::{self, Inline};
 use super::mentions::{leading_task, split_task_title};
-use super::record::TaskFile;
+use super::record::Found;
 use super::sections::{Name, Sections};
-use super::{index, status_lines};
+use super::{index, inline, status_lines};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::syntax::labels::key;
@@ -21,8 +19,8 @@ pub fn read(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
     markdown: &Rc<Markdown>,
-    records: &[Inline],
-    known_ids: &HashSet<i64>,
+    found: &Found,
+    state: &Fact<State>,
 ) -> Fact<Readme> {
     if markdown.source.text().trim().is_empty() {
         return no_index(folder, "it is empty");
@@ -33,18 +31,15 @@ pub fn read(
             "all of it is indented or fenced, which makes it a block of code",
         );
     }
-    let own = inline::own_positions(markdown, records);
-    let entries = index::read(vocabulary, markdown, &own, known_ids);
+    let own = inline::own_positions(markdown, &found.inline);
+    let lines: Vec<&Line> = own.iter().map(|line| &markdown.lines[*line]).collect();
+    let entries = index::read(vocabulary, markdown, &own, &known_ids(found, state));
     let index = if entries.is_empty() {
-        no_index(folder, why_no_index(vocabulary, markdown, &own))
+        no_index(folder, why_no_index(vocabulary, &lines))
     } else {
         Fact::known(entries)
     };
 
-    let lines: Vec<&Line> = own
-        .iter()
-        .map(|position| &markdown.lines[*position])
-        .collect();
     let sections = Sections::of_plan(vocabulary, &lines);
     let mut readme = Readme {
         span: Some(markdown.source.whole()),
@@ -59,9 +54,9 @@ pub fn read(
 }
 
 /// Names the form that an index seems to have been written in.
-fn why_no_index(vocabulary: &Vocabulary, markdown: &Markdown, own: &[usize]) -> &'static str {
+fn why_no_index(vocabulary: &Vocabulary, lines: &[&Line]) -> &'static str {
     let mut has_task_column = false;
-    for line in own.iter().map(|position| &markdown.lines[*position]) {
+    for line in lines {
         let is_box = ["[ ]", "[x]", "[X]"]
             .iter()
             .any(|mark| line.text.contains(mark));
@@ -95,10 +90,10 @@ fn no_index<T>(folder: &mut Folder<'_>, detail: &str) -> Fact<T> {
 }
 
 /// The tasks that have a record or a state entry.
-pub fn known_ids(files: &[TaskFile], records: &[Inline], state: &Fact<State>) -> HashSet<i64> {
+fn known_ids(found: &Found, state: &Fact<State>) -> HashSet<i64> {
     let mut ids = HashSet::new();
-    ids.extend(files.iter().map(|file| file.id));
-    ids.extend(records.iter().map(|record| record.id));
+    ids.extend(found.files.iter().map(|file| file.id));
+    ids.extend(found.inline.iter().map(|record| record.id));
     if let Some(state) = state.get() {
         ids.extend(state.tasks.items().iter().filter_map(|task| task.id.get()));
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::amendment;
 use super::facts::{Classic, Entry, StateTask, TaskRecord};
-use super::inline::{Inline, anchored_task, split_anchor};
+use super::inline::{self, Inline, anchored_task, split_anchor};
 use super::mentions::{split_task_title, task_of_file, tasks_named};
 use super::sections::{Name, Sections};
 use crate::facts::{Fact, Lazy};
@@ -20,6 +20,12 @@ use crate::syntax::vocabulary::Vocabulary;
 pub struct TaskFile {
     pub id: i64,
     pub path: String,
+}
+
+/// All that could be a task's record, before it is read.
+pub struct Found {
+    pub files: Vec<TaskFile>,
+    pub inline: Vec<Inline>,
 }
 
 pub struct Record {
@@ -37,8 +43,8 @@ pub struct Records {
     pub ids: BTreeSet<i64>,
 }
 
-/// The task files at the top of the plan and one folder down.
-pub fn task_files(folder: &Folder<'_>) -> Vec<TaskFile> {
+/// The task files at the top of the plan and one folder down, and the README's sections.
+pub fn find(vocabulary: &Vocabulary, folder: &Folder<'_>, readme: &Fact<Rc<Markdown>>) -> Found {
     let mut files = Vec::new();
     for path in folder.file_names() {
         let is_elsewhere = path.matches('/').count() > 1
@@ -51,26 +57,45 @@ pub fn task_files(folder: &Folder<'_>) -> Vec<TaskFile> {
             });
         }
     }
-    files
+    let inline = readme
+        .get()
+        .map(|readme| inline::records(vocabulary, readme));
+    Found {
+        files,
+        inline: inline.unwrap_or_default(),
+    }
+}
+
+/// The task records that could be read, each with its number, for a plan whose state is not of this family.
+pub fn task_records(
+    vocabulary: &Vocabulary,
+    folder: &mut Folder<'_>,
+    readme: &Fact<Rc<Markdown>>,
+) -> Vec<(i64, Rc<TaskRecord>)> {
+    let found = find(vocabulary, folder, readme);
+    read_all(vocabulary, folder, readme, &found, &Classic::default())
+        .all
+        .into_iter()
+        .filter_map(|record| Some((record.id, record.content.into_known()?)))
+        .collect()
 }
 
 pub fn read_all(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
     readme: &Fact<Rc<Markdown>>,
-    inline: &[Inline],
-    files: &[TaskFile],
+    found: &Found,
     classic: &Classic,
 ) -> Records {
     let index = classic.readme.get().map(|readme| readme.index.items());
     let index = index.unwrap_or_default();
     let in_state = classic.state.get().map(|state| state.tasks.items());
     let in_state = in_state.unwrap_or_default();
-    let files = files_in_use(files, inline, index);
+    let files = files_in_use(found, index);
 
     let mut ids = BTreeSet::new();
     ids.extend(files.iter().map(|file| file.id));
-    ids.extend(inline.iter().map(|section| section.id));
+    ids.extend(found.inline.iter().map(|section| section.id));
     ids.extend(index.iter().map(|entry| entry.id));
     ids.extend(in_state.iter().filter_map(|task| task.id.get()));
 
@@ -81,7 +106,7 @@ pub fn read_all(
             task_ids: &ids,
         };
         if let Some(readme) = readme.get() {
-            for section in sections_in_use(inline, &files, in_state) {
+            for section in sections_in_use(&found.inline, &files, in_state) {
                 all.push(reader.read_inline(readme, section));
             }
         }
@@ -89,22 +114,17 @@ pub fn read_all(
             all.push(reader.read_file(folder, file));
         }
     }
+    let anchors = readme.get().map(|readme| anchors(readme));
     Records {
         all,
-        anchors: readme
-            .get()
-            .map(|readme| anchors(readme))
-            .unwrap_or_default(),
+        anchors: anchors.unwrap_or_default(),
         ids,
     }
 }
 
 /// A subfolder may be an archive. Its files count if the index names them, or if there are no others.
-fn files_in_use<'f>(
-    files: &'f [TaskFile],
-    inline: &[Inline],
-    index: &[Rc<Entry>],
-) -> Vec<&'f TaskFile> {
+fn files_in_use<'f>(found: &'f Found, index: &[Rc<Entry>]) -> Vec<&'f TaskFile> {
+    let Found { files, inline } = found;
     let named: HashSet<&str> = index
         .iter()
         .flat_map(|entry| &entry.targets)

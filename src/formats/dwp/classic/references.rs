@@ -42,18 +42,12 @@ impl<'a> Targets<'a> {
     }
 
     pub fn references(&self, task: &Task) -> Vec<Reference> {
-        let mut references = Vec::new();
-        if let Some(link) = own_link(task)
-            && let Some(reference) = self.follow(link, README)
-        {
-            references.push(reference);
-        }
-        if let Some(state) = task.state.get()
-            && let Some(reference) = self.follow(&state.locator, STATE)
-        {
-            references.push(reference);
-        }
-        references
+        let link = own_link(task).and_then(|link| self.follow(link, README));
+        let locator = task
+            .state
+            .get()
+            .and_then(|state| self.follow(&state.locator, STATE));
+        link.into_iter().chain(locator).collect()
     }
 
     fn follow(&self, written: &Fact<String>, origin: &'static str) -> Option<Reference> {

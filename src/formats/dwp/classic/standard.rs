@@ -1,8 +1,7 @@
 //! Which version of the standard a plan declares, and which it is held to.
 
-use std::rc::Rc;
-
 use std::ops::Range;
+use std::rc::Rc;
 
 use jiff::Timestamp;
 
@@ -36,31 +35,24 @@ const LABELS: [(&str, Label); 2] = [
 #[derive(Default)]
 pub struct Declared {
     readme: Option<Version>,
-    manifest: Option<Version>,
+    pub manifest: Option<Version>,
     migrated_from: Option<Version>,
     pub migrated_on: Option<Timestamp>,
 }
 
 impl Declared {
-    pub fn read(
-        vocabulary: &Vocabulary,
-        readme: &Fact<Rc<Markdown>>,
-        manifest: &Fact<Document<'_>>,
-    ) -> Self {
+    pub fn in_readme(vocabulary: &Vocabulary, readme: &Fact<Rc<Markdown>>) -> Self {
         let mut declared = Self::default();
         if let Some(readme) = readme.get()
-            && let Some(line) = StandardLine::find(vocabulary, readme)
+            && let Some((line, value)) = standard_line(vocabulary, readme)
         {
-            declared.readme = line.version_in(&line.value);
-            if let Some((_, words)) = vocabulary.split_once("standard.migrated-from", &line.value) {
-                declared.migrated_from = line.version_in(words);
+            declared.readme = version_in(readme, line, value.clone());
+            if let Some((_, words)) =
+                vocabulary.split_once("standard.migrated-from", &line.text[value.clone()])
+            {
+                declared.migrated_from =
+                    version_in(readme, line, value.end - words.len()..value.end);
                 declared.migrated_on = find_date(vocabulary, words).and_then(|date| date.day);
-            }
-        }
-        if let Some(manifest) = manifest.get() {
-            let written = manifest.root().get("spec_version").text();
-            if let Some(text) = written.text() {
-                declared.manifest = find_version(text, written.span.clone());
             }
         }
         declared
@@ -72,11 +64,8 @@ impl Declared {
     }
 
     pub fn check_not_newer(&self, newest: i64) -> Result<(), Newer> {
-        for version in self.versions() {
-            let span = version.span.clone();
-            Newer::check(Some(version.series), newest, "the declared standard", span)?;
-        }
-        Ok(())
+        Newer::check_standard(self.readme.as_ref(), newest)?;
+        Newer::check_standard(self.manifest.as_ref(), newest)
     }
 
     pub fn standard(
@@ -123,50 +112,31 @@ impl Declared {
     }
 }
 
-/// The version that a README declares.
-pub fn declared_in(vocabulary: &Vocabulary, readme: &Markdown) -> Option<Version> {
-    let line = StandardLine::find(vocabulary, readme)?;
-    line.version_in(&line.value)
+/// The version that a manifest or a contract declares.
+pub fn spec_version(document: &Document<'_>) -> Option<Version> {
+    let written = document.root().get("spec_version").text();
+    find_version(written.text()?, written.span.clone())
 }
 
-/// The README's `Standard:` line.
-struct StandardLine<'m> {
-    markdown: &'m Markdown,
-    line: &'m Line,
-    range: Range<usize>,
-    /// The text of `range`.
-    value: String,
+/// The README's `Standard:` line, and the range of its value.
+fn standard_line<'m>(
+    vocabulary: &Vocabulary,
+    readme: &'m Markdown,
+) -> Option<(&'m Line, Range<usize>)> {
+    readme.lines.iter().find_map(|line| {
+        let labels = line.labels(|key| vocabulary.lookup(&LABELS, key));
+        let found = labels.into_iter().next()?;
+        let is_this_standard = found.label == Label::ThisStandard
+            || names_this_standard(vocabulary, &line.text[found.value.clone()]);
+        is_this_standard.then_some((line, found.value))
+    })
 }
 
-impl<'m> StandardLine<'m> {
-    fn find(vocabulary: &Vocabulary, markdown: &'m Markdown) -> Option<Self> {
-        for line in &markdown.lines {
-            let labels = line.labels(|key| vocabulary.lookup(&LABELS, key));
-            let Some(found) = labels.into_iter().next() else {
-                continue;
-            };
-            let value = line.text[found.value.clone()].to_owned();
-            if found.label == Label::AnyStandard && !names_this_standard(vocabulary, &value) {
-                continue;
-            }
-            return Some(Self {
-                markdown,
-                line,
-                range: found.value,
-                value,
-            });
-        }
-        None
-    }
-
-    /// The first version in `tail`, which is the value from some point on.
-    fn version_in(&self, tail: &str) -> Option<Version> {
-        let mut version = find_version(tail, None)?;
-        let tail_start = self.range.start + (self.value.len() - tail.len());
-        let range = self.line.narrow(tail_start..self.range.end, &version.text);
-        version.span = Some(self.markdown.span_of(self.line, range));
-        Some(version)
-    }
+/// The first version in a range of a line.
+fn version_in(readme: &Markdown, line: &Line, range: Range<usize>) -> Option<Version> {
+    let mut version = find_version(&line.text[range.clone()], None)?;
+    version.span = Some(readme.span_of(line, line.narrow(range, &version.text)));
+    Some(version)
 }
 
 fn names_this_standard(vocabulary: &Vocabulary, value: &str) -> bool {

@@ -7,31 +7,23 @@ use jiff::Timestamp;
 use super::cited::paths_in;
 use super::facts::{Blocked, Checkpoint, Manifest, Moment, State, StateTask};
 use super::reruns::{count_failed_reruns, mark_superseded};
-use crate::facts::claims::Pointer;
-use crate::facts::claims::{Claim, GATE};
+use crate::facts::claims::{Claim, GATE, Pointer};
 use crate::facts::{Cause, Fact, Problem, UNKNOWN_GENERATION};
 use crate::formats::claims::ClaimReader;
 use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::{Pair, schemas};
 use crate::formats::folder::Folder;
 use crate::formats::{Context, GitMode, Location};
-use crate::syntax::json::{Document, Node, fingerprint};
+use crate::syntax::json::{Document, Node};
 
 /// The state's generation, or the manifest's where the state does not tell.
 pub fn generation(pair: &Pair<'_>) -> &'static str {
     if pair.state.is_absent() {
         return "md";
     }
-    let state_version = pair
-        .state
-        .get()
-        .and_then(|state| version(state, "plan-state"));
-    let manifest_version = pair
-        .manifest
-        .get()
-        .and_then(|manifest| version(manifest, "plan-manifest"));
-    state_version
-        .or(manifest_version)
+    let version_in = |file: &Fact<Document<'_>>, kind| version(file.get()?, kind);
+    version_in(&pair.state, "plan-state")
+        .or(version_in(&pair.manifest, "plan-manifest"))
         .map_or(UNKNOWN_GENERATION, schemas::generation)
 }
 
@@ -40,11 +32,12 @@ fn version(document: &Document<'_>, kind: &str) -> Option<i64> {
 }
 
 /// A document with no usable URL is validated against the schema that its shape suggests.
-fn is_v1(document: &Document<'_>, kind: &str, later_key: &str) -> bool {
-    match version(document, kind) {
-        Some(version) => version == 1,
-        None => document.value.get(later_key).is_none(),
-    }
+fn is_v1(file: &Fact<Document<'_>>, kind: &str, later_key: &str) -> bool {
+    file.get()
+        .is_some_and(|document| match version(document, kind) {
+            Some(version) => version == 1,
+            None => document.value.get(later_key).is_none(),
+        })
 }
 
 /// The version in a document's schema URL, at that URL's place.
@@ -54,14 +47,12 @@ fn generation_fact(document: &Document<'_>, kind: &str) -> Fact<i64> {
 }
 
 pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) -> Fact<Manifest> {
-    if let Some(document) = document.get_mut() {
-        let schema = if is_v1(document, "plan-manifest", "plan_format") {
-            &schemas::MANIFEST_V1
-        } else {
-            &schemas::MANIFEST_V2
-        };
-        document.validate(&folder.problems, schema);
-    }
+    let schema = if is_v1(&document, "plan-manifest", "plan_format") {
+        &schemas::MANIFEST_V1
+    } else {
+        &schemas::MANIFEST_V2
+    };
+    document.validate(&folder.problems, schema);
     document.map(|document| {
         let root = document.root();
         Manifest {
@@ -75,7 +66,7 @@ pub fn read_manifest(folder: &mut Folder<'_>, mut document: Fact<Document<'_>>) 
             plan_format: root.get("plan_format").text(),
             parent_plan: root.get("parent_plan").text(),
             created_by: root.get("created_by").record(texts_in),
-            fingerprint: fingerprint::of_file(document.source, &["name"]),
+            fingerprint: document.fingerprint(&["name"]),
         }
     })
 }
@@ -87,23 +78,20 @@ pub fn read_state(
     folder: &mut Folder<'_>,
     mut document: Fact<Document<'_>>,
 ) -> Fact<State> {
-    if let Some(document) = document.get_mut() {
-        let schema = if is_v1(document, "plan-state", "format") {
-            &schemas::STATE_V1
-        } else {
-            &schemas::STATE_V2
-        };
-        document.validate(&folder.problems, schema);
-    }
+    let schema = if is_v1(&document, "plan-state", "format") {
+        &schemas::STATE_V1
+    } else {
+        &schemas::STATE_V2
+    };
+    document.validate(&folder.problems, schema);
     document.map(|document| {
         let root = document.root();
-        let pointers = Pointers::new(location, false);
         let mut reader = StateReader {
             context,
             claims,
             location,
             folder,
-            pointers,
+            pointers: Pointers::new(location, false),
             no_git: None,
             times: Vec::new(),
         };
@@ -127,21 +115,25 @@ pub fn read_state(
                 .record(|node| reader.checkpoint(node)),
             blocked: root.get("blocked").record(|node| reader.blocked(node)),
             times: reader.times,
-            fingerprint: fingerprint::of_file(document.source, &["plan"]),
+            fingerprint: document.fingerprint(&["plan"]),
         }
     })
 }
 
 /// The task files that the state names.
-pub fn task_files(tasks: &[Rc<StateTask>]) -> Fact<Vec<String>> {
-    let files = tasks
-        .iter()
-        .filter(|task| task.locator_kind.is("file"))
-        .filter_map(|task| task.locator.get().cloned());
-    let doubt = tasks
-        .iter()
-        .find_map(|task| task.locator.cause().or(task.locator_kind.cause()));
-    Fact::unless(doubt, files.collect())
+pub fn task_files(state: &Fact<State>) -> Fact<Vec<String>> {
+    let tasks = state.then(|state| state.tasks.clone());
+    let files = tasks.then(|tasks| {
+        let files = tasks
+            .iter()
+            .filter(|task| task.locator_kind.is("file"))
+            .filter_map(|task| task.locator.get().cloned());
+        let doubt = tasks
+            .iter()
+            .find_map(|task| task.locator.cause().or(task.locator_kind.cause()));
+        Fact::unless(doubt, files.collect())
+    });
+    files.or(|| Fact::known(Vec::new()))
 }
 
 struct StateReader<'a, 'c, 't> {
@@ -199,7 +191,6 @@ impl StateReader<'_, '_, '_> {
         let commit = task.get("commit").text();
         let locator = task.get("locator");
         let file = task.get("file").text();
-        let outcome = task.get("outcome").record(texts_in);
         StateTask {
             span: task.span(),
             title: task.get("title").text(),
@@ -215,7 +206,7 @@ impl StateReader<'_, '_, '_> {
             gates: self.gates(task, number),
             id,
             commit,
-            outcome,
+            outcome: task.get("outcome").record(texts_in),
         }
     }
 
@@ -266,18 +257,17 @@ impl StateReader<'_, '_, '_> {
             text,
             ..Pointer::default()
         };
-        self.pointers.resolve_read(self.folder, pointer)
+        self.pointers.resolve(self.folder, pointer)
     }
 
     fn gate(&mut self, gate: Node<'_>, task: Option<i64>) -> Claim {
         let evidence = gate.get("evidence").text();
         let script = gate.get("command").text();
         let pointers = evidence.map(|evidence| {
-            let mut pointers = Vec::new();
-            for (path, declared) in paths_in(evidence) {
-                pointers.push(self.pointer(path, declared, script.text().unwrap_or_default()));
-            }
-            pointers
+            let command = script.text().unwrap_or_default();
+            paths_in(evidence)
+                .map(|(path, declared)| self.pointer(path, declared, command))
+                .collect()
         });
         Claim {
             span: gate.span(),
@@ -300,9 +290,7 @@ fn texts_in(object: Node<'_>) -> String {
     let mut texts = Vec::new();
     for value in object.values() {
         for node in value.elements().chain([value]) {
-            if let Some(text) = node.text().into_known() {
-                texts.push(text);
-            }
+            texts.extend(node.text().into_known());
         }
     }
     texts.join("\n")

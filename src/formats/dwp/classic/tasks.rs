@@ -21,7 +21,7 @@ pub fn join(
     declared: &Declared,
 ) -> Fact<Vec<Rc<Task>>> {
     if let Some((file, detail)) = past_limit(records) {
-        return Fact::unknown(&folder.report_on(file, "unreadable", "readme", detail));
+        return folder.unreadable(file, "readme", &detail);
     }
     let index = classic.readme.then(|readme| readme.index.clone());
     let in_state = classic.state.then(|state| state.tasks.clone());
@@ -35,7 +35,11 @@ pub fn join(
     }
 
     let mut tasks = gather(index.items(), in_state.items(), records);
-    let files = files_by_task(records);
+    let files: HashMap<i64, &str> = records
+        .all
+        .iter()
+        .filter_map(|record| Some((record.id, record.file.as_deref()?)))
+        .collect();
     let targets = Targets::new(folder, &classic.readme, &records.anchors, &files);
     for task in tasks.values_mut() {
         doubt(&mut task.index, index.cause());
@@ -138,16 +142,6 @@ fn place<T>(record: Fact<T>, slot: &mut Fact<T>, kind: &str, repeats: &mut Vec<F
     } else {
         repeats.push(Fact::known(kind.to_owned()).at(record.span));
     }
-}
-
-fn files_by_task(records: &Records) -> HashMap<i64, &str> {
-    let mut files = HashMap::new();
-    for record in &records.all {
-        if let Some(file) = &record.file {
-            files.insert(record.id, file.as_str());
-        }
-    }
-    files
 }
 
 /// What was not found may be in the file that could not be read.

@@ -13,6 +13,7 @@ use crate::facts::Fact;
 
 /// The journal, indexed by what decides a closing.
 pub struct Timeline<'a> {
+    pub live: &'a Indexed,
     replay: &'a Replay,
     /// The first run that satisfies each task's criterion, among those that still count.
     first_passes: HashMap<(&'a str, &'a str), &'a Rc<Event>>,
@@ -34,8 +35,9 @@ pub struct Closing<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(live: &Indexed, events: &'a [Rc<Event>], replay: &'a Replay) -> Self {
+    pub fn new(live: &'a Indexed, events: &'a [Rc<Event>], replay: &'a Replay) -> Self {
         let mut timeline = Self {
+            live,
             replay,
             first_passes: HashMap::new(),
             dependent_starts: HashMap::new(),
@@ -44,7 +46,7 @@ impl<'a> Timeline<'a> {
         };
         for event in events {
             match &*event.kind {
-                "gate_run" => timeline.add_run(live, event),
+                "gate_run" => timeline.add_run(event),
                 "task_start" => timeline.add_start(event),
                 "view_render" => timeline.closing_marks.push(event.seq),
                 "observation" if &*event.actor == "helper" => {
@@ -56,11 +58,11 @@ impl<'a> Timeline<'a> {
         timeline
     }
 
-    fn add_run(&mut self, live: &Indexed, event: &'a Rc<Event>) {
+    fn add_run(&mut self, event: &'a Rc<Event>) {
         let (Some(task), Some(run)) = (&event.task, &event.run) else {
             return;
         };
-        let intent = live.intent(task, &run.criterion);
+        let intent = self.live.intent(task, &run.criterion);
         let Some(criterion) = intent.and_then(|intent| intent.criterion.get()) else {
             return;
         };
@@ -85,7 +87,7 @@ impl<'a> Timeline<'a> {
                 .or_default()
                 .push(event);
         }
-        if !is_parallel(task) {
+        if !task.parallel_safe.holds() {
             self.serial_starts.push(event.seq);
         }
     }
@@ -97,7 +99,7 @@ impl<'a> Timeline<'a> {
         let passed = self.completing_event(task, started)?;
         let dependent_start = self.first_dependent_start(id, passed.seq);
         let mut moved_on = dependent_start.map_or(i64::MAX, |start| start.seq);
-        if !is_parallel(task) {
+        if !task.parallel_safe.holds() {
             moved_on = moved_on.min(first_after(&self.serial_starts, passed.seq));
         }
         Some(Closing {
@@ -130,12 +132,12 @@ impl<'a> Timeline<'a> {
 
     /// An invariant that an amendment added or dropped between the last gate and the closing may not have been
     /// in force at the closing, and is left out.
-    pub fn invariants(&self, closing: &Closing<'_>, live: &Contract) -> Vec<Invariant> {
+    pub fn invariants(&self, closing: &Closing<'_>) -> Vec<Invariant> {
+        let live = &*self.live.contract;
         let at_pass = contract_of(closing.passed, live);
-        let at_closing = match closing.dependent_start {
-            Some(start) => contract_of(start, live),
-            None => live,
-        };
+        let at_closing = closing
+            .dependent_start
+            .map_or(live, |start| contract_of(start, live));
         let ids_at_closing = at_closing.invariants.items().iter();
         let still_in_force: HashSet<&str> = ids_at_closing.filter_map(Fact::text).collect();
 
@@ -182,9 +184,9 @@ impl<'a> Timeline<'a> {
     }
 
     /// The invariants whose latest evaluation is a failure.
-    pub fn failed_invariants(&self, live: &Contract) -> Vec<Invariant> {
+    pub fn failed_invariants(&self) -> Vec<Invariant> {
         let mut failed = Vec::new();
-        for id in live.invariants.items() {
+        for id in self.live.contract.invariants.items() {
             if let Some(latest) = self.evaluations(id).last()
                 && !latest.passed
             {
@@ -202,18 +204,15 @@ impl<'a> Timeline<'a> {
     }
 
     fn evaluated(&self, id: &Fact<String>, evaluation: Option<&Evaluation>) -> Invariant {
-        let mut invariant = Invariant {
-            span: id.span.clone(),
+        let event = evaluation.map(|evaluation| &evaluation.event);
+        Invariant {
+            span: event.map_or(&id.span, |event| &event.span).clone(),
             id: id.text().unwrap_or_default().to_owned(),
-            ..Invariant::default()
-        };
-        if let Some(Evaluation { passed, event }) = evaluation {
-            invariant.span.clone_from(&event.span);
-            invariant.passed = Some(*passed);
-            invariant.seq = Some(event.seq);
-            invariant.task = self.last_started_before(event.seq);
+            passed: evaluation.map(|evaluation| evaluation.passed),
+            seq: event.map(|event| event.seq),
+            task: event.and_then(|event| self.last_started_before(event.seq)),
+            late: false,
         }
-        invariant
     }
 
     fn last_started_before(&self, seq: i64) -> Option<Rc<str>> {
@@ -226,10 +225,6 @@ impl<'a> Timeline<'a> {
 /// An event of no known revision is read against the live one.
 fn contract_of<'c>(event: &'c Event, live: &'c Contract) -> &'c Contract {
     event.envelope.contract.get().map_or(live, Rc::as_ref)
-}
-
-fn is_parallel(task: &ContractTask) -> bool {
-    task.parallel_safe.get() == Some(&true)
 }
 
 /// The first of the sorted `seqs` that is greater than `seq`; the end of time if there is none.

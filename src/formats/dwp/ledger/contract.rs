@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use super::facts::{Contract, ContractTask, Criterion, Intent, Limit};
 use super::{NEWEST, generation_of, prerequisites};
-use crate::facts::{Cause, Fact};
+use crate::facts::Fact;
 use crate::formats::dwp::{Newer, classic, schemas};
 use crate::formats::folder::Folder;
 use crate::limits;
 use crate::source::{decode, paths};
 use crate::syntax::canonical;
 use crate::syntax::json::{self, Document, Node};
-use crate::text::sha256;
 
 const ROLE: &str = "contract";
 /// The key in which a contract gives its own id, and which the id therefore leaves out.
@@ -22,26 +21,16 @@ pub fn read(folder: &mut Folder<'_>, path: &str) -> Result<Fact<Contract>, Newer
     let source = folder.require(path, ROLE);
     let mut document = json::parse(&folder.problems, &source, path, ROLE);
     Newer::check_schema(&document, &["plan-contract"], NEWEST)?;
-    if let Some(document) = document.get_mut() {
-        check_declared_standard(document)?;
+    if let Some(document) = document.get() {
+        Newer::check_standard(classic::spec_version(document).as_ref(), NEWEST)?;
         let task_count = document.value["tasks"].as_array().map_or(0, Vec::len);
         if task_count > limits::TASKS {
             let detail = format!("it has more tasks than the limit of {}", limits::TASKS);
-            let cause = folder.report_on(path, "unreadable", ROLE, detail);
-            return Ok(Fact::unknown(&cause));
+            return Ok(folder.unreadable(path, ROLE, &detail));
         }
-        document.validate(&folder.problems, &schemas::CONTRACT);
     }
+    document.validate(&folder.problems, &schemas::CONTRACT);
     Ok(document.map(read_contract))
-}
-
-fn check_declared_standard(document: &Document<'_>) -> Result<(), Newer> {
-    let declared = document.root().get("spec_version").text();
-    let series = declared
-        .text()
-        .and_then(|text| classic::find_version(text, None))
-        .map(|version| version.series);
-    Newer::check(series, NEWEST, "the declared standard", declared.span)
 }
 
 /// The id is computed from the file's own bytes, since the text that readers see has its credentials masked.
@@ -49,8 +38,7 @@ pub fn id_of(bytes: &[u8]) -> Option<String> {
     let text = decode(bytes).text;
     // The parser of the tree also accepts what is not JSON.
     serde_json::from_str::<serde_json::Value>(&text).ok()?;
-    let tree = json::parse_tree(&text)?;
-    Some(sha256(canonical::encode(&tree, &[STAMP])))
+    Some(canonical::digest(&json::parse_tree(&text)?, &[STAMP]))
 }
 
 /// A command's first word, after its last `/`.
@@ -70,7 +58,7 @@ fn read_contract(document: &Document<'_>) -> Contract {
 
     let criteria = criterion_list.list(read_criterion);
     let id = if document.source.is_as_saved() {
-        document.fingerprint(&[STAMP])
+        canonical::digest(&document.tree, &[STAMP])
     } else {
         id_of(document.source.bytes()).unwrap_or_default()
     };
@@ -83,7 +71,7 @@ fn read_contract(document: &Document<'_>) -> Contract {
         id: id.into(),
         stamp: root.get(STAMP).text(),
         parent: root.get("parent_contract_id").text(),
-        fingerprint: document.fingerprint(&[STAMP, "parent_contract_id", "revision"]),
+        fingerprint: canonical::digest(&document.tree, &[STAMP, "parent_contract_id", "revision"]),
         previous: None,
         repeated_ids: repeated_ids(&[criterion_list, invariant_list, limit_list, task_list]),
         invariants: ids(invariant_list),
@@ -93,7 +81,7 @@ fn read_contract(document: &Document<'_>) -> Contract {
         limits: limit_list.list(read_limit),
         max_adaptations: scheduling.get("max_adaptations_per_task").int(),
         max_retries: scheduling.get("max_retries_per_gate").int(),
-        tasks: read_tasks(task_list, &CriteriaById::new(&criteria)),
+        tasks: read_tasks(task_list, &criteria),
         criteria,
     }
 }
@@ -140,65 +128,43 @@ fn read_limit(node: Node<'_>) -> Rc<Limit> {
     })
 }
 
-fn read_tasks(list: Node<'_>, criteria: &CriteriaById<'_>) -> Fact<Vec<Rc<ContractTask>>> {
-    let tasks = list.list(|node| read_task(node, criteria));
+fn read_tasks(list: Node<'_>, criteria: &Fact<Vec<Rc<Criterion>>>) -> Fact<Vec<Rc<ContractTask>>> {
+    let mut by_id = HashMap::new();
+    // Why a criterion that is not found may exist all the same.
+    let mut doubt = criteria.cause();
+    for criterion in criteria.items() {
+        by_id.insert(criterion.id.text(), criterion);
+        doubt = doubt.or(criterion.id.cause());
+    }
+    let find = |id: &str| match by_id.get(&Some(id)) {
+        Some(&criterion) => Fact::known(criterion.clone()),
+        None => doubt.map_or_else(Fact::absent, Fact::unknown),
+    };
+    let tasks = list.list(|node| ContractTask {
+        span: node.get("id").span(),
+        id: node.get("id").text(),
+        title: node.get("title").text(),
+        prerequisites: node.get("prerequisites").list(Node::text),
+        parallel_safe: node.get("parallel_safe").bool(),
+        intents: node
+            .get("gate_intent")
+            .list(|intent| read_intent(intent, find)),
+        ..ContractTask::default()
+    });
     tasks.into_map(|mut tasks| {
         prerequisites::link(&mut tasks);
         tasks.into_iter().map(Rc::new).collect()
     })
 }
 
-fn read_task(node: Node<'_>, criteria: &CriteriaById<'_>) -> ContractTask {
-    let intents = node.get("gate_intent");
-    ContractTask {
-        span: node.get("id").span(),
-        id: node.get("id").text(),
-        title: node.get("title").text(),
-        prerequisites: node.get("prerequisites").list(Node::text),
-        parallel_safe: node.get("parallel_safe").bool(),
-        intents: intents.list(|intent| read_intent(intent, criteria)),
-        ..ContractTask::default()
-    }
-}
-
-fn read_intent(node: Node<'_>, criteria: &CriteriaById<'_>) -> Rc<Intent> {
+fn read_intent(node: Node<'_>, find: impl Fn(&str) -> Fact<Rc<Criterion>>) -> Rc<Intent> {
     let criterion_id = node.get("criterion").text();
     let check = node.get("check").text();
     Rc::new(Intent {
         span: node.span(),
-        criterion: criterion_id.then(|id| criteria.get(id)),
+        criterion: criterion_id.then(|id| find(id)),
         criterion_id,
         program: check.map(|check| program(check).to_owned()),
         check,
     })
-}
-
-struct CriteriaById<'a> {
-    known: HashMap<&'a str, &'a Rc<Criterion>>,
-    /// Why a criterion that is not among them may exist all the same.
-    doubt: Option<&'a Cause>,
-}
-
-impl<'a> CriteriaById<'a> {
-    fn new(criteria: &'a Fact<Vec<Rc<Criterion>>>) -> Self {
-        let mut known = HashMap::new();
-        let mut doubt = criteria.cause();
-        for criterion in criteria.items() {
-            match criterion.id.text() {
-                Some(id) => {
-                    known.insert(id, criterion);
-                }
-                None => doubt = doubt.or(criterion.id.cause()),
-            }
-        }
-        Self { known, doubt }
-    }
-
-    fn get(&self, id: &str) -> Fact<Rc<Criterion>> {
-        match (self.known.get(id), self.doubt) {
-            (Some(&criterion), _) => Fact::known(criterion.clone()),
-            (None, Some(cause)) => Fact::unknown(cause),
-            (None, None) => Fact::absent(),
-        }
-    }
 }

@@ -15,7 +15,7 @@ use super::logs::{Logs, is_same_command};
 use super::replay::Replay;
 use super::revisions::Contracts;
 use crate::facts::Fact;
-use crate::formats::dwp::pointer::Pointers;
+use crate::facts::claims::Pointer;
 use crate::formats::dwp::schemas;
 use crate::formats::folder::Folder;
 use crate::source::{Span, without_crlf};
@@ -25,10 +25,12 @@ use crate::text::sha256;
 /// How many hex digits of a digest a note keeps.
 const NOTED_DIGITS: usize = 16;
 
-pub struct EventReader<'a> {
+pub struct EventReader<'a, 'f, 't> {
     contracts: &'a Contracts,
-    pub pointers: Pointers<'a>,
-    pub logs: Logs,
+    pub folder: &'f mut Folder<'t>,
+    pub logs: Logs<'a>,
+    /// The events before the one that is being read.
+    pub replay: Replay,
     /// In the order of their first use.
     pub envelopes: Vec<Rc<Envelope>>,
     /// By schema, plan and contract id.
@@ -41,12 +43,13 @@ pub struct EventReader<'a> {
     retries: Tally,
 }
 
-impl<'a> EventReader<'a> {
-    pub fn new(contracts: &'a Contracts, pointers: Pointers<'a>, logs: Logs) -> Self {
+impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
+    pub fn new(contracts: &'a Contracts, logs: Logs<'a>, folder: &'f mut Folder<'t>) -> Self {
         Self {
             contracts,
-            pointers,
+            folder,
             logs,
+            replay: Replay::default(),
             envelopes: Vec::new(),
             known_envelopes: HashMap::new(),
             strings: Interner::default(),
@@ -56,13 +59,7 @@ impl<'a> EventReader<'a> {
         }
     }
 
-    pub fn read(
-        &mut self,
-        folder: &mut Folder<'_>,
-        replay: &Replay,
-        line: &Value,
-        span: Span,
-    ) -> Event {
+    pub fn read(&mut self, line: &Value, span: Span) -> Event {
         let mut event = self.common_fields(line, span);
         let contract = self.contract_of(&event.envelope);
         if event.task.is_none()
@@ -72,20 +69,25 @@ impl<'a> EventReader<'a> {
             event.task = contract.owner(criterion).cloned();
         }
         if let Some(path) = line["evidence_path"].as_str() {
-            event.evidence = Some(self.pointers.resolve(folder, path, true));
-            self.logs.note_cited(folder, &self.pointers, path);
+            let pointer = Pointer {
+                path: path.to_owned(),
+                declared: true,
+                ..Pointer::default()
+            };
+            event.evidence = Some(self.logs.pointers.resolve(self.folder, pointer));
+            self.logs.note_cited(self.folder, path);
         }
 
         let task = event.task.as_deref().unwrap_or_default();
-        event.approved = replay.approved.contains(&event.envelope.contract_id);
+        let completion = &self.replay.completion;
+        event.approved = self.replay.approved.contains(&event.envelope.contract_id);
         event.declared_task = contract.then(|contract| contract.tasks.get(task).cloned().into());
-        event.task_started = replay.completion.start(task).is_some();
+        event.task_started = completion.start(task).is_some();
         if matches!(&*event.kind, "delegation" | "blocker") {
-            let completion = &replay.completion;
             event.task_status = contract.then(|contract| completion.status_in(contract, task));
         }
 
-        self.add_own_fields(&mut event, folder, contract.into_known(), replay, line);
+        self.add_own_fields(&mut event, contract.into_known(), line);
         event
     }
 
@@ -144,14 +146,8 @@ impl<'a> EventReader<'a> {
     }
 
     /// Adds the fields that only one type of event has.
-    fn add_own_fields(
-        &mut self,
-        event: &mut Event,
-        folder: &mut Folder<'_>,
-        contract: Option<&Indexed>,
-        replay: &Replay,
-        line: &Value,
-    ) {
+    fn add_own_fields(&mut self, event: &mut Event, contract: Option<&Indexed>, line: &Value) {
+        let replay = &self.replay;
         match text(line, "type") {
             "task_start" => {
                 if let Some(contract) = contract {
@@ -159,9 +155,9 @@ impl<'a> EventReader<'a> {
                     event.spending = Some(Rc::new(spending(contract, replay)));
                 }
             }
-            "gate_run" => event.run = Some(Rc::new(self.run(folder, contract, event, line))),
+            "gate_run" => event.run = Some(Rc::new(self.run(contract, event, line))),
             "control_pair" => {
-                event.pair = Some(Rc::new(self.control_pair(folder, contract, replay, line)));
+                event.pair = Some(Rc::new(self.control_pair(contract, line)));
             }
             "amendment" => event.invalidates = Some(texts(line, "evidence_invalidated").count()),
             "delegation" => event.delegation = Some(Rc::new(delegation(replay, line))),
@@ -173,13 +169,7 @@ impl<'a> EventReader<'a> {
         }
     }
 
-    fn run(
-        &mut self,
-        folder: &mut Folder<'_>,
-        contract: Option<&Indexed>,
-        event: &Event,
-        line: &Value,
-    ) -> GateRun {
+    fn run(&mut self, contract: Option<&Indexed>, event: &Event, line: &Value) -> GateRun {
         let task = event.task.as_deref().unwrap_or_default();
         let criterion = text(line, "criterion");
         let command = text(line, "command");
@@ -190,9 +180,7 @@ impl<'a> EventReader<'a> {
             Fact::unless(live.doubt.as_ref(), has_intent)
         });
         let log = match evidence {
-            Some(path) if text(line, "trust") == "observed" => {
-                self.logs.load(folder, &self.pointers, path)
-            }
+            Some(path) if text(line, "trust") == "observed" => self.logs.load(self.folder, path),
             _ => Fact::absent(),
         };
         let logged_command = log.get().and_then(|log| log.command.text());
@@ -206,39 +194,29 @@ impl<'a> EventReader<'a> {
             live: is_live.at(None),
             same_command: logged_command.map(|logged| is_same_command(logged, command)),
             cached_exit_code: self.logs.cached_exit_code(event.seq, evidence),
-            digest_holds: self.digest_holds(folder, event),
+            digest_holds: self.digest_holds(event),
             log,
         }
     }
 
     /// A sign-off's note ends with the start of its evidence's SHA-256. A checkout may have converted the line ends.
-    fn digest_holds(&self, folder: &Folder<'_>, event: &Event) -> Option<bool> {
+    fn digest_holds(&self, event: &Event) -> Option<bool> {
         let (_, after) = event.note.as_ref()?.rsplit_once("sha256:")?;
         let claimed = after.get(..NOTED_DIGITS)?;
         let evidence = event.evidence.as_ref()?;
         if !evidence.exists {
             return Some(false);
         }
-        let bytes = self.pointers.bytes(folder, &evidence.path)?;
+        let bytes = self.logs.pointers.bytes(self.folder, &evidence.path)?;
         let has_digest = |bytes: &[u8]| sha256(bytes).starts_with(claimed);
         Some(has_digest(&bytes) || has_digest(&without_crlf(&bytes)))
     }
 
-    fn control_pair(
-        &mut self,
-        folder: &mut Folder<'_>,
-        contract: Option<&Indexed>,
-        replay: &Replay,
-        line: &Value,
-    ) -> ControlPair {
-        let mut legs = Vec::new();
-        for (name, key) in [("old", "old_leg"), ("new", "new_leg")] {
-            if let Some(leg) = self.leg(folder, name, &line[key]) {
-                legs.push(leg);
-            }
-        }
+    fn control_pair(&mut self, contract: Option<&Indexed>, line: &Value) -> ControlPair {
+        let old_leg = self.leg("old", &line["old_leg"]);
+        let new_leg = self.leg("new", &line["new_leg"]);
         let same_fingerprint =
-            contract.and_then(|contract| same_fingerprint(contract, replay, line));
+            contract.and_then(|contract| same_fingerprint(contract, &self.replay, line));
         ControlPair {
             span: None,
             criterion: text(line, "criterion").to_owned(),
@@ -246,16 +224,16 @@ impl<'a> EventReader<'a> {
             dirty: !text(&line["starting_fingerprint"], "dirty").is_empty(),
             old: optional_text(&line["old_leg"], "outcome"),
             new: text(&line["new_leg"], "outcome").to_owned(),
-            legs,
+            legs: old_leg.into_iter().chain(new_leg).collect(),
             same_fingerprint,
         }
     }
 
     /// `None` for a leg that did not run. Its log counts as cited all the same.
-    fn leg(&mut self, folder: &mut Folder<'_>, name: &'static str, leg: &Value) -> Option<Leg> {
+    fn leg(&mut self, name: &'static str, leg: &Value) -> Option<Leg> {
         let path = optional_text(leg, "log");
         let log = match &path {
-            Some(path) => self.logs.load(folder, &self.pointers, path),
+            Some(path) => self.logs.load(self.folder, path),
             None => Fact::absent(),
         };
         Some(Leg {
@@ -368,13 +346,14 @@ fn same_fingerprint(contract: &Indexed, replay: &Replay, pair: &Value) -> Option
 fn delegation(replay: &Replay, line: &Value) -> Delegation {
     let id = text(line, "delegation_id");
     let previous = replay.delegations.get(id);
+    let previous_fields = previous.and_then(|event| event.delegation.as_ref());
     Delegation {
         span: None,
         id: id.to_owned(),
         state: text(line, "state").to_owned(),
         worktree: optional_text(line, "worktree"),
-        previous_state: previous.map(|previous| previous.state.clone()),
-        previous_task: previous.map(|previous| previous.task.to_string()),
+        previous_state: previous_fields.map(|fields| fields.state.clone()),
+        previous_task: previous.map(|event| event.task.as_deref().unwrap_or_default().to_owned()),
     }
 }
 

@@ -10,13 +10,11 @@ use crate::formats::history::{LostRecord, add_loss, same_json};
 use crate::source::{Span, paths};
 
 pub fn lost_records(before: &Facts, after: &Facts) -> Fact<Vec<LostRecord>> {
-    let parts = [lost_events(before, after), lost_revisions(before, after)];
-    let doubt = parts.iter().find_map(Fact::cause).cloned();
-    let lost: Vec<LostRecord> = parts
-        .into_iter()
-        .filter_map(Fact::into_known)
-        .flatten()
-        .collect();
+    let events = lost_events(before, after);
+    let revisions = lost_revisions(before, after);
+    let doubt = events.cause().or(revisions.cause()).cloned();
+    let mut lost = events.into_known().unwrap_or_default();
+    lost.extend(revisions.into_known().unwrap_or_default());
     unless_none_and_in_doubt(lost, doubt.as_ref())
 }
 
@@ -117,13 +115,10 @@ pub fn added_amendments(facts: &Facts) -> Vec<AddedAmendment> {
         .base
         .as_deref()
         .and_then(|base| Some(ledger_of(base).get()?.journal.events.last()?.seq));
-    let new_events = now
-        .journal
-        .events
+    now.journal
+        .amendments
         .iter()
-        .filter(|event| Some(event.seq) > last_at_base);
-    new_events
-        .filter(|event| &*event.kind == "amendment")
+        .filter(|event| Some(event.seq) > last_at_base)
         .map(|event| AddedAmendment {
             task: event.task.as_deref().map(str::to_owned),
             what: Some(format!("event {}", event.seq)),

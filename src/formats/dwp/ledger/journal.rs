@@ -8,12 +8,11 @@ use serde_json::Value;
 use super::NEWEST;
 use super::completion::Completion;
 use super::events::EventReader;
-use super::facts::{Event, Journal};
+use super::facts::Journal;
 use super::logs::Logs;
 use super::replay::Replay;
 use super::revisions::Contracts;
 use crate::facts::{Cause, Fact};
-use crate::formats::dwp::pointer::Pointers;
 use crate::formats::dwp::{Newer, schemas};
 use crate::formats::folder::{Folder, role};
 use crate::formats::{Context, Location};
@@ -28,16 +27,7 @@ pub struct History<'a> {
     pub replay: Replay,
     /// How things stood at the snapshot's own position.
     pub at_snapshot: Fact<Completion>,
-    pub pointers: Pointers<'a>,
-    pub logs: Logs,
-}
-
-impl Journal {
-    /// The events apart from `view_render`, which only says that someone looked at the plan.
-    pub(super) fn work(&self) -> impl Iterator<Item = &Rc<Event>> {
-        let events = self.events.iter();
-        events.filter(|event| &*event.kind != "view_render")
-    }
+    pub logs: Logs<'a>,
 }
 
 /// `horizon` is the last `seq` that the snapshot has seen, and `writer` a live lock.
@@ -49,15 +39,23 @@ pub fn read<'a>(
     horizon: &Fact<i64>,
     writer: Option<&Cause>,
 ) -> Result<History<'a>, Newer> {
-    let pointers = Pointers::new(location, true);
-    let mut pass = Pass {
-        reader: EventReader::new(contracts, pointers, Logs::new(folder)),
-        journal: Journal::default(),
-        replay: Replay::default(),
-        horizon: horizon.get().copied(),
-        at_horizon: None,
-    };
-    let mut bad_line = pass.read_files(folder)?;
+    let mut reader = EventReader::new(contracts, Logs::new(location, folder), folder);
+    let mut journal = Journal::default();
+    // How things stood before the first event past the horizon.
+    let mut at_horizon = None;
+    let mut bad_line = read_lines(&mut reader, |reader, line, span| {
+        let event = Rc::new(reader.read(line, span));
+        if at_horizon.is_none() && horizon.get().is_some_and(|horizon| event.seq > *horizon) {
+            at_horizon = Some(reader.replay.completion.clone());
+        }
+        reader.replay.apply(&event, line);
+        match &*event.kind {
+            "approval" => journal.approvals.push(event.clone()),
+            "amendment" => journal.amendments.push(event.clone()),
+            _ => {}
+        }
+        journal.events.push(event);
+    })?;
     // Under a live lock, a last line that is cut short is only being written.
     if let Some(writer) = writer
         && let Some(cause) = &bad_line
@@ -66,48 +64,41 @@ pub fn read<'a>(
     {
         bad_line = Some(writer.clone());
     }
-    pass.reader.pointers.ask_git(context, folder);
+    reader.logs.pointers.ask_git(context, reader.folder);
 
-    let at_snapshot = horizon.then(|&seq| pass.completion_at(seq, bad_line.as_ref()));
+    let last_seq = journal.events.last().map_or(0, |last| last.seq);
+    let at_snapshot = horizon.then(|&horizon| match &bad_line {
+        // The bad line hides some of the events up to the horizon.
+        Some(cause) if last_seq < horizon => Fact::unknown(cause),
+        _ => Fact::known(at_horizon.unwrap_or_else(|| reader.replay.completion.clone())),
+    });
     Ok(History {
         journal: Journal {
-            envelopes: pass.reader.envelopes,
+            span: reader.folder.load(LIVE, role::JOURNAL).span,
+            envelopes: reader.envelopes,
             complete: Fact::unless(bad_line.as_ref(), true),
-            ..pass.journal
+            ..journal
         },
-        replay: pass.replay,
+        replay: reader.replay,
         at_snapshot,
-        pointers: pass.reader.pointers,
-        logs: pass.reader.logs,
+        logs: reader.logs,
     })
 }
 
-/// The one pass over the events.
-struct Pass<'a> {
-    reader: EventReader<'a>,
-    journal: Journal,
-    replay: Replay,
-    horizon: Option<i64>,
-    /// How things stood before the first event past the horizon.
-    at_horizon: Option<Completion>,
-}
-
-impl Pass<'_> {
-    /// Gives the problem with the first file or line that cannot be used. No event after it is read.
-    fn read_files(&mut self, folder: &mut Folder<'_>) -> Result<Option<Cause>, Newer> {
-        let problems = folder.problems.clone();
-        let mut bad_line = None;
-        for path in journal_files(folder) {
-            // Later files are still loaded, so that each one that cannot be read is reported.
-            let source = folder.load(&path, role::JOURNAL);
-            self.journal.span.clone_from(&source.span);
-            if bad_line.is_some() {
-                continue;
-            }
-            let Some(source) = source.get() else {
-                bad_line = source.cause().cloned();
-                continue;
-            };
+/// Gives the problem with the first file or line that cannot be used. No line after it is visited.
+fn read_lines(
+    reader: &mut EventReader<'_, '_, '_>,
+    mut visit: impl FnMut(&mut EventReader<'_, '_, '_>, &Value, Span),
+) -> Result<Option<Cause>, Newer> {
+    let problems = reader.folder.problems.clone();
+    let mut bad_line = None;
+    for path in journal_files(reader.folder) {
+        // Later files are still loaded, so that each one that cannot be read is reported.
+        let source = reader.folder.load(&path, role::JOURNAL);
+        bad_line = bad_line.or(source.cause().cloned());
+        if bad_line.is_none()
+            && let Some(source) = source.get()
+        {
             check_not_newer(source)?;
             let lines = JsonLines {
                 source,
@@ -116,38 +107,11 @@ impl Pass<'_> {
                 schema: &schemas::EVENT,
             };
             bad_line = lines.read(&problems, ControlFlow::Break(()), |line, span| {
-                self.add(folder, line, span);
+                visit(reader, line, span);
             });
         }
-        Ok(bad_line)
     }
-
-    fn add(&mut self, folder: &mut Folder<'_>, line: &Value, span: Span) {
-        let event = Rc::new(self.reader.read(folder, &self.replay, line, span));
-        let is_past_horizon = self.horizon.is_some_and(|horizon| event.seq > horizon);
-        if is_past_horizon && self.at_horizon.is_none() {
-            self.at_horizon = Some(self.replay.completion.clone());
-        }
-        self.replay.apply(&event, line);
-        match &*event.kind {
-            "approval" => self.journal.approvals.push(event.clone()),
-            "amendment" => self.journal.amendments.push(event.clone()),
-            _ => {}
-        }
-        self.journal.events.push(event);
-    }
-
-    /// Unknown if a bad line hides some of the events up to the horizon.
-    fn completion_at(&mut self, horizon: i64, bad_line: Option<&Cause>) -> Fact<Completion> {
-        let last_seq = self.journal.events.last().map_or(0, |last| last.seq);
-        if let Some(cause) = bad_line
-            && last_seq < horizon
-        {
-            return Fact::unknown(cause);
-        }
-        let kept = self.at_horizon.take();
-        Fact::known(kept.unwrap_or_else(|| self.replay.completion.clone()))
-    }
+    Ok(bad_line)
 }
 
 /// The archives, oldest first, then the live journal.

@@ -1,14 +1,26 @@
 //! The journal's lock, and whether its writer is still there.
 
+use std::sync::LazyLock;
+
 use serde::Deserialize;
 
 use super::LOCK;
 use super::facts::Lock;
-use super::thresholds::THRESHOLDS;
+use crate::bundle;
 use crate::formats::Context;
 use crate::formats::folder::Folder;
 
 const OWNER: &str = ".ledger.lock/owner.json";
+
+/// The numbers of `rules/data/ledger.toml`.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Thresholds {
+    lock_lifetime_seconds: i64,
+}
+
+static THRESHOLDS: LazyLock<Thresholds> =
+    LazyLock::new(|| serde_json::from_str(bundle::LEDGER).unwrap_or_default());
 
 #[derive(Deserialize)]
 struct Owner {
@@ -72,4 +84,14 @@ fn has_ended(pid: i32, host: Option<&str>) -> bool {
 #[cfg(not(unix))]
 fn has_ended(_: i32, _: Option<&str>) -> bool {
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bundled_file_is_read() {
+        serde_json::from_str::<Thresholds>(bundle::LEDGER).unwrap();
+    }
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::facts::{Event, RunLog, StrayRun};
 use crate::facts::Fact;
+use crate::formats::Location;
 use crate::formats::dwp::pointer::Pointers;
 use crate::formats::folder::Folder;
 use crate::source::{Source, Span, paths};
@@ -26,7 +27,8 @@ struct CachedRun {
     span: Option<Span>,
 }
 
-pub struct Logs {
+pub struct Logs<'a> {
+    pub pointers: Pointers<'a>,
     cached: BTreeMap<i64, CachedRun>,
     /// The logs that events cite, by their names in the plan.
     loaded: HashMap<String, Fact<Rc<RunLog>>>,
@@ -34,8 +36,8 @@ pub struct Logs {
     cited: HashSet<String>,
 }
 
-impl Logs {
-    pub fn new(folder: &mut Folder<'_>) -> Self {
+impl<'a> Logs<'a> {
+    pub fn new(location: &'a Location, folder: &mut Folder<'_>) -> Self {
         let mut cached = BTreeMap::new();
         if let Some(source) = folder.load_attachment(CACHE).get() {
             for (line, span) in source.lines() {
@@ -47,30 +49,24 @@ impl Logs {
             }
         }
         Self {
+            pointers: Pointers::new(location, true),
             cached,
             loaded: HashMap::new(),
             cited: HashSet::new(),
         }
     }
 
-    pub fn note_cited(&mut self, folder: &Folder<'_>, pointers: &Pointers<'_>, path: &str) {
+    pub fn note_cited(&mut self, folder: &Folder<'_>, path: &str) {
         if self.cited.contains(path) {
             return;
         }
         self.cited.insert(path.to_owned());
-        if let Some(name) = pointers.name_in_plan(folder, path) {
-            self.cited.insert(name);
-        }
+        self.cited.extend(self.pointers.name_in_plan(folder, path));
     }
 
-    pub fn load(
-        &mut self,
-        folder: &mut Folder<'_>,
-        pointers: &Pointers<'_>,
-        path: &str,
-    ) -> Fact<Rc<RunLog>> {
-        self.note_cited(folder, pointers, path);
-        let Some(name) = pointers.name_in_plan(folder, path) else {
+    pub fn load(&mut self, folder: &mut Folder<'_>, path: &str) -> Fact<Rc<RunLog>> {
+        self.note_cited(folder, path);
+        let Some(name) = self.pointers.name_in_plan(folder, path) else {
             return Fact::absent();
         };
         if let Some(log) = self.loaded.get(&name) {

@@ -21,7 +21,6 @@ mod revisions;
 mod snapshot;
 mod status;
 mod tasks;
-mod thresholds;
 mod views;
 
 use std::rc::Rc;
@@ -61,7 +60,10 @@ pub(super) fn read(
     let mut snapshot = pair.state;
     Newer::check_schema(&manifest, &["plan-manifest"], NEWEST)?;
     Newer::check_schema(&snapshot, &["plan-snapshot", "plan-state"], NEWEST)?;
-    let readme = read_readme(context.vocabulary, folder)?;
+    let readme = folder
+        .load("README.md", "readme")
+        .map(|source| Rc::new(Markdown::parse(context.vocabulary, source)));
+    classic::Declared::in_readme(context.vocabulary, &readme).check_not_newer(NEWEST)?;
 
     let lock = lock::read(context, folder);
     if lock.as_ref().is_some_and(|lock| lock.stale.is_none()) {
@@ -69,12 +71,8 @@ pub(super) fn read(
     }
 
     let contracts = revisions::read(folder)?;
-    if let Some(manifest) = manifest.get_mut() {
-        manifest.validate(&folder.problems, &schemas::MANIFEST_V6);
-    }
-    if let Some(snapshot) = snapshot.get_mut() {
-        snapshot.validate(&folder.problems, &schemas::SNAPSHOT);
-    }
+    manifest.validate(&folder.problems, &schemas::MANIFEST_V6);
+    snapshot.validate(&folder.problems, &schemas::SNAPSHOT);
     let horizon = snapshot.get().map(snapshot::horizon).unwrap_or_default();
     let writer = facts.plan.settled.cause();
     let history = journal::read(context, location, folder, &contracts, &horizon, writer)?;
@@ -95,24 +93,11 @@ pub(super) fn read(
         span: None,
         ledger: Fact::known(ledger),
     });
-    facts.add(read_ending(context, folder));
+    facts.add(Ending {
+        review: review::read(context, folder),
+        ..publication::read(context, folder, &Fact::known(Vec::new()), &Fact::absent())
+    });
     Ok(())
-}
-
-fn read_readme(
-    vocabulary: &Vocabulary,
-    folder: &mut Folder<'_>,
-) -> Result<Fact<Rc<Markdown>>, Newer> {
-    let readme = folder
-        .load("README.md", "readme")
-        .map(|source| Rc::new(Markdown::parse(vocabulary, source)));
-    if let Some(readme) = readme.get()
-        && let Some(version) = classic::declared_in(vocabulary, readme)
-    {
-        let series = Some(version.series);
-        Newer::check(series, NEWEST, "the declared standard", version.span)?;
-    }
-    Ok(readme)
 }
 
 fn read_manifest(document: &Document<'_>) -> LedgerManifest {
@@ -146,11 +131,9 @@ fn outcome(
 
     let timeline = live.map(|live| Timeline::new(live, events, replay));
     let tasks =
-        live.then(|live| tasks::read(vocabulary, folder, live, &history, readme, timeline.get()));
-    let failed_invariants =
-        live.then(|live| timeline.map(|timeline| timeline.failed_invariants(&live.contract)));
+        timeline.then(|timeline| tasks::read(vocabulary, folder, &history, readme, timeline));
     let progress = folder.load("PROGRESS.md", "progress");
-    let header = progress.map(|source| prose::Header::read(vocabulary, source));
+    let header = progress.map(|source| prose::header(vocabulary, source));
 
     Ledger {
         contract: live.map(|live| live.contract.clone()),
@@ -164,25 +147,13 @@ fn outcome(
         tasks,
         blocker: complete.then(|_| replay.blocker.clone().into()),
         review_verdicts: complete.map(|_| replay.reviews.clone()),
-        failed_invariants: complete.then(|_| failed_invariants),
+        failed_invariants: complete.then(|_| timeline.map(Timeline::failed_invariants)),
         stray_runs: complete.map(|_| history.logs.stray_runs(folder, events)),
         counts: readme.map(|readme| classic::counts(vocabulary, readme)),
-        current_task: header.then(prose::Header::current_task),
-        progress_labels: header.map(prose::Header::labels),
+        current_task: header.then(|header| prose::current_task(header)),
+        progress_labels: header
+            .map(|header| header.iter().map(|(label, _)| label.clone()).collect()),
         journal: history.journal,
         ..Ledger::default()
     }
-}
-
-fn read_ending(context: &Context<'_>, folder: &mut Folder<'_>) -> Ending {
-    let mut ending = Ending {
-        review: review::read(context, folder),
-        ..Ending::default()
-    };
-    if context.candidate.is_none() {
-        let task_files = Fact::known(Vec::new());
-        let has_receipt = false;
-        publication::read_marker_and_digests(folder, &task_files, has_receipt, &mut ending);
-    }
-    ending
 }

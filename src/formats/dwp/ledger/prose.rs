@@ -86,9 +86,9 @@ impl<'a> Directory<'a> {
     }
 
     /// Numbers are trusted only if they are those of the contract's order wherever that can be seen.
-    fn is_numbered_in_order(&self, namings: &[Naming<'_>], task_count: usize) -> bool {
+    fn is_numbered_in_order<T>(&self, items: &[(Naming<'_>, T)], task_count: usize) -> bool {
         let mut numbered = HashSet::new();
-        for naming in namings {
+        for (naming, _) in items {
             let Some(by_number) = naming.position_by_number() else {
                 continue;
             };
@@ -102,19 +102,19 @@ impl<'a> Directory<'a> {
     }
 }
 
-/// The position in the contract of the task that each one names: by its title, else its id, else its number.
-fn positions(namings: &[Naming<'_>], tasks: &[Rc<ContractTask>]) -> Vec<Option<usize>> {
+/// The first item that names each task, by the task's position. An item names it by its title, else its id, else
+/// its number.
+fn by_task<T>(items: Vec<(Naming<'_>, T)>, tasks: &[Rc<ContractTask>]) -> HashMap<usize, T> {
     let directory = Directory::new(tasks);
-    let trusts_numbers = directory.is_numbered_in_order(namings, tasks.len());
-    let mut positions = Vec::new();
-    for naming in namings {
-        let mut position = directory.position_by_name(naming);
-        if position.is_none() && trusts_numbers {
-            position = naming.position_by_number();
+    let trusts_numbers = directory.is_numbered_in_order(&items, tasks.len());
+    let mut first = HashMap::new();
+    for (naming, item) in items {
+        let by_number = naming.position_by_number().filter(|_| trusts_numbers);
+        if let Some(position) = directory.position_by_name(&naming).or(by_number) {
+            first.entry(position).or_insert(item);
         }
-        positions.push(position);
     }
-    positions
+    first
 }
 
 /// The checkbox of each task, by the task's position.
@@ -123,8 +123,7 @@ pub fn boxes(
     readme: &Markdown,
     tasks: &[Rc<ContractTask>],
 ) -> HashMap<usize, Fact<bool>> {
-    let mut namings = Vec::new();
-    let mut states = Vec::new();
+    let mut boxes = Vec::new();
     for line in classic::own_lines(vocabulary, readme) {
         let Some(ticked) = line.ticked() else {
             continue;
@@ -134,14 +133,14 @@ pub fn boxes(
         // Further on in a line, an id is only a mention, unless the line is plainly a task's entry.
         let is_entry =
             |id: &&str| numbered.is_some() || words.starts_with(id) || words.starts_with("Task T-");
-        namings.push(Naming {
+        let naming = Naming {
             number: numbered.map(|(number, _)| number),
             title: numbered.map_or(words, |(_, title)| from_first_word(title)),
             id: ids_in(words, "T-").next().filter(is_entry),
-        });
-        states.push(Fact::known(ticked).at(readme.checkbox_span(line)));
+        };
+        boxes.push((naming, Fact::known(ticked).at(readme.checkbox_span(line))));
     }
-    first_for_each(positions(&namings, tasks), states)
+    by_task(boxes, tasks)
 }
 
 /// The task file or README section of each task, by the task's position.
@@ -152,60 +151,32 @@ pub fn records(
     tasks: &[Rc<ContractTask>],
 ) -> HashMap<usize, Rc<TaskRecord>> {
     let numbered = classic::task_records(vocabulary, folder, readme);
-    let mut namings = Vec::new();
+    let mut records = Vec::new();
     for (number, record) in &numbered {
-        namings.push(Naming {
+        let naming = Naming {
             number: Some(*number),
             title: &record.title,
             id: ids_in(&record.title, "T-").next(),
-        });
+        };
+        records.push((naming, record.clone()));
     }
-    let records = numbered.iter().map(|(_, record)| record.clone());
-    first_for_each(positions(&namings, tasks), records)
-}
-
-fn first_for_each<T>(
-    positions: Vec<Option<usize>>,
-    items: impl IntoIterator<Item = T>,
-) -> HashMap<usize, T> {
-    let mut first = HashMap::new();
-    for (position, item) in positions.into_iter().zip(items) {
-        if let Some(position) = position {
-            first.entry(position).or_insert(item);
-        }
-    }
-    first
+    by_task(records, tasks)
 }
 
 /// The labelled lines between a file's title and its next heading, each as its label and its value.
-pub struct Header(Vec<(String, Fact<String>)>);
-
-impl Header {
-    pub fn read(vocabulary: &Vocabulary, source: &Rc<Source>) -> Self {
-        let markdown = Markdown::parse(vocabulary, source);
-        let under_title = markdown
-            .lines
-            .iter()
-            .skip_while(|line| line.heading_level().is_some())
-            .take_while(|line| line.heading_level().is_none());
-        let mut lines = Vec::new();
-        for line in under_title {
-            if let Some((label, value)) = line.leading_label() {
-                let value = Fact::known(value.to_owned()).at(markdown.span(line));
-                lines.push((label, value));
-            }
-        }
-        Self(lines)
-    }
-
-    pub fn labels(&self) -> Vec<String> {
-        self.0.iter().map(|(label, _)| label.clone()).collect()
-    }
-
-    pub fn current_task(&self) -> Fact<String> {
-        match self.0.iter().find(|(label, _)| label == "current task") {
-            Some((_, value)) => value.clone(),
-            None => Fact::absent(),
+pub fn header(vocabulary: &Vocabulary, source: &Rc<Source>) -> Vec<(String, Fact<String>)> {
+    let markdown = Markdown::parse(vocabulary, source);
+    let under_title = markdown.lines.iter().skip_while(|line| line.is_heading());
+    let mut lines = Vec::new();
+    for line in under_title.take_while(|line| !line.is_heading()) {
+        if let Some((label, value)) = line.leading_label() {
+            lines.push((label, Fact::known(value.to_owned()).at(markdown.span(line))));
         }
     }
+    lines
+}
+
+pub fn current_task(header: &[(String, Fact<String>)]) -> Fact<String> {
+    let line = header.iter().find(|(label, _)| label == "current task");
+    line.map_or_else(Fact::absent, |(_, value)| value.clone())
 }

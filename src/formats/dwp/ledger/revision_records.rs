@@ -4,9 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::facts::{Contract, Journal, RevisionRecord};
-
-/// A contract's id is a SHA-256 in hexadecimal.
-const ID_DIGITS: usize = 64;
+use super::replay::ID_DIGITS;
 
 pub fn read(revisions: &[Rc<Contract>], journal: &Journal) -> Vec<RevisionRecord> {
     let mut approvals = HashMap::new();

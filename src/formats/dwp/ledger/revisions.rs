@@ -133,10 +133,8 @@ fn index_by_id(contracts: &[Rc<Contract>]) -> HashMap<Rc<str>, Rc<Indexed>> {
 fn pending_ids(folder: &mut Folder<'_>) -> Vec<String> {
     let mut ids = Vec::new();
     for name in folder.names_where(is_pending_file) {
-        if let Some(source) = folder.load_attachment(&name).get()
-            && let Some(id) = contract::id_of(source.bytes())
-        {
-            ids.push(id);
+        if let Some(source) = folder.load_attachment(&name).get() {
+            ids.extend(contract::id_of(source.bytes()));
         }
     }
     ids

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use super::completion::Completion;
 use super::facts::{Event, Snapshot, SnapshotCriterion, SnapshotTask};
 use super::generation_of;
@@ -96,8 +98,7 @@ struct Comparison<'a> {
     at_snapshot: Fact<Standing<'a>>,
     now: Fact<Standing<'a>>,
     /// The first citation of each `seq` that the journal lacks.
-    missing: Vec<Fact<i64>>,
-    missing_seqs: HashSet<i64>,
+    missing: IndexMap<i64, Fact<i64>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -129,8 +130,7 @@ impl<'a> Comparison<'a> {
             events,
             at_snapshot,
             now,
-            missing: Vec::new(),
-            missing_seqs: HashSet::new(),
+            missing: IndexMap::new(),
         }
     }
 
@@ -190,16 +190,15 @@ impl<'a> Comparison<'a> {
     fn cite(&mut self, citation: Fact<i64>) {
         if let Some(&seq) = citation.get()
             && !self.events.contains_key(&seq)
-            && self.missing_seqs.insert(seq)
         {
-            self.missing.push(citation);
+            self.missing.entry(seq).or_insert(citation);
         }
     }
 
     fn into_missing_seqs(self) -> Fact<Vec<Fact<i64>>> {
         match self.complete.cause() {
             Some(cause) if !self.missing.is_empty() => Fact::unknown(cause),
-            _ => Fact::known(self.missing),
+            _ => Fact::known(self.missing.into_values().collect()),
         }
     }
 }

@@ -14,7 +14,11 @@ pub fn fill(plan: &mut Plan, ledger: &Ledger) {
     plan.generation = generation(ledger);
     plan.status =
         statuses.map(|statuses| derived_status(statuses.iter().copied(), blocker.is_some()));
-    plan.progress = statuses.map(|statuses| progress(statuses));
+    plan.progress = statuses.map(|statuses| Progress {
+        span: None,
+        completed: tasks_that_are(ledger, "completed").count(),
+        total: statuses.len(),
+    });
     plan.standard = plan
         .generation
         .strip_prefix('v')
@@ -47,15 +51,6 @@ fn statuses(ledger: &Ledger) -> Fact<Vec<&'static str>> {
     })
 }
 
-fn progress(statuses: &[&str]) -> Progress {
-    let completed = statuses.iter().filter(|status| **status == "completed");
-    Progress {
-        span: None,
-        completed: completed.count(),
-        total: statuses.len(),
-    }
-}
-
 /// The task that is blocked, or else the one in progress that started last.
 fn current_task(ledger: &Ledger) -> Option<&LedgerTask> {
     let blocked = tasks_that_are(ledger, "blocked").next();
@@ -71,9 +66,14 @@ fn tasks_that_are<'a>(
 }
 
 fn last_activity(journal: &Journal) -> Fact<Timestamp> {
+    // A `view_render` only says that someone looked at the plan.
+    let work = journal
+        .events
+        .iter()
+        .filter(|event| &*event.kind != "view_render");
     journal
         .complete
-        .then(|_| match journal.work().max_by_key(|event| event.ts) {
+        .then(|_| match work.max_by_key(|event| event.ts) {
             Some(latest) => Fact::from(latest.ts).at(latest.span.clone()),
             None => Fact::absent(),
         })

@@ -5,39 +5,32 @@ use std::rc::Rc;
 
 use super::closing::Timeline;
 use super::facts::{ContractTask, Event, Intent, IntentState, LedgerTask};
-use super::index::Indexed;
 use super::journal::History;
-use super::replay::{Delegated, Replay};
+use super::replay::Replay;
 use super::{prose, views};
 use crate::facts::Fact;
 use crate::formats::folder::Folder;
 use crate::limits;
-use crate::source::Source;
 use crate::syntax::markdown::Markdown;
 use crate::syntax::vocabulary::Vocabulary;
 
-/// One task's delegations, by id.
-type Delegations<'a> = BTreeMap<&'a str, &'a Delegated>;
+/// The last event of each of one task's delegations, by id.
+type Delegations<'a> = BTreeMap<&'a str, &'a Rc<Event>>;
 
 pub fn read(
     vocabulary: &Vocabulary,
     folder: &mut Folder<'_>,
-    live: &Indexed,
     history: &History<'_>,
     readme: &Fact<Rc<Markdown>>,
-    timeline: Option<&Timeline<'_>>,
+    timeline: &Timeline<'_>,
 ) -> Fact<Vec<Rc<LedgerTask>>> {
     let replay = &history.replay;
+    let live = timeline.live;
     let declared_tasks = live.contract.tasks.items();
     let limit = limits::TASKS_TIMES_INVARIANTS;
     if declared_tasks.len() * live.contract.invariants.items().len() > limit {
         let detail = format!("its tasks times its invariants are past the limit of {limit}");
-        return Fact::unknown(&folder.report_on(
-            &live.contract.path,
-            "unreadable",
-            "contract",
-            detail,
-        ));
+        return folder.unreadable(&live.contract.path, "contract", &detail);
     }
     let boxes = readme.map(|readme| prose::boxes(vocabulary, readme, declared_tasks));
     let mut records = prose::records(vocabulary, folder, readme, declared_tasks);
@@ -51,10 +44,9 @@ pub fn read(
         task.record = records.remove(&position).into();
         task.edited_rows = edited_rows.remove(&task.id).unwrap_or_default();
         if replay.completion.status(declared) == "completed"
-            && let Some(timeline) = timeline
             && let Some(closing) = timeline.closing(declared)
         {
-            task.invariants = timeline.invariants(&closing, &live.contract);
+            task.invariants = timeline.invariants(&closing);
             task.dependent_start = closing.dependent_start.cloned();
         }
         let own_delegations = delegations.remove(task.id.as_str()).unwrap_or_default();
@@ -96,45 +88,34 @@ fn intent_state(
     let completion = &history.replay.completion;
     let criterion = intent.criterion_id.text().unwrap_or_default();
     let satisfied_by = completion.satisfying_run(task, intent);
-    let log = match satisfied_by {
-        Some(run) => log(folder, history, run),
-        None => Fact::absent(),
-    };
+    let evidence = satisfied_by.and_then(|run| run.evidence.as_ref());
+    let pointers = &history.logs.pointers;
+    let log = evidence.and_then(|evidence| pointers.name_in_plan(folder, &evidence.path));
     IntentState {
         span: intent.span.clone(),
         criterion: criterion.to_owned(),
         satisfied_by: satisfied_by.cloned(),
         last_run: completion.last_run(task, criterion).cloned(),
         check: intent.check.clone(),
-        log,
+        log: log.map_or_else(Fact::absent, |name| folder.load_log(&name)),
         reading: Default::default(),
     }
 }
 
-fn log(folder: &mut Folder<'_>, history: &History<'_>, run: &Event) -> Fact<Rc<Source>> {
-    let Some(evidence) = &run.evidence else {
-        return Fact::absent();
-    };
-    let Some(name) = history.pointers.name_in_plan(folder, &evidence.path) else {
-        return Fact::absent();
-    };
-    folder.load_log(&name)
-}
-
 fn delegations_by_task(replay: &Replay) -> HashMap<&str, Delegations<'_>> {
     let mut by_task: HashMap<&str, Delegations<'_>> = HashMap::new();
-    for (id, delegated) in &replay.delegations {
-        let delegations = by_task.entry(&delegated.task).or_default();
-        delegations.insert(id, delegated);
+    for (id, event) in &replay.delegations {
+        let task = event.task.as_deref().unwrap_or_default();
+        by_task.entry(task).or_default().insert(id, event);
     }
     by_task
 }
 
 fn add_delegations(task: &mut LedgerTask, delegations: Delegations<'_>, complete: &Fact<bool>) {
     let mut launched = Vec::new();
-    for (id, delegated) in delegations {
-        let event = &delegated.event;
-        if delegated.state == "launched" {
+    for (id, event) in delegations {
+        let fields = event.delegation.as_ref();
+        if fields.is_some_and(|fields| fields.state == "launched") {
             launched.push(Fact::known(id.to_owned()).at(event.span.clone()));
         } else if let Some(start) = &task.dependent_start
             && start.seq < event.seq

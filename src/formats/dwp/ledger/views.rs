@@ -33,12 +33,8 @@ pub fn edited_rows(vocabulary: &Vocabulary, folder: &mut Folder<'_>, replay: &Re
             folder.report_on(&path, "unreadable", role::ATTACHMENT, detail);
             continue;
         }
-        add_rows(
-            &mut rows,
-            &Markdown::parse(vocabulary, &source),
-            &path,
-            reconciled,
-        );
+        let view = Markdown::parse(vocabulary, &source);
+        add_rows(&mut rows, &view, &path, reconciled);
     }
     rows
 }

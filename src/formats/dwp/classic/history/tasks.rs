@@ -69,33 +69,35 @@ fn change(before: &Rc<Task>, partner: Option<&Rc<Task>>) -> TaskChange {
     let new_amendments = amendments(after);
     let old_gates = gates(before);
     let new_gates = gates(after).or(|| Fact::known(Vec::new()));
+    let criteria = |task| section_words(task, |record| record.criteria.as_deref());
+    let validation = |task| section_words(task, |record| record.validation.as_deref());
+    let old_criteria = criteria(before);
+    let new_criteria = criteria(after);
     TaskChange {
         span: partner.unwrap_or(before).span.clone(),
         before: before.clone(),
         after: partner.cloned(),
-        same_criteria: same_section(before, after, |record| record.criteria.as_deref()),
-        same_validation: same_section(before, after, |record| record.validation.as_deref()),
+        same_criteria: is_same(&old_criteria, &new_criteria),
+        same_validation: is_same(&validation(before), &validation(after)),
         lost_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(old, new))),
         new_amendments: old_amendments.then(|old| new_amendments.map(|new| only_in(new, old))),
-        applies_amendment: applies_an_amendment(before, after),
+        applies_amendment: applies_any(new_amendments.items(), &old_criteria, &new_criteria),
         added_text: added_text(before, after),
         gates: old_gates.then(|old| new_gates.map(|new| pair_gates(old, new))),
         new_gates: new_gates.map(|new| of_new_commands(old_gates.items(), new)),
     }
 }
 
-/// A section that was empty may be filled in.
-fn same_section(
-    before: &Task,
-    after: &Task,
-    section_of: fn(&TaskRecord) -> Option<&Section>,
-) -> Fact<bool> {
-    let words_of = |record: &TaskRecord| match section_of(record) {
+/// The words of one of a task's sections. A section that its record lacks has none.
+fn section_words(task: &Task, section_of: fn(&TaskRecord) -> Option<&Section>) -> Fact<String> {
+    task.record.map(|record| match section_of(record) {
         Some(section) => words(&section.standing_text),
         None => String::new(),
-    };
-    let old = before.record.map(|record| words_of(record));
-    let new = after.record.map(|record| words_of(record));
+    })
+}
+
+/// A section that was empty may be filled in.
+fn is_same(old: &Fact<String>, new: &Fact<String>) -> Fact<bool> {
     old.then(|old| new.map(|new| old.is_empty() || old == new))
 }
 
@@ -142,20 +144,11 @@ fn with_minus_signs(text: &str) -> String {
     signed
 }
 
-/// The task has an amendment whose revised criterion has now been written into its criteria.
-fn applies_an_amendment(before: &Task, after: &Task) -> bool {
-    let criteria = |task: &Task| {
-        let section = task
-            .record
-            .get()
-            .and_then(|record| record.criteria.as_deref());
-        section
-            .map(|section| words(&section.standing_text))
-            .unwrap_or_default()
-    };
-    let old = criteria(before);
-    let new = criteria(after);
-    amendments(after).items().iter().any(|amendment| {
+/// The revised criterion of one of the amendments is in the new criteria, and was not in the old.
+fn applies_any(amendments: &[Rc<Amendment>], old: &Fact<String>, new: &Fact<String>) -> bool {
+    let old = old.text().unwrap_or_default();
+    let new = new.text().unwrap_or_default();
+    amendments.iter().any(|amendment| {
         let revised = words(amendment.revised.text().unwrap_or_default());
         new.contains(&revised) && !old.contains(&revised)
     })

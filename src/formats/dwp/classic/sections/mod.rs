@@ -5,13 +5,13 @@ mod names;
 mod snippets;
 mod split;
 
+use std::rc::Rc;
+
 use super::facts::Section;
 use crate::facts::Lazy;
 use crate::syntax::labels::key;
 use crate::syntax::markdown::{Line, Markdown};
 use crate::syntax::vocabulary::Vocabulary;
-use std::rc::Rc;
-
 use content::Content;
 pub use names::Name;
 use split::{Part, split};

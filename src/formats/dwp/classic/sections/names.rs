@@ -46,23 +46,17 @@ const SHORT_SECTIONS: [(&str, Name); 8] = [
 
 /// `Goal & Context` names two sections.
 pub fn of_heading(vocabulary: &Vocabulary, text: &str) -> Vec<Name> {
-    let mut names = Vec::new();
-    if let Some(name) = first_of_heading(vocabulary, text) {
-        names.push(name);
-    }
+    let mut names = Vec::from_iter(first_of_heading(vocabulary, text));
     let mut parts = Vec::new();
     for part in text.split(['&', '/', '+']) {
         parts.extend(vocabulary.split("words.and", part));
     }
     for (position, part) in parts.into_iter().enumerate() {
         // In a script without spaces, the first name shows only once the heading is parted.
-        let name = match position {
+        names.extend(match position {
             0 => vocabulary.lookup(&SECTIONS, &key(part)),
             _ => of_whole_key(vocabulary, &key(part)),
-        };
-        if let Some(name) = name {
-            names.push(name);
-        }
+        });
     }
     names.dedup();
     names

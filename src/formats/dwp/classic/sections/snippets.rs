@@ -35,7 +35,6 @@ pub fn read(markdown: &Markdown, lines: &[&Line]) -> Vec<Snippet> {
                 span: Some(markdown.span(line)),
                 text: with_plain_placeholders(text.trim_start_matches("$ ")),
                 context: context(&[last_sentence(&lead), comment, remark]),
-                aside: false,
                 ..Snippet::default()
             });
         }

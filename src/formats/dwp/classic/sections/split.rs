@@ -148,11 +148,7 @@ impl<'m> Splitter<'_, 'm> {
     }
 
     fn open_part(&self) -> Option<&Part<'m>> {
-        if self.is_open {
-            self.parts.last()
-        } else {
-            None
-        }
+        self.parts.last().filter(|_| self.is_open)
     }
 
     fn is_in_log(&self) -> bool {

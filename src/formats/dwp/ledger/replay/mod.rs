@@ -12,17 +12,18 @@ use crate::facts::Fact;
 use crate::syntax::scan::leading_number;
 
 /// A contract's id is a SHA-256 digest in hex.
-const ID_DIGITS: usize = 64;
+pub const ID_DIGITS: usize = 64;
 
 #[derive(Default)]
 pub struct Replay {
     pub completion: Completion,
     /// The ids of the contracts that have been approved.
     pub approved: HashSet<Rc<str>>,
-    /// Invalidations that take effect once the revision with this id is approved.
-    awaiting_approval: HashMap<String, Vec<Invalidation>>,
+    /// The criteria that are invalidated, each at a `seq`, once the revision with this id is approved.
+    awaiting_approval: HashMap<String, Vec<(String, i64)>>,
     pub blocker: Option<Rc<Blocker>>,
-    pub delegations: HashMap<String, Delegated>,
+    /// The last event of each delegation.
+    pub delegations: HashMap<String, Rc<Event>>,
     /// The evaluations of each invariant.
     pub invariants: HashMap<String, Vec<Evaluation>>,
     /// Every `task_start`.
@@ -41,18 +42,6 @@ pub struct Replay {
     pub view_digests: HashSet<String>,
     pub amendments: Vec<Authorized>,
     pub reconciliations: Vec<Authorized>,
-}
-
-struct Invalidation {
-    criterion: String,
-    seq: i64,
-}
-
-pub struct Delegated {
-    pub task: Rc<str>,
-    pub state: String,
-    /// The event that gave it that state.
-    pub event: Rc<Event>,
 }
 
 /// An observation of the form `INV-…: pass` or `INV-…: fail`.
@@ -111,7 +100,7 @@ impl Replay {
     fn approve(&mut self, contract_id: &Rc<str>) {
         self.approved.insert(contract_id.clone());
         let waiting = self.awaiting_approval.remove(&**contract_id);
-        for Invalidation { criterion, seq } in waiting.unwrap_or_default() {
+        for (criterion, seq) in waiting.unwrap_or_default() {
             self.completion.invalidate(&criterion, seq);
         }
     }
@@ -121,10 +110,7 @@ impl Replay {
         for criterion in texts(line, "evidence_invalidated") {
             if let Some(id) = unapproved {
                 let waiting = self.awaiting_approval.entry(id.to_owned()).or_default();
-                waiting.push(Invalidation {
-                    criterion: criterion.to_owned(),
-                    seq: event.seq,
-                });
+                waiting.push((criterion.to_owned(), event.seq));
             } else {
                 self.completion.invalidate(criterion, event.seq);
             }
@@ -180,22 +166,15 @@ impl Replay {
     }
 
     fn add_view_digests(&mut self, line: &Value) {
-        let Some(digests) = line["digests"].as_object() else {
-            return;
-        };
-        for digest in digests.values().filter_map(Value::as_str) {
-            self.view_digests.insert(digest.to_owned());
+        if let Some(digests) = line["digests"].as_object() {
+            let digests = digests.values().filter_map(Value::as_str);
+            self.view_digests.extend(digests.map(str::to_owned));
         }
     }
 
     fn delegate(&mut self, event: &Rc<Event>, line: &Value) {
         let id = text(line, "delegation_id").to_owned();
-        let delegated = Delegated {
-            task: task_of(event),
-            state: text(line, "state").to_owned(),
-            event: event.clone(),
-        };
-        self.delegations.insert(id, delegated);
+        self.delegations.insert(id, event.clone());
     }
 
     fn raise_blocker(&mut self, event: &Event, line: &Value) {
