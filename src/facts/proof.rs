@@ -1,24 +1,12 @@
 //! How well a done task is proven, worked out from its claims.
 
-use super::claims::{Claim, MISCOUNTED};
+use serde::{Deserialize, Serialize};
+
+use super::claims::{Claim, Doubt, MISCOUNTED};
 use super::view::{ToView, Type, Value, View};
 
-/// What a transcript raises against a claim, beside the kinds of doubt.
-const CONTRADICTED: &str = "contradicted";
-
 /// How well a done task is proven, from the weakest.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Deserialize,
-    serde::Serialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Proof {
     #[default]
@@ -35,44 +23,26 @@ impl Proof {
         Self::NAMES[self as usize]
     }
 
-    /// `is_accepted` says that a person has accepted this kind of doubt about a claim.
-    pub fn of(claims: &[&Claim], is_accepted: impl Fn(&Claim, &str) -> bool) -> Self {
-        let is_refuted = |claim: &&Claim| {
-            let plain = claim.known_doubts().filter(|doubt| !doubt.mild);
-            let is_contradicted = claim.sought_steps().iter().any(|step| step.contradicted);
-            let mut kinds = plain
-                .map(|doubt| doubt.kind)
-                .chain(is_contradicted.then_some(CONTRADICTED));
-            (claim.is_gate() || claim.due.holds()) && kinds.any(|kind| !is_accepted(claim, kind))
-        };
-        if claims.iter().any(is_refuted) {
-            return Self::None;
-        }
+    /// Of claims that nothing refutes. `is_accepted` says that a person has accepted this kind of doubt about a gate.
+    pub fn of(claims: &[&Claim], is_accepted: impl Fn(&str) -> bool) -> Self {
         // Gates speak for their task. Only without them do words, and first those that were sought in a transcript.
         let vouching = || claims.iter().filter(|claim| claim.vouches.holds());
-        let rank = |claim: &Claim| {
-            (
-                claim.is_gate(),
-                !claim.is_gate() && !claim.sought_steps().is_empty(),
-            )
-        };
+        let was_sought = |claim: &Claim| !claim.is_gate() && !claim.sought_steps().is_empty();
+        let rank = |claim: &Claim| (claim.is_gate(), was_sought(claim));
         let best_rank = vouching().map(|claim| rank(claim)).max();
         let speaking = vouching().filter(|claim| Some(rank(claim)) == best_rank);
         let levels = speaking.map(|claim| Self::of_claim(claim, &is_accepted));
         levels.min().unwrap_or(Self::None)
     }
 
-    fn of_claim(claim: &Claim, is_accepted: impl Fn(&Claim, &str) -> bool) -> Self {
+    fn of_claim(claim: &Claim, is_accepted: impl Fn(&str) -> bool) -> Self {
+        let is_excused = |doubt: &Doubt| doubt.in_log && is_accepted(doubt.kind);
         let is_miscounted = claim.known_doubts().any(|doubt| doubt.kind == MISCOUNTED);
-        if is_miscounted && !is_accepted(claim, MISCOUNTED) {
+        if is_miscounted && !is_accepted(MISCOUNTED) {
             Self::Recorded
         } else if claim.is_witnessed() {
             Self::Witnessed
-        } else if claim.logged
-            || claim
-                .known_doubts()
-                .any(|doubt| doubt.in_log && is_accepted(claim, doubt.kind))
-        {
+        } else if claim.logged || claim.known_doubts().any(is_excused) {
             Self::Logged
         } else {
             Self::Recorded

@@ -33,7 +33,7 @@ records! {
         gates: Vec<Rc<Claim>>,
         /// Each command that its Validation or its contract names.
         commands: Fact<Vec<Fact<String>>>,
-        /// The steps of those commands that a gate must run. Empty if it is `amended`.
+        /// The steps of those commands that a gate must run. Up to v5, none if it is `amended`.
         asks: Fact<Vec<AskedStep>>,
         /// Its log has an amendment.
         amended: Fact<bool>,

@@ -76,7 +76,7 @@ pub fn write_table(
         writeln!(out, "{verdict}")?;
     }
     if report.plans.iter().any(|plan| plan.activity.is_active) {
-        writeln!(out, "* the active planning-with-files plan")?;
+        writeln!(out, "* the active plan")?;
     }
     let not_found = report.plans.iter().filter(|plan| !plan.was_found);
     let reasons = not_found.flat_map(|plan| &plan.results.findings);

@@ -113,6 +113,98 @@ fn each_wording_is_judged_alike_in_every_record() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
+fn results(rows: &str) -> String {
+    format!("## Test Results\n| Test | Input | Status |\n|-|-|-|\n{rows}\n")
+}
+
+#[test]
+fn only_the_same_check_clears_a_failure() {
+    let lines = |later: &str| format!("- Validation: `pytest` 3 failed\n- Validation: {later}\n");
+    for (progress, verdict) in [
+        (lines("`ruff check .` passed"), "unverified"),
+        (lines("`uv run pytest -q` passed"), "conformant"),
+        (
+            results("| Test 1 | | FAIL |\n| Test 2 | | PASS |"),
+            "unverified",
+        ),
+        (
+            results("| Run 1 | | FAIL |\n| Run 2 | | PASS |"),
+            "conformant",
+        ),
+        (
+            results("| Export | | FAIL |\n| Export lint | | PASS |"),
+            "unverified",
+        ),
+        (
+            results("| Export | | FAIL |\n| Export again | | PASS |"),
+            "conformant",
+        ),
+        (
+            results("| API | `pytest a.py` | FAIL |\n| API docs | `pytest b.py` | PASS |"),
+            "unverified",
+        ),
+        (
+            results("| API | `npm test` | FAIL |\n| API | `npx jest` | PASS |"),
+            "conformant",
+        ),
+    ] {
+        assert_eq!(
+            plan_of(&phases(&progress), &[])["verdict"],
+            verdict,
+            "{progress}"
+        );
+    }
+}
+
+#[test]
+fn a_linters_pass_does_not_answer_for_tests_that_a_status_leaves_out() {
+    for (command, verdict) in [("ruff check .", "unverified"), ("pytest", "conformant")] {
+        let project = phases(&format!("- Validation: `{command}` passed\n"));
+        project.write(
+            "task_plan.md",
+            FINISHED.replace("** complete", "** complete (tests not run)"),
+        );
+        assert_eq!(plan_of(&project, &[])["verdict"], verdict, "{command}");
+    }
+}
+
+#[test]
+fn progress_notes_that_cannot_be_read_stop_only_a_finished_plan() {
+    for notes in ["3 failed\0".to_owned(), "\n".repeat(600_000)] {
+        let project = phases(&notes);
+        project
+            .check(&[])
+            .expect(2, "progress.md cannot be checked");
+        project.write(
+            "task_plan.md",
+            FINISHED.replace("** complete", "** in_progress"),
+        );
+        project.check(&[]).expect(0, "CONFORMANT");
+    }
+}
+
+#[test]
+fn a_done_phase_that_ends_on_a_failure_has_no_proof_while_the_plan_goes_on() {
+    let project = phases("### Phase 1\n- Tests: `pytest` 5 passed\n- Tests: `pytest` 3 failed\n");
+    project.write(
+        "task_plan.md",
+        format!("{FINISHED}\n### Phase 2: Ship\n- **Status:** pending\n"),
+    );
+    let plan = plan_of(&project, &[]);
+    assert_eq!(plan["verdict"], "conformant");
+    assert_eq!(plan["tasks"][0]["proof"], "none");
+}
+
+#[test]
+fn a_waiver_for_one_phase_does_not_accept_a_claim_of_the_whole_plan() {
+    for (task, proof) in [("task = 1", "none"), ("", "recorded")] {
+        let project = phases(&results("| Export | | FAIL |\n| Import | | PASS |"));
+        let waiver = "[[waiver]]\nrule = 'pwf/failing-tests'\nplan = '.'\nreason = 'Known.'\nauthority = 'the owner'";
+        project.write("plancheck.toml", format!("{waiver}\n{task}"));
+        assert_eq!(plan_of(&project, &[])["tasks"][0]["proof"], proof, "{task}");
+    }
+}
+
 #[test]
 fn a_teams_rule_loops_over_the_claims_of_any_plan() {
     let rule = "version = 2\nsummary = 's'\nlevel = 'error'\napplies = 'plan'\neach = 'claim'\n\

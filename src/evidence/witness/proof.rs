@@ -3,41 +3,49 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
-
 use crate::bundle;
 use crate::facts::Plan;
 use crate::facts::claims::Claim;
 use crate::facts::proof::Proof;
 
-static REPORTERS: LazyLock<Reporters> =
-    LazyLock::new(|| serde_json::from_str(bundle::PROOF).unwrap_or_default());
-
 /// `rules/data/proof.toml`.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Reporters {
-    gate: BTreeMap<String, String>,
-    source: BTreeMap<String, String>,
-    any: BTreeMap<String, String>,
-}
+static REPORTERS: LazyLock<BTreeMap<String, String>> =
+    LazyLock::new(|| serde_json::from_str(bundle::PROOF).unwrap_or_default());
 
 /// `is_waived` is asked about a rule and a task. The claims of the whole plan speak for each task.
 pub fn settle(plan: &Plan, is_waived: impl Fn(&str, Option<&str>) -> bool) {
+    let is_accepted = |key: &str, task: Option<&str>| {
+        REPORTERS.get(key).is_some_and(|rule| is_waived(rule, task))
+    };
+    let is_refuted = |claim: &Claim, task: Option<&str>| {
+        let plain = claim.known_doubts().filter(|doubt| !doubt.mild);
+        let keys = plain.map(|doubt| {
+            if claim.is_gate() {
+                doubt.kind
+            } else {
+                claim.source
+            }
+        });
+        let is_contradicted = claim.sought_steps().iter().any(|step| step.contradicted);
+        keys.chain(is_contradicted.then_some("contradicted"))
+            .any(|key| !is_accepted(key, task))
+    };
+    let mut of_the_plan = plan.whole.known_claims().filter(|claim| claim.due.holds());
+    let is_plan_refuted = of_the_plan.any(|claim| is_refuted(claim, None));
     for task in plan.tasks.items().iter().filter(|task| task.is_done()) {
-        let is_accepted = |claim: &Claim, kind: &str| {
-            let Reporters { gate, source, any } = &*REPORTERS;
-            let rule = any
-                .get(kind)
-                .or(source.get(claim.source))
-                .or(gate.get(kind));
-            rule.is_some_and(|rule| is_waived(rule, Some(&task.id)))
+        // Words that are not yet due may only lag behind the gates.
+        let counts = |claim: &&Claim| claim.is_gate() || claim.due.holds() || task.gates.is_empty();
+        let mut own = task.known_claims().filter(counts);
+        let proof = if is_plan_refuted || own.any(|claim| is_refuted(claim, Some(&task.id))) {
+            Proof::None
+        } else {
+            let claims: Vec<&Claim> = task
+                .known_claims()
+                .chain(plan.whole.known_claims())
+                .collect();
+            Proof::of(&claims, |kind| is_accepted(kind, Some(&task.id)))
         };
-        let claims: Vec<&Claim> = task
-            .known_claims()
-            .chain(plan.whole.known_claims())
-            .collect();
-        task.proof.get_or_init(|| Proof::of(&claims, is_accepted));
+        task.proof.get_or_init(|| proof);
     }
 }
 
@@ -47,8 +55,8 @@ mod tests {
 
     #[test]
     fn names_only_rules_that_exist() {
-        let Reporters { gate, source, any } = serde_json::from_str(bundle::PROOF).unwrap();
-        for rule in gate.values().chain(source.values()).chain(any.values()) {
+        assert!(!REPORTERS.is_empty());
+        for rule in REPORTERS.values() {
             assert!(bundle::RULES.iter().any(|(id, ..)| id == rule), "{rule}");
         }
     }

@@ -18,7 +18,7 @@ use crate::facts::claims::{Claim, Pointer};
 use crate::facts::reading::{FAILED, PASSED, Reading, UNKNOWN};
 use crate::facts::tasks::PlanTask;
 use crate::syntax::phrases::PhraseLists;
-use crate::syntax::runs::facts::Step;
+use crate::syntax::runs::facts::{CHECKS, INERT, Step};
 use crate::syntax::runs::{Coverage, RunReader};
 use crate::text::squeeze;
 
@@ -74,6 +74,12 @@ impl<'a> ClaimReader<'a> {
         let may_be_command = opening.starts_with(char::is_lowercase)
             && !self.phrases.mentions("run-passed", opening);
         (may_be_command && has_step(opening, is_known_check)).then(|| opening.to_owned())
+    }
+
+    /// Its command is known to lint or build, and to do nothing else.
+    pub fn only_lints(&self, claim: &Claim) -> bool {
+        let steps = claim.script.text().and_then(|script| self.steps(script));
+        steps.is_some_and(|steps| steps.iter().all(|step| matches!(step.role, INERT | CHECKS)))
     }
 
     /// The later claim's command runs all the checks of the earlier one's again, and no less strictly.

@@ -24,7 +24,7 @@ enum Effect {
 struct Subject<'c> {
     claim: &'c Claim,
     is_result: bool,
-    /// The words of its name, without a remark in brackets or a number: `run 2` repeats `run 1`.
+    /// The words of its name, without a remark in brackets. `run 2` has those of `run 1`.
     name: BTreeSet<String>,
     /// The paths that its tests are limited to, if it names a command that runs tests.
     targets: Option<Vec<String>>,
@@ -38,6 +38,7 @@ struct Subject<'c> {
     /// It says that a check was left as it is, and says so of the tests as a whole.
     is_left: bool,
     is_of_the_tests: bool,
+    only_lints: bool,
 }
 
 /// `claims` are in the order of the work. `is_same_session` says that nothing but this work lies between two.
@@ -92,7 +93,10 @@ impl<'c> Subject<'c> {
         } else {
             before(name, &['(', '（'])
         };
-        let short_name = key(short_name);
+        let mut short_name = key(short_name);
+        if phrases.mentions("numbered-run", &short_name) {
+            short_name.retain(|character| !is_digit(character));
+        }
         let steps = script
             .and_then(|script| reader.steps(script))
             .unwrap_or_default();
@@ -106,11 +110,7 @@ impl<'c> Subject<'c> {
         Self {
             claim,
             is_result,
-            name: short_name
-                .trim_end_matches(is_digit)
-                .split_whitespace()
-                .map(str::to_owned)
-                .collect(),
+            name: short_name.split_whitespace().map(str::to_owned).collect(),
             targets: tests.map(|step| step.targets.clone()),
             passed,
             is_whole_suite,
@@ -119,13 +119,16 @@ impl<'c> Subject<'c> {
             is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
             is_left: phrases.mentions("check-unverified", words),
             is_of_the_tests: phrases.mentions("tests-unverified", words),
+            only_lints: reader.only_lints(claim),
         }
     }
 
-    /// A rerun that did not happen clears nothing.
+    /// A rerun that did not happen clears nothing, and a linter does not speak for tests.
     fn effect_of(&self, reader: &ClaimReader<'_>, later: &Self, is_same_session: bool) -> Effect {
         let passes = later.claim.passes.holds();
-        let effect = if !passes && !later.has_doubt(FAILED, false) {
+        let has_run = passes || later.has_doubt(FAILED, false);
+        let is_of_tests = self.targets.is_some() || self.passed.is_some() || self.is_of_the_tests;
+        let effect = if !has_run || (later.only_lints && is_of_tests) {
             Effect::None
         } else if self.is_same_check(reader, later) {
             Effect::Supersedes
@@ -142,8 +145,21 @@ impl<'c> Subject<'c> {
     }
 
     fn is_same_check(&self, reader: &ClaimReader<'_>, later: &Self) -> bool {
-        (!self.name.is_empty() && self.name.is_subset(&later.name))
-            || reader.repeats(self.claim, later.claim)
+        let has_commands = self
+            .claim
+            .script
+            .get()
+            .and(later.claim.script.get())
+            .is_some();
+        let names_another = |word: &String| reader.phrases.mentions("check-name", word);
+        // A log's label, such as `Validation`, may stand before any command.
+        let has_its_name = if has_commands {
+            self.is_result && self.name == later.name
+        } else {
+            self.name.is_subset(&later.name)
+                && !later.name.difference(&self.name).any(names_another)
+        };
+        (has_its_name && !self.name.is_empty()) || reader.repeats(self.claim, later.claim)
     }
 
     fn effect_of_another_pass(&self, later: &Self, is_same_session: bool) -> Effect {

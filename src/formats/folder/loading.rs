@@ -182,6 +182,20 @@ impl Folder<'_> {
         Fact::known(source.clone()).at(source.whole())
     }
 
+    /// An attachment that is to be parsed. One that cannot be is absent, or a problem if it `is_needed`.
+    pub fn load_notes(&mut self, name: &str, is_needed: bool) -> Fact<Rc<Source>> {
+        let notes = self.load_attachment(name);
+        let fault = match notes.get() {
+            Some(source) => why_no_record(source, name),
+            None => (notes.is_absent() && self.has(name)).then(|| NOT_TEXT.to_owned()),
+        };
+        match fault {
+            Some(detail) if is_needed => self.unreadable(name, role::ATTACHMENT, &detail),
+            Some(_) => Fact::absent(),
+            None => notes,
+        }
+    }
+
     pub fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {
         Fact::unknown(&self.report_on(name, "unreadable", role, detail))
     }

@@ -9,10 +9,11 @@ use crate::facts::claims::Claim;
 use crate::facts::{Fact, Plan};
 use crate::formats::Context;
 use crate::formats::claims::{ClaimReader, mark_superseded};
+use crate::formats::folder::Folder;
 use crate::formats::log::Entries;
 use crate::formats::log::claims::{of_entries, of_status};
 use crate::source::{Source, Span};
-use crate::syntax::markdown::{Markdown, past_limit};
+use crate::syntax::markdown::Markdown;
 
 /// What `progress.md` says.
 #[derive(Default)]
@@ -25,24 +26,25 @@ struct Progress {
 /// A phase may leave its tests to a later one, so no claim is due before every phase is complete.
 pub fn add(
     context: &Context<'_>,
-    source: &Fact<Rc<Source>>,
+    folder: &mut Folder<'_>,
     outline: &Fact<Outline>,
     plan: &mut Plan,
 ) -> Fact<Vec<TestResult>> {
     let reader = ClaimReader::new(context);
     let due = outline.map(|_| plan.whole.is_done());
+    let source = folder.load_notes("progress.md", due.holds());
     if !due.not().holds() {
         plan.whole.claims.extend(source.cause().map(Fact::unknown));
     }
-    let readable = source
+    let progress = source
         .get()
-        .filter(|source| past_limit(source.text()).is_none());
-    let progress = readable.map(|source| read_progress(context, &reader, source));
+        .map(|source| read_progress(context, &reader, source));
     let Progress {
         test_results,
         mut claims,
     } = progress.unwrap_or_default();
-    if !claims.iter().any(|(claim, _)| claim.passes.holds()) {
+    let has_tested = |(claim, _): &(Claim, _)| claim.passes.holds() && !reader.only_lints(claim);
+    if !claims.iter().any(has_tested) {
         for phase in outline.get().iter().flat_map(|outline| &outline.phases) {
             let marker = phase.markers.last().and_then(|marker| marker.span.as_ref());
             let status = marker.or_else(|| phase.slips.last()?.span.as_ref());

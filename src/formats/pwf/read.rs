@@ -37,8 +37,7 @@ pub(super) fn read<'t>(
             }
             facts.plan.span = source.span;
             status::fill(context, &pwf, &mut facts.plan);
-            let progress = folder.load_attachment("progress.md");
-            pwf.test_results = claims::add(context, &progress, &pwf.outline, &mut facts.plan);
+            pwf.test_results = claims::add(context, &mut folder, &pwf.outline, &mut facts.plan);
             (folder, Fact::known(pwf))
         }
     };

@@ -107,9 +107,9 @@ fn gate(gate: &GateReport) -> Markup {
 
 fn meaning(proof: Proof) -> &'static str {
     match proof {
-        Proof::None => "It has no passing gate, or a finding contradicts one",
-        Proof::Recorded => "Its gates pass, on the agent's word",
-        Proof::Logged => "Each gate has a log that does not disagree with it",
-        Proof::Witnessed => "A transcript shows each gate's run and its success",
+        Proof::None => "It claims no pass, or something speaks against one",
+        Proof::Recorded => "Its checks pass, on the agent's word",
+        Proof::Logged => "Each gate has a log that shows a pass",
+        Proof::Witnessed => "A transcript shows each check's run and its success",
     }
 }

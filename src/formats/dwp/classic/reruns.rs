@@ -6,7 +6,8 @@ use crate::facts::Fact;
 use crate::facts::claims::Claim;
 use crate::text::squeeze;
 
-pub fn mark_superseded(gates: &mut [Claim]) {
+/// Marks the gates that are superseded, and counts their failed reruns.
+pub fn relate(gates: &mut [Claim]) {
     let mut runs_by_command: HashMap<String, Vec<usize>> = HashMap::new();
     for gate in gates.iter() {
         if let Some(command) = gate.script.get() {
@@ -14,35 +15,21 @@ pub fn mark_superseded(gates: &mut [Claim]) {
             runs.push(gate.position);
         }
     }
+    let has_failed = |gate: &Claim| gate.passes.get() == Some(&false);
     for runs in runs_by_command.values() {
-        let Some((_, earlier)) = runs.split_last() else {
-            continue;
-        };
         let newest = runs.iter().max_by_key(|run| gates[**run].last_run.get());
         let doubt = runs
             .iter()
-            .find_map(|run| gates[*run].last_run.cause())
-            .cloned();
-        for run in earlier {
-            gates[*run].superseded = Fact::unless(doubt.as_ref(), Some(run) != newest);
-        }
-    }
-}
-
-pub fn count_failed_reruns(gates: &mut [Claim]) {
-    let mut latest: HashMap<String, usize> = HashMap::new();
-    for position in 0..gates.len() {
-        let gate = &gates[position];
-        let command = squeeze(gate.script.text().unwrap_or_default());
-        let Some(before) = latest
-            .insert(command, position)
-            .map(|before| &gates[before])
-        else {
-            continue;
-        };
-        let both_failed = gate.passes.get() == Some(&false) && before.passes.get() == Some(&false);
-        if both_failed && gate.evidence.get() == before.evidence.get() {
-            gates[position].failed_reruns = before.failed_reruns + 1;
+            .find_map(|run| gates[*run].last_run.cause().cloned());
+        for &[run, next] in runs.array_windows() {
+            gates[run].superseded = Fact::unless(doubt.as_ref(), Some(&run) != newest);
+            let (before, gate) = (&gates[run], &gates[next]);
+            if has_failed(before)
+                && has_failed(gate)
+                && gate.evidence.get() == before.evidence.get()
+            {
+                gates[next].failed_reruns = before.failed_reruns + 1;
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::cited::paths_in;
 use super::facts::{Blocked, Checkpoint, Manifest, Moment, State, StateTask};
-use super::reruns::{count_failed_reruns, mark_superseded};
+use super::reruns;
 use crate::facts::claims::{Claim, GATE, Pointer};
 use crate::facts::{Cause, Fact, Problem, UNKNOWN_GENERATION};
 use crate::formats::claims::ClaimReader;
@@ -242,8 +242,7 @@ impl StateReader<'_, '_, '_> {
                 ..self.gate(gate, number)
             });
         }
-        mark_superseded(&mut gates);
-        count_failed_reruns(&mut gates);
+        reruns::relate(&mut gates);
         let gates = gates.into_iter().map(|gate| self.claims.complete(gate));
         list.list(|_| ()).map(|_| gates.collect())
     }
