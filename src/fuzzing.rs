@@ -13,7 +13,6 @@ use crate::evidence::transcripts;
 use crate::facts::Profile;
 use crate::formats::{self, Context, FORMATS, GitMode};
 use crate::source::git::Repositories;
-use crate::source::stored::StoredFile;
 use crate::source::{Contents, Kind, Source, Stamp, Tree};
 use crate::syntax::runs::RunReader;
 
@@ -82,19 +81,14 @@ impl Tree for Memory<'_> {
     fn link_target(&self, _: &Path) -> Option<PathBuf> {
         None
     }
-
-    fn is_revision(&self) -> bool {
-        false
-    }
 }
 
 fn activate(rules: &RuleSet, built_in: bool) -> Vec<Active> {
     let wanted = rules.rules.iter().filter(|rule| rule.built_in == built_in);
+    let severity = None;
     wanted
-        .map(|rule| Active {
-            rule: rule.clone(),
-            severity: None,
-        })
+        .cloned()
+        .map(|rule| Active { rule, severity })
         .collect()
 }
 
@@ -139,16 +133,8 @@ pub fn plan(files: Files<'_>) {
 
 /// Loads a rule and, if it is accepted, checks a plan with it.
 pub fn rule(text: &str, files: Files<'_>) {
-    let file = TeamFile {
-        id: "fuzzed".to_owned(),
-        stored: StoredFile {
-            path: "fuzzed.toml".into(),
-            name: "fuzzed.toml".into(),
-            text: text.to_owned(),
-        },
-    };
-    if let Ok(mut rules) = RuleSet::load(crate::evidence::catalog(), &[file]) {
-        rules.rules.retain(|rule| !rule.built_in);
+    let file = TeamFile::of_text("fuzzed", text.to_owned());
+    if let Ok(rules) = RuleSet::load(crate::evidence::catalog(), &[file]) {
         judge(files, &activate(&rules, false));
     }
 }
@@ -178,10 +164,6 @@ pub fn output(bytes: &[u8]) {
 pub fn transcript(bytes: &[u8]) {
     let tree = Memory(&[("session.jsonl", bytes)]);
     let file = Path::new(FOLDER).join("session.jsonl");
-    transcripts::load(
-        &tree,
-        &BUILT_IN.library.runs,
-        &[file],
-        Path::new("/project"),
-    );
+    let runs = &BUILT_IN.library.runs;
+    transcripts::load(&tree, runs, &[file], Path::new("/project"));
 }

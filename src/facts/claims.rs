@@ -170,11 +170,8 @@ impl Claim {
     }
 
     pub fn known_doubts(&self) -> impl Iterator<Item = &Doubt> {
-        self.doubts
-            .get()
-            .into_iter()
-            .flatten()
-            .filter_map(Fact::get)
+        let doubts = self.doubts.get().into_iter().flatten();
+        doubts.filter_map(Fact::get)
     }
 
     pub fn sought_steps(&self) -> &[SoughtStep] {
@@ -182,12 +179,14 @@ impl Claim {
     }
 
     pub fn is_witnessed(&self) -> bool {
-        let passed = |step: &SoughtStep| {
-            step.recorded_run
-                .as_ref()
-                .is_some_and(|run| run.outcome == PASSED)
-        };
-        !self.sought_steps().is_empty() && self.sought_steps().iter().all(passed)
+        let steps = self.sought_steps();
+        !steps.is_empty() && steps.iter().all(SoughtStep::has_passed)
+    }
+}
+
+impl SoughtStep {
+    pub fn has_passed(&self) -> bool {
+        self.recorded_run.iter().any(|run| run.outcome == PASSED)
     }
 }
 

@@ -50,11 +50,8 @@ pub fn is_needed(active: &Active, facts: &Facts, surroundings: Surroundings<'_>)
 pub fn evaluate(rules: &[Active], facts: &Facts, surroundings: Surroundings<'_>) -> Judgement {
     let workspace = Workspace::new(surroundings);
     let mut evaluator = Evaluator::new(facts, &workspace);
-    let applies = |active: &&Active| {
-        active
-            .rule
-            .applies_to(facts.plan.format, facts.plan.generation)
-    };
+    let plan = &facts.plan;
+    let applies = |active: &&Active| active.rule.applies_to(plan.format, plan.generation);
     let mut judgement = Judgement::default();
     for active in rules.iter().filter(applies) {
         if let Some(result) = RuleRun::new(active, facts, &workspace, &mut evaluator).run() {
@@ -62,6 +59,6 @@ pub fn evaluate(rules: &[Active], facts: &Facts, surroundings: Surroundings<'_>)
         }
     }
     judgement.drop_harmless_problems();
-    judgement.identify(&facts.plan.name);
+    judgement.identify(&plan.name);
     judgement
 }

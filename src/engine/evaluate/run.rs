@@ -172,12 +172,8 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         if finding.place.at_base {
             move_to_working_tree(&mut finding);
         }
-        let subject = match self
-            .evaluator
-            .subjects()
-            .next()
-            .map(|subject| subject.value)
-        {
+        let innermost = self.evaluator.subjects().next();
+        let subject = match innermost.map(|subject| subject.value) {
             Some(Value::Record(record)) => Some(Address::of(record)),
             _ => None,
         };
@@ -203,10 +199,8 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         if let Some(file) = self.render(wording.file.as_ref()) {
             return Place::of_path(&paths::tidy(&self.workspace.surroundings.folder.join(file)));
         }
-        let at = wording
-            .at
-            .as_ref()
-            .and_then(|at| self.evaluator.view(at).span);
+        let at = wording.at.as_ref();
+        let at = at.and_then(|at| self.evaluator.view(at).span);
         let subject = self.evaluator.subjects().find_map(|subject| subject.span);
         self.place_or_plan(at.or(subject))
     }
@@ -256,18 +250,9 @@ impl<'a, 'r> RuleRun<'a, 'r> {
         } else {
             format!("{}: {}", cause.path, cause.detail)
         };
-        let place = self.place_or_plan(if is_at_base {
-            None
-        } else {
-            cause.span.as_ref()
-        });
-        let mut finding = Finding::new(
-            self.active.rule.info(),
-            severity,
-            message,
-            REMOVE_THE_CAUSE.to_owned(),
-            place,
-        );
+        let place = self.place_or_plan(cause.span.as_ref().filter(|_| !is_at_base));
+        let help = REMOVE_THE_CAUSE.to_owned();
+        let mut finding = Finding::new(self.active.rule.info(), severity, message, help, place);
         finding.outcome = Outcome::Unverified;
         finding.identity.key = finding.message.clone();
         self.result.undecided.push(Undecided {

@@ -94,10 +94,8 @@ fn drop_yielding(hits: &mut Vec<Hit>) {
     }
     let mut fired = Fired::new();
     for Hit { finding, .. } in hits.iter() {
-        let tasks = fired
-            .entry((finding.rule.id.clone(), finding.verdict()))
-            .or_default();
-        tasks.insert(finding.task.clone());
+        let kind = (finding.rule.id.clone(), finding.verdict());
+        fired.entry(kind).or_default().insert(finding.task.clone());
     }
     hits.retain(|hit| !yields(hit, &fired));
 }
@@ -105,11 +103,9 @@ fn drop_yielding(hits: &mut Vec<Hit>) {
 /// A rule that it yields to has a finding at least as grave, on the same task or on the plan.
 fn yields(hit: &Hit, fired: &Fired) -> bool {
     let finding = &hit.finding;
+    let selectors = &hit.rule.file().yields_to;
     fired.iter().any(|((other_rule, verdict), tasks)| {
-        let is_named = hit
-            .rule
-            .file()
-            .yields_to
+        let is_named = selectors
             .iter()
             .any(|selector| covers(selector, other_rule));
         let is_same_task =
@@ -128,20 +124,15 @@ fn fold_undecided(hits: &mut [Hit], undecided: Vec<Undecided>) -> Vec<Finding> {
     }
     let mut unanswered = Vec::new();
     for check in undecided {
-        match hit_of_subject
-            .get(&check.cause)
-            .map(|index| &mut hits[*index].finding)
-        {
+        let hit = hit_of_subject.get(&check.cause);
+        match hit.map(|index| &mut hits[*index].finding) {
             Some(answer) if answer.severity >= check.finding.severity => answer.undecided += 1,
             _ => unanswered.push((Some(check.cause), check.finding)),
         }
     }
     let mut findings: Vec<Finding> = grouped(unanswered).into_iter().map(gravest_of).collect();
-    for finding in hits
-        .iter_mut()
-        .map(|hit| &mut hit.finding)
-        .chain(&mut findings)
-    {
+    let answers = hits.iter_mut().map(|hit| &mut hit.finding);
+    for finding in answers.chain(&mut findings) {
         if finding.undecided > 0 {
             finding.message +=
                 &format!(" ({} left undecided)", counted(finding.undecided, "check"));
@@ -194,9 +185,8 @@ fn gravest_of(group: Group) -> Finding {
 fn merge(hits: Vec<Hit>) -> Vec<Finding> {
     let mut keyed = Vec::new();
     for hit in hits {
-        let key = hit
-            .merge_key
-            .map(|branch| (branch, hit.finding.help.clone()));
+        let help = &hit.finding.help;
+        let key = hit.merge_key.map(|branch| (branch, help.clone()));
         keyed.push((key, hit.finding));
     }
     grouped(keyed).into_iter().map(joined).collect()

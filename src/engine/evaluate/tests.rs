@@ -6,7 +6,6 @@ use crate::engine::rules::{RuleSet, TeamFile};
 use crate::facts::{Fact, NO_FORMAT, Problem};
 use crate::finding::{Finding, Results};
 use crate::source::Disk;
-use crate::source::stored::StoredFile;
 
 /// A plan with two folders, and one problem that leaves `plan.settled` unknown.
 fn facts() -> Facts {
@@ -24,44 +23,25 @@ fn facts() -> Facts {
 fn judge(rules: &[(&str, &str)]) -> Judgement {
     let file = |(id, lines): &(&str, &str)| {
         let text = format!("version = 2\nsummary = 's'\napplies = 'none'\nhelp = 'h'\n{lines}");
-        TeamFile {
-            id: (*id).to_owned(),
-            stored: StoredFile {
-                path: id.into(),
-                name: (*id).to_owned(),
-                text,
-            },
-        }
+        TeamFile::of_text(id, text)
     };
     let files: Vec<TeamFile> = rules.iter().map(file).collect();
     let set = RuleSet::load(crate::evidence::catalog(), &files).unwrap();
     let own = set.rules.into_iter().filter(|rule| !rule.built_in);
-    let active: Vec<Active> = own
-        .map(|rule| Active {
-            rule,
-            severity: None,
-        })
-        .collect();
-    let folder = Path::new("/plan");
-    evaluate(
-        &active,
-        &facts(),
-        Surroundings {
-            tree: &Disk,
-            folder,
-            root: folder,
-        },
-    )
+    let severity = None;
+    let active: Vec<Active> = own.map(|rule| Active { rule, severity }).collect();
+    let surroundings = Surroundings {
+        tree: &Disk,
+        folder: Path::new("/plan"),
+        root: Path::new("/plan"),
+    };
+    evaluate(&active, &facts(), surroundings)
 }
 
 fn lines(results: &Results) -> Vec<String> {
     let line = |finding: &Finding| {
-        format!(
-            "{} {}: {}",
-            finding.level(),
-            finding.rule.id,
-            finding.message
-        )
+        let (level, rule) = (finding.level(), &finding.rule.id);
+        format!("{level} {rule}: {}", finding.message)
     };
     results.findings.iter().map(line).collect()
 }

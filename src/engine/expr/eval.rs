@@ -167,10 +167,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&mut self, term: &'a TermBody, arguments: &'a [Node]) -> View<'a> {
-        let arguments: Vec<View<'a>> = arguments
-            .iter()
-            .map(|argument| self.view(argument))
-            .collect();
+        let arguments = Vec::from_iter(arguments.iter().map(|argument| self.view(argument)));
         let (frame, depth) = (self.frame, self.variables.len());
         if term.is_closed {
             self.frame = depth;
@@ -254,10 +251,8 @@ impl<'a> Evaluator<'a> {
             return self.undefined().into();
         };
         let group = usize::from(regex.captures_len() > 1);
-        match regex
-            .captures(text)
-            .and_then(|captures| captures.get(group))
-        {
+        let captures = regex.captures(text);
+        match captures.and_then(|captures| captures.get(group)) {
             Some(found) => self.workspace.part_of(whole, found.as_str()),
             None => View::ABSENT.within(whole.span),
         }

@@ -15,12 +15,12 @@ enum Part {
 }
 
 impl Template {
-    pub fn compile(source: &str, compiler: &mut Compiler<'_>) -> Result<Self, ExprError> {
-        Self::compile_exact(source.trim(), compiler)
+    pub fn compile(compiler: &mut Compiler<'_>, source: &str) -> Result<Self, ExprError> {
+        Self::compile_exact(compiler, source.trim())
     }
 
     /// Keeps the white space at its ends.
-    pub fn compile_exact(source: &str, compiler: &mut Compiler<'_>) -> Result<Self, ExprError> {
+    pub fn compile_exact(compiler: &mut Compiler<'_>, source: &str) -> Result<Self, ExprError> {
         let mut parts = Vec::new();
         let mut rest = source;
         while let Some(brace) = rest.find(['{', '}']) {

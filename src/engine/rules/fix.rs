@@ -55,7 +55,7 @@ impl FixFile {
             edits.push(edit.compile(compiler)?);
         }
         Ok(FixProgram {
-            title: Template::compile(&self.title, compiler)?,
+            title: Template::compile(compiler, &self.title)?,
             when: condition(self.when.as_deref(), compiler)?,
             edits,
         })
@@ -74,7 +74,7 @@ impl EditFile {
         let (action, place) = match (&self.replace, &self.before, &self.after, &self.only) {
             (Some(place), None, None, None) => (Action::Replace, place),
             (Some(place), None, None, Some(words)) => (
-                Action::ReplaceOnly(Template::compile_exact(words, compiler)?),
+                Action::ReplaceOnly(Template::compile_exact(compiler, words)?),
                 place,
             ),
             (None, Some(place), None, None) => (Action::LineBefore, place),
@@ -87,7 +87,7 @@ impl EditFile {
         };
         let (place, _) = compiler.expression(place)?;
         let when = condition(self.when.as_deref(), compiler)?;
-        let text = Template::compile_exact(&self.with, compiler)?;
+        let text = Template::compile_exact(compiler, &self.with)?;
         if each.is_some() {
             compiler.unbind();
         }

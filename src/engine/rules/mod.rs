@@ -115,12 +115,8 @@ impl Rule {
 
     /// The names of its checks' levels, the highest first.
     pub fn levels(&self) -> Vec<&'static str> {
-        self.file()
-            .levels()
-            .into_iter()
-            .rev()
-            .map(Level::name)
-            .collect()
+        let levels = self.file().levels();
+        levels.into_iter().rev().map(Level::name).collect()
     }
 
     pub fn family(&self) -> &str {

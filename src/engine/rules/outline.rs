@@ -67,11 +67,8 @@ impl<'a> Table<'a> {
 
 impl<'a> CheckOutline<'a> {
     fn new(shared: Vec<Table<'a>>, alternatives: Vec<Table<'a>>) -> Self {
-        let subjects = shared
-            .iter()
-            .rev()
-            .find(|table| table.keys.each.is_some())
-            .cloned();
+        let has_each = |table: &&Table<'_>| table.keys.each.is_some();
+        let subjects = shared.iter().rfind(has_each).cloned();
         Self {
             shared,
             subjects,
@@ -113,15 +110,9 @@ impl RuleFile {
         alternatives.extend(self.check.iter().flat_map(|check| &check.first_of));
         let message = if !self.first_of.is_empty() && !self.check.is_empty() {
             "a rule with checks gives their alternatives as `[[check.first-of]]`"
-        } else if alternatives
-            .iter()
-            .any(|alternative| !alternative.first_of.is_empty())
-        {
+        } else if alternatives.iter().any(|one| !one.first_of.is_empty()) {
             "a `first-of` cannot hold another"
-        } else if alternatives
-            .iter()
-            .any(|alternative| alternative.keys().each.is_some())
-        {
+        } else if alternatives.iter().any(|one| one.keys().each.is_some()) {
             "alternatives share their subjects; give `each` on their rule or check"
         } else {
             return Ok(());

@@ -225,17 +225,12 @@ impl<'a> Builder<'a> {
         table: &Table<'_>,
         condition: &mut Condition,
     ) -> Result<(), RuleError> {
-        if let Some(when) = self.key(table, "when", table.keys.when, Compiler::condition)? {
-            condition.when.push(when);
-        }
-        if let Some(required) =
-            self.key(table, "require", table.keys.require, Compiler::condition)?
-        {
+        let mut compile = |key, text| self.key(table, key, text, Compiler::condition);
+        condition.when.extend(compile("when", table.keys.when)?);
+        if let Some(required) = compile("require", table.keys.require)? {
             condition.requirement = Some(required);
         }
-        if let Some(forbidden) =
-            self.key(table, "forbid", table.keys.forbid, Compiler::condition)?
-        {
+        if let Some(forbidden) = compile("forbid", table.keys.forbid)? {
             condition.requirement = Some(Node::Not(Box::new(forbidden)));
         }
         Ok(())
@@ -267,8 +262,8 @@ impl<'a> Builder<'a> {
         let is_set = |flag: fn(&Keys<'_>) -> Option<bool>| {
             tables.iter().find_map(|table| flag(&table.keys)) == Some(true)
         };
-        let message = self.inherited(tables, "message", |keys| keys.message, template)?;
-        let help = self.inherited(tables, "help", |keys| keys.help, template)?;
+        let message = self.inherited(tables, "message", |keys| keys.message, Template::compile)?;
+        let help = self.inherited(tables, "help", |keys| keys.help, Template::compile)?;
         let mut task = self.inherited(tables, "task", |keys| keys.task, expression)?;
         if task.is_none() && self.compiler.is_bound("task") {
             task = expression(&mut self.compiler, "task.id").ok();
@@ -278,10 +273,15 @@ impl<'a> Builder<'a> {
             help: help.ok_or_else(|| missing("help"))?,
             task,
             at: self.inherited(tables, "at", |keys| keys.at, expression)?,
-            file: self.inherited(tables, "file", |keys| keys.file, template)?,
-            label: self.inherited(tables, "label", |keys| keys.label, template)?,
+            file: self.inherited(tables, "file", |keys| keys.file, Template::compile)?,
+            label: self.inherited(tables, "label", |keys| keys.label, Template::compile)?,
             see: self.inherited(tables, "see", |keys| keys.see, expression)?,
-            see_label: self.inherited(tables, "see-label", |keys| keys.see_label, template)?,
+            see_label: self.inherited(
+                tables,
+                "see-label",
+                |keys| keys.see_label,
+                Template::compile,
+            )?,
             fix: self.fix(tables)?,
             merge: is_set(|keys| keys.merge),
             only_if_undecided: is_set(|keys| keys.only_if_undecided),
@@ -328,10 +328,6 @@ impl<'a> Builder<'a> {
 fn expression(compiler: &mut Compiler<'_>, text: &str) -> Result<Node, ExprError> {
     let (node, _) = compiler.expression(text)?;
     Ok(node)
-}
-
-fn template(compiler: &mut Compiler<'_>, text: &str) -> Result<Template, ExprError> {
-    Template::compile(text, compiler)
 }
 
 fn check_conditions(innermost: &Table<'_>, tables: &[&Table<'_>]) -> Result<(), RuleError> {

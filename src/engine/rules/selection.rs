@@ -16,22 +16,15 @@ impl Selection {
     /// The more specific selector wins, and `ignore` wins a tie.
     pub fn includes(&self, id: &str) -> bool {
         let specificity = |selectors: &[String]| {
-            selectors
-                .iter()
-                .filter(|selector| covers(selector, id))
-                .map(String::len)
-                .max()
+            let covering = selectors.iter().filter(|selector| covers(selector, id));
+            covering.map(String::len).max()
         };
         let selected = if self.select.is_empty() {
             Some(0)
         } else {
             specificity(&self.select)
         };
-        match (selected, specificity(&self.ignore)) {
-            (Some(selected), Some(ignored)) => selected > ignored,
-            (Some(_), None) => true,
-            (None, _) => false,
-        }
+        selected > specificity(&self.ignore)
     }
 }
 

@@ -68,6 +68,14 @@ fn add_files(
 }
 
 impl TeamFile {
+    #[cfg(any(test, fuzzing))]
+    pub fn of_text(id: &str, text: String) -> Self {
+        let (path, name) = (id.into(), format!("{id}.toml"));
+        let stored = StoredFile { path, name, text };
+        let id = id.to_owned();
+        Self { id, stored }
+    }
+
     /// A rule has a summary. That tells it from a file of terms or spellings in a folder of the same name.
     pub(super) fn is_rule(&self) -> Result<bool> {
         let table: toml::Table = self.stored.parse()?;

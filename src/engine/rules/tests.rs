@@ -1,20 +1,12 @@
 use super::*;
 use crate::bundle;
-use crate::source::stored::StoredFile;
 use crate::syntax::phrases::ListPart;
 
 const KEYS: &str =
     "version = 2\nsummary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'\n";
 
 fn load(files: &[(&str, &str)]) -> Result<RuleSet, String> {
-    let file = |(id, text): &(&str, &str)| TeamFile {
-        id: (*id).to_owned(),
-        stored: StoredFile {
-            path: id.into(),
-            name: format!("{id}.toml"),
-            text: (*text).to_owned(),
-        },
-    };
+    let file = |(id, text): &(&str, &str)| TeamFile::of_text(id, (*text).to_owned());
     let files: Vec<TeamFile> = files.iter().map(file).collect();
     RuleSet::load(crate::evidence::catalog(), &files).map_err(|error| error.to_string())
 }

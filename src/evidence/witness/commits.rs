@@ -21,14 +21,8 @@ pub struct Git<'a> {
 impl Git<'_> {
     pub fn attach_commits(&self, facts: &mut Facts) {
         let mut seen = Vec::new();
-        for recorded in facts
-            .plan
-            .tasks
-            .get_mut()
-            .into_iter()
-            .flatten()
-            .filter_map(|task| task.commit.as_mut())
-        {
+        let tasks = facts.plan.tasks.get_mut().into_iter().flatten();
+        for recorded in tasks.filter_map(|task| task.commit.as_mut()) {
             let Some(commit) = self.repository.commit(&recorded.id) else {
                 continue;
             };
@@ -44,14 +38,8 @@ impl Git<'_> {
 
     /// `is_first` says that this plan carries what concerns the branch as a whole.
     pub fn attach_branch(&self, facts: &mut Facts, comparison: &Comparison<'_>, is_first: bool) {
-        let recorded = || {
-            facts
-                .plan
-                .tasks
-                .items()
-                .iter()
-                .filter_map(|task| task.commit.as_ref())
-        };
+        let tasks = facts.plan.tasks.items();
+        let recorded = || tasks.iter().filter_map(|task| task.commit.as_ref());
         let mut branch = Branch::default();
         if is_first {
             branch.disabled_tests = self.disabled_on_branch(comparison);
@@ -143,13 +131,7 @@ fn read(tree: &dyn Tree, file: &Path) -> Option<Rc<Source>> {
     if tree.link_target(file).is_some() {
         return None;
     }
-    let contents = tree
-        .read(file, limits::FILE_BYTES)
-        .ok()
-        .filter(|contents| contents.whole)?;
-    Some(Rc::new(Source::new(
-        file.to_owned(),
-        contents.bytes,
-        tree.is_revision(),
-    )))
+    let contents = tree.read(file, limits::FILE_BYTES).ok()?;
+    let source = Source::new(file.to_owned(), contents.bytes, tree.is_revision());
+    contents.whole.then(|| Rc::new(source))
 }

@@ -37,14 +37,10 @@ impl WantedStep<'_> {
 
     /// A quick test, which spares most commands from being parsed.
     pub fn may_be_in(&self, run: &Run) -> bool {
-        let is_named = self
-            .step
-            .is_none_or(|step| run.command.contains(&step.program));
+        let mentions = |word: &str| run.command.contains(word);
         run.has_check
-            || is_named
-            || self
-                .criterion
-                .is_some_and(|criterion| run.command.contains(criterion))
+            || self.step.is_none_or(|step| mentions(&step.program))
+            || self.criterion.is_some_and(mentions)
     }
 
     /// `steps` are the run's, unless it is too hard to read.
@@ -56,24 +52,18 @@ impl WantedStep<'_> {
         let mut counted = steps
             .iter()
             .filter(|step| step.role != INERT && step.hidden_by.is_none());
-        let gate_failed = run.result.failed
-            && counted.all(|step| {
-                self.all_steps
-                    .iter()
-                    .any(|own| own.coverage_by(step) == Coverage::Same)
-            });
+        let is_the_gates = |step: &Step| {
+            let mut own = self.all_steps.iter();
+            own.any(|own| own.coverage_by(step) == Coverage::Same)
+        };
+        let gate_failed = run.result.failed && counted.all(is_the_gates);
         let mut likenesses = Vec::new();
         for (position, step) in steps.iter().enumerate() {
             let Some(mut relation) = self.relation(wanted, step, run) else {
                 continue;
             };
-            let outcome = match run
-                .result
-                .outcomes
-                .get(position)
-                .copied()
-                .unwrap_or(UNKNOWN)
-            {
+            let outcome = run.result.outcomes.get(position).copied();
+            let outcome = match outcome.unwrap_or(UNKNOWN) {
                 UNKNOWN if gate_failed && step.hidden_by.is_none() => FAILED,
                 outcome => outcome,
             };
@@ -92,11 +82,7 @@ impl WantedStep<'_> {
                 outcome,
             });
         }
-        let closeness = |likeness: &Likeness| {
-            [SIMILAR, WIDER, SAME]
-                .iter()
-                .position(|relation| *relation == likeness.relation)
-        };
+        let closeness = |like: &Likeness| (like.relation == SAME, like.relation == WIDER);
         likenesses.into_iter().max_by_key(closeness)
     }
 
@@ -109,14 +95,8 @@ impl WantedStep<'_> {
             })
         };
         if squeeze(&run.command) == squeeze(self.command) {
-            return likeness(
-                SAME,
-                if run.exit_code == Some(0) {
-                    PASSED
-                } else {
-                    UNKNOWN
-                },
-            );
+            let has_passed = run.exit_code == Some(0);
+            return likeness(SAME, if has_passed { PASSED } else { UNKNOWN });
         }
         if run.command.contains(self.text()) || resembles(self.text(), &run.command) {
             return likeness(SIMILAR, UNKNOWN);
@@ -148,11 +128,8 @@ impl WantedStep<'_> {
         let both_test = wanted.role == TESTS && ran.role == TESTS;
         let may_share_tests =
             both_test && (is_same_runner || is_indirect(wanted) || is_indirect(ran));
-        let is_handed_on = ran.runner.is_none()
-            && ran
-                .arguments
-                .iter()
-                .any(|argument| argument.contains(&wanted.text));
+        let holds_it = |argument: &String| argument.contains(&wanted.text);
+        let is_handed_on = ran.runner.is_none() && ran.arguments.iter().any(holds_it);
         (coverage != Coverage::None || may_share_tests || is_handed_on).then_some(SIMILAR)
     }
 

@@ -81,18 +81,11 @@ impl Search<'_> {
             return;
         };
         let all_steps = self.reader.steps(command).unwrap_or_default();
-        let mut wanted: Vec<Option<&Step>> = all_steps
-            .iter()
-            .filter(|step| step.is_check())
-            .map(Some)
-            .collect();
+        let checks = all_steps.iter().filter(|step| step.is_check());
+        let mut wanted: Vec<Option<&Step>> = checks.map(Some).collect();
         if wanted.is_empty() {
-            wanted.extend(
-                all_steps
-                    .iter()
-                    .filter(|step| step.role != INERT && !step.piped_into)
-                    .map(Some),
-            );
+            let can_fail = |step: &&Step| step.role != INERT && !step.piped_into;
+            wanted.extend(all_steps.iter().filter(can_fail).map(Some));
         }
         if all_steps.is_empty() {
             wanted.push(None);
@@ -118,19 +111,12 @@ impl Search<'_> {
         }
         sought.extend(all_steps);
         claim.steps.get_or_init(|| steps);
-        let is_spanned = |time| {
-            self.transcripts
-                .spans
-                .iter()
-                .any(|span| span.contains(time))
-        };
-        claim
-            .covered
-            .get_or_init(|| claim.last_run.get().is_some_and(is_spanned));
-        let mut recorded_runs = claim
-            .sought_steps()
-            .iter()
-            .flat_map(|step| &step.recorded_run);
+        let spans = &self.transcripts.spans;
+        let is_spanned = |time| spans.iter().any(|span| span.contains(time));
+        let is_covered = claim.last_run.get().is_some_and(is_spanned);
+        claim.covered.get_or_init(|| is_covered);
+        let steps = claim.sought_steps();
+        let mut recorded_runs = steps.iter().flat_map(|step| &step.recorded_run);
         if recorded_runs.any(|run| run.outcome == FAILED) {
             claim.outcome.set(FAILED);
         } else if claim.is_witnessed() {
@@ -168,11 +154,7 @@ impl Search<'_> {
     }
 
     fn later_edits(&self, step: &SoughtStep, window: &Window) -> Vec<SeenEdit> {
-        if step
-            .recorded_run
-            .as_ref()
-            .is_none_or(|run| run.outcome != PASSED)
-        {
+        if !step.has_passed() {
             return Vec::new();
         }
         // A later run of anything like it may have tested the edits.
@@ -180,11 +162,8 @@ impl Search<'_> {
             return Vec::new();
         };
         let since = self.transcripts.runs[last.position].started;
-        let after = self
-            .transcripts
-            .edits
-            .iter()
-            .filter(|edit| edit.made.at > since && edit.made.at <= window.ended);
+        let is_after = |edit: &&Edit| edit.made.at > since && edit.made.at <= window.ended;
+        let after = self.transcripts.edits.iter().filter(is_after);
         // Once the agent turns to its plan, the next edits are most likely the next task's.
         after
             .take_while(|edit| !is_in(edit, |path| SETTINGS.is_of_a_plan(path)))
@@ -214,27 +193,19 @@ fn recorded_run(runs: &[Rc<SeenRun>], window: &Window) -> Option<Rc<SeenRun>> {
     let speaks = |run: &&Rc<SeenRun>| {
         run.relation == SAME || (run.relation != SIMILAR && run.outcome == PASSED)
     };
-    let last = runs
-        .iter()
-        .filter(speaks)
-        .rfind(|run| run.at <= window.recorded);
+    let speaking = runs.iter().filter(speaks);
+    let last = speaking.clone().rfind(|run| run.at <= window.recorded);
     if last.is_some_and(|run| run.outcome == PASSED) {
         return last.cloned();
     }
-    let mut soon_after = runs
-        .iter()
-        .filter(speaks)
-        .filter(|run| run.at > window.recorded && run.at <= window.closes);
+    let mut soon_after = speaking.filter(|run| run.at > window.recorded && run.at <= window.closes);
     let pass = soon_after.clone().find(|run| run.outcome == PASSED);
     pass.or(last).or(soon_after.next_back()).cloned()
 }
 
 fn seen_run(position: usize, run: &Run, likeness: Likeness, window: &Window) -> SeenRun {
-    let summary = run
-        .result
-        .summary
-        .as_deref()
-        .map(|summary| masked(summary).into_owned());
+    let summary = run.result.summary.as_deref();
+    let summary = summary.map(|summary| masked(summary).into_owned());
     let command = masked(&likeness.command).into_owned();
     let mut words = command.clone();
     if let Some(code) = run.exit_code {
@@ -258,9 +229,6 @@ fn seen_run(position: usize, run: &Run, likeness: Likeness, window: &Window) -> 
 
 /// A transcript's own line is never shown.
 fn place(moment: &Moment, words: &str) -> Span {
-    Source::stand_in(
-        moment.origin.file.clone(),
-        moment.line.clone(),
-        &squeeze(words),
-    )
+    let file = moment.origin.file.clone();
+    Source::stand_in(file, moment.line.clone(), &squeeze(words))
 }

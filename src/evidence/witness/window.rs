@@ -39,11 +39,8 @@ impl Timeline {
         completed: Option<Timestamp>,
         last_run: Option<Timestamp>,
     ) -> Window {
-        let first = started
-            .into_iter()
-            .chain(last_run)
-            .min()
-            .unwrap_or(Timestamp::MIN);
+        let first = started.into_iter().chain(last_run).min();
+        let first = first.unwrap_or(Timestamp::MIN);
         let last = completed.max(last_run).unwrap_or(Timestamp::MAX);
         let recorded = last_run.or(completed).unwrap_or(Timestamp::MAX);
         let previous_end = self.ends.range(..=first).rfind(|end| **end < recorded);

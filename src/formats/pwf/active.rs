@@ -61,11 +61,8 @@ pub fn resolve(tree: &dyn Tree, directory: &Path, environment: &Environment) -> 
         return Resolution::Ambiguous;
     }
     let pointed_at = pointer_id(tree, &root);
-    if let Some(plan) = pointed_at
-        .iter()
-        .chain(&ids)
-        .find_map(|id| named_plan(tree, &root, id))
-    {
+    let mut candidates = pointed_at.iter().chain(&ids);
+    if let Some(plan) = candidates.find_map(|id| named_plan(tree, &root, id)) {
         Resolution::Plan(plan)
     } else if environment.get(ROOT_VARIABLE).is_some() {
         Resolution::Unresolved(format!("{ROOT_VARIABLE} has no plan in {PLANNING}"))

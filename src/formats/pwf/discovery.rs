@@ -79,21 +79,15 @@ pub fn follow_link(search: &mut Search<'_>, link: &Path) {
     if is_named(link, PLANNING) {
         search.check_link(link);
         add_named_plans(search, link);
-    } else if link
-        .parent()
-        .is_some_and(|parent| is_named(parent, PLANNING))
-    {
+    } else if is_named(link.parent().unwrap_or(link), PLANNING) {
         add_if_plan(search, link);
     }
 }
 
 /// `PLAN_ID` and `PWF_PLAN_ROOT` choose among this format's plans, and leave the others be.
 pub fn apply_environment(search: &mut Search<'_>) {
-    let plan_id = if search.is_overview {
-        None
-    } else {
-        search.environment.get(PLAN_VARIABLE)
-    };
+    let plan_id = search.environment.get(PLAN_VARIABLE);
+    let plan_id = plan_id.filter(|_| !search.is_overview);
     if plan_id.is_none() && search.environment.get(ROOT_VARIABLE).is_none() {
         return;
     }

@@ -95,15 +95,9 @@ impl<'s> RawLine<'s> {
 
 /// The first line, and those after it up to a heading of level `deepest` or above.
 pub fn section<'l, 's>(lines: &'l [RawLine<'s>], deepest: usize) -> &'l [RawLine<'s>] {
-    for (position, line) in lines.iter().enumerate().skip(1) {
-        if line
-            .heading()
-            .is_some_and(|heading| heading.level <= deepest)
-        {
-            return &lines[..position];
-        }
-    }
-    lines
+    let ends_it = |line: &RawLine<'_>| line.heading().is_some_and(|next| next.level <= deepest);
+    let end = (1..lines.len()).find(|position| ends_it(&lines[*position]));
+    &lines[..end.unwrap_or(lines.len())]
 }
 
 /// The first line, and those after it that are indented further.

@@ -29,10 +29,8 @@ pub fn split_phase<'t>(vocabulary: &Vocabulary, words: &'t str) -> Option<(&'t s
     }
     // As in `第一阶段`.
     let (id, rest) = split_chinese_number(words.strip_prefix('第')?)?;
-    Some((
-        id,
-        vocabulary.after_prefix("near-misses.phase", rest).next()?,
-    ))
+    let name = vocabulary.after_prefix("near-misses.phase", rest).next()?;
+    Some((id, name))
 }
 
 fn split_chinese_number(text: &str) -> Option<(&str, &str)> {
@@ -59,13 +57,8 @@ pub fn headed(
         "heading"
     };
     let counted = section(lines, heading.level.max(phases::LEVEL)).len();
-    read(
-        vocabulary,
-        form,
-        phase,
-        section(lines, heading.level),
-        counted,
-    )
+    let section = section(lines, heading.level);
+    read(vocabulary, form, phase, section, counted)
 }
 
 /// `### Phase1` or `### Phase: Paint`.

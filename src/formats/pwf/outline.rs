@@ -71,12 +71,8 @@ impl<'a> Reader<'a> {
         let in_phase = position < self.phase_end;
         if let Some(heading) = phases::heading(line) {
             let section = section(lines, phases::LEVEL);
-            let phase = phases::read(
-                self.vocabulary,
-                &heading,
-                section,
-                self.outline.phases.len(),
-            );
+            let count = self.outline.phases.len();
+            let phase = phases::read(self.vocabulary, &heading, section, count);
             self.outline.phases.push(Rc::new(phase));
             self.phase_language.get_or_insert(heading.language);
             self.phase_end = position + section.len();
@@ -179,9 +175,7 @@ impl<'a> Reader<'a> {
 
     /// Those of each phase and of each lookalike, with its number.
     fn signs(&self) -> impl Iterator<Item = (&String, &Signs)> {
-        let Outline {
-            phases, lookalikes, ..
-        } = &self.outline;
+        let (phases, lookalikes) = (&self.outline.phases, &self.outline.lookalikes);
         let of_phases = phases.iter().map(|phase| (&phase.id, &phase.signs));
         of_phases.chain(lookalikes.iter().map(|like| (&like.id, &like.signs)))
     }
@@ -190,10 +184,8 @@ impl<'a> Reader<'a> {
         for (_, signs) in self.signs() {
             signs.settle(phrases);
         }
-        lookalikes::mark_meant(
-            &mut self.outline.lookalikes,
-            !self.outline.phases.is_empty(),
-        );
+        let has_phases = !self.outline.phases.is_empty();
+        lookalikes::mark_meant(&mut self.outline.lookalikes, has_phases);
     }
 
     fn read_current_phase(&mut self) {
@@ -230,11 +222,8 @@ impl<'a> Reader<'a> {
             return None;
         }
         let (id, _) = lookalikes::split_phase(self.vocabulary, words)?;
-        self.outline
-            .phases
-            .iter()
-            .find(|phase| phase.id == id)
-            .cloned()
+        let mut phases = self.outline.phases.iter();
+        phases.find(|phase| phase.id == id).cloned()
     }
 
     fn choose_language(&mut self) {

@@ -135,11 +135,7 @@ fn as_saved(source: &Source) -> String {
 fn attestation(folder: &mut Folder<'_>, name: &str) -> Fact<String> {
     folder.load(name, "attestation").then(|source| {
         let digest: String = as_saved(source).split_whitespace().collect();
-        if digest.is_empty() {
-            Fact::absent()
-        } else {
-            Fact::known(digest)
-        }
+        Some(digest).filter(|digest| !digest.is_empty()).into()
     })
 }
 

@@ -36,11 +36,8 @@ pub fn fill(context: &Context<'_>, pwf: &Pwf, plan: &mut Plan) {
     plan.current_title = active.or(first_open).map(|phase| phase.heading.clone());
 
     plan.tasks = pwf.outline.map(|outline| tasks(context, outline));
-    if pwf
-        .outline
-        .get()
-        .is_some_and(|outline| is_finished(context, outline, plan.tasks.items()))
-    {
+    let outline = pwf.outline.get();
+    if outline.is_some_and(|outline| is_finished(context, outline, plan.tasks.items())) {
         plan.whole.status = Some(task_status(COMPLETE).to_owned());
     }
 
@@ -58,15 +55,7 @@ fn is_countable(outline: &Outline) -> bool {
 /// Whatever a reader would take for a phase, in the order written, whether or not the hooks would count it.
 fn tasks(context: &Context<'_>, outline: &Outline) -> Vec<PlanTask> {
     let phases = outline.phases.iter();
-    let counted = phases.map(|phase| {
-        (
-            &phase.span,
-            &phase.id,
-            &phase.name,
-            phase.status,
-            &phase.signs,
-        )
-    });
+    let counted = phases.map(|one| (&one.span, &one.id, &one.name, one.status, &one.signs));
     let meant = outline.lookalikes.iter().filter(|like| like.meant);
     let uncounted = meant.map(|like| (&like.span, &like.id, &like.name, None, &like.signs));
     let mut tasks = Vec::new();
@@ -100,11 +89,8 @@ fn is_finished(context: &Context<'_>, outline: &Outline, tasks: &[PlanTask]) -> 
 
 fn status_of_line(context: &Context<'_>, line: &RawLine<'_>) -> Option<&'static str> {
     if let Some(mark) = line.box_mark() {
-        return Some(if mark.eq_ignore_ascii_case(&'x') {
-            COMPLETE
-        } else {
-            "pending"
-        });
+        let is_ticked = mark.eq_ignore_ascii_case(&'x');
+        return Some(if is_ticked { COMPLETE } else { "pending" });
     }
     let words = statuses::any_status(context.vocabulary, line)?;
     let is_open = context.phrases.opens("status-open", &words);

@@ -61,38 +61,24 @@ pub fn decide(stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
         return Ok(decision);
     };
     // As the format's own gate counts them, so that a status that cannot be read does not open the gate.
-    let total = outline.phases.len();
-    let completed = outline
-        .phases
-        .iter()
+    let phases = || outline.phases.iter();
+    let total = phases().count();
+    let completed = phases()
         .filter(|phase| phase.status == Some("complete"))
         .count();
     if completed == total {
         return Ok(decision);
     }
     let progress = format!("{completed}/{total} phases complete");
-    let is_gated = pwf
-        .own_modes
-        .items()
-        .iter()
-        .chain(pwf.root_modes.items())
-        .any(|token| token.is("gate"));
-    let active = outline
-        .phases
-        .iter()
-        .find(|phase| phase.status == Some("in_progress"));
+    let mut modes = pwf.own_modes.items().iter().chain(pwf.root_modes.items());
+    let is_gated = modes.any(|token| token.is("gate"));
+    let active = phases().find(|phase| phase.status == Some("in_progress"));
     let Some(active) = active.filter(|_| is_gated && !stop.has_blocked) else {
         decision.notices.push(format!("{progress}."));
         return Ok(decision);
     };
-    block_within_limits(
-        stop,
-        plan.location,
-        pwf,
-        &active.heading,
-        &progress,
-        &mut decision,
-    )?;
+    let phase = &active.heading;
+    block_within_limits(stop, plan.location, pwf, phase, &progress, &mut decision)?;
     Ok(decision)
 }
 
@@ -105,18 +91,13 @@ fn block_within_limits(
     progress: &str,
     decision: &mut Decision,
 ) -> Result<()> {
-    let cap = stop
-        .environment
-        .get("PWF_GATE_CAP")
-        .and_then(|cap| number(cap.to_str()?))
-        .unwrap_or(DEFAULT_CAP);
+    let cap = stop.environment.get("PWF_GATE_CAP");
+    let cap = cap.and_then(|cap| number(cap.to_str()?));
+    let cap = cap.unwrap_or(DEFAULT_CAP);
     let blocks = counter(pwf, BLOCKS)?;
     let saved_lines = counter(pwf, LAST_LEDGER)?;
-    let lines = pwf
-        .ledgers
-        .iter()
-        .filter_map(|ledger| ledger.lines.get())
-        .sum::<usize>() as u64;
+    let lines = pwf.ledgers.iter().filter_map(|ledger| ledger.lines.get());
+    let lines = lines.sum::<usize>() as u64;
     if blocks >= cap {
         decision.notices.push(format!(
             "{progress}; the hook has reached its cap of {cap} blocks."

@@ -74,14 +74,9 @@ fn has_path<'a>(arguments: Arguments<'a>, folder: &Path) -> View<'a> {
 
 fn line_of(arguments: Arguments<'_>) -> View<'_> {
     let fact = arguments.first;
-    match fact
-        .span
-        .filter(|span| fact.is_known() && span.source.was_read())
-    {
-        Some(span) => {
-            let line = &span.source.text()[span.source.line_range(span.line())];
-            arguments.workspace.part_of(fact, line)
-        }
+    let span = fact.span.filter(|span| span.source.was_read());
+    match span.filter(|_| fact.is_known()) {
+        Some(span) => arguments.workspace.part_of(fact, span.whole_line()),
         None => View::ABSENT,
     }
 }
@@ -101,15 +96,10 @@ fn section(arguments: Arguments<'_>) -> View<'_> {
 
 /// A heading's section reaches to the next heading of its level, and a label's to the next label or heading.
 fn section_of<'t>(vocabulary: &Vocabulary, text: &'t str, wanted: &str) -> Option<&'t str> {
-    let markdown = Markdown::parse(
-        vocabulary,
-        &Rc::new(Source::new("section".into(), text.into(), false)),
-    );
+    let source = Rc::new(Source::new("section".into(), text.into(), false));
+    let markdown = Markdown::parse(vocabulary, &source);
     let lines = &markdown.lines;
-    let start_of = |line: Option<&Line>| match line {
-        Some(line) => markdown.start_of(line),
-        None => text.len(),
-    };
+    let start_of = |line: Option<&Line>| line.map_or(text.len(), |line| markdown.start_of(line));
     let is_heading = |line: &Line| line.heading_level().is_some() && key(&line.text) == wanted;
     if let Some(index) = lines.iter().position(is_heading) {
         let start = markdown.source.line_range(lines[index].number).end;

@@ -40,11 +40,8 @@ impl<'a> Arguments<'a> {
 
     /// A test of two texts, which is false if either is absent.
     fn test(self, holds: fn(&str, &str) -> bool) -> View<'a> {
-        Value::Bool(
-            self.texts()
-                .is_some_and(|(first, second)| holds(first, second)),
-        )
-        .into()
+        let texts = self.texts();
+        Value::Bool(texts.is_some_and(|(first, second)| holds(first, second))).into()
     }
 }
 

@@ -38,10 +38,8 @@ pub static FUNCTIONS: &[Function] = &[
 
 fn steps_of<'a>(arguments: Arguments<'a>, command: Option<&'a str>) -> Option<&'a Vec<Step>> {
     let command = command?;
-    let steps = arguments
-        .workspace
-        .steps
-        .get_or_make(command, || arguments.runs.steps(command));
+    let read = || arguments.runs.steps(command);
+    let steps = arguments.workspace.steps.get_or_make(command, read);
     steps.as_ref()
 }
 
@@ -56,11 +54,8 @@ fn coverage(arguments: Arguments<'_>) -> View<'_> {
     let Some(wanted) = (record as &dyn std::any::Any).downcast_ref::<Step>() else {
         return View::ABSENT;
     };
-    if let Err(cause) = arguments
-        .workspace
-        .budget
-        .spend(arguments.second.len() * COMPARISON_STEPS)
-    {
+    let steps = arguments.second.len() * COMPARISON_STEPS;
+    if let Err(cause) = arguments.workspace.budget.spend(steps) {
         return Value::Unknown(cause).into();
     }
     let mut commands = Vec::new();
@@ -96,9 +91,6 @@ fn read_prose(arguments: Arguments<'_>) -> View<'_> {
         return View::ABSENT;
     };
     let read = || arguments.runs.read_prose(account);
-    arguments
-        .workspace
-        .readings
-        .get_or_make(account, read)
-        .to_view()
+    let readings = &arguments.workspace.readings;
+    readings.get_or_make(account, read).to_view()
 }
