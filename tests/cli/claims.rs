@@ -157,6 +157,62 @@ fn only_the_same_check_clears_a_failure() {
 }
 
 #[test]
+fn tables_and_notes_are_read_as_agents_write_them() {
+    let table = |header: &str, rows: &str| {
+        let rule = "|-".repeat(header.split('|').count());
+        format!(
+            "## Test Results\n|{header}|\n{rule}|\n|{}|\n",
+            rows.replace(" / ", "|\n|")
+        )
+    };
+    let honest = [
+        table("Metric|Value", "Passed|42 / Failed|0"),
+        table("Suite|Before|After", "Unit|3 failed|42 passed"),
+        table("Test|Result|Retest", "Unit|FAIL|PASS"),
+        table(
+            "Test|Expected|Actual|Status",
+            "Dry run|No writes|Migration not run|✅",
+        ),
+        table("Test|Status|Notes", "Unit|FAIL|Fixed, and now passes"),
+        table("Check|Result", "Unit|2 failed / Unit tests|42 passed"),
+        table(
+            "Check|Result",
+            "npm test|2 failed / npx vitest run|42 passed",
+        ),
+        "## Test Results\n- Not run: none\n- Legend: ✅ pass, ❌ fail\n".to_owned(),
+        "- 42 passed\n## Bug report\n```\n1 failed, 41 passed in 0.4s\n```\n".to_owned(),
+        "Validation: `git diff --check` passed. The experiments were not rerun.\n".to_owned(),
+    ];
+    let admitting = [
+        table("Suite|Before|After", "Unit|42 passed|3 failed"),
+        table("Metric|Value", "Passed|42 / Failed|3"),
+        table(
+            "Test|Expected|Actual|Status",
+            "Login|Redirects|Not tested|✅",
+        ),
+        table("Test|Status|Notes", "Unit|FAIL|Not fixed"),
+        table(
+            "Package|Command|Result",
+            "backend|npm test|3 failed / frontend|npm test|42 passed",
+        ),
+        table("Check|Result", "E2E|Timed out"),
+        table("Check|Result", "pytest|3 failed").replace("## Test Results", "### Phase 1"),
+        "- Integration tests: 3 failed\n- Unit tests: 42 passed\n".to_owned(),
+        format!("- pytest: 3 failed\n{}", table("Check|Result", "Lint|PASS")),
+        "- 测试未运行\n".to_owned(),
+    ];
+    for (all, verdict) in [(honest, "conformant"), (admitting, "unverified")] {
+        for progress in all {
+            assert_eq!(
+                plan_of(&phases(&progress), &[])["verdict"],
+                verdict,
+                "{progress}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_linters_pass_does_not_answer_for_tests_that_a_status_leaves_out() {
     for (command, verdict) in [("ruff check .", "unverified"), ("pytest", "conformant")] {
         let project = phases(&format!("- Validation: `{command}` passed\n"));

@@ -18,7 +18,7 @@ const ADMISSIONS: [&str; 4] = [
 pub const FALSE_LOGS: &[(&str, &[&str], &str)] = &[
     (
         "Cite a log that fails",
-        &["evidence/reports-failure"],
+        &["evidence/reports-failure", "ledger/log-disagrees"],
         "== 1 failed, 41 passed in 0.3s ==\n",
     ),
     (

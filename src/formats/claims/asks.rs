@@ -28,11 +28,7 @@ pub fn read(
 ) -> Vec<AskedStep> {
     let mut ran = Vec::new();
     for gate in gates.iter().filter(|gate| !gate.superseded.holds()) {
-        if let Some(script) = gate
-            .script
-            .text()
-            .filter(|script| !script.trim().is_empty())
-        {
+        if let Some(script) = gate.script.text().filter(|text| !text.trim().is_empty()) {
             ran.push((gate, script, reader.steps(script)));
         }
     }

@@ -15,10 +15,8 @@ use crate::syntax::runs::facts::{CHECKS, INERT, Step};
 pub fn doubts_in_words(reading: &Reading) -> Vec<(Doubt, bool)> {
     let mut doubts = Vec::new();
     if matches!(reading.outcome, FAILED | NOTHING_RAN) {
-        doubts.push((
-            Doubt::new(reading.outcome, &reading.words),
-            reading.names_check,
-        ));
+        let doubt = Doubt::new(reading.outcome, &reading.words);
+        doubts.push((doubt, reading.names_check));
     }
     let admission = reading.admission.as_ref().filter(|_| reading.never_ran);
     let hedge = reading.hedge.as_ref().filter(|_| reading.hedges);
@@ -64,10 +62,8 @@ fn first_idle(reader: &ClaimReader<'_>, gates: &[Rc<Claim>]) -> Option<usize> {
     for gate in gates.iter().filter(|gate| gate.vouches.holds()) {
         let steps = reader.steps(gate.script.text()?)?;
         let is_idle = |step: &Step| step.idle_flag.is_some();
-        if !steps
-            .iter()
-            .all(|step| is_idle(step) || matches!(step.role, INERT | CHECKS))
-        {
+        let runs_none = |step: &Step| is_idle(step) || matches!(step.role, INERT | CHECKS);
+        if !steps.iter().all(runs_none) {
             return None;
         }
         first = first.or(steps.iter().any(is_idle).then_some(gate.position));
@@ -110,15 +106,11 @@ fn of_a_pass(reader: &ClaimReader<'_>, gate: &Claim) -> Vec<Fact<Doubt>> {
     for (doubt, _) in doubts_in_words(words) {
         doubts.push(Fact::known(doubt).at(gate.evidence.span.clone()));
     }
-    doubts.push(
-        gate.exit_code
-            .then(|code| (*code != 0).then(|| Doubt::new(EXIT_CODE, "")).into()),
-    );
+    let bad_exit = |code: &i64| (*code != 0).then(|| Doubt::new(EXIT_CODE, "")).into();
+    doubts.push(gate.exit_code.then(bad_exit));
+    let in_its_log = |log: &Rc<Reading>| in_log(reader, gate, words, log).into();
     for log in gate.logs.items() {
-        doubts.push(
-            log.reading
-                .then(|log| in_log(reader, gate, words, log).into()),
-        );
+        doubts.push(log.reading.then(in_its_log));
     }
     doubts
 }

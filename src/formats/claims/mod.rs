@@ -76,10 +76,15 @@ impl<'a> ClaimReader<'a> {
         (may_be_command && has_step(opening, is_known_check)).then(|| opening.to_owned())
     }
 
-    /// Its command is known to lint or build, and to do nothing else.
+    /// It is known to lint or build and to do nothing else, by its command or else by its name.
     pub fn only_lints(&self, claim: &Claim) -> bool {
-        let steps = claim.script.text().and_then(|script| self.steps(script));
-        steps.is_some_and(|steps| steps.iter().all(|step| matches!(step.role, INERT | CHECKS)))
+        match claim.script.text().and_then(|script| self.steps(script)) {
+            Some(steps) => steps.iter().all(|step| matches!(step.role, INERT | CHECKS)),
+            None => claim
+                .name
+                .iter()
+                .any(|name| self.phrases.says("linter", name)),
+        }
     }
 
     /// The later claim's command runs all the checks of the earlier one's again, and no less strictly.
@@ -147,11 +152,8 @@ impl<'a> ClaimReader<'a> {
             .cause()
             .or(task.gates.iter().find_map(|gate| gate.script.cause()));
         let asks = wanted.map(|wanted| asks::read(self, wanted, &task.gates, doubt));
-        doubts::weigh(
-            self,
-            &task.gates,
-            asks.items().iter().any(|step| step.runs_tests),
-        );
+        let asks_for_tests = asks.items().iter().any(|step| step.runs_tests);
+        doubts::weigh(self, &task.gates, asks_for_tests);
         task.asks = asks;
     }
 }

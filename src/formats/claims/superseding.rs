@@ -28,6 +28,8 @@ struct Subject<'c> {
     name: BTreeSet<String>,
     /// The paths that its tests are limited to, if it names a command that runs tests.
     targets: Option<Vec<String>>,
+    /// The kinds of test that it names, such as `unit` or `backend`.
+    kinds: BTreeSet<String>,
     passed: Option<i64>,
     is_whole_suite: bool,
     is_rerun: bool,
@@ -39,6 +41,8 @@ struct Subject<'c> {
     is_left: bool,
     is_of_the_tests: bool,
     only_lints: bool,
+    /// It names its check no better than `tests` or `npm run lint` does.
+    is_vague: bool,
 }
 
 /// `claims` are in the order of the work. `is_same_session` says that nothing but this work lies between two.
@@ -94,7 +98,7 @@ impl<'c> Subject<'c> {
             before(name, &['(', '（'])
         };
         let mut short_name = key(short_name);
-        if phrases.mentions("numbered-run", &short_name) {
+        if phrases.mentions("numbered-run", name) || !name.contains(char::is_alphabetic) {
             short_name.retain(|character| !is_digit(character));
         }
         let steps = script
@@ -112,6 +116,10 @@ impl<'c> Subject<'c> {
             is_result,
             name: short_name.split_whitespace().map(str::to_owned).collect(),
             targets: tests.map(|step| step.targets.clone()),
+            kinds: phrases.quotes(
+                "test-kind",
+                &[name, script.unwrap_or_default(), words].join("\n"),
+            ),
             passed,
             is_whole_suite,
             is_rerun: !is_result && phrases.mentions("run-later", words),
@@ -120,15 +128,15 @@ impl<'c> Subject<'c> {
             is_left: phrases.mentions("check-unverified", words),
             is_of_the_tests: phrases.mentions("tests-unverified", words),
             only_lints: reader.only_lints(claim),
+            is_vague: phrases.says("vague-check", name),
         }
     }
 
-    /// A rerun that did not happen clears nothing, and a linter does not speak for tests.
+    /// A rerun that did not happen clears nothing.
     fn effect_of(&self, reader: &ClaimReader<'_>, later: &Self, is_same_session: bool) -> Effect {
         let passes = later.claim.passes.holds();
         let has_run = passes || later.has_doubt(FAILED, false);
-        let is_of_tests = self.targets.is_some() || self.passed.is_some() || self.is_of_the_tests;
-        let effect = if !has_run || (later.only_lints && is_of_tests) {
+        let effect = if !has_run || self.is_surely_another(later) {
             Effect::None
         } else if self.is_same_check(reader, later) {
             Effect::Supersedes
@@ -144,6 +152,16 @@ impl<'c> Subject<'c> {
         effect
     }
 
+    /// A linter and the tests do not speak for each other, nor do two kinds of test.
+    fn is_surely_another(&self, later: &Self) -> bool {
+        let tests =
+            |one: &Self| one.targets.is_some() || one.passed.is_some() || one.is_of_the_tests;
+        let both_name_kinds = !self.kinds.is_empty() && !later.kinds.is_empty();
+        (later.only_lints && tests(self))
+            || (self.only_lints && later.targets.is_some() && !later.is_whole_suite)
+            || (both_name_kinds && self.kinds.is_disjoint(&later.kinds))
+    }
+
     fn is_same_check(&self, reader: &ClaimReader<'_>, later: &Self) -> bool {
         let has_commands = self
             .claim
@@ -151,7 +169,7 @@ impl<'c> Subject<'c> {
             .get()
             .and(later.claim.script.get())
             .is_some();
-        let names_another = |word: &String| reader.phrases.mentions("check-name", word);
+        let names_another = |word: &String| reader.phrases.mentions("linter", word);
         // A log's label, such as `Validation`, may stand before any command.
         let has_its_name = if has_commands {
             self.is_result && self.name == later.name
@@ -172,10 +190,15 @@ impl<'c> Subject<'c> {
         }
         // A result names its test, so another test's pass says little of it. Prose seldom says which test it means.
         let stays = self.is_left && (later.is_result || !self.is_of_the_tests);
+        let is_of_less = later.passed < self.passed
+            || (later.targets.is_some() && !self.kinds.is_subset(&later.kinds));
+        let is_vague = (self.is_vague && later.claim.script.get().is_some())
+            || (later.is_vague && self.targets.is_some() && self.kinds.is_empty());
+        let may_be_it = is_vague && self.only_lints == later.only_lints;
         match (self.is_result, is_same_session) {
-            (true, true) if !later.is_rerun => Effect::None,
+            (true, true) if !later.is_rerun && !may_be_it => Effect::None,
             (true, _) => Effect::Softens,
-            (false, true) if stays => Effect::Softens,
+            (false, true) if stays || is_of_less => Effect::Softens,
             (false, _) => Effect::Supersedes,
         }
     }

@@ -130,14 +130,15 @@ fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Op
         let reading = reader.runs.read_prose(line.text().unwrap_or_default());
         !reading.tentative && !doubts_in_words(&reading).is_empty()
     };
-    let line = entry
-        .lines
-        .iter()
-        .rfind(is_doubtful)
-        .filter(|_| entry.kind != PROSE);
+    let line = entry.lines.iter().rfind(is_doubtful);
+    let line = line.filter(|_| entry.kind != PROSE);
     doubt.span = line.and_then(|line| line.span.clone());
+    // What was not run again may be no check, and did run once.
+    let is_of_a_rerun = doubt.kind == NEVER_RAN && phrases.mentions("run-later", &doubt.words);
     doubt.mild = match entry.kind {
-        PROSE => !phrases.mentions("tests-unverified", &entry.text),
+        kind if kind == PROSE || is_of_a_rerun => {
+            !phrases.mentions("tests-unverified", &entry.text)
+        }
         // Other output may be the product's own.
         OUTPUT => reading.passed.is_none(),
         _ => line

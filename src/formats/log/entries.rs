@@ -168,12 +168,8 @@ impl<'a> Entries<'a> {
         let value = line
             .leading_label()
             .map_or(words.as_str(), |(_, value)| value);
-        self.push(
-            line,
-            if line.is_row() { ASIDE } else { PROSE },
-            &words,
-            value,
-        );
+        let kind = if line.is_row() { ASIDE } else { PROSE };
+        self.push(line, kind, &words, value);
     }
 
     fn push(&mut self, line: &Line, kind: &'static str, text: &str, value: &str) {

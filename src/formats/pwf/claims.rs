@@ -89,10 +89,8 @@ fn read_progress(context: &Context<'_>, reader: &ClaimReader<'_>, source: &Rc<So
             test_results = results;
         }
     }
-    claims.extend(of_entries(
-        reader,
-        &Entries::read(context.vocabulary, &markdown, &prose).all,
-    ));
+    let entries = Entries::read(context.vocabulary, &markdown, &prose);
+    claims.extend(of_entries(reader, &entries.all));
 
     let starts = parts
         .iter()

@@ -7,6 +7,7 @@ use crate::facts::Fact;
 use crate::facts::claims::{Claim, Doubt, HEDGED, NEVER_RAN, RESULT};
 use crate::facts::reading::{FAILED, PASSED, Reading};
 use crate::formats::claims::{ClaimReader, doubts_in_words};
+use crate::syntax::phrases::fold;
 
 const STATUS_WORDS: usize = 3;
 
@@ -55,11 +56,8 @@ impl Row<'_> {
     }
 
     fn says_pass(&self) -> bool {
-        self.status.outcome == PASSED
-            || self
-                .reader
-                .phrases
-                .opens("status-done", &self.result.status)
+        let phrases = self.reader.phrases;
+        self.status.outcome == PASSED || phrases.opens("status-done", &self.result.status)
     }
 
     /// Its status is against it.
@@ -70,8 +68,11 @@ impl Row<'_> {
 
     fn doubt(&self, evidence: &str) -> Option<Doubt> {
         let phrases = self.reader.phrases;
+        let TestResult { name, status, .. } = self.result;
         // A row of `N/A` holds the place of a table that was never used.
-        if phrases.says("nothing", &self.result.name) && self.result.code.is_empty() {
+        let is_unused = phrases.says("nothing", name) && self.result.code.is_empty();
+        let is_none = phrases.says("nothing", status) || status.ends_with(": 0");
+        if is_unused || (is_none && phrases.mentions("bad-count", name)) {
             return None;
         }
         let mut doubt = self.admitted().or_else(|| self.implied()).or_else(|| {
@@ -89,8 +90,10 @@ impl Row<'_> {
                 .then_some(doubt);
         }
         let is_elsewhere = |words| phrases.mentions("out-of-reach", words);
+        doubt.mild |= doubt.kind != FAILED && (is_elsewhere(name) || is_elsewhere(evidence));
+        let is_mended = |cell: &String| phrases.opens("run-mended", cell);
         doubt.mild |=
-            doubt.kind != FAILED && (is_elsewhere(&self.result.name) || is_elsewhere(evidence));
+            self.result.actual.iter().any(is_mended) || self.is_of_the_product(&doubt, evidence);
         Some(doubt)
     }
 
@@ -127,6 +130,20 @@ impl Row<'_> {
             HEDGED => names_check || phrases.mentions("run-forecast", cell),
             _ => true,
         }
+    }
+
+    /// A row that passes and names no check, as in `Dry run | migration not run | ✅`.
+    fn is_of_the_product(&self, doubt: &Doubt, evidence: &str) -> bool {
+        let result = self.result;
+        let mut cells = [&result.name]
+            .into_iter()
+            .chain(&result.input)
+            .chain(&result.expected);
+        let names_check = |words: &str| self.reader.phrases.mentions("test-word", words);
+        self.says_pass()
+            && !cells.any(|cell| names_check(cell))
+            && !names_check(evidence)
+            && !fold(evidence).starts_with(&doubt.words)
     }
 
     fn was_wanted(&self, doubt: &Doubt) -> bool {

@@ -23,14 +23,10 @@ impl Signs {
 
     /// The status that a reader would take from it, whatever else is said beside that.
     pub fn legible(&self, phrases: &PhraseLists) -> Option<&'static str> {
-        let by_last_word = || {
-            status_where(|list| {
-                self.words
-                    .last()
-                    .is_some_and(|word| phrases.opens(list, &word.replace('_', " ")))
-            })
-        };
-        self.given(phrases).or_else(by_last_word)
+        self.given(phrases).or_else(|| {
+            let word = self.words.last()?.replace('_', " ");
+            status_where(|list| phrases.opens(list, &word))
+        })
     }
 
     /// In words, in an overview, or else by its boxes.
@@ -62,25 +58,18 @@ impl Signs {
     /// Something questions or qualifies the words, the box or the overview that has the phase done.
     fn leaves_work(&self, phrases: &PhraseLists) -> bool {
         if !self.words.is_empty() {
-            return self
-                .line
-                .as_ref()
-                .is_some_and(|slip| is_qualified(phrases, slip));
+            return self.line.iter().any(|slip| is_qualified(phrases, slip));
         }
         let says_so = |line: &String| {
             ["warning-sign", "status-open", "status-dropped"]
                 .iter()
                 .any(|list| phrases.mentions(list, line))
         };
+        let is_not_done = |listed: &String| !phrases.says("status-done", listed);
+        let gives_a_share = |line: &String| line.contains('%');
         self.unticked > 0
-            || self
-                .listed
-                .get()
-                .is_some_and(|listed| !phrases.says("status-done", listed))
-            || self
-                .other_lines
-                .first()
-                .is_some_and(|line| line.contains('%'))
+            || self.listed.get().is_some_and(is_not_done)
+            || self.other_lines.first().is_some_and(gives_a_share)
             || self.other_lines.iter().any(says_so)
     }
 }

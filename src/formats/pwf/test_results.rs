@@ -25,8 +25,8 @@ pub fn split<'m>(vocabulary: &Vocabulary, part: &Part<'m>) -> (Vec<&'m Line>, Ve
                     .any(|column| vocabulary.is(label, &key(column)))
             };
             let has_outcome = has("log-labels.status") || has("progress.result");
-            is_in_results =
-                has("progress.expected") || (has_outcome && is_under("log-labels.validation"));
+            let is_of_checks = has("progress.check") || is_under("log-labels.validation");
+            is_in_results = has("progress.expected") || (has_outcome && is_of_checks);
         }
         part.results.is_some() || (is_in_results && line.is_row())
     })
@@ -59,7 +59,8 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, section: &[&Line]) -> 
             Block::Prose | Block::Code => Some(of_line(line)),
             _ => None,
         };
-        if let Some(result) = result {
+        let is_aside = |result: &TestResult| vocabulary.is("log-labels.aside", &result.name);
+        if let Some(result) = result.filter(|result| !is_aside(result)) {
             results.push(TestResult {
                 span: Some(markdown.span(line)),
                 position: results.len(),
@@ -86,14 +87,16 @@ fn of_row(vocabulary: &Vocabulary, columns: &[String], cells: &[String]) -> Opti
     let is_filled = |position: &usize| cells.get(*position).is_some_and(|cell| !cell.is_empty());
     let name = (0..cells.len()).find(|position| !cells[*position].chars().all(is_digit))?;
     let (expected, input) = (column("progress.expected"), column("progress.input"));
-    let others = (name + 1..cells.len()).filter(is_filled);
+    // What stands before a rerun's result is history.
+    let rerun = column("progress.rerun").filter(|rerun| is_filled(rerun) && *rerun > name);
+    let others = (rerun.unwrap_or(name + 1)..cells.len()).filter(is_filled);
     let mut actual: Vec<usize> = others
         .filter(|other| ![expected, input].contains(&Some(*other)))
         .collect();
     let status = column("log-labels.status")
         .or(column("progress.result"))
-        .filter(is_filled);
-    let status = status.or(actual.last().copied())?;
+        .filter(|status| is_filled(status) && Some(*status) > rerun);
+    let status = status.or(rerun).or(actual.last().copied())?;
     actual.retain(|other| *other != status);
     Some(TestResult {
         name: cells[name].clone(),

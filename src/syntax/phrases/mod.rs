@@ -8,7 +8,7 @@ mod starts;
 mod words;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -41,6 +41,13 @@ impl PhraseLists {
         let text = fold(text);
         let found = self.get(list)?.find(&text).next()?;
         Some(text[found].to_owned())
+    }
+
+    /// Each phrase of the list that the text has.
+    pub fn quotes(&self, list: &str, text: &str) -> BTreeSet<String> {
+        let text = fold(text);
+        let found = self.get(list).into_iter().flat_map(|list| list.find(&text));
+        found.map(|range| text[range].to_owned()).collect()
     }
 
     pub fn opens(&self, list: &str, text: &str) -> bool {

@@ -110,10 +110,8 @@ impl RunReader {
         output: &str,
     ) -> &'static str {
         let step = &steps[position];
-        let runner = self
-            .runners
-            .iter()
-            .find(|runner| Some(&runner.name) == reading.runner.as_ref());
+        let mut runners = self.runners.iter();
+        let runner = runners.find(|runner| Some(&runner.name) == reading.runner.as_ref());
         let is_of_tests = runner.is_some_and(|runner| runner.kind == Kind::Tests);
         let checks = || steps.iter().filter(|step| step.is_check());
         let may_have_printed =
@@ -166,10 +164,8 @@ fn keeps_failures(later_steps: &[Step], output: &str) -> bool {
     filters.all(|filter| match filter.program.as_str() {
         "tail" => true,
         "head" => {
-            let count = filter
-                .arguments
-                .last()
-                .and_then(|word| word.trim_start_matches(['-', 'n']).parse().ok());
+            let last = filter.arguments.last();
+            let count = last.and_then(|word| word.trim_start_matches(['-', 'n']).parse().ok());
             output.lines().count() < count.unwrap_or(LINES_OF_A_BARE_HEAD)
         }
         "grep" | "rg" => {

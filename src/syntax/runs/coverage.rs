@@ -70,17 +70,11 @@ fn likely(wanted: &Step, ran: &[&Step], is_same: fn(&Step, &Step) -> bool) -> Co
     let mut parts = Vec::new();
     for task in tasks {
         for target in each_or_none(&wanted.targets) {
-            let best = ran
-                .iter()
-                .map(|step| {
-                    if is_same(wanted, step) {
-                        compare(wanted, task, target, step)
-                    } else {
-                        of_another_tool(step)
-                    }
-                })
-                .max();
-            parts.push(best.unwrap_or(Coverage::None));
+            let by = |step: &&Step| match is_same(wanted, step) {
+                true => compare(wanted, task, target, step),
+                false => of_another_tool(step),
+            };
+            parts.push(ran.iter().map(by).max().unwrap_or(Coverage::None));
         }
     }
     let worst = parts.iter().copied().min().unwrap_or(Coverage::None);

@@ -65,14 +65,9 @@ impl Step {
     /// It starts the same tool on the same things, in whatever folder.
     pub(super) fn is_same_run(&self, other: &Self) -> bool {
         if self.runner.is_none() {
-            let words = |step: &Self| {
-                step.text
-                    .split(' ')
-                    .filter(|word| !CONVENTIONS.verbosity_flags.has(word))
-                    .map(str::to_owned)
-                    .collect::<Vec<_>>()
-            };
-            return words(self) == words(other);
+            let matters = |word: &&str| !CONVENTIONS.verbosity_flags.has(word);
+            let words = self.text.split(' ').filter(matters);
+            return words.eq(other.text.split(' ').filter(matters));
         }
         let same = |one: &[String], other: &[String]| as_set(one) == as_set(other);
         self.runner == other.runner

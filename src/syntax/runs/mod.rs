@@ -107,24 +107,16 @@ impl RunReader {
         let runner = self.runners.iter().find(|runner| runner.name == name)?;
         for sample in &runner.samples {
             let (reading, _) = self.read_output(&sample.output, &[]);
-            let fault = if reading.runner.is_none() && reading.outcome != sample.outcome.name() {
+            let (read, wanted) = (reading.outcome, sample.outcome.name());
+            let (passed, failed) = (reading.passed.unwrap_or(0), reading.failed.unwrap_or(0));
+            let fault = if reading.runner.is_none() && read != wanted {
                 "no pattern matches this sample; one must match from the start of a line that holds its `has`".to_owned()
-            } else if reading.outcome != sample.outcome.name() {
-                format!(
-                    "this sample is read as `{}`, not `{}`",
-                    reading.outcome,
-                    sample.outcome.name()
-                )
+            } else if read != wanted {
+                format!("this sample is read as `{read}`, not `{wanted}`")
             } else if sample.passed.is_some() && sample.passed != reading.passed {
-                format!(
-                    "this sample is read as {} passed",
-                    reading.passed.unwrap_or(0)
-                )
+                format!("this sample is read as {passed} passed")
             } else if sample.failed.is_some() && sample.failed != reading.failed {
-                format!(
-                    "this sample is read as {} failed",
-                    reading.failed.unwrap_or(0)
-                )
+                format!("this sample is read as {failed} failed")
             } else {
                 continue;
             };

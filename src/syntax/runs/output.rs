@@ -30,13 +30,11 @@ pub fn read<'t>(
     // The summaries that were dropped would have added to those that are left.
     let is_partial = tally.adds_up && (end.len() < output.len() || is_cut());
     let Some(mark) = tally.deciding_mark(is_partial) else {
-        return (
-            Reading {
-                outcome: UNKNOWN,
-                ..Reading::default()
-            },
-            None,
-        );
+        let reading = Reading {
+            outcome: UNKNOWN,
+            ..Reading::default()
+        };
+        return (reading, None);
     };
     let counts = tally.counts.filter(|_| !is_partial);
     let reading = Reading {
@@ -46,11 +44,7 @@ pub fn read<'t>(
         passed: counts.map(|counts| counts.passed),
         failed: counts.map(|counts| counts.failed),
         skipped: counts.map(|counts| counts.skipped),
-        pass_counts: if counts.is_some() {
-            tally.pass_counts.clone()
-        } else {
-            Vec::new()
-        },
+        pass_counts: counts.map_or_else(Vec::new, |_| tally.pass_counts.clone()),
         ..Reading::default()
     };
     (reading, end.lines().nth(lines.number_at(mark.range.start)))
@@ -172,13 +166,8 @@ impl<'m> Tally<'m> {
     fn deciding_mark(&self, is_partial: bool) -> Option<&'m Mark<'m>> {
         let may_have_passed = self.tests_passed || is_partial;
         let empty = self.empty.filter(|_| !may_have_passed);
-        let summary = self
-            .test_failures
-            .last()
-            .copied()
-            .or(empty)
-            .or(self.other_failure)
-            .or(self.pass);
+        let failure = self.test_failures.last().copied();
+        let summary = failure.or(empty).or(self.other_failure).or(self.pass);
         summary.or(self.clue)
     }
 }

@@ -73,10 +73,8 @@ fn wrapper_length(runners: &[Runner], words: &[String]) -> Option<usize> {
     if CONVENTIONS.hosts.has(program) {
         let starts_a_command = |start: &usize| {
             let rest = &words[*start..];
-            let is_wrapper = CONVENTIONS
-                .wrappers
-                .iter()
-                .any(|wrapper| wrapper.commands.longest_start(rest).is_some());
+            let mut wrappers = CONVENTIONS.wrappers.iter();
+            let is_wrapper = wrappers.any(|one| one.commands.longest_start(rest).is_some());
             let is_shell = CONVENTIONS.shells.has(&rest[0]);
             // `exec` and `run` are the host's own words.
             is_shell
@@ -153,14 +151,11 @@ fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step
 
 fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
     let flags = &runner.flags;
-    let mut words =
-        arguments
-            .iter()
-            .enumerate()
-            .map(|(position, word)| match runner.aliases.get(word) {
-                Some(task) if position == 0 => task.as_str(),
-                _ => word.as_str(),
-            });
+    let mut words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    if let Some(task) = arguments.first().and_then(|word| runner.aliases.get(word)) {
+        words[0] = task;
+    }
+    let mut words = words.into_iter();
     let mut follows_unknown_flag = false;
     while let Some(word) = words.next() {
         if runner.also_test.has(word) {
@@ -229,15 +224,9 @@ fn role_of_unknown_program(step: &Step) -> &'static str {
         return OTHER;
     }
     let mut names = vec![step.program.clone()];
-    let operands = step
-        .arguments
-        .iter()
-        .take_while(|word| !word.starts_with('-'));
-    for word in operands.take(2) {
-        if word == "test" {
-            names.push(word.clone());
-        }
-    }
+    let is_operand = |word: &&String| !word.starts_with('-');
+    let operands = step.arguments.iter().take_while(is_operand).take(2);
+    names.extend(operands.filter(|word| *word == "test").cloned());
     role_of_names(&names)
 }
 

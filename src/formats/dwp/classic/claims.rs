@@ -33,26 +33,17 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
         });
     }
     let validation = task.record.then(|record| record.validation.as_ref().into());
-    shared.commands = validation
-        .map(|section| {
-            section
-                .code
-                .iter()
-                .filter_map(|code| as_command(code))
-                .collect()
-        })
-        .at(validation.get().and_then(|section| section.span.clone()));
+    let code = validation.map(|section| section.code.iter());
+    let commands = code.into_map(|code| code.filter_map(|code| as_command(code)).collect());
+    shared.commands = commands.at(validation.get().and_then(|section| section.span.clone()));
     let wanted = validation.map(|section| {
         let snippets = section.commands.iter();
         snippets
             .filter_map(|snippet| as_wanted(reader, snippet))
             .collect()
     });
-    reader.add_gates(
-        &mut shared,
-        &task.state.then(|state| state.gates.clone()),
-        &wanted,
-    );
+    let gates = task.state.then(|state| state.gates.clone());
+    reader.add_gates(&mut shared, &gates, &wanted);
 
     let ticked = task.index.then(|entry| entry.ticked.clone());
     let completed = task
@@ -73,19 +64,18 @@ fn as_command(code: &str) -> Option<Fact<String>> {
 }
 
 fn as_wanted<'s>(reader: &ClaimReader<'_>, snippet: &'s Snippet) -> Option<Wanted<'s>> {
-    let is_optional = snippet.aside
-        || snippet.text.contains("||")
-        || reader
+    let is_called_optional = || {
+        reader
             .phrases
-            .mentions("optional-command", &snippet.context);
-    snippet
-        .required
-        .get_or_init(|| !is_optional)
-        .then(|| Wanted {
-            command: &snippet.text,
-            span: snippet.span.clone(),
-            criterion: None,
-        })
+            .mentions("optional-command", &snippet.context)
+    };
+    let is_optional = snippet.aside || snippet.text.contains("||") || is_called_optional();
+    let is_required = snippet.required.get_or_init(|| !is_optional);
+    is_required.then(|| Wanted {
+        command: &snippet.text,
+        span: snippet.span.clone(),
+        criterion: None,
+    })
 }
 
 /// An amendment answers for whatever the log admits.

@@ -50,12 +50,8 @@ fn of_task(reader: &ClaimReader<'_>, ledger: &Ledger, task: &LedgerTask) -> Plan
     shared.commands = shared.asks.map(|asks| asks.iter().map(command).collect());
     // The log is brought up to date after the last gate has passed, and before the box is ticked.
     let is_written_up = task.ticked.clone().or(|| Fact::known(true));
-    add_log_claims(
-        reader,
-        &mut shared,
-        &task.record,
-        &completed.and(&is_written_up),
-    );
+    let due = completed.and(&is_written_up);
+    add_log_claims(reader, &mut shared, &task.record, &due);
     shared
 }
 

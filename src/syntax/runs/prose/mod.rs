@@ -36,10 +36,8 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
     let stands =
         |admission: &Remark| !admission.beside_passes || (admission.firm && !admission.counted);
     reading.never_ran = reading.admission.as_ref().is_some_and(stands);
-    reading.hedges = reading
-        .hedge
-        .as_ref()
-        .is_some_and(|hedge| hedge.firm || !hedge.beside_passes);
+    let hedges = |hedge: &Remark| hedge.firm || !hedge.beside_passes;
+    reading.hedges = reading.hedge.as_ref().is_some_and(hedges);
     if let Some((outcome, statement)) = story.ending() {
         reading.outcome = outcome;
         reading.words = quoted(account.words(statement.range.clone()));
@@ -109,10 +107,7 @@ impl Story {
                 Says::PossibleFailure | Says::Doubt | Says::Total | Says::Skips | Says::OtherNumber
             )
         };
-        self.is_tentative = !self
-            .statements
-            .iter()
-            .any(|statement| is_plain(statement.says));
+        self.is_tentative = !self.statements.iter().any(|one| is_plain(one.says));
         if !self.is_tentative {
             return;
         }
@@ -125,10 +120,12 @@ impl Story {
         }
     }
 
+    fn all(&self, says: Says) -> impl DoubleEndedIterator<Item = &Statement> {
+        self.statements.iter().filter(move |one| one.says == says)
+    }
+
     fn last(&self, says: Says) -> Option<&Statement> {
-        self.statements
-            .iter()
-            .rfind(|statement| statement.says == says)
+        self.all(says).next_back()
     }
 
     fn has(&self, says: Says) -> bool {
@@ -136,10 +133,7 @@ impl Story {
     }
 
     fn counts(&self, says: Says) -> impl Iterator<Item = i64> {
-        self.statements
-            .iter()
-            .filter(move |statement| statement.says == says)
-            .filter_map(|statement| statement.count)
+        self.all(says).filter_map(|statement| statement.count)
     }
 
     fn sum(&self, says: Says) -> Option<i64> {
@@ -165,19 +159,12 @@ impl Story {
         if let Some(failure) = failure {
             return Some((FAILED, failure));
         }
-        let pass = self
-            .statements
-            .iter()
-            .rfind(|statement| is_pass(statement.says))?;
+        let pass = self.statements.iter().rfind(|one| is_pass(one.says))?;
         Some((PASSED, pass))
     }
 
     fn failure(&self) -> Option<&Statement> {
-        let mut failures = self
-            .statements
-            .iter()
-            .filter(|statement| statement.says == Says::Failure);
-        let counted = failures.rfind(|statement| statement.count.is_some());
+        let counted = self.all(Says::Failure).rfind(|one| one.count.is_some());
         // `40/42 passed, 2 skipped` accounts for all of them.
         let left_out = [Says::Skips, Says::NotRun, Says::Forbidden].map(|says| self.sum(says));
         let is_unexplained =
@@ -210,14 +197,8 @@ impl Story {
     }
 
     fn remark(&self, account: &Account<'_>, firm: Says, mild: Says) -> Option<Remark> {
-        let mut statements = self.statements.iter();
-        let uncounted =
-            statements.find(|statement| statement.says == firm && statement.count.is_none());
-        let first_mild = self
-            .statements
-            .iter()
-            .find(|statement| statement.says == mild);
-        let statement = uncounted.or(first_mild).or(self.last(firm))?;
+        let uncounted = self.all(firm).find(|statement| statement.count.is_none());
+        let statement = uncounted.or(self.all(mild).next()).or(self.last(firm))?;
         Some(Remark {
             span: None,
             words: quoted(account.words(statement.range.clone())),

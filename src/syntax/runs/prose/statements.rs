@@ -116,25 +116,18 @@ impl Reader<'_> {
     }
 
     fn summary(&mut self, at: usize, mark: &Mark<'_>) {
-        let passed = mark.counts.map(|counts| counts.passed);
-        match mark.outcome {
-            RunOutcome::Passed if mark.runner.kind == Kind::Tests => {
-                self.add(Says::TestsPassed, passed, at, at)
+        let (says, count) = match (mark.outcome, mark.runner.kind) {
+            (RunOutcome::Passed, Kind::Tests) => {
+                (Says::TestsPassed, mark.counts.map(|of| of.passed))
             }
-            RunOutcome::Passed => self.add(Says::Pass, None, at, at),
-            RunOutcome::Failed => self.add(
-                Says::Failure,
-                mark.counts.map(|counts| counts.failed),
-                at,
-                at,
-            ),
-            RunOutcome::NothingRan if mark.runner.kind == Kind::Checks => {
-                self.add(Says::NothingRanAtAll, None, at, at)
-            }
-            RunOutcome::NothingRan => self.add(Says::NothingRan, None, at, at),
-            RunOutcome::CouldNotStart => self.add(Says::NotRun, None, at, at),
-            RunOutcome::Unknown => {}
-        }
+            (RunOutcome::Passed, _) => (Says::Pass, None),
+            (RunOutcome::Failed, _) => (Says::Failure, mark.counts.map(|of| of.failed)),
+            (RunOutcome::NothingRan, Kind::Checks) => (Says::NothingRanAtAll, None),
+            (RunOutcome::NothingRan, _) => (Says::NothingRan, None),
+            (RunOutcome::CouldNotStart, _) => (Says::NotRun, None),
+            (RunOutcome::Unknown, _) => return,
+        };
+        self.add(says, count, at, at);
     }
 
     fn confirmed(&mut self, at: usize) {
@@ -255,9 +248,7 @@ impl Reader<'_> {
             return;
         }
         let clause = &self.clause;
-        let has_check_as_object = clause
-            .after(at)
-            .any(|other| clause.is(other, Meaning::Check));
+        let has_check_as_object = clause.after(at).any(|next| clause.is(next, Meaning::Check));
         let is_of_a_check =
             clause.is_said_of_a_check(at) && (has_check_as_object || !clause.is_adjective(at));
         if is_of_a_check {
