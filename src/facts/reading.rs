@@ -59,3 +59,12 @@ records! {
         firm: bool,
     }
 }
+
+impl Reading {
+    pub fn unknown() -> Self {
+        Self {
+            outcome: UNKNOWN,
+            ..Self::default()
+        }
+    }
+}

@@ -9,6 +9,7 @@ use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN, UNFILLED};
 use crate::facts::reading::{FAILED, PASSED, Reading};
 use crate::formats::claims::{ClaimReader, doubts_in_words, mark_superseded};
 use crate::syntax::phrases::PhraseLists;
+use crate::syntax::scan::is_digit;
 
 /// Those of a task's log: its statements, and its last status if that admits something.
 pub fn of_log(reader: &ClaimReader<'_>, log: &Log) -> Vec<Claim> {
@@ -52,6 +53,10 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
     let mut is_mended_later = false;
     for (position, entry) in entries.iter().enumerate().rev() {
         let reading = match entry.kind {
+            // Most prose has neither a count nor a check's name, and so reports no run.
+            PROSE if !entry.text.contains(is_digit) && !mentions("run-check", entry) => {
+                Reading::unknown()
+            }
             VALIDATION | PROSE => reader.runs.read_prose(&entry.text),
             OUTPUT => reader.runs.read_output(&entry.text, &[]).0,
             _ => continue,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::lines::Lines;
 use super::marks::{self, Counts, Mark};
 use super::runner::{Kind, RunOutcome, Runner};
-use crate::facts::reading::{Reading, UNKNOWN};
+use crate::facts::reading::Reading;
 use crate::limits;
 use crate::text::{clip, squeeze};
 
@@ -30,11 +30,7 @@ pub fn read<'t>(
     // The summaries that were dropped would have added to those that are left.
     let is_partial = tally.adds_up && (end.len() < output.len() || is_cut());
     let Some(mark) = tally.deciding_mark(is_partial) else {
-        let reading = Reading {
-            outcome: UNKNOWN,
-            ..Reading::default()
-        };
-        return (reading, None);
+        return (Reading::unknown(), None);
     };
     let counts = tally.counts.filter(|_| !is_partial);
     let reading = Reading {

@@ -10,7 +10,7 @@ pub use meanings::{LISTS, Meaning};
 use super::lines::without_escapes;
 use super::output::quoted;
 use super::runner::{Kind, RunOutcome, Runner};
-use crate::facts::reading::{FAILED, NOTHING_RAN, PASSED, Reading, Remark, UNKNOWN};
+use crate::facts::reading::{FAILED, NOTHING_RAN, PASSED, Reading, Remark};
 use crate::limits;
 use crate::syntax::phrases::lexicon::{Lexicon, Token, Word};
 use account::Account;
@@ -22,7 +22,6 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
     let account = Account::new(lexicon, runners, &without_escapes(end));
     let story = Story::of(&account);
     let mut reading = Reading {
-        outcome: UNKNOWN,
         passed: story.sum(Says::TestsPassed),
         failed: story.sum(Says::Failure),
         skipped: story.sum(Says::Skips),
@@ -31,7 +30,7 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
         tentative: story.is_tentative,
         admission: story.remark(&account, Says::Forbidden, Says::NotRun),
         hedge: story.remark(&account, Says::Excuse, Says::Forecast),
-        ..Reading::default()
+        ..Reading::unknown()
     };
     let stands =
         |admission: &Remark| !admission.beside_passes || (admission.firm && !admission.counted);
