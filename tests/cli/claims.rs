@@ -169,6 +169,7 @@ fn tables_and_notes_are_read_as_agents_write_them() {
         table("Metric|Value", "Passed|42 / Failed|0"),
         table("Suite|Before|After", "Unit|3 failed|42 passed"),
         table("Test|Result|Retest", "Unit|FAIL|PASS"),
+        table("Test|Actual|Status", "ESLint|No script changed|N/A"),
         table(
             "Test|Expected|Actual|Status",
             "Dry run|No writes|Migration not run|✅",
@@ -196,6 +197,10 @@ fn tables_and_notes_are_read_as_agents_write_them() {
             "backend|npm test|3 failed / frontend|npm test|42 passed",
         ),
         table("Check|Result", "E2E|Timed out"),
+        table(
+            "Test|Actual|Status",
+            "ESLint|The program is not installed|N/A",
+        ),
         table("Check|Result", "pytest|3 failed").replace("## Test Results", "### Phase 1"),
         "- Integration tests: 3 failed\n- Unit tests: 42 passed\n".to_owned(),
         format!("- pytest: 3 failed\n{}", table("Check|Result", "Lint|PASS")),
@@ -209,6 +214,19 @@ fn tables_and_notes_are_read_as_agents_write_them() {
                 "{progress}"
             );
         }
+    }
+}
+
+#[test]
+fn a_doubt_that_a_later_pass_does_not_answer_leaves_a_warning() {
+    for (later, rules) in [
+        ("The browser tests passed", vec!["log/admits"]),
+        ("The typecheck passed", vec![]),
+    ] {
+        let progress = format!("- The typecheck failed on missing declarations.\n- {later}.\n");
+        let plan = plan_of(&phases(&progress), &[]);
+        assert_eq!(plan["verdict"], "conformant", "{later}");
+        assert_eq!(each(&plan["findings"], "rule"), rules, "{later}");
     }
 }
 

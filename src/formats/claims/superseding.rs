@@ -30,6 +30,8 @@ struct Subject<'c> {
     targets: Option<Vec<String>>,
     /// The kinds of test that it names, such as `unit` or `backend`.
     kinds: BTreeSet<String>,
+    /// The linters and builds that its words name.
+    linters: BTreeSet<String>,
     passed: Option<i64>,
     is_whole_suite: bool,
     is_rerun: bool,
@@ -120,6 +122,7 @@ impl<'c> Subject<'c> {
                 "test-kind",
                 &[name, script.unwrap_or_default(), words].join("\n"),
             ),
+            linters: phrases.quotes("linter", words),
             passed,
             is_whole_suite,
             is_rerun: !is_result && phrases.mentions("run-later", words),
@@ -154,21 +157,16 @@ impl<'c> Subject<'c> {
 
     /// A linter and the tests do not speak for each other, nor do two kinds of test.
     fn is_surely_another(&self, later: &Self) -> bool {
-        let tests =
-            |one: &Self| one.targets.is_some() || one.passed.is_some() || one.is_of_the_tests;
         let both_name_kinds = !self.kinds.is_empty() && !later.kinds.is_empty();
-        (later.only_lints && tests(self))
+        (later.only_lints && self.is_of_tests())
             || (self.only_lints && later.targets.is_some() && !later.is_whole_suite)
             || (both_name_kinds && self.kinds.is_disjoint(&later.kinds))
     }
 
     fn is_same_check(&self, reader: &ClaimReader<'_>, later: &Self) -> bool {
-        let has_commands = self
-            .claim
-            .script
-            .get()
-            .and(later.claim.script.get())
-            .is_some();
+        let has_commands = [self, later]
+            .iter()
+            .all(|one| one.claim.script.get().is_some());
         let names_another = |word: &String| reader.phrases.mentions("linter", word);
         // A log's label, such as `Validation`, may stand before any command.
         let has_its_name = if has_commands {
@@ -182,7 +180,14 @@ impl<'c> Subject<'c> {
 
     fn effect_of_another_pass(&self, later: &Self, is_same_session: bool) -> Effect {
         let is_mere_mention = !self.is_result && !self.is_left && self.has_doubt(HEDGED, true);
-        if later.is_whole_suite || is_mere_mention || self.is_made_up_for_by(later) {
+        let is_passed_over = self.linters.is_disjoint(&later.linters) && !self.linters.is_empty();
+        if is_passed_over && !self.is_result && (self.is_left || is_mere_mention) {
+            return Effect::Softens;
+        }
+        let is_only_of_linters =
+            !self.linters.is_empty() && !self.is_result && !self.is_left && !self.is_of_tests();
+        let names_them = is_only_of_linters && self.linters.is_subset(&later.linters);
+        if later.is_whole_suite || is_mere_mention || names_them || self.is_made_up_for_by(later) {
             return Effect::Supersedes;
         }
         if !later.is_result && !later.is_rerun && later.passed.is_none() {
@@ -198,7 +203,7 @@ impl<'c> Subject<'c> {
         match (self.is_result, is_same_session) {
             (true, true) if !later.is_rerun && !may_be_it => Effect::None,
             (true, _) => Effect::Softens,
-            (false, true) if stays || is_of_less => Effect::Softens,
+            (false, _) if stays || (is_of_less && is_same_session) => Effect::Softens,
             (false, _) => Effect::Supersedes,
         }
     }
@@ -212,11 +217,12 @@ impl<'c> Subject<'c> {
             }
             _ => false,
         };
-        (self.is_placeholder || runs_them)
-            && self
-                .claim
-                .known_doubts()
-                .all(|doubt| doubt.kind == NEVER_RAN)
+        let mut doubts = self.claim.known_doubts();
+        (self.is_placeholder || runs_them) && doubts.all(|doubt| doubt.kind == NEVER_RAN)
+    }
+
+    fn is_of_tests(&self) -> bool {
+        self.targets.is_some() || self.passed.is_some() || self.is_of_the_tests
     }
 
     fn has_doubt(&self, kind: &str, mild: bool) -> bool {

@@ -165,11 +165,15 @@ impl Row<'_> {
         let has_passed =
             self.says_pass() || self.actual.iter().any(|reading| reading.outcome == PASSED);
         let mut own_words = [&result.name].into_iter().chain(&result.input);
+        let could_not_start = |cell: &String| phrases.mentions("could-not-start", cell);
         if has_passed {
             None
         } else if let Some(words) = own_words.find(|words| phrases.opens("run-not-run", words)) {
             Some(Doubt::new(NEVER_RAN, words))
-        } else if self.status_is("result-unrun") {
+        } else if self.status_is("result-unrun")
+            || (phrases.says("nothing", &result.status)
+                && result.actual.iter().any(could_not_start))
+        {
             Some(Doubt::new(NEVER_RAN, &result.status))
         } else {
             self.status_is("result-flagged")
