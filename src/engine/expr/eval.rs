@@ -35,6 +35,8 @@ struct Binding<'a> {
 
 /// Searching a text costs one step for this many of its bytes.
 const BYTES_PER_STEP: usize = 256;
+/// A value for each term and each event of a long journal would take more memory than the journal.
+const TERM_VALUES_KEPT: usize = 20_000;
 
 impl<'a> Evaluator<'a> {
     pub fn new(facts: &'a Facts, workspace: &'a Workspace<'a>) -> Self {
@@ -180,7 +182,8 @@ impl<'a> Evaluator<'a> {
             .as_ref()
             .and_then(|key| self.term_values.get(&key[..]).copied());
         let result = known.unwrap_or_else(|| self.view(&term.node));
-        if let (Some(key), None) = (key, known) {
+        let has_room = term.uses.is_empty() || self.term_values.len() < TERM_VALUES_KEPT;
+        if let (Some(key), None, true) = (key, known, has_room) {
             self.term_values
                 .insert(self.workspace.bump.alloc_slice_copy(&key), result);
         }
