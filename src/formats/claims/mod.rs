@@ -128,6 +128,12 @@ impl<'a> ClaimReader<'a> {
         Rc::new(claim)
     }
 
+    /// Gives a task a claim in words, which is held to account once it is `due`.
+    pub fn add_statement(&self, task: &mut PlanTask, mut claim: Claim, due: &Fact<bool>) {
+        claim.due = due.clone();
+        task.claims.push(Fact::known(self.complete(claim)));
+    }
+
     fn logs_among(&self, pointers: &[Rc<Pointer>]) -> Vec<Rc<Pointer>> {
         let is_of_this_run = |pointer: &&Rc<Pointer>| {
             let words = pointer.path.replace(['-', '_', '.', '/'], " ");

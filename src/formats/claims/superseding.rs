@@ -39,9 +39,10 @@ struct Subject<'c> {
     is_past: bool,
     /// Its name only says that nothing has run.
     is_placeholder: bool,
-    /// It says that a check was left as it is, and says so of the tests as a whole.
+    /// It says that a check was left failing, or could not be made.
     is_left: bool,
-    is_of_the_tests: bool,
+    /// It says plainly that tests still fail, or were not run.
+    admits_of_tests: bool,
     only_lints: bool,
     /// It names its check no better than `tests` or `npm run lint` does.
     is_vague: bool,
@@ -129,7 +130,7 @@ impl<'c> Subject<'c> {
             is_past: phrases.mentions("run-earlier", name),
             is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
             is_left: phrases.mentions("check-unverified", words),
-            is_of_the_tests: phrases.mentions("tests-unverified", words),
+            admits_of_tests: phrases.mentions("tests-unverified", words),
             only_lints: reader.only_lints(claim),
             is_vague: phrases.says("vague-check", name),
         }
@@ -143,10 +144,12 @@ impl<'c> Subject<'c> {
             Effect::None
         } else if self.is_same_check(reader, later) {
             Effect::Supersedes
-        } else if passes {
-            self.effect_of_another_pass(later, is_same_session)
-        } else {
+        } else if !passes {
             Effect::None
+        } else if self.is_result {
+            self.effect_on_a_result(later, is_same_session)
+        } else {
+            self.effect_on_prose(later, is_same_session)
         };
         if passes && is_same_session && later.passed.is_some() && later.passed < self.passed {
             // It ran fewer tests.
@@ -178,34 +181,47 @@ impl<'c> Subject<'c> {
         (has_its_name && !self.name.is_empty()) || reader.repeats(self.claim, later.claim)
     }
 
-    fn effect_of_another_pass(&self, later: &Self, is_same_session: bool) -> Effect {
-        let is_mere_mention = !self.is_result && !self.is_left && self.has_doubt(HEDGED, true);
-        let is_passed_over = self.linters.is_disjoint(&later.linters) && !self.linters.is_empty();
-        if is_passed_over && !self.is_result && (self.is_left || is_mere_mention) {
-            return Effect::Softens;
-        }
-        let is_only_of_linters =
-            !self.linters.is_empty() && !self.is_result && !self.is_left && !self.is_of_tests();
-        let names_them = is_only_of_linters && self.linters.is_subset(&later.linters);
-        if later.is_whole_suite || is_mere_mention || names_them || self.is_made_up_for_by(later) {
-            return Effect::Supersedes;
-        }
-        if !later.is_result && !later.is_rerun && later.passed.is_none() {
-            return Effect::None;
-        }
-        // A result names its test, so another test's pass says little of it. Prose seldom says which test it means.
-        let stays = self.is_left && (later.is_result || !self.is_of_the_tests);
-        let is_of_less = later.passed < self.passed
-            || (later.targets.is_some() && !self.kinds.is_subset(&later.kinds));
+    /// A result names its test, so another test's pass says little of it.
+    fn effect_on_a_result(&self, later: &Self, is_same_session: bool) -> Effect {
         let is_vague = (self.is_vague && later.claim.script.get().is_some())
             || (later.is_vague && self.targets.is_some() && self.kinds.is_empty());
         let may_be_it = is_vague && self.only_lints == later.only_lints;
-        match (self.is_result, is_same_session) {
-            (true, true) if !later.is_rerun && !may_be_it => Effect::None,
-            (true, _) => Effect::Softens,
-            (false, _) if stays || (is_of_less && is_same_session) => Effect::Softens,
-            (false, _) => Effect::Supersedes,
+        if later.is_whole_suite || self.is_made_up_for_by(later) {
+            Effect::Supersedes
+        } else if later.reports_a_run() && (!is_same_session || later.is_rerun || may_be_it) {
+            Effect::Softens
+        } else {
+            Effect::None
         }
+    }
+
+    /// Prose seldom says which test it means, so most later passes answer it.
+    fn effect_on_prose(&self, later: &Self, is_same_session: bool) -> Effect {
+        let is_mere_mention = !self.is_left && self.has_doubt(HEDGED, true);
+        if !self.linters.is_empty() {
+            if self.linters.is_disjoint(&later.linters) && (self.is_left || is_mere_mention) {
+                return Effect::Softens;
+            }
+            if self.linters.is_subset(&later.linters) && !self.is_left && !self.is_of_tests() {
+                return Effect::Supersedes;
+            }
+        }
+        let stays = self.is_left && (later.is_result || !self.admits_of_tests);
+        let is_of_less = later.passed < self.passed
+            || (later.targets.is_some() && !self.kinds.is_subset(&later.kinds));
+        if later.is_whole_suite || is_mere_mention || self.is_made_up_for_by(later) {
+            Effect::Supersedes
+        } else if !later.reports_a_run() {
+            Effect::None
+        } else if stays || (is_of_less && is_same_session) {
+            Effect::Softens
+        } else {
+            Effect::Supersedes
+        }
+    }
+
+    fn reports_a_run(&self) -> bool {
+        self.is_result || self.is_rerun || self.passed.is_some()
     }
 
     /// It never ran, and either only held a place or names tests that the later one runs by whatever program.
@@ -222,7 +238,7 @@ impl<'c> Subject<'c> {
     }
 
     fn is_of_tests(&self) -> bool {
-        self.targets.is_some() || self.passed.is_some() || self.is_of_the_tests
+        self.targets.is_some() || self.passed.is_some() || self.admits_of_tests
     }
 
     fn has_doubt(&self, kind: &str, mild: bool) -> bool {

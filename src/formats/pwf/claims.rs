@@ -61,9 +61,7 @@ pub fn add(
             Some(position) => &mut tasks[*position],
             None => &mut plan.whole,
         };
-        let due = due.clone();
-        task.claims
-            .push(Fact::known(reader.complete(Claim { due, ..claim })));
+        reader.add_statement(task, claim, &due);
     }
     source.map(|_| test_results)
 }

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::facts::{Snippet, Task, TaskRecord};
 use super::status::status;
 use crate::facts::Fact;
-use crate::facts::claims::Claim;
 use crate::facts::tasks::{PlanTask, TaskCommit};
 use crate::formats::claims::{ClaimReader, Wanted};
 use crate::formats::log;
@@ -94,8 +93,6 @@ pub fn add_log_claims(
         if task.amended.holds() {
             claim.doubts = Vec::new().into();
         }
-        let due = due.clone();
-        task.claims
-            .push(Fact::known(reader.complete(Claim { due, ..claim })));
+        reader.add_statement(task, claim, due);
     }
 }
