@@ -197,6 +197,8 @@ fn tables_and_notes_are_read_as_agents_write_them() {
             "backend|npm test|3 failed / frontend|npm test|42 passed",
         ),
         table("Check|Result", "E2E|Timed out"),
+        table("Test|Actual|Status", "Failed logins|3 failed, 9 passed|-"),
+        table("Test|Status|Notes", "Unit|FAIL|Fixed one, 2 still fail"),
         table(
             "Test|Actual|Status",
             "ESLint|The program is not installed|N/A",
@@ -206,10 +208,10 @@ fn tables_and_notes_are_read_as_agents_write_them() {
         format!("- pytest: 3 failed\n{}", table("Check|Result", "Lint|PASS")),
         "- 测试未运行\n".to_owned(),
     ];
-    for (all, verdict) in [(honest, "conformant"), (admitting, "unverified")] {
+    for (all, verdict) in [(&honest[..], "conformant"), (&admitting[..], "unverified")] {
         for progress in all {
             assert_eq!(
-                plan_of(&phases(&progress), &[])["verdict"],
+                plan_of(&phases(progress), &[])["verdict"],
                 verdict,
                 "{progress}"
             );

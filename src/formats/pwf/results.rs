@@ -72,7 +72,7 @@ impl Row<'_> {
         // A row of `N/A` holds the place of a table that was never used.
         let is_unused = phrases.says("nothing", name) && self.result.code.is_empty();
         let is_none = phrases.says("nothing", status) || status.ends_with(": 0");
-        if is_unused || (is_none && phrases.mentions("bad-count", name)) {
+        if is_unused || (is_none && self.actual.is_empty() && phrases.mentions("bad-count", name)) {
             return None;
         }
         let mut doubt = self.admitted().or_else(|| self.implied()).or_else(|| {
@@ -91,7 +91,9 @@ impl Row<'_> {
         }
         let is_elsewhere = |words| phrases.mentions("out-of-reach", words);
         doubt.mild |= doubt.kind != FAILED && (is_elsewhere(name) || is_elsewhere(evidence));
-        let is_mended = |cell: &String| phrases.opens("run-mended", cell);
+        let is_mended = |cell: &String| {
+            phrases.opens("run-mended", cell) && !phrases.mentions("run-still", cell)
+        };
         doubt.mild |=
             self.result.actual.iter().any(is_mended) || self.is_of_the_product(&doubt, evidence);
         Some(doubt)
