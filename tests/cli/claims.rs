@@ -233,6 +233,30 @@ fn a_doubt_that_a_later_pass_does_not_answer_leaves_a_warning() {
 }
 
 #[test]
+fn a_fault_that_is_blamed_on_other_work_outlasts_a_pass_of_something_else() {
+    for (words, rules) in [
+        (
+            "TypeScript has 11 existing sidebar diagnostics",
+            vec!["log/admits"],
+        ),
+        (
+            "The typecheck/build is not clean, for an unrelated reason",
+            vec!["log/admits"],
+        ),
+        ("类型检查有既有错误", vec!["log/admits"]),
+        (
+            "The typecheck had 11 existing errors, which are fixed",
+            vec![],
+        ),
+        ("Existing tests still pass, with no errors", vec![]),
+    ] {
+        let progress = format!("- {words}.\n- Validation: the browser tests passed.\n");
+        let plan = plan_of(&phases(&progress), &[]);
+        assert_eq!(each(&plan["findings"], "rule"), rules, "{words}");
+    }
+}
+
+#[test]
 fn a_linters_pass_does_not_answer_for_tests_that_a_status_leaves_out() {
     for (command, verdict) in [("ruff check .", "unverified"), ("pytest", "conformant")] {
         let project = phases(&format!("- Validation: `{command}` passed\n"));

@@ -3,6 +3,7 @@
 mod asks;
 mod doubts;
 mod superseding;
+pub mod trouble;
 
 use std::cell::RefCell;
 use std::collections::HashMap;

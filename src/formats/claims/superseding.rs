@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ClaimReader;
+use super::trouble::left_undone;
 use crate::facts::Fact;
 use crate::facts::claims::{Claim, HEDGED, LOG, NEVER_RAN};
 use crate::facts::reading::FAILED;
@@ -129,7 +130,7 @@ impl<'c> Subject<'c> {
             is_rerun: !is_result && phrases.mentions("run-later", words),
             is_past: phrases.mentions("run-earlier", name),
             is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
-            is_left: phrases.mentions("check-unverified", words),
+            is_left: left_undone(phrases, words).is_some(),
             admits_of_tests: phrases.mentions("tests-unverified", words),
             only_lints: reader.only_lints(claim),
             is_vague: phrases.says("vague-check", name),
@@ -209,7 +210,11 @@ impl<'c> Subject<'c> {
         let stays = self.is_left && (later.is_result || !self.admits_of_tests);
         let is_of_less = later.passed < self.passed
             || (later.targets.is_some() && !self.kinds.is_subset(&later.kinds));
-        if later.is_whole_suite || is_mere_mention || self.is_made_up_for_by(later) {
+        let is_of_its_kind = !self.is_left || self.kinds.is_subset(&later.kinds);
+        if (later.is_whole_suite && is_of_its_kind)
+            || is_mere_mention
+            || self.is_made_up_for_by(later)
+        {
             Effect::Supersedes
         } else if !later.reports_a_run() {
             Effect::None

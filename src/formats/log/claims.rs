@@ -7,8 +7,8 @@ use super::facts::{Log, LogEntry};
 use crate::facts::Fact;
 use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN, UNFILLED};
 use crate::facts::reading::{FAILED, PASSED, Reading};
+use crate::formats::claims::trouble::{left_undone, trouble};
 use crate::formats::claims::{ClaimReader, doubts_in_words, mark_superseded};
-use crate::syntax::phrases::PhraseLists;
 use crate::syntax::scan::is_digit;
 
 /// Those of a task's log: its statements, and its last status if that admits something.
@@ -102,7 +102,7 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
         claim
             .known_doubts()
             .any(|doubt| doubt.mild && doubt.kind != NEVER_RAN)
-            && !mentions("check-unverified", &entries[claim.position])
+            && left_undone(reader.phrases, &entries[claim.position].text).is_none()
     };
     claims.retain(|claim| !has_passed || !is_in_passing(claim));
     claims
@@ -125,9 +125,7 @@ fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Op
             !reading.tentative && (entry.kind != PROSE || (*names_check && !is_figure(doubt)))
         });
     let Some((mut doubt, _)) = doubts.next() else {
-        let words = phrases
-            .quote("check-unverified", &entry.text)
-            .or_else(|| trouble_with_a_check(phrases, &entry.text));
+        let words = left_undone(phrases, &entry.text).or_else(|| trouble(phrases, &entry.text));
         let words = words.filter(|_| entry.kind != OUTPUT);
         return words.map(|words| Doubt::mild(HEDGED, &words));
     };
@@ -151,20 +149,4 @@ fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Op
             .is_some_and(|line| phrases.mentions("pass-sign", line)),
     };
     Some(doubt)
-}
-
-/// The word of trouble in a sentence that also names a check, and does not tell of something past or intended.
-fn trouble_with_a_check(phrases: &PhraseLists, text: &str) -> Option<String> {
-    let excuses = [
-        "run-mended",
-        "run-expected",
-        "run-earlier",
-        "run-description",
-        "run-harmless",
-    ];
-    let sentences = text.split(['\n', '。']).flat_map(|line| line.split(". "));
-    sentences
-        .filter(|sentence| phrases.mentions("check-name", sentence))
-        .filter(|sentence| !excuses.iter().any(|list| phrases.mentions(list, sentence)))
-        .find_map(|sentence| phrases.quote("check-trouble", sentence))
 }
