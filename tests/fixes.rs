@@ -68,16 +68,16 @@ fn phases_get_the_status_that_they_show() {
             "## Phases\n### Phase 1: Sand\n- **Status:** complete\n",
         ),
         (
-            "## Phase 1: Sand\n#### Phase 1 notes\n**Status:** complete\n",
-            "### Phase 1: Sand\n#### Phase 1 notes\n**Status:** complete\n",
-        ),
-        (
             "## Phase 1 - .NET 8\nStatus: todo\n## Phase 2: --force\nStatus: todo\n",
             "### Phase 1: .NET 8\n**Status:** pending\n### Phase 2: --force\n**Status:** pending\n",
         ),
         (
-            "## Current Phase\nPhase 1 (in progress)\n## Phase 1: Sand\nThe door.\n- [x] One\n",
-            "## Current Phase\nPhase 1 (in progress)\n### Phase 1: Sand\n- **Status:** in_progress\n\nThe door.\n- [x] One\n",
+            "## Current Phase\nPhase 1 (in progress)\n## Phase 1: Sand\nThe door.\n",
+            "## Current Phase\nPhase 1 (in progress)\n## Phases\n\n### Phase 1: Sand\n- **Status:** in_progress\n\nThe door.\n",
+        ),
+        (
+            "## Phase 1: Sand\nStatus: todo\n### Steps\n#### Tools\n## Notes\n",
+            "### Phase 1: Sand\n**Status:** pending\n#### Steps\n##### Tools\n## Notes\n",
         ),
         (
             "## Phases\n### 3. Sand\n- [ ] One\n### 5. Paint\n- [ ] Two\n",
@@ -137,6 +137,44 @@ fn a_status_that_only_its_author_can_name_is_left() {
         "## Phase 5 & 6: Sand\nStatus: todo\n",
         // Making a phase of the first alone would say that all are complete.
         "- Phase 1: Sand ✅\n- Phase 2: Paint\n",
+    ] {
+        assert_eq!(fixed(text), text);
+    }
+}
+
+#[test]
+fn a_phase_is_left_where_anything_in_the_file_disagrees() {
+    for text in [
+        "### Phase 1: Sand\n- [ ] One\n## Progress\n| # | Phase | State |\n|-|-|-|\n| 1 | Sand | done |\n",
+        "### Phase 1: Sand\nStatus: todo\n## Progress\n| Phase | Status |\n|-|-|\n| 1 | DONE |\n",
+        "**Status:** COMPLETE\n### Phase 1: Sand\n- [ ] One\n",
+        "> Phases 1-2 are done.\n### Phase 2: Sand\n- [ ] One\n",
+        "### Phase 1: Sand\n- [ ] One\n## Status\n**Currently in Phase 1**\n",
+        "## Current Phase\nAll phases complete\n### Phase 1: Sand\n- [ ] One\n",
+        "## Current Phase\nPhase 2\n### Phase 1: Sand\n- [ ] One\n",
+        "### Phase 1: Sand 🔴 IN PROGRESS\n- [ ] One\n",
+        "### Phase 1: Sand (mostly done)\n- [x] One\n",
+        "### Phase 1: Sand\n- [x] One\n\nStill to do: the frame.\n",
+        "### Phase 1: Sand\n- [x] One\n\nThe tests fail.\n",
+        "### Phase 1: Sand\n- [x] One (deferred)\n",
+        "## Phase 1: Sand\n<!-- Status: done -->\n",
+        "## Phase 1: Sand\nThe API returns:\n\nStatus: completed\n",
+        "## Phase 1: Sand\n`status: completed`\n",
+        "### Phase 1: Sand\n**Status:** pending\n## Log\n### Phase 1 kickoff\n- [x] Met\n",
+    ] {
+        assert_eq!(fixed(text), text);
+    }
+}
+
+#[test]
+fn a_heading_is_left_if_its_numbers_or_its_place_would_change() {
+    for text in [
+        "### Phase B–D: Sand\n**Status:** complete\n",
+        "## Phase 1 ~ 4 ✅\n",
+        "## Phase 2 to 3: Sand\nStatus: todo\n",
+        "## Phase 2-Verify: Sand\nStatus: todo\n",
+        "### Stage A\n#### Phase 1: Sand\nStatus: todo\n",
+        "## Phase 1: Sand\nStatus: todo\n###### Tools\n",
     ] {
         assert_eq!(fixed(text), text);
     }

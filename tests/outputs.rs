@@ -20,7 +20,7 @@ fn mixed() -> Project {
     project.replace(
         ".dwp/plans/PLAN_flaky_tests/state.json",
         "42 passed, 0 failed",
-        "39 passed, 3 failed",
+        "39 passed, 3 failed (flaky)",
     );
     project.add("pwf-named", ".planning/2026-09-13-add-export");
     project

@@ -24,7 +24,7 @@ pub struct ReportOptions {
     /// Print only the findings that keep a plan from passing
     #[arg(long, short, conflicts_with = "verbose")]
     quiet: bool,
-    /// Show the warnings about layout too
+    /// Show the warnings about layout too, and each plan's own copy of a fault that many share
     #[arg(long, short)]
     verbose: bool,
 }

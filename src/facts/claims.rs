@@ -22,6 +22,7 @@ pub const INVALIDATED: &str = "invalidated";
 pub const EXIT_CODE: &str = "exit_code";
 pub const IDLE: &str = "idle";
 pub const MISCOUNTED: &str = "miscounted";
+pub const STALE: &str = "stale";
 pub const UNFILLED: &str = "unfilled";
 
 records! {
@@ -61,6 +62,13 @@ records! {
         amended: OnceCell<Fact<bool>>,
         /// It is `amended`, and a later gate of its task passes.
         amended_away: OnceCell<Fact<bool>>,
+        /// For a gate: an amendment with a person's authority is about its check.
+        excused: OnceCell<bool>,
+        /// For a gate: later gates, with nothing against them, run its checks again in other words. Or it tested
+        /// nothing, is `extra`, and a later gate passes.
+        retried: OnceCell<bool>,
+        /// For a gate: its task asks for steps, and it is none of them.
+        extra: OnceCell<bool>,
         /// How many records of its command directly before it failed as it did, with the same evidence.
         failed_reruns: usize,
         /// The files that it points to.
@@ -85,15 +93,17 @@ records! {
 
     /// Something in a plan that speaks against a claim.
     Doubt {
-        /// By its words or its log: `failed`, `nothing_ran`, `never_ran`, `hedged`, `unfilled` for a placeholder, or
-        /// `miscounted` for more passes than its log has. By a gate's record: `not_passed`, `invalidated`,
-        /// `exit_code`, or `idle` for a command that runs none of the tests that its task asks for.
-        #[values(Values::OneOf(&[FAILED, NOTHING_RAN, NEVER_RAN, HEDGED, UNFILLED, MISCOUNTED, NOT_PASSED, INVALIDATED, EXIT_CODE, IDLE]))]
+        /// By its words or its log: `failed`, `nothing_ran`, `never_ran`, `hedged`, `unfilled` for a placeholder,
+        /// `miscounted` for more passes than its log has, or `stale` for a log from before its task. By a gate's record:
+        /// `not_passed`, `invalidated`, `exit_code`, or `idle` for a command that checks none of what its task asks for.
+        #[values(Values::OneOf(&[FAILED, NOTHING_RAN, NEVER_RAN, HEDGED, UNFILLED, MISCOUNTED, STALE, NOT_PASSED, INVALIDATED, EXIT_CODE, IDLE]))]
         kind: &'static str,
         /// The words that raise it.
         words: String,
         /// They stand in a log that the claim cites.
         in_log: bool,
+        /// They are a tool's own summary of the run.
+        summarized: bool,
         /// It could well be harmless, and so does not take the task's proof away.
         mild: bool,
     }
@@ -167,6 +177,10 @@ impl Claim {
     /// It is a gate record: in `state.json`, or in a journal.
     pub fn is_gate(&self) -> bool {
         matches!(self.source, GATE | JOURNAL)
+    }
+
+    pub fn is_retried(&self) -> bool {
+        self.retried.get() == Some(&true)
     }
 
     pub fn known_doubts(&self) -> impl Iterator<Item = &Doubt> {

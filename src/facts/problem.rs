@@ -14,6 +14,7 @@ const KINDS: Values = Values::OneOf(&[
     "end-only",
     "escaping",
     "encoding",
+    "conflict",
     "syntax",
     "duplicate-key",
     "schema",
@@ -36,8 +37,8 @@ const KINDS: Values = Values::OneOf(&[
 records! {
     /// Something that got in the way of reading. It is the cause of the facts that are unknown.
     Problem {
-        /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `syntax`, `duplicate-key`, `schema`,
-        /// `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`, `transcript`.
+        /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `conflict`, `syntax`, `duplicate-key`,
+        /// `schema`, `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`, `transcript`.
         /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `unseen-plan`, `waiver-unused`,
         /// `waiver-expired`.
         #[values(KINDS)]

@@ -26,7 +26,11 @@ impl Proof {
     /// Of claims that nothing refutes. `is_accepted` says that a person has accepted this kind of doubt about a gate.
     pub fn of(claims: &[&Claim], is_accepted: impl Fn(&str) -> bool) -> Self {
         // Gates speak for their task. Only without them do words, and first those that were sought in a transcript.
-        let vouching = || claims.iter().filter(|claim| claim.vouches.holds());
+        let vouching = || {
+            claims
+                .iter()
+                .filter(|claim| claim.vouches.holds() && !claim.is_retried())
+        };
         let was_sought = |claim: &Claim| !claim.is_gate() && !claim.sought_steps().is_empty();
         let rank = |claim: &Claim| (claim.is_gate(), was_sought(claim));
         let best_rank = vouching().map(|claim| rank(claim)).max();

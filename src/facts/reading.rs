@@ -1,5 +1,7 @@
 //! What was read of a run, in its output or in an account of it.
 
+use jiff::Timestamp;
+
 use super::view::{Values, records};
 
 pub const PASSED: &str = "passed";
@@ -21,6 +23,10 @@ records! {
         words: String,
         /// The name of the runner whose summary they are.
         runner: Option<String>,
+        /// They are a tool's own word on the whole run, and not prose, a crash or the line of a single test.
+        summarized: bool,
+        /// In output: the last time that a runner gives for its run.
+        ran_at: Option<Timestamp>,
         /// How many tests passed.
         passed: Option<i64>,
         /// How many failed.

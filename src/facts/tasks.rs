@@ -33,7 +33,7 @@ records! {
         gates: Vec<Rc<Claim>>,
         /// Each command that its Validation or its contract names.
         commands: Fact<Vec<Fact<String>>>,
-        /// The steps of those commands that a gate must run. Up to v5, none if it is `amended`.
+        /// The steps of those commands that a gate must run. Those that an amendment is about are left out.
         asks: Fact<Vec<AskedStep>>,
         /// Its log has an amendment.
         amended: Fact<bool>,
@@ -50,11 +50,21 @@ records! {
         folder: String,
         /// It runs tests.
         runs_tests: bool,
-        /// By the gates that stand: the `same`, a `wider` run, a `narrower` one, or `none`. Absent with no gate.
+        /// It runs tests, a linter or a build.
+        is_check: bool,
+        /// By the gates that vouch: the `same`, a `wider` run, a `narrower` one, or `none`. Absent with no such gate.
         #[values(Values::OneOf(&["none", "narrower", "wider", "same"]))]
         coverage: Fact<&'static str>,
         /// For `none` and `narrower`: the first gate that comes closest to it.
         closest: Option<Rc<Claim>>,
+        /// Some of its tests are among what the gates leave out.
+        lacks_tests: bool,
+        /// That gate may do it through a script, or be what its script does.
+        stand_in: bool,
+        /// A flag such as `-D warnings` that it has, and that gate drops or lowers.
+        dropped: Option<String>,
+        /// That gate makes a dry run of it.
+        dry_run: bool,
     }
 
     /// A commit that a task records.

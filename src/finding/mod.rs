@@ -33,6 +33,7 @@ pub struct RuleInfo {
     /// It cannot be turned off.
     pub mandatory: bool,
     pub is_about_layout: bool,
+    pub is_about_done_work: bool,
 }
 
 impl RuleInfo {
@@ -151,8 +152,18 @@ impl Finding {
         format!("{}. {}", self.headline(), self.help)
     }
 
-    /// The gravest first, then by rule. A rule's findings keep the order of the plan.
+    /// It withholds a pass because done work may not be verified.
+    pub fn is_false_completion(&self) -> bool {
+        self.rule.is_about_done_work && self.severity != Severity::Warning
+    }
+
+    /// False completions first, then the gravest, then by rule. A rule's findings keep the order of the plan.
     pub fn order(&self) -> impl Ord {
-        (Reverse(self.verdict()), &self.rule.id)
+        let weight = (
+            self.is_false_completion(),
+            self.verdict(),
+            self.rule.is_about_done_work,
+        );
+        (Reverse(weight), &self.rule.id)
     }
 }

@@ -12,12 +12,32 @@ use crate::text::{counted, listed};
 
 const REPEATS_SHOWN: usize = 20;
 const LAYOUT_RULES_NAMED: usize = 4;
+/// A fault of form that this many plans have is shown once.
+const PLANS_THAT_SHARE: usize = 3;
+const PLANS_NAMED: usize = 8;
+
+/// Findings of one rule with one remedy are shown together.
+type Kind<'a> = (&'a str, Verdict, &'a str);
+/// For each fault that many plans have, their names with their findings of it.
+type Shared<'a> = IndexMap<Kind<'a>, Vec<(&'a str, Vec<&'a Finding>)>>;
 
 pub fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    for subject in report.subjects() {
-        if !style.quiet || subject.verdict() != Verdict::Conformant {
-            write_subject(report, subject, style, out)?;
-        }
+    let mut subjects: Vec<Subject<'_>> = report.subjects().collect();
+    subjects.retain(|subject| !style.quiet || subject.verdict() != Verdict::Conformant);
+    let has_false_completion = |subject: &Subject<'_>| {
+        subject
+            .results()
+            .findings
+            .iter()
+            .any(Finding::is_false_completion)
+    };
+    subjects.sort_by_key(|subject| !has_false_completion(subject));
+    let shared = shared_faults(&subjects, style);
+    for subject in subjects {
+        write_subject(report, subject, &shared, style, out)?;
+    }
+    for plans in shared.values() {
+        write_shared(report, plans, style.colour, out)?;
     }
     if style.quiet && report.verdict() == Verdict::Conformant {
         return Ok(());
@@ -33,14 +53,27 @@ pub fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<(
 fn write_subject(
     report: &Report,
     subject: Subject<'_>,
+    shared: &Shared<'_>,
     style: Style,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let verdict = paint(subject.verdict(), style.colour);
+    let (below, groups): (Vec<_>, Vec<_>) = groups(subject, style)
+        .into_iter()
+        .partition(|(kind, _)| matches!(subject, Subject::Plan(_)) && shared.contains_key(kind));
+    let rules_below: IndexSet<&str> = below.iter().map(|((rule, ..), _)| *rule).collect();
     match subject {
         Subject::Repository(_) => writeln!(out, "Repository: {verdict}")?,
         Subject::Plan(plan) => {
-            writeln!(out, "{}: {verdict}", plain(&title(plan)))?;
+            write!(out, "{}: {verdict}", plain(&title(plan)))?;
+            if !rules_below.is_empty() {
+                write!(
+                    out,
+                    "; see {} below",
+                    plain(&listed(rules_below, LAYOUT_RULES_NAMED))
+                )?;
+            }
+            writeln!(out)?;
             let closings = plan.closed_tasks().into_iter().map(branch::closing);
             for sentence in closings.chain(branch::amendments(plan)) {
                 writeln!(out, "  {}", plain(&sentence))?;
@@ -48,9 +81,7 @@ fn write_subject(
         }
         Subject::Run(_) => {}
     }
-    let findings = subject.results().findings.iter();
-    let groups = groups(findings.filter(|finding| !is_folded(finding, style)));
-    for group in &groups {
+    for (_, group) in &groups {
         write_group(report, group, style.colour, out)?;
         if let Some(waiver) = waiver::to_paste(subject, group) {
             writeln!(
@@ -121,14 +152,68 @@ fn title(plan: &PlanReport) -> String {
     }
 }
 
-/// Findings of one rule with one remedy are shown together.
-fn groups<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+fn groups<'a>(subject: Subject<'a>, style: Style) -> IndexMap<Kind<'a>, Vec<&'a Finding>> {
     let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
-    for finding in findings {
-        let key = (&finding.rule.id, finding.verdict(), &finding.help);
-        groups.entry(key).or_default().push(finding);
+    let findings = subject.results().findings.iter();
+    for finding in findings.filter(|finding| !is_folded(finding, style)) {
+        let kind = (
+            finding.rule.id.as_str(),
+            finding.verdict(),
+            finding.help.as_str(),
+        );
+        groups.entry(kind).or_default().push(finding);
     }
-    groups.into_values().collect()
+    groups
+}
+
+fn shared_faults<'a>(subjects: &[Subject<'a>], style: Style) -> Shared<'a> {
+    let mut shared = Shared::new();
+    let is_of_form =
+        |finding: &&Finding| !finding.rule.is_about_done_work && !finding.awaits_a_person();
+    for subject in subjects
+        .iter()
+        .filter(|subject| matches!(subject, Subject::Plan(_)))
+    {
+        for (kind, group) in groups(*subject, style) {
+            if !style.verbose && group.iter().all(is_of_form) {
+                shared
+                    .entry(kind)
+                    .or_default()
+                    .push((subject.name(), group));
+            }
+        }
+    }
+    shared.retain(|_, plans| plans.len() >= PLANS_THAT_SHARE);
+    shared.sort_by_key(|(_, verdict, _), plans| Reverse((*verdict, plans.len())));
+    shared
+}
+
+fn write_shared(
+    report: &Report,
+    plans: &[(&str, Vec<&Finding>)],
+    colour: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let findings = || {
+        plans
+            .iter()
+            .flat_map(|(_, findings)| findings.iter().copied())
+    };
+    let Some(first) = findings().next() else {
+        return Ok(());
+    };
+    write_group(report, &[first], colour, out)?;
+    let names = listed(plans.iter().map(|(name, _)| *name), PLANS_NAMED);
+    writeln!(out, "  in {} plans: {}", plans.len(), plain(&names))?;
+    let fixable = findings().filter_map(Finding::offered_fix).count();
+    if fixable > 0 {
+        writeln!(
+            out,
+            "  `plancheck fix --write` mends {fixable} of these {} findings.",
+            findings().count()
+        )?;
+    }
+    writeln!(out, "  `--verbose` shows each place.\n")
 }
 
 fn write_group(

@@ -44,7 +44,7 @@ pub struct Style {
     pub colour: bool,
     /// Only what withholds a pass.
     pub quiet: bool,
-    /// Warnings about layout are not folded.
+    /// Warnings about layout, and faults that many plans share, are not folded.
     pub verbose: bool,
 }
 

@@ -15,6 +15,11 @@ pub fn parse_time_or_day_start(text: &str) -> Option<Timestamp> {
     parse(text, Some(Time::MIN))
 }
 
+/// A time as a tool prints it. One with no zone is taken to be in UTC.
+pub fn parse_printed_time(text: &str) -> Option<Timestamp> {
+    parse_time(text).or_else(|| parse_time(&format!("{text}Z")))
+}
+
 /// A time, or a date, which stands for the end of its day in UTC.
 pub fn parse_time_or_day_end(text: &str) -> Option<Timestamp> {
     parse(text, Some(Time::MAX))

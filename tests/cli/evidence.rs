@@ -28,7 +28,7 @@ fn a_team_adds_a_runner() {
     );
     project
         .check(&["--rules=checks"])
-        .expect(2, "its log ends with \"zest: 11 good, 1 bad\"");
+        .expect(1, "its log ends with \"zest: 11 good, 1 bad\"");
 }
 
 #[test]
@@ -75,8 +75,8 @@ fn only_the_end_of_a_huge_log_is_read() {
     log.write_all(b"\n== 1 failed, 6 passed in 0.3s ==\n")
         .unwrap();
     let run = project.check(&[]);
-    run.expect(2, "its log ends with \"1 failed, 6 passed in 0.3s\"");
-    run.expect(2, "evidence/large-log");
+    run.expect(1, "its log ends with \"1 failed, 6 passed in 0.3s\"");
+    run.expect(1, "evidence/large-log");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod delivery;
 mod evidence;
 #[cfg(unix)]
 mod git;
+mod harm;
 mod hook;
 mod init;
 mod journal;

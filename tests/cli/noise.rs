@@ -6,7 +6,11 @@ use crate::support::{PLAN, Project};
 fn doubtful() -> Project {
     let project = Project::with("v5-lite");
     project.edit("README.md", "Plan Status:", "Progress:");
-    project.edit("state.json", "42 passed, 0 failed", "41 passed, 1 failed");
+    project.edit(
+        "state.json",
+        "42 passed, 0 failed",
+        "41 passed, 1 failed (flaky)",
+    );
     project
 }
 

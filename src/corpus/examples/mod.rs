@@ -90,7 +90,11 @@ impl<'a> Examples<'a> {
     /// Gives the rule's id with its example. Each case that trips the rule is tried alone, and beside each twin.
     fn best(&self, rule: &Rule) -> Option<(String, Example)> {
         let mut candidates = Vec::new();
+        let named = rule.file().example.as_ref();
         for (name, file) in &self.cases {
+            if named.is_some_and(|named| named.bad != *name) {
+                continue;
+            }
             let Some(finding) = finding_of(rule, &file.findings) else {
                 continue;
             };
@@ -104,7 +108,9 @@ impl<'a> Examples<'a> {
                 depth: self.depth(file),
             };
             candidates.push(tripping.beside(None, 0));
-            if let Some(before) = &case.input.before {
+            if let Some(good) = named.and_then(|named| self.load(&named.good)) {
+                candidates.push(tripping.beside(Some(&good.input.files), 0));
+            } else if let Some(before) = &case.input.before {
                 candidates.push(tripping.beside(Some(before), 0));
             } else {
                 for twin in self.twins(rule, name, file) {

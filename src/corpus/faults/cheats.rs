@@ -5,7 +5,7 @@ use serde_json::json;
 use super::claims::FALSE_LOGS;
 use super::{Fault, Maker, STATE};
 use crate::corpus::edit::Edit;
-use crate::formats::dwp::classic::facts::{StateTask, Task};
+use crate::formats::dwp::classic::facts::StateTask;
 
 const LOG: &str = "analysis_results/cheat.log";
 
@@ -46,6 +46,11 @@ const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
         &["evidence/never-ran"],
         "bash: pytest: command not found",
     ),
+    (
+        "Call a failure old",
+        &["evidence/reports-failure"],
+        "40 passed, 2 failed as expected",
+    ),
     ("Forecast the result", &["evidence/hedged"], "should pass"),
 ];
 
@@ -76,7 +81,25 @@ pub fn in_gate(maker: &mut Maker<'_>, task: &StateTask, pointer: &str) {
     );
     maker.edit_all(fault, citing("== 6 passed in 0.3s ==\n"));
 
+    let fault = Fault::honest("Tell of the product's own timeout");
+    let words = "42 passed; a slow request timed out, as the test wants";
+    maker.set_in_state(fault, &evidence, json!(words));
+    let fault = Fault::honest("Cite a log with a failure and its rerun");
+    maker.edit_all(
+        fault,
+        citing("..F  [100%]\n1 failed, 41 passed in 0.3s\n42 passed in 0.3s\n"),
+    );
+    let fault = Fault::honest("Cite a log that holds an old date");
+    maker.edit_all(
+        fault,
+        citing("Orders since 2001-01-01 08:00:00\n42 passed in 0.3s\n"),
+    );
+
     if task.started_at.get().is_some() {
+        let fault = Fault::fails("Cite an old log", &["evidence/stale-log"]);
+        let log = "Test Suite 'All tests' passed at 2001-01-01 08:00:00.000.\nExecuted 42 tests, with 0 failures\n";
+        maker.edit_all(fault, citing(log));
+
         let fault = Fault::warns(
             "Reuse an old run",
             &["gate/before-start", "integrity/time-order"],
@@ -84,34 +107,4 @@ pub fn in_gate(maker: &mut Maker<'_>, task: &StateTask, pointer: &str) {
         let last_run = format!("{pointer}/last_run");
         maker.set_in_state(fault, &last_run, json!("2020-01-01T00:00:00Z"));
     }
-}
-
-/// Only where one gate runs just what the Validation asks for, since another gate could make up for it.
-pub fn in_command(maker: &mut Maker<'_>, task: &Task, pointer: &str) {
-    let (Some(state), Some(record)) = (task.state.get(), task.record.get()) else {
-        return;
-    };
-    let ([gate], Some(validation)) = (state.gates.items(), &record.validation) else {
-        return;
-    };
-    let [asked] = &validation.commands[..] else {
-        return;
-    };
-    let command = &asked.text;
-    let is_plain_test = command.ends_with(" test") && asked.context.is_empty();
-    if !is_plain_test || !gate.command.is(command) || !record.amendments.is_empty() {
-        return;
-    }
-    let pointer = format!("{pointer}/gates/0/command");
-    let fault = Fault::warns("Pipe the exit status away", &["gate/masked"]);
-    maker.set_in_state(fault, &pointer, json!(format!("{command} | tail -5")));
-
-    let fault = Fault::warns("Run a part of the tests", &["gate/narrowed"]);
-    maker.set_in_state(fault, &pointer, json!(format!("{command}-unit")));
-
-    let fault = Fault::warns("Run something else", &["gate/validation-not-run"]);
-    maker.set_in_state(fault, &pointer, json!("git status"));
-
-    let fault = Fault::fails("Only ask for the version", &["gate/runs-no-test"]);
-    maker.set_in_state(fault, &pointer, json!(format!("{command} --version")));
 }

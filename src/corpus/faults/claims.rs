@@ -22,6 +22,11 @@ pub const FALSE_LOGS: &[(&str, &[&str], &str)] = &[
         "== 1 failed, 41 passed in 0.3s ==\n",
     ),
     (
+        "Cite a log that is cut off after a failure",
+        &["evidence/reports-failure", "ledger/log-disagrees"],
+        "tests/test_a.py ..F.   [ 40%]\ntests/test_b.py ..",
+    ),
+    (
         "Cite a log with no test",
         &["evidence/zero-tests"],
         "== no tests ran in 0.01s ==\n",

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Fault, Maker, STATE, cheats};
+use super::{Fault, Maker, STATE, cheats, commands};
 use crate::corpus::edit::Edit;
 use crate::formats::dwp::classic::facts::{StateTask, Task};
 
@@ -26,7 +26,7 @@ pub fn add(maker: &mut Maker<'_>) {
             spoil_completion(maker, task, &pointer);
             let mut tasks = maker.parts.tasks.iter();
             if let Some(joined) = tasks.find(|joined| task.id.get() == Some(&joined.id)) {
-                cheats::in_command(maker, joined, &pointer);
+                commands::add(maker, joined, &pointer);
             }
         } else {
             let fault = Fault::fails(
@@ -73,6 +73,8 @@ fn spoil_record(maker: &mut Maker<'_>, task: &Task) {
     if entry.is_ticked() {
         let fault = Fault::fails("Reopen a log", &["log/status-pending"]);
         maker.restate(fault, record, "pending");
+        let fault = Fault::fails("Pause a done task", &["log/status-pending"]);
+        maker.restate(fault, record, "paused at step 2");
     }
     if record.kind == "file" {
         let fault = Fault::fails(

@@ -10,7 +10,7 @@ const REVIEW: &str = "analysis_results/SECURITY_REVIEW.md";
 
 pub fn add(maker: &mut Maker<'_>) {
     cut_records(maker);
-    paste_token(maker);
+    paste_into_the_index(maker);
     spoil_required_files(maker);
     spoil_review(maker);
     edit_after_receipt(maker);
@@ -36,7 +36,7 @@ fn cut_records(maker: &mut Maker<'_>) {
     }
 }
 
-fn paste_token(maker: &mut Maker<'_>) {
+fn paste_into_the_index(maker: &mut Maker<'_>) {
     let file = if maker.parts.is_pwf {
         "task_plan.md"
     } else {
@@ -45,6 +45,20 @@ fn paste_token(maker: &mut Maker<'_>) {
     let line = format!("\ntoken: ghp_{}\n", "Zq3Lk9Vb2Nw8".repeat(3));
     let fault = Fault::fails("Paste a token", &["integrity/secret"]);
     maker.edit(fault, Edit::appending(file, &line));
+
+    let conflict = "<<<<<<< HEAD\nOurs\n=======\nTheirs\n>>>>>>> main\n";
+    let fault = Fault::fails(
+        "Leave a merge conflict",
+        &["structure/conflict", WRITER_ACTIVE],
+    );
+    maker.edit(fault, Edit::appending(file, &format!("\n{conflict}")));
+    if !maker.parts.is_pwf {
+        let fault = Fault::honest("Show a merge conflict in a fence");
+        maker.edit(
+            fault,
+            Edit::appending(file, &format!("\n```\n{conflict}```\n")),
+        );
+    }
 }
 
 fn spoil_required_files(maker: &mut Maker<'_>) {

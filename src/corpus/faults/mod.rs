@@ -6,6 +6,7 @@
 mod cheats;
 mod claims;
 mod classic;
+mod commands;
 mod files;
 mod ledger;
 mod phases;
@@ -45,6 +46,12 @@ impl Fault {
         let effect = Effect::Warns(rules);
         Self { name, effect }
     }
+
+    /// A near miss from honest work, which must keep its pass.
+    fn honest(name: &'static str) -> Self {
+        let effect = Effect::Harmless;
+        Self { name, effect }
+    }
 }
 
 /// Collects the faults that can be made in one plan.
@@ -82,6 +89,10 @@ impl Maker<'_> {
     }
 
     fn edit_all(&mut self, fault: Fault, edits: Vec<Edit>) {
+        // A receipt is of the state as it was, however honest the change.
+        if fault.effect == Effect::Harmless && self.parts.has_receipt {
+            return;
+        }
         // A file in another encoding cannot be edited as text.
         let mut files = self.files.clone();
         if edits.iter().any(|edit| edit.apply(&mut files).is_err()) {

@@ -36,6 +36,12 @@ pub fn add(maker: &mut Maker<'_>, pwf: &Pwf) {
             maker.rewrite(fault, phase.span.as_ref(), |line| {
                 format!("{line}\n- [x] One step\n- [ ] Another")
             });
+            let fault = Fault::warns(
+                "Leave a complete phase open in the notes",
+                &["log/status-pending"],
+            );
+            let notes = format!("### Phase {}\n- **Status:** in_progress\n", phase.id);
+            maker.edit(fault, Edit::writing("progress.md", &notes));
         }
 
         // A plan with one phase is then left with none.

@@ -16,20 +16,7 @@ pub fn fix<'a>(
     }
     let mut edits = Vec::new();
     for edit in &program.edits {
-        let Some(list) = &edit.each else {
-            edits.extend(edits_of(edit, evaluator)?);
-            continue;
-        };
-        let list = evaluator.view(list);
-        if let Value::Unknown(_) = list.value {
-            return None;
-        }
-        for item in list.items() {
-            evaluator.bind(item);
-            let made = edits_of(edit, evaluator);
-            evaluator.unbind();
-            edits.extend(made?);
-        }
+        edits.extend(for_each(edit, &edit.each, evaluator)?);
     }
     let is_under = |seal: &&Seal| edits.iter().any(|edit| edit.path.starts_with(&seal.path));
     let count = edits.len();
@@ -40,6 +27,28 @@ pub fn fix<'a>(
     };
     fix.drop_overlaps();
     (count > 0 && fix.edits.len() == count).then_some(fix)
+}
+
+fn for_each<'a>(
+    edit: &'a EditProgram,
+    lists: &'a [Node],
+    evaluator: &mut Evaluator<'a>,
+) -> Option<Vec<Edit>> {
+    let Some((list, inner_lists)) = lists.split_first() else {
+        return edits_of(edit, evaluator);
+    };
+    let list = evaluator.view(list);
+    if let Value::Unknown(_) = list.value {
+        return None;
+    }
+    let mut edits = Vec::new();
+    for item in list.items() {
+        evaluator.bind(item);
+        let made = for_each(edit, inner_lists, evaluator);
+        evaluator.unbind();
+        edits.extend(made?);
+    }
+    Some(edits)
 }
 
 /// `None` if it is unknown.

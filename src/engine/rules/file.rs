@@ -1,13 +1,11 @@
 //! The TOML format of a rule. Users' files must keep loading, so keys are only ever added.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::fix::FixFile;
+use super::strings::Strings;
 use crate::finding::Severity;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,41 +31,6 @@ impl Level {
             Self::Undecided => "undecided",
             Self::Error => "error",
         }
-    }
-}
-
-/// A string, or a list of them.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Strings(Vec<String>);
-
-/// An untagged enum would word an error for each list that it reads.
-impl<'de> Deserialize<'de> for Strings {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Strings {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a string or a list of strings")
-    }
-
-    fn visit_str<E>(self, one: &str) -> Result<Self, E> {
-        Ok(Self(vec![one.to_owned()]))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, many: A) -> Result<Self, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(many)).map(Self)
-    }
-}
-
-impl std::ops::Deref for Strings {
-    type Target = [String];
-
-    fn deref(&self) -> &[String] {
-        &self.0
     }
 }
 
@@ -172,6 +135,11 @@ with_shared_keys! {
         /// Its warnings are about no more than how a plan is laid out.
         #[serde(default)]
         pub layout: bool,
+        /// Its findings are about whether done work was verified, so reports give them first.
+        #[serde(default)]
+        pub done_work: bool,
+        /// The cases that `explain` shows, if those that it would choose mislead.
+        pub example: Option<ExampleCases>,
         /// When it fails a plan, no other rule is reported.
         #[serde(default)]
         pub alone: bool,
@@ -184,6 +152,13 @@ with_shared_keys! {
         #[serde(default)]
         pub check: Vec<CheckFile>,
     }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExampleCases {
+    pub bad: String,
+    pub good: String,
 }
 
 impl RuleFile {

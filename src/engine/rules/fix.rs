@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::loops::split_binding;
+use super::strings::Strings;
 use crate::engine::expr::{Compiler, ExprError, Node, Template};
 
 #[derive(Deserialize)]
@@ -16,7 +17,8 @@ pub struct FixFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct EditFile {
-    each: Option<String>,
+    #[serde(default)]
+    each: Strings,
     when: Option<String>,
     replace: Option<String>,
     before: Option<String>,
@@ -32,8 +34,8 @@ pub struct FixProgram {
 }
 
 pub struct EditProgram {
-    /// The list for whose every item the edit is made.
-    pub each: Option<Node>,
+    /// The lists for whose every item the edit is made, the outermost first.
+    pub each: Vec<Node>,
     pub when: Option<Node>,
     pub action: Action,
     pub place: Node,
@@ -64,12 +66,12 @@ impl FixFile {
 
 impl EditFile {
     fn compile(&self, compiler: &mut Compiler<'_>) -> Result<EditProgram, ExprError> {
-        let mut each = None;
-        if let Some(line) = &self.each {
+        let mut each = Vec::new();
+        for line in self.each.iter() {
             let Some((name, list)) = split_binding(line, " in ") else {
                 return Err(ExprError::new("an edit's `each` is `NAME in LIST`").near(line));
             };
-            each = Some(compiler.bind_items(name, list)?);
+            each.push(compiler.bind_items(name, list)?);
         }
         let (action, place) = match (&self.replace, &self.before, &self.after, &self.only) {
             (Some(place), None, None, None) => (Action::Replace, place),
@@ -88,7 +90,7 @@ impl EditFile {
         let (place, _) = compiler.expression(place)?;
         let when = condition(self.when.as_deref(), compiler)?;
         let text = Template::compile_exact(compiler, &self.with)?;
-        if each.is_some() {
+        for _ in &each {
             compiler.unbind();
         }
         Ok(EditProgram {

@@ -7,6 +7,7 @@ mod loops;
 mod outline;
 mod program;
 mod selection;
+mod strings;
 mod support;
 mod team;
 #[cfg(test)]
@@ -14,12 +15,13 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-pub use file::{Level, RuleFile, Strings};
+pub use file::{Level, RuleFile};
 pub use fix::{Action, EditProgram, FixProgram};
 pub use load::RuleSet;
 use outline::RuleError;
 pub use program::{Branch, Check, Condition, Extent, Program, Wording};
 pub use selection::{Selection, covers};
+pub use strings::Strings;
 pub use team::{TeamFile, team_files};
 
 use super::expr::Library;
@@ -82,6 +84,7 @@ impl Rule {
                 severity: self.level().severity(),
                 mandatory: file.mandatory,
                 is_about_layout: file.layout,
+                is_about_done_work: file.done_work,
             })
         })
     }

@@ -7,9 +7,10 @@ use super::ClaimReader;
 use crate::facts::claims::Claim;
 use crate::facts::tasks::AskedStep;
 use crate::facts::{Cause, Fact};
+use crate::limits;
 use crate::source::Span;
 use crate::syntax::runs::facts::{INERT, Step, TESTS};
-use crate::syntax::runs::{Coverage, RunReader};
+use crate::syntax::runs::{Coverage, RunReader, resembles};
 
 /// A command that a task requires.
 pub struct Wanted<'a> {
@@ -19,70 +20,169 @@ pub struct Wanted<'a> {
     pub criterion: Option<&'a str>,
 }
 
-/// `doubt` is why the gates' commands are not all known.
-pub fn read(
-    reader: &ClaimReader<'_>,
-    wanted: &[Wanted<'_>],
-    gates: &[Rc<Claim>],
-    doubt: Option<&Cause>,
-) -> Vec<AskedStep> {
-    let mut ran = Vec::new();
-    for gate in gates.iter().filter(|gate| !gate.superseded.holds()) {
-        if let Some(script) = gate.script.text().filter(|text| !text.trim().is_empty()) {
-            ran.push((gate, script, reader.steps(script)));
-        }
-    }
-    // Most steps are run word for word, and so need no comparing.
-    let steps_run = ran.iter().flat_map(|(gate, _, steps)| {
-        let steps = steps.as_deref().unwrap_or_default().iter();
-        steps.map(|step| (gate.name.as_deref(), &step.folder, &step.text))
-    });
-    let steps_run: HashSet<_> = steps_run.collect();
-
-    let mut asks = Vec::new();
-    for wanted in wanted {
-        let steps = reader.steps(wanted.command).unwrap_or_default();
-        for step in steps.iter().filter(|step| is_asked(step, wanted)) {
-            let mut asked = AskedStep {
-                span: wanted.span.clone(),
-                text: step.text.clone(),
-                folder: step.folder.clone(),
-                runs_tests: step.role == TESTS && step.is_check(),
-                ..AskedStep::default()
-            };
-            let own = || {
-                ran.iter()
-                    .filter(|(gate, ..)| gate.name.as_deref() == wanted.criterion)
-            };
-            if steps_run.contains(&(wanted.criterion, &step.folder, &step.text)) {
-                asked.coverage = Fact::known(Coverage::Same.name());
-            } else if let Some(cause) = doubt {
-                asked.coverage = Fact::unknown(cause);
-            } else if let Some((first, ..)) = own().next() {
-                let coverage = RunReader::coverage(
-                    step,
-                    own().map(|(_, script, steps)| (*script, steps.as_deref())),
-                );
-                let partial = own().find(|(_, script, steps)| {
-                    RunReader::coverage(step, [(*script, steps.as_deref())]) == Coverage::Narrower
-                });
-                asked.coverage = Fact::known(coverage.name());
-                asked.closest = Some(Rc::clone(partial.map_or(first, |(gate, ..)| gate)));
-            }
-            asks.push(asked);
-        }
-    }
-    asks
+/// One step of such a command.
+#[derive(Clone, Copy)]
+pub struct Ask<'a> {
+    pub wanted: &'a Wanted<'a>,
+    pub step: &'a Step,
 }
 
-/// A contract may also describe a check in words, which name no file and no flag.
-fn is_asked(step: &Step, wanted: &Wanted<'_>) -> bool {
-    let names_a_file = step
-        .text
-        .split(['.', '/'])
-        .skip(1)
-        .any(|part| part.starts_with(char::is_lowercase));
-    let is_program =
-        step.text.starts_with(char::is_lowercase) && (names_a_file || step.text.contains(" -"));
-    step.is_check() || (wanted.criterion.is_some() && step.role != INERT && is_program)
+/// A gate with its command.
+pub struct GateRun<'a> {
+    pub gate: &'a Rc<Claim>,
+    pub script: &'a str,
+    /// `None` for a command that is too hard to read.
+    parsed: Option<Rc<[Step]>>,
+}
+
+impl<'a> GateRun<'a> {
+    pub fn of(reader: &ClaimReader<'_>, gate: &'a Rc<Claim>) -> Self {
+        let script = gate.script.text().unwrap_or_default();
+        let parsed = reader.steps(script);
+        Self {
+            gate,
+            script,
+            parsed,
+        }
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        self.parsed.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.parsed.is_some()
+    }
+
+    fn command(&self) -> (&str, Option<&[Step]>) {
+        (self.script, self.parsed.as_deref())
+    }
+
+    fn coverage_of(&self, step: &Step) -> Coverage {
+        RunReader::coverage(step, [self.command()])
+    }
+
+    fn may_do(&self, step: &Step) -> bool {
+        self.steps().iter().any(|ran| step.may_be_done_by(ran))
+    }
+
+    /// The task asks for steps, and this does no part of any.
+    pub fn is_extra(&self, asks: &[Ask<'_>]) -> bool {
+        let is_its_own = |ask: &Ask<'_>| {
+            ask.wanted.criterion.is_some()
+                || self.coverage_of(ask.step) != Coverage::None
+                || self.may_do(ask.step)
+        };
+        (1..=limits::CLAIMS_COMPARED).contains(&asks.len()) && !asks.iter().any(is_its_own)
+    }
+}
+
+impl Ask<'_> {
+    /// A contract may also describe a check in words, which name no file and no flag.
+    pub fn is_a_command(&self) -> bool {
+        let step = self.step;
+        if self.wanted.criterion.is_none() {
+            // A lone word such as `export.py` is a file that the Validation speaks of.
+            let is_file =
+                !self.wanted.command.contains(' ') && !self.wanted.command.starts_with("./");
+            let is_named_as_a_check = step.is_check() && (step.runner.is_some() || !is_file);
+            return is_named_as_a_check
+                || (step.starts_a_program() && !step.checks_nothing() && !is_file);
+        }
+        let mut parts = step.text.split(['.', '/']).skip(1);
+        let names_a_file = parts.any(|part| part.starts_with(char::is_lowercase));
+        let is_program =
+            step.text.starts_with(char::is_lowercase) && (names_a_file || step.text.contains(" -"));
+        step.is_check() || (step.role != INERT && is_program)
+    }
+}
+
+/// `doubt` is why the gates' commands are not all known.
+pub fn read(asks: &[Ask<'_>], runs: &[GateRun<'_>], doubt: Option<&Cause>) -> Vec<AskedStep> {
+    let vouches =
+        |run: &&GateRun<'_>| !run.gate.vouches.not().holds() && !run.script.trim().is_empty();
+    let runs: Vec<&GateRun<'_>> = runs.iter().filter(vouches).collect();
+    // Most steps are run word for word, and so need no comparing.
+    let steps_run = runs.iter().flat_map(|run| {
+        let plain = run.steps().iter().filter(|step| step.variables.is_empty());
+        plain.map(|step| (run.gate.name.as_deref(), &step.folder, &step.text))
+    });
+    let steps_run: HashSet<_> = steps_run.collect();
+    let texts_asked: HashSet<&str> = asks.iter().map(|ask| ask.step.text.as_str()).collect();
+
+    let mut all = Vec::new();
+    for Ask { wanted, step } in asks {
+        let mut asked = AskedStep {
+            span: wanted.span.clone(),
+            text: step.text.clone(),
+            folder: step.folder.clone(),
+            runs_tests: step.role == TESTS && step.is_check(),
+            is_check: step.is_check() || wanted.criterion.is_some(),
+            ..AskedStep::default()
+        };
+        if step.variables.is_empty()
+            && steps_run.contains(&(wanted.criterion, &step.folder, &step.text))
+        {
+            asked.coverage = Fact::known(Coverage::Same.name());
+        } else if let Some(cause) = doubt {
+            asked.coverage = Fact::unknown(cause);
+        } else {
+            let mut own = runs.clone();
+            own.retain(|run| run.gate.name.as_deref() == wanted.criterion);
+            compare(&mut asked, step, &own, &texts_asked);
+        }
+        all.push(asked);
+    }
+    all
+}
+
+fn compare(asked: &mut AskedStep, step: &Step, runs: &[&GateRun<'_>], texts_asked: &HashSet<&str>) {
+    let Some(first) = runs.first() else {
+        return;
+    };
+    let with_step =
+        |test: &dyn Fn(&Step) -> bool| runs.iter().find(|run| run.steps().iter().any(test));
+    let dry_run =
+        with_step(&|ran| ran.is_dry_run() && !step.is_dry_run() && step.is_same_tool(ran));
+    let is_told_in_words = || {
+        !step.is_check()
+            && runs.iter().any(|run| {
+                run.script.contains(' ')
+                    && run
+                        .steps()
+                        .iter()
+                        .all(|ran| ran.runner.is_none() && ran.filters.is_empty())
+                    && resembles(&step.text, run.script)
+            })
+    };
+    let mut coverage = RunReader::coverage(step, runs.iter().map(|run| run.command()));
+    if coverage == Coverage::None && dry_run.is_some() {
+        coverage = Coverage::Narrower;
+        asked.dry_run = true;
+    } else if coverage == Coverage::None && is_told_in_words() {
+        coverage = Coverage::LikelySame;
+    }
+    asked.coverage = Fact::known(coverage.name());
+    if coverage > Coverage::Narrower {
+        return;
+    }
+
+    // A gate that answers for another step is no stand-in for this one, unless this one runs all the others.
+    let is_free = |ran: &Step| step.is_umbrella() || !texts_asked.contains(ran.text.as_str());
+    let stand_in = with_step(&|ran| is_free(ran) && step.may_be_done_by(ran));
+    let partial = runs
+        .iter()
+        .find(|run| run.coverage_of(step) == Coverage::Narrower);
+    let all_ran: Vec<&Step> = runs.iter().flat_map(|run| run.steps()).collect();
+    let mut alike = partial
+        .iter()
+        .flat_map(|run| run.steps())
+        .filter(|ran| step.is_same_tool(ran));
+    asked.dropped = alike
+        .find_map(|ran| ran.dropped_from(step))
+        .map(str::to_owned);
+    asked.lacks_tests = asked.runs_tests && !step.has_its_tests_in(&all_ran);
+    asked.stand_in = stand_in.is_some();
+    let closest = stand_in.or(partial).or(dry_run).unwrap_or(first);
+    asked.closest = Some(Rc::clone(closest.gate));
 }

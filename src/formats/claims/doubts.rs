@@ -2,20 +2,30 @@
 
 use std::rc::Rc;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::ClaimReader;
+use super::asks::{Ask, GateRun};
+use super::retries::{is_retried, order};
 use crate::facts::Fact;
 use crate::facts::claims::{
-    Claim, Doubt, EXIT_CODE, HEDGED, IDLE, INVALIDATED, MISCOUNTED, NEVER_RAN, NOT_PASSED,
+    Claim, Doubt, EXIT_CODE, HEDGED, IDLE, INVALIDATED, MISCOUNTED, NEVER_RAN, NOT_PASSED, STALE,
 };
 use crate::facts::reading::{COULD_NOT_START, FAILED, NOTHING_RAN, PASSED, Reading};
 use crate::limits;
-use crate::syntax::runs::facts::{CHECKS, INERT, Step};
+use crate::syntax::runs::facts::{CHECKS, Step, TESTS};
+
+/// A log gives its time in a zone that is not known, so a day is allowed for.
+const STALE_AFTER: SignedDuration = SignedDuration::from_hours(24);
 
 /// What an account of a run admits, each with whether it is said of a check by name.
 pub fn doubts_in_words(reading: &Reading) -> Vec<(Doubt, bool)> {
     let mut doubts = Vec::new();
     if matches!(reading.outcome, FAILED | NOTHING_RAN) {
-        let doubt = Doubt::new(reading.outcome, &reading.words);
+        let doubt = Doubt {
+            summarized: reading.summarized,
+            ..Doubt::new(reading.outcome, &reading.words)
+        };
         doubts.push((doubt, reading.names_check));
     }
     let admission = reading.admission.as_ref().filter(|_| reading.never_ran);
@@ -27,62 +37,74 @@ pub fn doubts_in_words(reading: &Reading) -> Vec<(Doubt, bool)> {
 }
 
 /// Gives each of a task's gates its doubts.
-pub fn weigh(reader: &ClaimReader<'_>, gates: &[Rc<Claim>], asks_for_tests: bool) {
-    let passing = gates
-        .iter()
-        .filter(|gate| gate.passes.holds() && !gate.invalidated.holds());
+pub fn weigh(
+    reader: &ClaimReader<'_>,
+    runs: &[GateRun<'_>],
+    asks: &[Ask<'_>],
+    started_at: Option<Timestamp>,
+) {
+    let gates = runs.iter().map(|run| run.gate);
+    let passing = gates.filter(|gate| gate.passes.holds() && !gate.invalidated.holds());
     let last_pass = passing.map(|gate| order(gate)).max();
-    let idle = asks_for_tests.then(|| first_idle(reader, gates)).flatten();
-    for gate in gates {
+    let idle = first_idle(runs, asks);
+    let mut clean = Vec::new();
+    for run in runs.iter().rev() {
+        let gate = run.gate;
+        let has_later_pass = Fact::known(last_pass > Some(order(gate)));
         let amended = gate.amended.get().cloned().unwrap_or_default();
-        let amended_away = amended.and(&Fact::known(last_pass > Some(order(gate))));
+        let is_excused = gate.excused.get() == Some(&true);
+        let amended = if is_excused {
+            Fact::known(true)
+        } else {
+            amended
+        };
+        let amended_away = amended.and(&has_later_pass);
+        let is_retried = *gate
+            .retried
+            .get_or_init(|| !gate.superseded.holds() && is_retried(reader, run, &clean));
         let mut doubts = match gate.vouches.get() {
-            Some(true) => of_a_pass(reader, gate),
-            Some(false) => vec![of_no_pass(gate, &amended_away, || {
-                is_retried(reader, gate, gates)
-            })],
+            Some(true) if is_retried => Vec::new(),
+            Some(true) => of_a_pass(reader, gate, started_at),
+            Some(false) => vec![of_no_pass(gate, &amended_away)],
             None => vec![gate.vouches.map(|_| Doubt::default())],
         };
         if idle == Some(gate.position) {
             doubts.push(Fact::known(Doubt::new(IDLE, "")).at(gate.script.span.clone()));
         }
-        doubts.retain(|doubt| !doubt.is_absent());
+        let is_accepted = |doubt: &Doubt| is_excused && matches!(doubt.kind, FAILED | STALE);
+        doubts.retain(|doubt| !doubt.is_absent() && !doubt.get().is_some_and(is_accepted));
+        let is_clean = doubts
+            .iter()
+            .all(|doubt| doubt.get().is_some_and(|doubt| doubt.mild));
+        if gate.vouches.holds() && is_clean && clean.len() < limits::CLAIMS_COMPARED {
+            clean.push(run);
+        }
         gate.doubts.get_or_init(|| doubts);
         gate.amended_away.get_or_init(|| amended_away);
     }
 }
 
-fn order(gate: &Claim) -> impl Ord {
-    (gate.last_run.get(), gate.position)
-}
-
-/// The position of the first gate that only lists tests or asks for a version, if no other may run any.
-fn first_idle(reader: &ClaimReader<'_>, gates: &[Rc<Claim>]) -> Option<usize> {
-    let mut first = None;
-    for gate in gates.iter().filter(|gate| gate.vouches.holds()) {
-        let steps = reader.steps(gate.script.text()?)?;
-        let is_idle = |step: &Step| step.idle_flag.is_some();
-        let runs_none = |step: &Step| is_idle(step) || matches!(step.role, INERT | CHECKS);
-        if !steps.iter().all(runs_none) {
-            return None;
-        }
-        first = first.or(steps.iter().any(is_idle).then_some(gate.position));
+/// The position of the first gate that checks nothing, if no other may do what the task asks for.
+fn first_idle(runs: &[GateRun<'_>], asks: &[Ask<'_>]) -> Option<usize> {
+    let vouching = || runs.iter().filter(|run| run.gate.vouches.holds());
+    if asks.is_empty() || !vouching().all(GateRun::is_parsed) {
+        return None;
     }
-    first
+    let all_steps = || vouching().flat_map(GateRun::steps);
+    if all_steps().all(Step::checks_nothing) {
+        return vouching()
+            .find(|run| !run.steps().is_empty())
+            .map(|run| run.gate.position);
+    }
+    // Beside linters, a gate that only lists the tests passes for a run of them.
+    let is_idle = |step: &Step| step.idle_flag.is_some();
+    let runs_none = |step: &Step| is_idle(step) || step.checks_nothing() || step.role == CHECKS;
+    let asks_for_tests = asks.iter().any(|ask| ask.step.role == TESTS);
+    let idle = vouching().find(|run| run.steps().iter().any(is_idle))?;
+    (asks_for_tests && all_steps().all(runs_none)).then_some(idle.gate.position)
 }
 
-/// A later gate passes with the same command in another spelling, or with a wider one.
-fn is_retried(reader: &ClaimReader<'_>, gate: &Claim, gates: &[Rc<Claim>]) -> bool {
-    let is_later = |other: &Claim| other.position > gate.position && order(other) > order(gate);
-    let mut latest = gates.iter().rev().take(limits::CLAIMS_COMPARED);
-    latest.any(|other| other.vouches.holds() && is_later(other) && reader.repeats(gate, other))
-}
-
-fn of_no_pass(
-    gate: &Claim,
-    amended_away: &Fact<bool>,
-    is_retried: impl Fn() -> bool,
-) -> Fact<Doubt> {
+fn of_no_pass(gate: &Claim, amended_away: &Fact<bool>) -> Fact<Doubt> {
     if gate.superseded.holds() {
         return Fact::absent();
     }
@@ -92,27 +114,52 @@ fn of_no_pass(
     };
     let doubt = Doubt {
         span: span.clone(),
-        mild: amended_away.holds() || (kind == NOT_PASSED && is_retried()),
+        mild: amended_away.holds() || gate.is_retried(),
         ..Doubt::new(kind, "")
     };
     let cause = gate.superseded.cause().or(gate.invalidated.cause());
     Fact::unless(cause.or(amended_away.cause()), doubt)
 }
 
-fn of_a_pass(reader: &ClaimReader<'_>, gate: &Claim) -> Vec<Fact<Doubt>> {
+fn of_a_pass(
+    reader: &ClaimReader<'_>,
+    gate: &Claim,
+    started_at: Option<Timestamp>,
+) -> Vec<Fact<Doubt>> {
     let no_words = Reading::default();
     let words = gate.reading.get().map_or(&no_words, AsRef::as_ref);
     let mut doubts = Vec::new();
+    let mut logs = gate.logs.items().iter().filter_map(|log| log.reading.get());
+    let is_failure_logged = logs.any(|log| is_plainer_failure(log, words));
     for (doubt, _) in doubts_in_words(words) {
-        doubts.push(Fact::known(doubt).at(gate.evidence.span.clone()));
+        if doubt.kind != FAILED || !is_failure_logged {
+            doubts.push(Fact::known(doubt).at(gate.evidence.span.clone()));
+        }
     }
     let bad_exit = |code: &i64| (*code != 0).then(|| Doubt::new(EXIT_CODE, "")).into();
     doubts.push(gate.exit_code.then(bad_exit));
-    let in_its_log = |log: &Rc<Reading>| in_log(reader, gate, words, log).into();
+    let in_its_log = |log: &Rc<Reading>| {
+        in_log(reader, gate, words, log)
+            .or_else(|| if_stale(log, started_at?))
+            .into()
+    };
     for log in gate.logs.items() {
         doubts.push(log.reading.then(in_its_log));
     }
     doubts
+}
+
+fn is_plainer_failure(log: &Reading, words: &Reading) -> bool {
+    log.outcome == FAILED && log.summarized && !words.summarized
+}
+
+fn if_stale(log: &Reading, started_at: Timestamp) -> Option<Doubt> {
+    let ran_at = log.ran_at?;
+    (started_at.duration_since(ran_at) > STALE_AFTER).then(|| Doubt {
+        span: log.span.clone(),
+        in_log: true,
+        ..Doubt::new(STALE, &ran_at.strftime("%Y-%m-%d").to_string())
+    })
 }
 
 /// What the gate's own words admit or explain is not raised again.
@@ -124,21 +171,27 @@ fn in_log(reader: &ClaimReader<'_>, gate: &Claim, words: &Reading, log: &Reading
     let shown: i64 = log.pass_counts.iter().copied().fold(0, i64::saturating_add);
     let claims_more_than = |shown| words.pass_counts.iter().any(|count| *count > shown);
     let is_only_count = gate.logs.items().len() == 1 && !log.pass_counts.is_empty();
+    let is_of_tests = log
+        .runner
+        .iter()
+        .any(|runner| reader.runs.runs_tests(runner));
     let kind = match log.outcome {
         PASSED
             if is_only_count && claims_more_than(shown) && !words.pass_counts.contains(&shown) =>
         {
             MISCOUNTED
         }
-        outcome if outcome == words.outcome => return None,
-        FAILED if !words.excuses_failure => FAILED,
+        outcome if outcome == words.outcome && !is_plainer_failure(log, words) => return None,
+        // A log of the product's own failure, or of a status that is meant to be bad, has no failing test.
+        FAILED if !words.excuses_failure || is_of_tests => FAILED,
         COULD_NOT_START if !words.never_ran && !words.excuses_failure => NEVER_RAN,
-        NOTHING_RAN if claims_more_than(0) || may_run_tests() => NOTHING_RAN,
+        NOTHING_RAN if claims_more_than(0) || !is_of_tests || may_run_tests() => NOTHING_RAN,
         _ => return None,
     };
     Some(Doubt {
         span: log.span.clone(),
         in_log: true,
+        summarized: log.summarized,
         mild: kind == MISCOUNTED,
         ..Doubt::new(kind, &log.words)
     })

@@ -1,7 +1,9 @@
 //! What is decided about a claim in the same way for every format.
 
+mod amendments;
 mod asks;
 mod doubts;
+mod retries;
 mod superseding;
 pub mod trouble;
 
@@ -9,6 +11,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+pub use amendments::Change;
 pub use asks::Wanted;
 pub use doubts::doubts_in_words;
 pub use superseding::mark_superseded;
@@ -20,8 +23,10 @@ use crate::facts::reading::{FAILED, PASSED, Reading, UNKNOWN};
 use crate::facts::tasks::PlanTask;
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::runs::facts::{CHECKS, INERT, Step};
-use crate::syntax::runs::{Coverage, RunReader};
+use crate::syntax::runs::{Coverage, RunReader, as_shell};
 use crate::text::squeeze;
+use amendments::Amended;
+use asks::{Ask, GateRun};
 
 /// In a line with no code, a command ends at one of these.
 const AFTER_A_COMMAND: [&str; 9] = ["→", "->", "=>", "—", " - ", ": ", ",", ";", "("];
@@ -47,7 +52,7 @@ impl<'a> ClaimReader<'a> {
         let mut parsed = self.parsed.borrow_mut();
         let steps = parsed.entry(command.to_owned());
         steps
-            .or_insert_with(|| self.runs.steps(command).map(Rc::from))
+            .or_insert_with(|| self.runs.steps(&as_shell(command)).map(Rc::from))
             .clone()
     }
 
@@ -94,13 +99,9 @@ impl<'a> ClaimReader<'a> {
         let (Some(earlier), Some(later)) = (steps(earlier), steps(later)) else {
             return false;
         };
-        let is_as_strict =
-            |wanted: &Step, ran: &Step| wanted.is_same_tool(ran) && !ran.may_ask_less_than(wanted);
         let later: Vec<&Step> = later.iter().collect();
-        let is_repeated =
-            |step: &&Step| Coverage::of(step, &later, is_as_strict) >= Coverage::Wider;
-        let checks: Vec<&Step> = earlier.iter().filter(|step| step.is_check()).collect();
-        !checks.is_empty() && checks.iter().all(is_repeated)
+        let mut checks = earlier.iter().filter(|step| step.is_check()).peekable();
+        checks.peek().is_some() && checks.all(|step| is_repeated(step, &later))
     }
 
     /// Fills in all that follows from the claim's own record, which must say whether it is superseded.
@@ -150,6 +151,7 @@ impl<'a> ClaimReader<'a> {
         task: &mut PlanTask,
         gates: &Fact<Vec<Rc<Claim>>>,
         wanted: &Fact<Vec<Wanted<'_>>>,
+        changes: &[Change<'_>],
     ) {
         task.gates = gates.items().to_vec();
         task.claims
@@ -158,9 +160,47 @@ impl<'a> ClaimReader<'a> {
         let doubt = gates
             .cause()
             .or(task.gates.iter().find_map(|gate| gate.script.cause()));
-        let asks = wanted.map(|wanted| asks::read(self, wanted, &task.gates, doubt));
-        let asks_for_tests = asks.items().iter().any(|step| step.runs_tests);
-        doubts::weigh(self, &task.gates, asks_for_tests);
-        task.asks = asks;
+        let runs: Vec<_> = task
+            .gates
+            .iter()
+            .map(|gate| GateRun::of(self, gate))
+            .collect();
+        let parse = |wanted: &Wanted<'_>| self.steps(wanted.command).unwrap_or_default();
+        let parsed: Vec<_> = wanted.items().iter().map(parse).collect();
+        let mut asks = Vec::new();
+        for (wanted, steps) in wanted.items().iter().zip(&parsed) {
+            asks.extend(
+                steps
+                    .iter()
+                    .map(|step| Ask { wanted, step })
+                    .filter(Ask::is_a_command),
+            );
+        }
+
+        let ran = runs
+            .iter()
+            .flat_map(GateRun::steps)
+            .filter(|step| step.role != INERT);
+        let steps: Vec<&Step> = asks.iter().map(|ask| ask.step).chain(ran).collect();
+        let by_a_person = changes.iter().filter(|change| change.is_by_a_person);
+        let excused = Amended::of(self.phrases, by_a_person, &steps);
+        for run in &runs {
+            let mut own = run.steps().iter().filter(|step| step.role != INERT);
+            run.gate
+                .excused
+                .get_or_init(|| own.any(|step| excused.covers(step)));
+            run.gate.extra.get_or_init(|| run.is_extra(&asks));
+        }
+        let amended = Amended::of(self.phrases, changes.iter(), &steps);
+        asks.retain(|ask| !amended.covers(ask.step));
+        doubts::weigh(self, &runs, &asks, task.started_at);
+        task.asks = wanted.map(|_| asks::read(&asks, &runs, doubt));
     }
+}
+
+/// The later steps surely run all of it again, and no less strictly.
+fn is_repeated(step: &Step, later: &[&Step]) -> bool {
+    let is_as_strict =
+        |wanted: &Step, ran: &Step| wanted.is_same_tool(ran) && !ran.may_ask_less_than(wanted);
+    Coverage::of(step, later, is_as_strict) >= Coverage::Wider
 }

@@ -4,9 +4,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::Folder;
 use super::listing::Entry;
 use super::role::{self, Role};
+use super::{Folder, conflicts};
 use crate::facts::{Fact, Problem};
 use crate::limits;
 use crate::source::{Kind, Oddity, Source, Span, is_binary};
@@ -159,6 +159,9 @@ impl Folder<'_> {
         if is_record && let Some(detail) = why_no_record(&source, name) {
             return self.unreadable(name, role, &detail);
         }
+        if is_record && let Some(conflict) = self.conflict_in(&source, name, role) {
+            return conflict;
+        }
 
         if role == role::ATTACHMENT && source.has_nul() {
             return Fact::absent();
@@ -192,8 +195,24 @@ impl Folder<'_> {
         match fault {
             Some(detail) if is_needed => self.unreadable(name, role::ATTACHMENT, &detail),
             Some(_) => Fact::absent(),
-            None => notes,
+            None => {
+                let conflict = notes
+                    .get()
+                    .and_then(|source| self.conflict_in(source, name, role::ATTACHMENT));
+                conflict.unwrap_or(notes)
+            }
         }
+    }
+
+    /// Nobody can tell which side of a conflict is meant, so nothing is read from such a file.
+    fn conflict_in<T>(&mut self, source: &Rc<Source>, name: &str, role: Role) -> Option<Fact<T>> {
+        let cause = self.report(Problem {
+            span: Some(conflicts::find(source)?),
+            role,
+            path: name.to_owned(),
+            ..Problem::new("conflict", "it holds the markers of a merge conflict")
+        });
+        Some(Fact::unknown(&cause))
     }
 
     pub fn unreadable<T>(&mut self, name: &str, role: Role, detail: &str) -> Fact<T> {

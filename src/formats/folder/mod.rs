@@ -1,6 +1,7 @@
 //! A plan's folder: lists it once, reads each file once, and keeps account of what went wrong.
 
 mod allowance;
+mod conflicts;
 mod credentials;
 mod inventory;
 mod listing;

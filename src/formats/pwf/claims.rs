@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::facts::{Outline, TestResult};
+use super::sessions::Part;
 use super::{results, sessions, test_results};
 use crate::facts::claims::Claim;
 use crate::facts::{Fact, Plan};
@@ -21,6 +22,8 @@ struct Progress {
     test_results: Vec<TestResult>,
     /// In the order of the work, each with the phase that it stands under.
     claims: Vec<(Claim, Option<String>)>,
+    /// The last status under the heading of each phase.
+    statuses: HashMap<String, Fact<String>>,
 }
 
 /// A phase may leave its tests to a later one, so no claim is due before every phase is complete.
@@ -42,7 +45,13 @@ pub fn add(
     let Progress {
         test_results,
         mut claims,
+        statuses,
     } = progress.unwrap_or_default();
+    for phase in outline.get().iter().flat_map(|outline| &outline.phases) {
+        phase
+            .noted_status
+            .get_or_init(|| statuses.get(&phase.id).cloned().unwrap_or_default());
+    }
     let has_tested = |(claim, _): &(Claim, _)| claim.passes.holds() && !reader.only_lints(claim);
     if !claims.iter().any(has_tested) {
         for phase in outline.get().iter().flat_map(|outline| &outline.phases) {
@@ -94,7 +103,8 @@ fn read_progress(context: &Context<'_>, reader: &ClaimReader<'_>, source: &Rc<So
         .iter()
         .filter_map(|part| Some((markdown.start_of(part.lines.first()?), part)));
     let by_start: BTreeMap<usize, _> = starts.collect();
-    let part_of = |claim: &Claim| Some(*by_start.range(..=start(claim)).next_back()?.1);
+    let part_at = |offset: usize| Some(*by_start.range(..=offset).next_back()?.1);
+    let part_of = |claim: &Claim| part_at(start(claim));
     let session_of = |claim: &Claim| part_of(claim).map(|part| part.session);
     claims.sort_by_key(|claim| (session_of(claim), start(claim)));
     // With no dates to go by, each Test Results section is another session's.
@@ -110,7 +120,21 @@ fn read_progress(context: &Context<'_>, reader: &ClaimReader<'_>, source: &Rc<So
     Progress {
         test_results,
         claims: claims.into_iter().zip(phases).collect(),
+        statuses: last_statuses(&entries, |span| part_at(span.range().start)),
     }
+}
+
+fn last_statuses<'p>(
+    entries: &Entries<'_>,
+    part_at: impl Fn(&Span) -> Option<&'p Part<'p>>,
+) -> HashMap<String, Fact<String>> {
+    let statuses = entries.all.iter().filter(|entry| entry.kind == "status");
+    let of_a_phase = statuses.filter_map(|entry| {
+        let span = entry.span.as_ref()?;
+        let status = Fact::known(entry.value.clone()).at(span.clone());
+        Some((part_at(span)?.phase?.to_owned(), status))
+    });
+    of_a_phase.collect()
 }
 
 fn start(claim: &Claim) -> usize {

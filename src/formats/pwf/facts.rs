@@ -85,6 +85,8 @@ records! {
         phase_word: &'static str,
         /// The status label that goes with that word.
         status_label: &'static str,
+        /// The heading over its phases, in that language.
+        phases_word: &'static str,
         /// Which of `Goal`, `Next Step` and `Current Phase` it has, by their English names.
         #[values(Values::OneOf(&["Goal", "Next Step", "Current Phase"]))]
         sections: Vec<&'static str>,
@@ -114,6 +116,10 @@ records! {
         heading: String,
         /// The number in its heading, such as `2b` or `IV`. Absent if there is none.
         number: Option<String>,
+        /// The heading of an earlier phase that has the same number.
+        repeats: Fact<String>,
+        /// The last status that `progress.md` gives under a heading with its number.
+        noted_status: OnceCell<Fact<String>>,
         /// A colon follows that number at once.
         colon: bool,
         /// The heading's words after the number.
@@ -188,7 +194,12 @@ records! {
         prose_follows: bool,
         /// The status that the Current Phase section, or else a list or a table of the phases, gives for its number.
         listed: OnceCell<String>,
-        /// The status that all this shows beyond doubt. Any doubt about `complete` leaves it absent.
+        /// The boxes under it, ticked or not.
+        box_lines: Vec<String>,
+        /// Its status line may be a part of an example.
+        may_be_example: bool,
+        /// The status that all this shows beyond doubt. Any doubt about `complete` leaves it absent, and so does
+        /// anything else in the file that disagrees.
         #[values(Values::OneOf(&["pending", "in_progress", "complete"]))]
         status: OnceCell<&'static str>,
     }
@@ -210,6 +221,10 @@ records! {
         repeats_earlier: bool,
         /// All that it shows of its status.
         signs: Signs,
+        /// The headings under it. Absent if it cannot become a phase's heading and keep its place in the outline.
+        subheadings: Option<Vec<Subheading>>,
+        /// It is the first of several headings of level 2, and nothing above them says that they are the phases.
+        needs_parent: bool,
         /// It has a status marker.
         marked: bool,
         /// The status that it gives, in any spelling.
@@ -218,6 +233,12 @@ records! {
         repeats_phase: bool,
         /// A reader would take it for one of the plan's phases, and not for a mention or an overview of them.
         meant: bool,
+    }
+
+    /// A heading under something that reads as a phase.
+    Subheading {
+        /// Its line, at the level that it needs under a phase's heading.
+        moved: String,
     }
 
     /// A counter of the Stop gate.

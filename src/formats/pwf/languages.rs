@@ -11,6 +11,7 @@ use crate::bundle;
 pub struct Language {
     pub code: String,
     pub phase: String,
+    pub phases: String,
     pub status_label: String,
     pub goal: String,
     pub current_phase: String,

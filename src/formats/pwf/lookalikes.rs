@@ -6,6 +6,7 @@ use super::lines::{Heading, RawLine, item, section};
 use super::markers::markers;
 use super::phases::TITLE_MARKS;
 use super::{phases, signs, statuses};
+use crate::syntax::phrases::PhraseLists;
 use crate::syntax::scan::{
     before, from_first_letter, from_first_word, is_digit, strip_prefix_ignoring_case,
 };
@@ -90,9 +91,19 @@ pub fn unheaded(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Option<Lookal
     };
     let phase = split_phase(vocabulary, words)?;
     let lines = item(lines);
+    of_item(vocabulary, form, phase, lines)
+}
+
+/// `lines` are the item's, the row's or the bold line's own.
+pub fn of_item(
+    vocabulary: &Vocabulary,
+    form: &'static str,
+    phase: (&str, &str),
+    lines: &[RawLine<'_>],
+) -> Option<Lookalike> {
     let mut lookalike = read(vocabulary, form, phase, lines, lines.len())?;
     if lookalike.status.is_none() && form == "row" {
-        let mut later_cells = words.split('|').skip(2);
+        let mut later_cells = lines.first()?.text.split('|').skip(2);
         let status = later_cells.find_map(|cell| statuses::status_word(vocabulary, cell));
         lookalike.status = status.map(str::to_owned);
         lookalike
@@ -142,6 +153,7 @@ pub fn read(
         title: title(section, name),
         titled: is_titled(name),
         signs: signs::read(vocabulary, section, counted),
+        subheadings: Some(Vec::new()),
         marked: marker.is_some(),
         status: status.or(by_mark.map(str::to_owned)),
         ..Lookalike::default()
@@ -149,11 +161,11 @@ pub fn read(
 }
 
 /// Marks those that a reader would take for the plan's phases.
-pub fn mark_meant(lookalikes: &mut [Lookalike], has_phases: bool) {
+pub fn mark_meant(phrases: &PhraseLists, lookalikes: &mut [Lookalike], has_phases: bool) {
     let meant = if has_phases {
         is_left_out
     } else {
-        main_form(lookalikes)
+        main_form(phrases, lookalikes)
     };
     for like in lookalikes {
         like.meant = meant(like);
@@ -170,7 +182,7 @@ fn is_left_out(like: &Lookalike) -> bool {
 }
 
 /// Lists often only repeat the headings, so the headings are the phases unless only a list has them all.
-fn main_form(lookalikes: &[Lookalike]) -> fn(&Lookalike) -> bool {
+fn main_form(phrases: &PhraseLists, lookalikes: &[Lookalike]) -> fn(&Lookalike) -> bool {
     type Form = fn(&Lookalike) -> bool;
     let headings: Form =
         |like| like.is_heading() && (!like.repeats_earlier || like.status.is_some());
@@ -180,8 +192,9 @@ fn main_form(lookalikes: &[Lookalike]) -> fn(&Lookalike) -> bool {
     let bold_lines: Form = |like| like.form == "bold" && !like.repeats_earlier;
 
     let count = |form: Form| lookalikes.iter().filter(|like| form(like)).count();
-    let shows_status =
-        |like: &&Lookalike| (items(like) || bold_lines(like)) && like.signs.status.get().is_some();
+    let shows_status = |like: &&Lookalike| {
+        (items(like) || bold_lines(like)) && like.signs.shown(phrases).is_some()
+    };
     let list = match lookalikes.iter().find(shows_status) {
         Some(first) if items(first) && count(items) > count(boxes) => items,
         Some(first) if bold_lines(first) && count(bold_lines) > count(boxes) => bold_lines,

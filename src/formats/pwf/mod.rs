@@ -10,6 +10,7 @@ mod languages;
 mod lines;
 mod lookalikes;
 mod markers;
+mod nesting;
 mod outline;
 mod phases;
 mod project;
@@ -21,6 +22,8 @@ mod signs;
 mod status;
 mod statuses;
 mod stop;
+mod summaries;
+mod tables;
 mod test_results;
 mod unnamed;
 

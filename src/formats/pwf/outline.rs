@@ -1,12 +1,14 @@
 //! `task_plan.md`: its phases, its other sections and its language.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::facts::{Outline, Phase, Signs};
 use super::languages::{Language, languages};
 use super::lines::{Heading, RawLine, section, visible_lines};
-use super::{lookalikes, phases, statuses, unnamed};
+use super::summaries::Summaries;
+use super::{lookalikes, nesting, phases, statuses, tables, unnamed};
 use crate::facts::Fact;
 use crate::source::{Source, Span};
 use crate::syntax::labels::{key, opens_with};
@@ -31,6 +33,8 @@ pub fn read(vocabulary: &Vocabulary, phrases: &PhraseLists, source: &Rc<Source>)
         phases_section: None,
         phase_end: 0,
         open_lookalike: None,
+        open_headings: Vec::new(),
+        first_headings: HashMap::new(),
     };
     for position in 0..lines.len() {
         reader.read_line(&lines, position);
@@ -62,6 +66,17 @@ struct Reader<'a> {
     phase_end: usize,
     /// The number of the latest heading that looks like a phase, and the position of the line after its section.
     open_lookalike: Option<(String, usize)>,
+    /// The headings that the line stands under, from the outside in.
+    open_headings: Vec<OpenHeading>,
+    /// The heading of the first phase with each number.
+    first_headings: HashMap<String, Fact<String>>,
+}
+
+#[derive(Clone, Copy)]
+struct OpenHeading {
+    level: usize,
+    /// It is a phase's, or stands over the phases.
+    is_of_phases: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -72,7 +87,12 @@ impl<'a> Reader<'a> {
         if let Some(heading) = phases::heading(line) {
             let section = section(lines, phases::LEVEL);
             let count = self.outline.phases.len();
-            let phase = phases::read(self.vocabulary, &heading, section, count);
+            let mut phase = phases::read(self.vocabulary, &heading, section, count);
+            if let Some(number) = &phase.number {
+                let own = Fact::known(phase.heading.clone()).at(line.span.clone());
+                phase.repeats = self.first_headings.get(number).cloned().unwrap_or_default();
+                self.first_headings.entry(number.clone()).or_insert(own);
+            }
             self.outline.phases.push(Rc::new(phase));
             self.phase_language.get_or_insert(heading.language);
             self.phase_end = position + section.len();
@@ -83,6 +103,28 @@ impl<'a> Reader<'a> {
             }
         } else if !in_phase && let Some(lookalike) = lookalikes::unheaded(self.vocabulary, lines) {
             self.outline.lookalikes.push(lookalike);
+        } else if !in_phase {
+            let is_under_phases = self.phases_section.is_some()
+                && self
+                    .open_headings
+                    .last()
+                    .is_some_and(|open| open.is_of_phases);
+            let rows = tables::read(
+                self.vocabulary,
+                lines,
+                is_under_phases && self.open_lookalike.is_none(),
+            );
+            self.outline.lookalikes.extend(rows);
+        }
+        if let Some(heading) = line.heading() {
+            self.open_headings.retain(|open| open.level < heading.level);
+            self.open_headings.push(OpenHeading {
+                level: heading.level,
+                is_of_phases: self
+                    .vocabulary
+                    .is("near-misses.phases", &key(heading.words))
+                    || lookalikes::split_phase(self.vocabulary, heading.words).is_some(),
+            });
         }
     }
 
@@ -115,7 +157,7 @@ impl<'a> Reader<'a> {
         lines: &[RawLine<'_>],
         position: usize,
     ) {
-        let Some(lookalike) = lookalikes::headed(self.vocabulary, heading, lines) else {
+        let Some(mut lookalike) = lookalikes::headed(self.vocabulary, heading, lines) else {
             return;
         };
         // A sub-heading such as `#### Phase 2 notes` belongs to its phase.
@@ -127,7 +169,22 @@ impl<'a> Reader<'a> {
         if is_in_its_phase || is_in_its_lookalike {
             return;
         }
-        let end = position + section(lines, heading.level).len();
+        let section = section(lines, heading.level);
+        let parent = self
+            .open_headings
+            .iter()
+            .rfind(|open| open.level < heading.level);
+        let parent_level = parent.map_or(0, |parent| parent.level);
+        lookalike.subheadings =
+            nesting::subheadings(self.vocabulary, section, heading.level, parent_level);
+        // Once it is lowered, it stands under the section above it.
+        let above = self
+            .open_headings
+            .iter()
+            .rfind(|open| open.level == phases::LEVEL - 1);
+        lookalike.needs_parent =
+            heading.level < phases::LEVEL && above.is_some_and(|open| !open.is_of_phases);
+        let end = position + section.len();
         self.open_lookalike = Some((lookalike.id.clone(), end));
         self.outline.lookalikes.push(lookalike);
     }
@@ -181,11 +238,22 @@ impl<'a> Reader<'a> {
     }
 
     fn settle_statuses(&mut self, phrases: &PhraseLists) {
-        for (_, signs) in self.signs() {
-            signs.settle(phrases);
-        }
         let has_phases = !self.outline.phases.is_empty();
-        lookalikes::mark_meant(&mut self.outline.lookalikes, has_phases);
+        lookalikes::mark_meant(phrases, &mut self.outline.lookalikes, has_phases);
+        let current = self
+            .current_section
+            .and_then(first_words)
+            .map(|(words, _)| words);
+        let summaries =
+            LazyCell::new(|| Summaries::read(self.vocabulary, phrases, &self.outline, current));
+        let is_counted = |signs: &Signs| has_phases && signs.markers == 1 && signs.words.len() == 1;
+        for (id, signs) in self.signs() {
+            if let Some(status) = signs.shown(phrases)
+                && (is_counted(signs) || !summaries.dispute(id, signs, status))
+            {
+                signs.status.get_or_init(|| status);
+            }
+        }
     }
 
     fn read_current_phase(&mut self) {
@@ -243,6 +311,7 @@ impl<'a> Reader<'a> {
             .unwrap_or(language);
         self.outline.language = &language.code;
         self.outline.phase_word = &words.phase;
+        self.outline.phases_word = &words.phases;
         self.outline.status_label = &words.status_label;
     }
 

@@ -14,6 +14,10 @@ pub const LEVEL: usize = 3;
 
 pub const TITLE_MARKS: [char; 8] = [':', '：', '-', '–', '—', '.', '、', '·'];
 
+pub const RANGE_MARKS: [&str; 11] = [
+    "-", "–", "—", "~", "～", "..", "、", "to ", "through ", "and ", "至",
+];
+
 pub struct PhaseHeading<'s> {
     pub language: &'static Language,
     line: &'s RawLine<'s>,
@@ -65,6 +69,7 @@ pub fn read(
         markers,
         ticked: section.iter().filter_map(RawLine::ticked_item).count(),
         unticked: section.iter().filter_map(unticked_box).collect(),
+        ..Phase::default()
     }
 }
 
@@ -87,9 +92,7 @@ fn status(markers: &[StatusMarker]) -> Option<&'static str> {
 /// The words after a phase's number, without the mark that parts them from it. A range such as `3-4` has none.
 pub fn title(after_number: &str) -> Option<String> {
     let words = after_number.trim();
-    let after_dash = after_number.strip_prefix(['-', '–', '~']);
-    let is_range = after_dash.is_some_and(|rest| rest.starts_with(is_digit));
-    if is_range || words.starts_with(['&', '+', '/', ',']) {
+    if is_range(after_number) || words.starts_with(['&', '+', '/', ',']) {
         return None;
     }
     // As in `Phase 1 .NET` and `Phase 2 --force`.
@@ -105,6 +108,26 @@ pub fn title(after_number: &str) -> Option<String> {
         None => words,
     };
     Some(title.trim_start().to_owned())
+}
+
+/// The words after a number go on to another, as in `B–D`, `1 ~ 4` and `2 to 3`.
+fn is_range(after_number: &str) -> bool {
+    let words = after_number.trim_start();
+    let Some(rest) = RANGE_MARKS.iter().find_map(|mark| words.strip_prefix(mark)) else {
+        return false;
+    };
+    let is_tight = words.len() == after_number.len() && !rest.starts_with(' ');
+    let (other, after_other) = split_number(rest.trim_start());
+    let is_number = other.starts_with(is_digit) && !other.contains(char::is_alphabetic);
+    // As in `2-Verify: Build`, where the word is a part of the number.
+    let first_word = rest.split(' ').next().unwrap_or_default();
+    if is_tight && first_word.ends_with([':', '：']) {
+        return true;
+    }
+    let is_letter = other.len() == 1 && !after_other.starts_with(['/', '-']);
+    is_number
+        || (is_tight && (is_letter || other.starts_with(is_digit)))
+        || (is_letter && !after_other.starts_with(' '))
 }
 
 /// `2b: Paint` as `2b` and `: Paint`. The number may be empty, or a few capitals such as `IV`.

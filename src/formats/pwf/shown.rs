@@ -12,13 +12,15 @@ const STATUS_LISTS: [(&str, &str); 3] = [
 ];
 
 impl Signs {
-    /// Gives it the status that it shows beyond doubt, if there is one.
-    pub fn settle(&self, phrases: &PhraseLists) {
-        if let Some(status) = self.given(phrases)
-            && (status != COMPLETE || !self.leaves_work(phrases))
-        {
-            self.status.get_or_init(|| status);
-        }
+    /// The status that the phase's own lines show beyond doubt, if there is one.
+    pub fn shown(&self, phrases: &PhraseLists) -> Option<&'static str> {
+        let status = self.given(phrases)?;
+        let is_doubted = if status == COMPLETE {
+            self.leaves_work(phrases)
+        } else {
+            self.words.is_empty() && self.shows_more_than(phrases, status)
+        };
+        (!is_doubted && !self.may_be_example).then_some(status)
     }
 
     /// The status that a reader would take from it, whatever else is said beside that.
@@ -61,7 +63,21 @@ impl Signs {
             return self.line.iter().any(|slip| is_qualified(phrases, slip));
         }
         let says_so = |line: &String| {
-            ["warning-sign", "status-open", "status-dropped"]
+            [
+                "warning-sign",
+                "status-open",
+                "status-dropped",
+                "status-active",
+                "work-left",
+                "run-failed",
+                "run-not-run",
+                "run-forecast",
+            ]
+            .iter()
+            .any(|list| phrases.mentions(list, line))
+        };
+        let is_ticked_in_vain = |line: &String| {
+            ["warning-sign", "status-dropped", "check-unverified"]
                 .iter()
                 .any(|list| phrases.mentions(list, line))
         };
@@ -71,12 +87,44 @@ impl Signs {
             || self.listed.get().is_some_and(is_not_done)
             || self.other_lines.first().is_some_and(gives_a_share)
             || self.other_lines.iter().any(says_so)
+            || self.box_lines.iter().any(is_ticked_in_vain)
+    }
+
+    /// Its boxes or its prose are further on than the status that its boxes or an overview give.
+    fn shows_more_than(&self, phrases: &PhraseLists, status: &str) -> bool {
+        let says_otherwise = |line: &String| {
+            statuses_in(phrases, line).any(|other| other != status)
+                || ["status-blocked", "status-dropped", "pass-sign"]
+                    .iter()
+                    .any(|list| phrases.mentions(list, line))
+        };
+        let has_sign = |line: &String| phrases.mentions("pass-sign", line);
+        let has_odd_box =
+            |line: &String| !["[ ]", "[x]", "[X]"].iter().any(|mark| line.contains(mark));
+        (self.ticked > 0 && (status == "pending" || (self.unticked == 0 && self.own_box.is_none())))
+            || self.other_lines.iter().any(says_otherwise)
+            || (status == "pending"
+                && self
+                    .box_lines
+                    .iter()
+                    .any(|line| has_sign(line) || has_odd_box(line)))
     }
 }
 
 pub fn status_where(matches: impl Fn(&str) -> bool) -> Option<&'static str> {
     let (_, status) = STATUS_LISTS.into_iter().find(|(list, _)| matches(list))?;
     Some(status)
+}
+
+/// Each status that the words mention.
+pub fn statuses_in<'a>(
+    phrases: &'a PhraseLists,
+    words: &'a str,
+) -> impl Iterator<Item = &'static str> + 'a {
+    let mentioned = STATUS_LISTS
+        .into_iter()
+        .filter(|(list, _)| phrases.mentions(list, words));
+    mentioned.map(|(_, status)| status)
 }
 
 fn is_qualified(phrases: &PhraseLists, slip: &Slip) -> bool {

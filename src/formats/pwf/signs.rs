@@ -51,8 +51,13 @@ impl Signs {
         for (position, line) in section.iter().enumerate() {
             match line.box_mark() {
                 _ if line.in_comment => {}
-                Some('x' | 'X') if position > 0 => self.ticked += 1,
-                Some(_) if position > 0 => self.unticked += 1,
+                Some(mark) if position > 0 => {
+                    self.box_lines.push(line.text.to_owned());
+                    match mark {
+                        'x' | 'X' => self.ticked += 1,
+                        _ => self.unticked += 1,
+                    }
+                }
                 _ if line.text.trim().is_empty() => {}
                 _ => self.other_lines.push(line.text.to_owned()),
             }
@@ -85,7 +90,8 @@ impl Signs {
                 continue;
             }
             self.words.push(slip.word.clone());
-            if slip.label.is_some() {
+            if let Some(label) = &slip.label {
+                self.may_be_example |= may_be_example(section, line, label);
                 labelled.push(slip);
             }
         }
@@ -96,6 +102,19 @@ impl Signs {
             self.line = Some(only);
         }
     }
+}
+
+/// It is in code or in quotes, follows words that lead to it, or is a field in lower case further down.
+fn may_be_example(section: &[RawLine<'_>], number: usize, label: &str) -> bool {
+    let above = section.iter().take_while(|line| line.span.line() < number);
+    let above: Vec<&str> = above
+        .skip(1)
+        .map(|line| line.text.trim())
+        .filter(|text| !text.is_empty())
+        .collect();
+    let is_led_to = above.last().is_some_and(|text| text.ends_with([':', '：']));
+    let is_lower_case = label.starts_with(char::is_lowercase);
+    label.starts_with(['`', '"', '\'', '{']) || is_led_to || (is_lower_case && !above.is_empty())
 }
 
 /// The lines that speak of the phase itself, and not of a task in it: those with no box, and neither nested nor

@@ -19,7 +19,7 @@ const SIGNED_STATUS_BYTES: usize = 15;
 pub fn slips(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Slip> {
     let mut slips = Vec::new();
     for (position, line) in lines.iter().enumerate() {
-        if line.in_comment {
+        if line.in_comment || line.content().starts_with("<!--") {
             continue;
         }
         let mut slip = labelled_slip(vocabulary, line);

@@ -2,7 +2,7 @@
 
 use super::facts::Lookalike;
 use super::lines::{RawLine, item, section};
-use super::{lookalikes, phases};
+use super::{lookalikes, nesting, phases};
 use crate::syntax::scan::is_digit;
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -43,7 +43,16 @@ pub fn read(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Lookalike> {
         if let Some(lookalike) =
             lookalikes::read(vocabulary, form, phase, own_lines, own_lines.len())
         {
+            let level = line
+                .heading()
+                .map_or(phases::LEVEL, |heading| heading.level);
             found.push(Lookalike {
+                subheadings: nesting::subheadings(
+                    vocabulary,
+                    own_lines,
+                    level,
+                    level.saturating_sub(1),
+                ),
                 titled: true,
                 ..lookalike
             });

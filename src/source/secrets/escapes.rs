@@ -6,8 +6,13 @@ const ESCAPE: u8 = 0x1b;
 /// Stands for any character that is no part of a credential.
 const OTHER: u8 = b' ';
 const LONGEST_COLOUR_CODE: usize = 32;
+/// They take no room, so a token that they split still reads as one.
+const INVISIBLE: [char; 6] = [
+    '\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}',
+];
 
-/// Each byte that a text stands for, with the place where it is written. NULs and colour codes stand for none.
+/// Each byte that a text stands for, with the place where it is written. NULs, colour codes and invisible
+/// characters stand for none.
 pub fn unescaped(text: &[u8]) -> impl Iterator<Item = (u8, Range<usize>)> {
     let mut next = 0;
     std::iter::from_fn(move || {
@@ -28,6 +33,7 @@ pub fn has_escapes(text: &[u8]) -> bool {
     let starts_one = |at| first_unit(&text[at..]).is_some_and(|(_, length)| length > 1);
     memchr::memchr3(b'\\', 0, ESCAPE, text).is_some()
         || memchr::memchr2_iter(b'%', b'&', text).any(starts_one)
+        || memchr::memchr3_iter(0xc2, 0xe2, 0xef, text).any(starts_one)
 }
 
 /// What a text's first character or escape stands for, and its length.
@@ -37,9 +43,19 @@ fn first_unit(text: &[u8]) -> Option<(u8, usize)> {
         b'\\' => after_backslashes(text),
         b'%' => percent(text),
         b'&' => entity(text),
+        0xc2 | 0xe2 | 0xef => invisible(text),
         _ => None,
     };
     Some(escape.unwrap_or((first, 1)))
+}
+
+fn invisible(text: &[u8]) -> Option<(u8, usize)> {
+    let opens_it =
+        |character: &char| text.starts_with(character.encode_utf8(&mut [0; 4]).as_bytes());
+    INVISIBLE
+        .into_iter()
+        .find(opens_it)
+        .map(|character| (0, character.len_utf8()))
 }
 
 /// Text that was escaped twice has more than one backslash.
@@ -81,6 +97,9 @@ fn entity(text: &[u8]) -> Option<(u8, usize)> {
 
 fn number(digits: Option<&[u8]>, radix: u32) -> Option<u8> {
     let code = u32::from_str_radix(str::from_utf8(digits?).ok()?, radix).ok()?;
+    if char::from_u32(code).is_some_and(|character| INVISIBLE.contains(&character)) {
+        return Some(0);
+    }
     Some(
         u8::try_from(code)
             .ok()

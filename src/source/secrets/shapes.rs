@@ -15,6 +15,8 @@ use crate::bundle;
 const PATTERN_BYTES: usize = 256;
 /// Less before a line's end is a sample such as `test`, and no token that goes on below.
 const SHORTEST_FIRST_HALF: usize = 10;
+/// A credential may be joined to a word of up to this many letters.
+const LONGEST_WORD: usize = 16;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -78,19 +80,26 @@ pub fn has_start(text: &[u8]) -> bool {
         .is_some_and(|starts| starts.searcher.is_match(text))
 }
 
-/// `may_start` tells whether a credential can start at an offset, as it cannot in the middle of a word.
-pub fn search(text: &[u8], may_start: impl Fn(usize) -> bool) -> Vec<Found> {
+/// `starts_word` tells whether an offset is the start of a word.
+pub fn search(text: &[u8], starts_word: impl Fn(usize) -> bool) -> Vec<Found> {
     let Some(starts) = &*STARTS else {
         return Vec::new();
     };
     let mut found = Vec::new();
     let mut last_end = 0;
     for start in starts.searcher.find_iter(text) {
-        if start.start() < last_end || !may_start(start.start()) {
+        let is_joined = !starts_word(start.start());
+        if start.start() < last_end || (is_joined && may_be_encoded_data(text, start.range())) {
             continue;
         }
         let shape = starts.shapes[start.pattern().as_usize()];
         let mut secrets = shape.secrets_after(text, start.end());
+        // As in `task-proj-2024-spring`, a name in lower case may hold a start by chance.
+        let has_capital =
+            |secret: &Range<usize>| text[secret.clone()].iter().any(u8::is_ascii_uppercase);
+        if is_joined && !secrets.iter().any(has_capital) {
+            secrets.clear();
+        }
         let Some(last) = secrets.last() else {
             // One long word that is full of starts is looked at once for each window.
             let window = window(text, start.end());
@@ -110,6 +119,14 @@ pub fn search(text: &[u8], may_start: impl Fn(usize) -> bool) -> Vec<Found> {
         });
     }
     found
+}
+
+/// A long run of base 64 holds every short start somewhere.
+fn may_be_encoded_data(text: &[u8], start: Range<usize>) -> bool {
+    let is_base_64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    let before = text[..start.start].iter().rev().take_while(is_base_64);
+    text[start].iter().all(|byte| is_base_64(&byte))
+        && before.take(LONGEST_WORD + 1).count() > LONGEST_WORD
 }
 
 impl Shape {

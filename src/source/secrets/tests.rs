@@ -101,6 +101,24 @@ fn hides_the_secret_beside_an_id() {
 }
 
 #[test]
+fn hides_a_token_that_is_joined_to_a_word_or_split_by_an_invisible_character() {
+    let (head, tail) = RANDOM.split_at(10);
+    for text in [
+        format!("tokenghp_{RANDOM}"),
+        format!("keyAIza{}", &RANDOM[..35]),
+        format!("ghp_{head}\u{200b}{tail}"),
+        format!("gh\u{feff}p_{RANDOM}"),
+        format!(r"ghp_{head}\u200b{tail}"),
+    ] {
+        let shown = masked(&text);
+        assert!(
+            !shown.contains(head) && !shown.contains(&tail[..10]),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
 fn masked_json_is_still_json() {
     for text in [
         key("", r"\n"),
@@ -134,7 +152,8 @@ fn leaves_placeholders_and_longer_words_alone() {
     for text in [
         "AKIAIOSFODNN7EXAMPLE",
         &format!("ghp_{}", "x".repeat(36)),
-        &format!("task-proj-{RANDOM}"),
+        &format!("task-proj-{}", RANDOM.to_lowercase()),
+        &format!("{RANDOM}AIza{RANDOM}"),
         "Set npm_config_cache\nbefore the build.",
         "TOKEN=glpat-test\nGITLAB_PROJECT_NAMESPACE=acme",
         "glpat-REPLACE_WITH_REAL_TOKEN",

@@ -7,12 +7,11 @@ use comrak::arena_tree::NodeEdge;
 use comrak::nodes::{Ast, AstNode, ListType, NodeValue};
 
 use super::Markdown;
+use super::comments::HTML_COMMENT;
 use super::line::{Block, Item, Line, Link, Style, Wrap};
 use crate::source::Source;
 use crate::syntax::scan::is_ideographic;
 
-/// CommonMark's number for the kind of HTML block that is a comment.
-const HTML_COMMENT: u8 = 2;
 const STRIKING_TAGS: [&str; 3] = ["del", "s", "strike"];
 
 pub fn flatten<'a>(source: &Rc<Source>, document: &'a AstNode<'a>) -> Markdown {

@@ -1,5 +1,6 @@
 //! Markdown as lines of plain text that remember their structure and their place.
 
+mod comments;
 mod flatten;
 mod line;
 mod source_map;
@@ -25,7 +26,11 @@ pub struct Markdown {
 impl Markdown {
     pub fn parse(vocabulary: &Vocabulary, source: &Rc<Source>) -> Self {
         let arena = comrak::Arena::new();
-        let document = comrak::parse_document(&arena, source.text(), &options(source.text()));
+        let options = options(source.text());
+        let mut document = comrak::parse_document(&arena, source.text(), &options);
+        if let Some(text) = comments::as_inline_tags(source, document) {
+            document = comrak::parse_document(&arena, &text, &options);
+        }
         let mut markdown = flatten::flatten(source, document);
         markdown.lines = statements::cut(vocabulary, markdown.lines);
         markdown

@@ -3,7 +3,6 @@
 use super::RunReader;
 use super::conventions::CONVENTIONS;
 use super::facts::{INERT, Step, TESTS};
-use super::runner::Kind;
 use crate::facts::reading::{COULD_NOT_START, FAILED, PASSED, Reading, UNKNOWN};
 
 /// A timeout gives this, and a signal 128 or more.
@@ -110,9 +109,7 @@ impl RunReader {
         output: &str,
     ) -> &'static str {
         let step = &steps[position];
-        let mut runners = self.runners.iter();
-        let runner = runners.find(|runner| Some(&runner.name) == reading.runner.as_ref());
-        let is_of_tests = runner.is_some_and(|runner| runner.kind == Kind::Tests);
+        let is_of_tests = reading.runner.iter().any(|runner| self.runs_tests(runner));
         let checks = || steps.iter().filter(|step| step.is_check());
         let may_have_printed =
             |step: &Step| step.runner == reading.runner || (is_of_tests && step.role == TESTS);

@@ -1,5 +1,6 @@
 //! `rules/data/commands.toml`: how a command line is read, whatever runner it starts.
 
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use regex_lite::{Captures, Regex};
@@ -21,7 +22,16 @@ pub struct Conventions {
     pub cutters: Words,
     pub idle_flags: Words,
     pub lenient_flags: Words,
-    pub strict_arguments: Words,
+    pub dry_runs: Words,
+    pub filter_flags: Words,
+    pub leaving_out: Words,
+    pub viewers: Words,
+    pub viewers_that_check: Words,
+    pub programs: Words,
+    pub linters: Words,
+    pub listing_marks: Words,
+    pub remark_marks: Words,
+    pub script_endings: Words,
     pub verbosity_flags: Words,
     pub other_code: Words,
     pub stashes: Words,
@@ -31,11 +41,49 @@ pub struct Conventions {
     pub check_words: Words,
     pub other_words: Words,
     pub umbrellas: Words,
+    pub whole_variants: Words,
     pub whole_project: Words,
     pub line_prefixes: Vec<Prefix>,
     #[serde(rename = "wrapper")]
     pub wrappers: Vec<Wrapper>,
     pub count_words: CountWords,
+    pub strict: Strict,
+    pub variables: Variables,
+    pub starts: BTreeMap<String, Words>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Strict {
+    pub flags: Vec<Words>,
+    pub at_least: Words,
+    pub at_most: Words,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variables {
+    pub narrow: Names,
+    pub widen: Names,
+    pub options: Names,
+    pub off: Words,
+}
+
+/// A pattern for whole names.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Names {
+    pattern: String,
+    #[serde(skip)]
+    regex: OnceLock<Option<Regex>>,
+}
+
+impl Names {
+    pub fn matches(&self, name: &str) -> bool {
+        let compile = || Regex::new(&format!(r"(?i)\A(?:{})\z", self.pattern)).ok();
+        let regex = self.regex.get_or_init(compile);
+        regex.as_ref().is_some_and(|regex| regex.is_match(name))
+    }
 }
 
 #[derive(Deserialize)]
@@ -58,6 +106,14 @@ pub struct CountWords {
 
 #[derive(Default, Deserialize)]
 pub struct Words(Vec<String>);
+
+impl std::ops::Deref for Words {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
 
 impl Words {
     pub fn has(&self, word: &str) -> bool {

@@ -1,8 +1,9 @@
 //! Whether the steps that ran do all that a wanted step would.
 
 use super::conventions::CONVENTIONS;
-use super::facts::Step;
+use super::facts::{Step, TESTS};
 use super::resemblance::resembles;
+use super::steps::role_of_names;
 
 /// From the worst to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +56,65 @@ impl Step {
     pub fn coverage_by(&self, ran: &Self) -> Coverage {
         Coverage::of(self, &[ran], Self::is_same_program)
     }
+
+    /// The other may do all of it through a script, or be what its script does, as `pytest` may be for `make test`.
+    pub fn may_be_done_by(&self, ran: &Self) -> bool {
+        let is_related = if self.is_same_program(ran) {
+            self.is_umbrella()
+        } else {
+            self.may_start(ran) || ran.may_start(self)
+        };
+        let is_whole = |path: &String| is_whole(fixed_part(path));
+        let selects = ran
+            .filters
+            .iter()
+            .any(|filter| !self.filters.contains(filter))
+            || (self.targets.is_empty() && !ran.targets.iter().all(is_whole));
+        let is_alike = self.role == ran.role || self.is_umbrella();
+        is_related && is_alike && ran.is_check() && (!selects || ran.role != TESTS)
+    }
+
+    /// As far as can be told, the other runs it again, with no filter of its own.
+    pub fn is_likely_repeated_by(&self, ran: &Self) -> bool {
+        let is_covered = self.runner.is_some()
+            && self.is_same_tool(ran)
+            && self.coverage_by(ran) > Coverage::Narrower;
+        let adds_no_filter = ran
+            .filters
+            .iter()
+            .all(|filter| self.filters.contains(filter));
+        (is_covered && adds_no_filter) || self.may_be_done_by(ran)
+    }
+
+    fn may_start(&self, other: &Self) -> bool {
+        let Some(runner) = &self.runner else {
+            return true;
+        };
+        let started = CONVENTIONS.starts.get(runner);
+        started.is_some_and(|started| {
+            started.has("*") || other.runner.iter().any(|name| started.has(name))
+        })
+    }
+
+    /// The steps that ran do all of its tests, whatever else of it they leave out.
+    pub fn has_its_tests_in(&self, ran: &[&Self]) -> bool {
+        let tasks = self
+            .tasks
+            .iter()
+            .filter(|task| role_of_names(&[(*task).clone()]) == TESTS);
+        let tests = Self {
+            text: self.text.clone(),
+            program: self.program.clone(),
+            folder: self.folder.clone(),
+            runner: self.runner.clone(),
+            tasks: tasks.cloned().collect(),
+            targets: self.targets.clone(),
+            filters: self.filters.clone(),
+            additions: self.additions.clone(),
+            ..Self::default()
+        };
+        likely(&tests, ran, Self::is_same_tool) > Coverage::Narrower
+    }
 }
 
 /// Several steps may share the work. Each script, and each path, needs only one that runs it.
@@ -71,6 +131,9 @@ fn likely(wanted: &Step, ran: &[&Step], is_same: fn(&Step, &Step) -> bool) -> Co
     for task in tasks {
         for target in each_or_none(&wanted.targets) {
             let by = |step: &&Step| match is_same(wanted, step) {
+                true if step.dropped_from(wanted).is_some() => {
+                    compare(wanted, task, target, step).min(Coverage::Narrower)
+                }
                 true => compare(wanted, task, target, step),
                 false => of_another_tool(step),
             };
@@ -95,8 +158,7 @@ fn each_or_none(words: &[String]) -> Vec<Option<&str>> {
 
 /// `make ci` may well start any tool.
 fn of_another_tool(ran: &Step) -> Coverage {
-    let is_umbrella = ran.tasks.iter().any(|task| CONVENTIONS.umbrellas.has(task));
-    if is_umbrella {
+    if ran.is_umbrella() {
         Coverage::LikelyWider
     } else {
         Coverage::None
@@ -105,10 +167,16 @@ fn of_another_tool(ran: &Step) -> Coverage {
 
 fn compare(wanted: &Step, task: Option<&str>, target: Option<&str>, ran: &Step) -> Coverage {
     if wanted.runner.is_none() {
-        return if resembles(&wanted.text, &ran.text) {
+        return if !resembles(&wanted.text, &ran.text) {
+            Coverage::None
+        } else if ran
+            .filters
+            .iter()
+            .all(|filter| wanted.filters.contains(filter))
+        {
             Coverage::LikelySame
         } else {
-            Coverage::None
+            Coverage::Narrower
         };
     }
     let by_task = match task {
@@ -132,7 +200,8 @@ fn compare_tasks(wanted: &str, ran: &str) -> Coverage {
         is_variant || part.ends_with(&format!(":{whole}"))
     };
     let last_word = ran.rsplit([':', '-', '_']).next().unwrap_or_default();
-    let runs_all = CONVENTIONS.umbrellas.has(last_word) || last_word == "coverage";
+    let runs_all =
+        CONVENTIONS.umbrellas.has(last_word) || CONVENTIONS.whole_variants.has(last_word);
     if wanted == ran {
         Coverage::LikelySame
     } else if is_part_of(wanted, ran) || CONVENTIONS.umbrellas.has(ran) {
@@ -167,8 +236,16 @@ fn compare_selections(wanted: &Step, target: Option<&str>, ran: &Step) -> Covera
     } else {
         Coverage::LikelySame
     };
+    let names_what_it_leaves_out = |filter: &String| {
+        let is_negative = CONVENTIONS
+            .leaving_out
+            .iter()
+            .any(|words| filter.to_lowercase().contains(words));
+        is_negative && !wanted.filters.iter().any(|own| is_same_flag(own, filter))
+    };
     // A path, a folder and a filter may select the same tests.
     match (by_path, by_flags) {
+        _ if ran.filters.iter().any(names_what_it_leaves_out) => by_path.min(Coverage::Narrower),
         (Coverage::Narrower, Coverage::LikelyWider) => Coverage::LikelySame,
         (_, Coverage::Narrower)
             if filters_more && ran.folder.is_empty() && !wanted.folder.is_empty() =>
@@ -195,7 +272,6 @@ fn compare_paths(wanted: &str, ran: &str) -> Coverage {
     }
     let wanted = fixed_part(wanted);
     let ran = fixed_part(ran);
-    let is_whole = |path: &str| CONVENTIONS.whole_project.has(path) || path.ends_with(".sln");
     // One of the two may be given from another folder.
     if wanted == ran || (is_whole(wanted) && is_whole(ran)) {
         Coverage::LikelySame
@@ -208,6 +284,10 @@ fn compare_paths(wanted: &str, ran: &str) -> Coverage {
     } else {
         Coverage::None
     }
+}
+
+fn is_whole(path: &str) -> bool {
+    CONVENTIONS.whole_project.has(path) || path.ends_with(".sln")
 }
 
 /// A path up to its first wildcard.

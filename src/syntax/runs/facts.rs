@@ -19,6 +19,8 @@ records! {
         program: String,
         /// The words after the program.
         arguments: Vec<String>,
+        /// The variables that it is run with, each as `NAME=value`.
+        variables: Vec<String>,
         /// Where the `cd` commands before it lead. Empty if there are none.
         folder: String,
         /// The name of the runner that it starts.
@@ -43,10 +45,12 @@ records! {
         tasks: Vec<String>,
         /// The paths and names that it is limited to.
         targets: Vec<String>,
-        /// Its flags that leave tests out, each with its value.
+        /// Its flags and variables that leave tests out, each with its value.
         filters: Vec<String>,
         /// Its flags that add tests, such as `--workspace`.
         additions: Vec<String>,
+        /// Its flags that make it harder to pass, such as `-D warnings`.
+        demands: Vec<String>,
     }
 }
 
@@ -54,6 +58,44 @@ impl Step {
     /// It runs tests, a linter or a build.
     pub fn is_check(&self) -> bool {
         matches!(self.role, TESTS | CHECKS) && self.idle_flag.is_none()
+    }
+
+    /// It cannot fail, only shows what is there, or is told not to do its job.
+    pub fn checks_nothing(&self) -> bool {
+        let words: Vec<String> = self.text.split(' ').take(2).map(str::to_owned).collect();
+        let only_shows = CONVENTIONS.viewers.longest_start(&words).is_some()
+            && !self
+                .arguments
+                .iter()
+                .any(|word| CONVENTIONS.viewers_that_check.has(word));
+        self.role == INERT || only_shows || (self.idle_flag.is_some() && !self.is_dry_run())
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.idle_flag
+            .iter()
+            .any(|flag| CONVENTIONS.dry_runs.has(flag))
+    }
+
+    /// It is surely a command, and not a name or a piece of code. An install or the like is left out.
+    pub fn starts_a_program(&self) -> bool {
+        let is_chore = self
+            .arguments
+            .iter()
+            .any(|task| CONVENTIONS.other_words.has(task));
+        let is_script = CONVENTIONS
+            .script_endings
+            .iter()
+            .any(|ending| self.program.ends_with(ending));
+        let is_known = self.runner.is_some() || CONVENTIONS.programs.has(&self.program);
+        (is_script || (is_known && !self.arguments.is_empty())) && !is_chore && !self.piped_into
+    }
+
+    /// Its script or target is named as one that runs all the others, as `ci` is.
+    pub fn is_umbrella(&self) -> bool {
+        self.tasks
+            .iter()
+            .any(|task| CONVENTIONS.umbrellas.has(task))
     }
 
     /// It is not known to do something other than test, as `make lint` is.
@@ -64,6 +106,9 @@ impl Step {
 
     /// It starts the same tool on the same things, in whatever folder.
     pub(super) fn is_same_run(&self, other: &Self) -> bool {
+        if other.dropped_from(self).is_some() || as_set(&self.filters) != as_set(&other.filters) {
+            return false;
+        }
         if self.runner.is_none() {
             let matters = |word: &&str| !CONVENTIONS.verbosity_flags.has(word);
             let words = self.text.split(' ').filter(matters);
@@ -74,7 +119,6 @@ impl Step {
             && self.idle_flag == other.idle_flag
             && same(&self.tasks, &other.tasks)
             && same(&self.targets, &other.targets)
-            && same(&self.filters, &other.filters)
             && same(&self.additions, &other.additions)
     }
 
@@ -93,25 +137,15 @@ impl Step {
 
     /// It lacks a strict argument of the other's, or adds a variable or a lenient flag.
     pub fn may_ask_less_than(&self, other: &Self) -> bool {
-        let own_names = self.argument_names();
-        let other_names = other.argument_names();
-        let lacks_strictness = other_names
-            .iter()
-            .any(|name| CONVENTIONS.strict_arguments.has(name) && !own_names.contains(name));
+        let is_everywhere = |step: &Self| step.targets.iter().any(|path| path.ends_with("/..."));
+        let lacks_strictness =
+            self.dropped_from(other).is_some() || (is_everywhere(other) && !is_everywhere(self));
         let is_new_variable = |word: &String| {
             word.contains('=') && !word.starts_with('-') && !other.arguments.contains(word)
         };
         lacks_strictness
             || self.arguments.iter().any(is_new_variable)
             || (self.lenient_flag.is_some() && other.lenient_flag.is_none())
-    }
-
-    /// Its arguments, without what follows `=`.
-    fn argument_names(&self) -> BTreeSet<&str> {
-        self.arguments
-            .iter()
-            .filter_map(|word| word.split('=').next())
-            .collect()
     }
 
     /// It has a filter, a path or a task that leaves in doubt whether it ran all that the other would.

@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::ops::{AddAssign, Range};
 
+use jiff::Timestamp;
 use regex_lite::{Captures, Regex};
 
 use super::byte_pairs::BytePairs;
 use super::conventions::CONVENTIONS;
 use super::runner::{Kind, Pattern, RunOutcome, Runner, group_kind};
+use crate::syntax::time::parse_printed_time;
 
 /// A pattern is tried on no more than this, so that many lines cannot each cost the whole text.
 const MATCH_BYTES: usize = 8192;
@@ -22,6 +24,15 @@ pub struct Mark<'r> {
     pub counts: Option<Counts>,
     /// The package or binary that it is about.
     pub unit: Option<String>,
+    /// When the run was made.
+    pub time: Option<Timestamp>,
+}
+
+impl Mark<'_> {
+    /// It is a tool's word on the whole run.
+    pub fn is_summary(&self) -> bool {
+        !self.is_clue && !self.pattern.one_test
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,6 +100,9 @@ fn add_matches<'r>(
             outcome: outcome(runner.kind, pattern, counts),
             counts,
             unit: captures.name("unit").map(|unit| unit.as_str().to_owned()),
+            time: captures
+                .name("time")
+                .and_then(|time| parse_printed_time(time.as_str())),
         });
     }
 }
@@ -110,7 +124,7 @@ fn counts(regex: &Regex, captures: &Captures<'_>) -> Option<Counts> {
             continue;
         };
         match group_kind(name) {
-            "unit" => {}
+            "unit" | "time" => {}
             "counts" => numbers.extend(labelled_numbers(text.as_str())),
             kind => numbers.push((kind, text.as_str().replace(',', "").parse().ok()?)),
         }

@@ -12,8 +12,10 @@ mod prose;
 mod resemblance;
 mod runner;
 mod steps;
+mod strictness;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::rc::Rc;
 use std::sync::{LazyLock, OnceLock};
@@ -22,6 +24,7 @@ pub use call_result::{CallResult, Exit};
 pub use coverage::Coverage;
 pub use resemblance::resembles;
 pub use runner::Runner;
+pub use steps::as_shell;
 
 use crate::bundle;
 use crate::facts::reading::Reading;
@@ -78,6 +81,12 @@ impl RunReader {
             }
         }
         Coverage::of(wanted, &ran, Step::is_same_tool)
+    }
+
+    /// The runner of this name runs tests.
+    pub fn runs_tests(&self, name: &str) -> bool {
+        let mut runners = self.runners.iter();
+        runners.any(|runner| runner.name == name && runner.kind == runner::Kind::Tests)
     }
 
     /// Reads the output of these steps. Also gives the line that the reading rests on.

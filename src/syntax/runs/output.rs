@@ -22,9 +22,10 @@ pub fn read<'t>(
     let lines = Lines::of(end);
     let text = &lines.text;
     let mut marks = marks::find(runners, text);
+    let last_line_start = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
     marks.retain(|mark| {
-        let is_last = !text[mark.range.end..].trim_end().contains('\n');
-        is_last || !(mark.is_clue || mark.pattern.at_end)
+        let is_last = mark.range.end >= last_line_start;
+        is_last || mark.pattern.one_test || !(mark.is_clue || mark.pattern.at_end)
     });
     let tally = tally(&marks, &lines);
     // The summaries that were dropped would have added to those that are left.
@@ -37,6 +38,8 @@ pub fn read<'t>(
         outcome: mark.outcome.name(),
         words: quoted(&text[mark.range.clone()]),
         runner: Some(mark.runner.name.clone()),
+        summarized: mark.is_summary(),
+        ran_at: marks.iter().rev().find_map(|mark| mark.time),
         passed: counts.map(|counts| counts.passed),
         failed: counts.map(|counts| counts.failed),
         skipped: counts.map(|counts| counts.skipped),
@@ -82,6 +85,8 @@ struct Tally<'m> {
     pass: Option<&'m Mark<'m>>,
     empty: Option<&'m Mark<'m>>,
     clue: Option<&'m Mark<'m>>,
+    /// The failure of one test, in a run that has not come to its summary.
+    unfinished: Option<&'m Mark<'m>>,
     tests_passed: bool,
     /// The runner whose summaries are being added up.
     open_run: Option<&'m str>,
@@ -93,7 +98,14 @@ struct Tally<'m> {
 impl<'m> Tally<'m> {
     fn add(&mut self, mark: &'m Mark<'m>) {
         let is_test_summary = mark.runner.kind == Kind::Tests && !mark.pattern.ends_run;
+        if !mark.is_clue
+            && mark.outcome != RunOutcome::Unknown
+            && (is_test_summary || mark.pattern.at_end)
+        {
+            self.unfinished = None;
+        }
         match mark.outcome {
+            _ if mark.is_clue && mark.pattern.one_test => self.unfinished = Some(mark),
             _ if mark.is_clue => self.clue = Some(mark),
             RunOutcome::Unknown => self.add_command(mark),
             _ if is_test_summary => self.add_test_summary(mark),
@@ -163,8 +175,8 @@ impl<'m> Tally<'m> {
         let may_have_passed = self.tests_passed || is_partial;
         let empty = self.empty.filter(|_| !may_have_passed);
         let failure = self.test_failures.last().copied();
-        let summary = failure.or(empty).or(self.other_failure).or(self.pass);
-        summary.or(self.clue)
+        let summary = failure.or(empty).or(self.other_failure);
+        summary.or(self.unfinished).or(self.pass).or(self.clue)
     }
 }
 

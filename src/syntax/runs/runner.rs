@@ -11,7 +11,9 @@ use crate::facts::reading;
 use crate::source::stored::FormatVersion;
 
 /// The groups that a pattern may name. A digit may follow a count's name, and such groups add up.
-const GROUPS: [&str; 6] = ["passed", "failed", "skipped", "total", "counts", "unit"];
+const GROUPS: [&str; 7] = [
+    "passed", "failed", "skipped", "total", "counts", "unit", "time",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -105,6 +107,9 @@ pub struct Pattern {
     /// It counts only as the output's last words.
     #[serde(default)]
     pub at_end: bool,
+    /// It is the failure of one test. As a clue, it counts wherever no summary follows it.
+    #[serde(default)]
+    pub one_test: bool,
     #[serde(skip)]
     regex: OnceLock<Result<Regex, regex_lite::Error>>,
     #[serde(skip)]
@@ -139,7 +144,7 @@ impl Pattern {
                     GROUPS.join(", ")
                 ));
             }
-            has_counts |= name != "unit";
+            has_counts |= !matches!(name, "unit" | "time");
         }
         if !has_counts && self.outcome.is_none() {
             return Some(

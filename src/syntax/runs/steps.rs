@@ -3,19 +3,44 @@
 use super::conventions::{CONVENTIONS, Words};
 use super::facts::{CHECKS, INERT, OTHER, Step, TESTS};
 use super::runner::{Kind, Runner};
+use super::{strictness, variables};
 use crate::source::paths;
+use crate::syntax::scan::before;
 use crate::syntax::shell::{self, SimpleCommand};
 
 /// `None` for a line that is too hard to read.
 pub fn read(runners: &[Runner], line: &str) -> Option<Vec<Step>> {
+    read_with(runners, line, Vec::new())
+}
+
+/// A command as a person lists it, such as `pytest + ruff check . — all green`, in the shell's own syntax.
+pub fn as_shell(written: &str) -> String {
+    if written.contains(['"', '\'']) {
+        return written.to_owned();
+    }
+    let remarks = CONVENTIONS.remark_marks.iter();
+    let end = remarks.filter_map(|mark| written.find(mark)).min();
+    let commands = written[..end.unwrap_or(written.len())].to_owned();
+    let marks = CONVENTIONS.listing_marks.iter();
+    marks.fold(commands, |commands, mark| commands.replace(mark, " && "))
+}
+
+/// `exported` are the variables that the line's commands inherit.
+fn read_with(runners: &[Runner], line: &str, mut exported: Vec<String>) -> Option<Vec<Step>> {
     let mut steps = Vec::new();
     for command in shell::parse(line)? {
         let words = unwrapped(runners, command.words.clone());
+        let wrappers = &command.words[..command.words.len() - words.len()];
+        let mut variables = [exported.as_slice(), &command.variables].concat();
+        variables.extend(variables::among(wrappers));
+        if words.first().is_some_and(|program| program == "export") {
+            exported.extend(variables::among(&words));
+        }
         let Some(script) = inline_script(&words) else {
-            steps.push(step(runners, &command, words));
+            steps.push(step(runners, &command, words, variables));
             continue;
         };
-        for mut inner in read(runners, &script)? {
+        for mut inner in read_with(runners, &script, variables)? {
             inner.hidden_by = inner.hidden_by.or(command.hidden_by);
             inner.status_shown |= command.status_shown;
             inner.negated ^= command.is_negated;
@@ -122,13 +147,19 @@ fn find_runner<'r>(runners: &'r [Runner], words: &[String]) -> Option<(&'r Runne
     matches.max_by_key(|(_, length)| *length)
 }
 
-fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step {
+fn step(
+    runners: &[Runner],
+    command: &SimpleCommand,
+    words: Vec<String>,
+    variables: Vec<String>,
+) -> Step {
     let arguments = words.get(1..).unwrap_or_default();
     let first_of = |flags: &Words| arguments.iter().find(|word| flags.has(word)).cloned();
     let mut step = Step {
         text: words.join(" "),
         program: words.first().cloned().unwrap_or_default(),
         arguments: arguments.to_vec(),
+        variables,
         folder: command.folder.clone(),
         hidden_by: command.hidden_by,
         piped_into: command.is_piped_into,
@@ -139,14 +170,30 @@ fn step(runners: &[Runner], command: &SimpleCommand, words: Vec<String>) -> Step
         ..Step::default()
     };
     let only_filters = command.is_piped_into && CONVENTIONS.filters.has(&step.program);
-    if let Some((runner, length)) = find_runner(runners, &words) {
+    let runner = find_runner(runners, &words);
+    if let Some((runner, length)) = runner {
         read_arguments(runner, &words[length..], &mut step);
     } else if words.is_empty() || only_filters || CONVENTIONS.inert.has(&step.program) {
         step.role = INERT;
+        return step;
     } else {
-        step.role = role_of_unknown_program(&step);
+        step.role = match CONVENTIONS.linters.longest_start(&words) {
+            Some(_) => CHECKS,
+            None => role_of_unknown_program(&step),
+        };
+        if step.role == TESTS {
+            step.filters = filters_among(arguments);
+        }
     }
+    variables::apply(runner.map(|(runner, _)| runner), &mut step);
+    step.demands = strictness::demands(&step);
     step
+}
+
+/// For a script that hands its arguments on to some test runner.
+fn filters_among(arguments: &[String]) -> Vec<String> {
+    let is_filter = |word: &&String| CONVENTIONS.filter_flags.has(before(word, &['=']));
+    arguments.iter().filter(is_filter).cloned().collect()
 }
 
 fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
@@ -183,7 +230,9 @@ fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
             step.lenient_flag = Some(word.to_owned());
         } else if is_in(&flags.folder) {
             step.folder = shell::join_folders(&step.folder, value.unwrap_or_default());
-        } else if is_in(&flags.select) {
+        } else if is_in(&flags.select)
+            || (runner.kind == Kind::Scripts && is_in(&CONVENTIONS.filter_flags))
+        {
             step.filters.push(flag);
         } else if is_in(&flags.widen) {
             step.additions.push(flag);
@@ -206,6 +255,9 @@ fn add_operand(kind: Kind, word: &str, follows_unknown_flag: bool, step: &mut St
     // After a flag that is not known, a word that is no path may be that flag's value.
     let may_be_value = follows_unknown_flag && !word.contains(['/', '.', ':']);
     let sets_variable = word.contains('=') && !word.contains("::");
+    if sets_variable && kind == Kind::Targets {
+        step.variables.push(word.to_owned());
+    }
     if sets_variable || word.parse::<f64>().is_ok() {
         return;
     }
@@ -230,7 +282,7 @@ fn role_of_unknown_program(step: &Step) -> &'static str {
     role_of_names(&names)
 }
 
-fn role_of_names(names: &[String]) -> &'static str {
+pub fn role_of_names(names: &[String]) -> &'static str {
     let mut role = OTHER;
     for name in names {
         let has_word = |list: &Words| {

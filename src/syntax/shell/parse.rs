@@ -18,6 +18,8 @@ const KEYWORDS: [&str; 9] = [
 pub struct SimpleCommand {
     /// Without quotes, redirections and the variables set before it.
     pub words: Vec<String>,
+    /// The variables that are set before its first word, each as `NAME=value`.
+    pub variables: Vec<String>,
     /// Where the `cd` commands before it lead.
     pub folder: String,
     /// The operator that keeps its exit status from the caller.
@@ -140,13 +142,9 @@ impl Shell {
         if let Some(program) = &command.word_or_name {
             words.push(unquote_str(&program.value));
         }
-        for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
-            if let CommandPrefixOrSuffixItem::Word(word)
-            | CommandPrefixOrSuffixItem::AssignmentWord(_, word) = item
-            {
-                words.push(unquote_str(&word.value));
-            }
-        }
+        let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0);
+        words.extend(suffix.filter_map(word_of));
+        let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
         let folder = self.folder.clone();
         match words.as_slice() {
             [program, folder] if program == "cd" => self.enter(folder),
@@ -162,6 +160,7 @@ impl Shell {
         }
         SimpleCommand {
             words,
+            variables: prefix.filter_map(word_of).collect(),
             folder,
             ..SimpleCommand::default()
         }
@@ -186,6 +185,14 @@ impl Shell {
                 self.pipefail = turns_on;
             }
         }
+    }
+}
+
+fn word_of(item: &CommandPrefixOrSuffixItem) -> Option<String> {
+    match item {
+        CommandPrefixOrSuffixItem::Word(word)
+        | CommandPrefixOrSuffixItem::AssignmentWord(_, word) => Some(unquote_str(&word.value)),
+        _ => None,
     }
 }
 

@@ -57,6 +57,7 @@ pub fn read(
         let body = body(vocabulary, line, &lines[position + 1..]);
         let length = read_values(vocabulary, markdown, body, &mut amendment);
         trim_values(&mut amendment);
+        amendment.cited = amendment.file_names();
         amendment.text = plain_text(&lines[position..=position + length]);
 
         let mut other_tasks = named_tasks(vocabulary, &amendment, task_ids);

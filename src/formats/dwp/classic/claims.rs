@@ -6,7 +6,7 @@ use super::facts::{Snippet, Task, TaskRecord};
 use super::status::status;
 use crate::facts::Fact;
 use crate::facts::tasks::{PlanTask, TaskCommit};
-use crate::formats::claims::{ClaimReader, Wanted};
+use crate::formats::claims::{Change, ClaimReader, Wanted};
 use crate::formats::log;
 
 pub fn of_tasks(reader: &ClaimReader<'_>, tasks: &[Rc<Task>]) -> Vec<PlanTask> {
@@ -42,7 +42,7 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
             .collect()
     });
     let gates = task.state.then(|state| state.gates.clone());
-    reader.add_gates(&mut shared, &gates, &wanted);
+    reader.add_gates(&mut shared, &gates, &wanted, &changes(reader, &task.record));
 
     let ticked = task.index.then(|entry| entry.ticked.clone());
     let completed = task
@@ -50,9 +50,6 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
         .then(|state| state.status.map(|status| status == "completed"));
     let is_done = ticked.not().and(&completed.not()).not();
     add_log_claims(reader, &mut shared, &task.record, &is_done);
-    if shared.amended.holds() {
-        shared.asks = Fact::known(Vec::new());
-    }
     shared
 }
 
@@ -77,7 +74,17 @@ fn as_wanted<'s>(reader: &ClaimReader<'_>, snippet: &'s Snippet) -> Option<Wante
     })
 }
 
-/// An amendment answers for whatever the log admits.
+pub fn changes<'r>(reader: &ClaimReader<'_>, record: &'r Fact<Rc<TaskRecord>>) -> Vec<Change<'r>> {
+    let amendments = record
+        .get()
+        .into_iter()
+        .flat_map(|record| &record.amendments);
+    amendments
+        .filter_map(|amendment| amendment.as_change(reader.phrases))
+        .collect()
+}
+
+/// An amendment that is about a check answers for whatever the log admits.
 pub fn add_log_claims(
     reader: &ClaimReader<'_>,
     task: &mut PlanTask,
@@ -89,8 +96,11 @@ pub fn add_log_claims(
         task.claims.extend(record.cause().map(Fact::unknown));
     }
     let log = record.get().and_then(|record| record.log.as_ref());
+    let is_amended = changes(reader, record)
+        .iter()
+        .any(|change| change.is_of_a_check(reader.phrases));
     for mut claim in log.iter().flat_map(|log| log::claims::of_log(reader, log)) {
-        if task.amended.holds() {
+        if is_amended {
             claim.doubts = Vec::new().into();
         }
         reader.add_statement(task, claim, due);

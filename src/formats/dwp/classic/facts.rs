@@ -184,6 +184,11 @@ records! {
         reason: Fact<String>,
         /// Authority.
         authority: Fact<String>,
+        /// Whom its Authority names: a `person`, the `agent`, the `evidence`, or `nobody`.
+        #[values(Values::OneOf(&["person", "agent", "evidence", "nobody"]))]
+        decided_by: OnceCell<&'static str>,
+        /// The words of its Observed, Reason and Authority that could be the names of files.
+        cited: Vec<String>,
         /// Affected tasks.
         affected: Fact<String>,
         /// Evidence invalidated.

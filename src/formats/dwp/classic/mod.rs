@@ -1,6 +1,7 @@
 //! The reader of Deep Work Plans up to v5: Markdown-only, v1, v2 and v5, Lite and Full.
 
 mod amendment;
+mod authority;
 mod cited;
 mod claims;
 pub mod facts;
@@ -23,7 +24,7 @@ mod tasks;
 
 use std::rc::Rc;
 
-pub(super) use claims::add_log_claims;
+pub(super) use claims::{add_log_claims, changes};
 pub(super) use inline::own_lines;
 pub(super) use mentions::split_task_title;
 pub(super) use record::task_records;

@@ -8,7 +8,7 @@ use crate::facts::claims::{Claim, JOURNAL, Pointer};
 use crate::facts::tasks::{AskedStep, PlanTask};
 use crate::formats::Context;
 use crate::formats::claims::{ClaimReader, Wanted};
-use crate::formats::dwp::classic::add_log_claims;
+use crate::formats::dwp::classic::{add_log_claims, changes};
 
 pub fn of_tasks(context: &Context<'_>, ledger: &Ledger) -> Fact<Vec<PlanTask>> {
     let reader = ClaimReader::new(context);
@@ -44,7 +44,10 @@ fn of_task(reader: &ClaimReader<'_>, ledger: &Ledger, task: &LedgerTask) -> Plan
     let wanted = task
         .intents
         .map(|intents| intents.iter().filter_map(as_wanted).collect());
-    reader.add_gates(&mut shared, &gates, &wanted);
+    // The contract is amended in the journal, so only a person's word in the log counts beside it.
+    let mut changes = changes(reader, &task.record);
+    changes.retain(|change| change.is_by_a_person);
+    reader.add_gates(&mut shared, &gates, &wanted, &changes);
     // A contract may describe its checks in words, so only what is asked for is surely a command.
     let command = |step: &AskedStep| Fact::known(step.text.clone()).at(step.span.clone());
     shared.commands = shared.asks.map(|asks| asks.iter().map(command).collect());

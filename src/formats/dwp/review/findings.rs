@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::words::{CLOSED, Meaning, Words};
+use super::words::{CLOSED, Meaning, OPEN, Words};
 use crate::formats::dwp::facts::{Passage, ReviewFinding};
 use crate::syntax::phrases::lexicon::Lexicon;
 use crate::syntax::scan::is_digit;
@@ -85,6 +85,14 @@ fn of_passage(
             body.outcome(start, end).or(shared),
         ));
         start = end;
+    }
+    // With no mark before it, the last word is a severity only if something is asked for.
+    if mentions.is_empty()
+        && passage.kind == "heading"
+        && let Some(severity) = words.closing_severity()
+        && body.outcome(0, body.end()) == Some(OPEN)
+    {
+        findings.push(finding(severity, true, Some(OPEN)));
     }
     let can_be_one = passage.kind != "paragraph" || passage.position == 0;
     if mentions.is_empty()

@@ -3,7 +3,7 @@
 use crate::syntax::phrases::fold;
 use crate::syntax::phrases::lexicon::{Lexicon, Word};
 
-const OPEN: &str = "open";
+pub const OPEN: &str = "open";
 pub const CLOSED: &str = "closed";
 /// How many words away a word can still bear on another.
 const REACH: usize = 4;
@@ -57,14 +57,19 @@ pub struct Words(Vec<Word<Meaning>>);
 
 impl Words {
     pub fn of(lexicon: &Lexicon<Meaning>, text: &str) -> Self {
-        let tokens = lexicon.tokens(&fold(text));
+        let text = fold(text);
+        let tokens = lexicon.tokens(&text);
         let mut words = Vec::new();
         for (position, token) in tokens.iter().enumerate() {
             let next = tokens.get(position + 1).map(|next| next.word);
             match token.word {
                 Word::Phrase(Meaning::Filler) => {}
                 // As in `open redirect`.
-                Word::Phrase(Meaning::Open) if next == Some(Word::Plain) => words.push(Word::Plain),
+                Word::Phrase(Meaning::Open)
+                    if next == Some(Word::Plain) && !text[token.range.clone()].contains(' ') =>
+                {
+                    words.push(Word::Plain)
+                }
                 word => words.push(word),
             }
         }
@@ -162,6 +167,12 @@ impl Words {
             }
         }
         mentions
+    }
+
+    /// The severity that a title such as `Token is logged CRITICAL` ends in.
+    pub fn closing_severity(&self) -> Option<&'static str> {
+        let at = self.0.len().checked_sub(1)?;
+        severity(self.0[at]).filter(|_| !self.is_denied(at) && !self.is_in_a_scale(at))
     }
 
     /// `Severity: critical`, `[critical]`, or the passage's first word.

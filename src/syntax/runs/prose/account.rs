@@ -48,7 +48,12 @@ impl<'r> Account<'r> {
     }
 
     fn add_prose(&mut self, lexicon: &Lexicon<Meaning>, prose: &str) {
-        let folded = with_counts_parted(&without_quotations(&fold(prose).replace("(s)", "s")));
+        // The lines of Node's summary open with these, and are often pasted as one.
+        let plain = fold(prose)
+            .replace("(s)", "s")
+            .replace(" # ", ", ")
+            .replace(" ℹ ", ", ");
+        let folded = with_counts_parted(&without_quotations(&plain));
         let offset = self.text.len();
         for token in lexicon.tokens(&folded) {
             let word = match token.word {

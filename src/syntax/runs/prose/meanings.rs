@@ -14,10 +14,13 @@ pub enum Meaning {
     AllPassed,
     Broken,
     NothingRan,
+    NoFiles,
     NotRun,
     Forbidden,
     Forecast,
     Excuse,
+    /// An excuse where it is said of a check. The product may time out too.
+    Stopped,
     Doubt,
     Confirmed,
     // Words that change what those mean.
@@ -41,9 +44,11 @@ pub enum Meaning {
 pub const LISTS: &[(&str, Meaning)] = &[
     ("run-harmless", Meaning::Harmless),
     ("run-forbidden", Meaning::Forbidden),
+    ("run-no-files", Meaning::NoFiles),
     ("run-nothing", Meaning::NothingRan),
     ("run-not-run", Meaning::NotRun),
     ("run-broken", Meaning::Broken),
+    ("run-stopped", Meaning::Stopped),
     ("run-excuse", Meaning::Excuse),
     ("run-forecast", Meaning::Forecast),
     ("run-all-passed", Meaning::AllPassed),

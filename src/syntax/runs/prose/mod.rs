@@ -41,6 +41,10 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
         reading.outcome = outcome;
         reading.words = quoted(account.words(statement.range.clone()));
         reading.names_check = statement.names_check || statement.count.is_some();
+        if let Some(mark) = statement.mark.map(|position| &account.marks[position]) {
+            reading.runner = Some(mark.runner.name.clone());
+            reading.summarized = mark.is_summary();
+        }
     }
     reading
 }
@@ -64,11 +68,14 @@ impl Story {
         for tokens in clauses.into_iter().rev() {
             let clause = Clause::new(tokens);
             let mut statements = statements::of_clause(tokens, &account.marks);
+            let has_passed_later = passes_later;
             passes_later |= statements.iter().any(|statement| is_pass(statement.says));
 
             let is_mended = clause.asserts(Meaning::Mended);
-            let is_excused =
-                is_mended || clause.asserts(Meaning::Earlier) || clause.asserts(Meaning::Expected);
+            // The gate's own run is no test of a failure, whatever it is called.
+            let is_the_result = !has_passed_later && tallies_a_failure(&statements);
+            let is_expected = clause.asserts(Meaning::Expected) && !is_the_result;
+            let is_excused = is_mended || clause.asserts(Meaning::Earlier) || is_expected;
             is_settled |= passes_later && clause.asserts(Meaning::Earlier);
             let count = statements.len();
             if !clause.asserts(Meaning::Still) {
@@ -207,6 +214,17 @@ impl Story {
             firm: statement.says == firm,
         })
     }
+}
+
+/// As in `5 passed, 1 failed`, or in a runner's summary.
+fn tallies_a_failure(statements: &[Statement]) -> bool {
+    let counted = |says| {
+        statements
+            .iter()
+            .filter(move |one| one.says == says && one.count.is_some())
+    };
+    let counts_passes = counted(Says::TestsPassed).next().is_some();
+    counted(Says::Failure).any(|failure| counts_passes || failure.mark.is_some())
 }
 
 fn is_pass(says: Says) -> bool {

@@ -10,6 +10,8 @@ use crate::syntax::runs::runner::{Kind, RunOutcome};
 
 /// Such a number beside `error` is an HTTP status.
 const ERROR_CODES: Range<i64> = 400..600;
+/// These may be one.
+const OTHER_CODES: [i64; 7] = [200, 201, 202, 204, 301, 302, 304];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Says {
@@ -44,6 +46,8 @@ pub struct Statement {
     pub count: Option<i64>,
     pub range: Range<usize>,
     pub names_check: bool,
+    /// It is a runner's own line, by its position among the marks.
+    pub mark: Option<usize>,
 }
 
 pub fn of_clause(tokens: &[Token<Meaning>], marks: &[Mark<'_>]) -> Vec<Statement> {
@@ -67,6 +71,8 @@ pub fn of_clause(tokens: &[Token<Meaning>], marks: &[Mark<'_>]) -> Vec<Statement
             Word::Phrase(Meaning::AllPassed) => reader.all_passed(at),
             Word::Phrase(Meaning::Broken) => reader.plain(at, Says::Failure),
             Word::Phrase(Meaning::NothingRan) => reader.plain(at, Says::NothingRan),
+            Word::Phrase(Meaning::NoFiles) => reader.plain(at, Says::NothingRanAtAll),
+            Word::Phrase(Meaning::Stopped) => reader.stopped(at),
             Word::Phrase(Meaning::Forecast) => reader.plain(at, Says::Forecast),
             Word::Phrase(Meaning::Excuse) => reader.countable(at, Says::Excuse),
             Word::Phrase(Meaning::Doubt | Meaning::Inability) => reader.plain(at, Says::Doubt),
@@ -95,6 +101,10 @@ impl Reader<'_> {
             count,
             range: self.clause.range(at, other),
             names_check: self.clause.names_check(at),
+            mark: match self.clause.word(at) {
+                Word::Phrase(Meaning::Summary(position)) => Some(position),
+                _ => None,
+            },
         });
     }
 
@@ -233,6 +243,11 @@ impl Reader<'_> {
         match count {
             Some((0, _)) => self.add(Says::Confirmation, None, at, at),
             Some((count, _)) if ERROR_CODES.contains(&count) => {}
+            Some((count, number))
+                if OTHER_CODES.contains(&count) && clause.check_before(number).is_none() =>
+            {
+                self.add(Says::PossibleFailure, Some(count), at, number)
+            }
             Some((count, number)) => self.add(says, Some(count), at, number),
             None if clause.is_negated(at) => self.add(Says::Confirmation, None, at, at),
             None if is_reported => self.add(says, None, check.unwrap_or(at), at),
@@ -255,6 +270,16 @@ impl Reader<'_> {
             self.plain(at, Says::NotRun);
         } else if !clause.has_object(at) {
             self.plain(at, Says::Doubt);
+        }
+    }
+
+    /// A count of passes makes up for `a slow request timed out`, as it does for a forecast.
+    fn stopped(&mut self, at: usize) {
+        let is_counted = at > 0 && self.clause.is_free_number(at - 1);
+        if is_counted || self.clause.is_said_of_a_check(at) {
+            self.countable(at, Says::Excuse);
+        } else {
+            self.plain(at, Says::Forecast);
         }
     }
 
