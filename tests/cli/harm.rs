@@ -76,6 +76,18 @@ fn a_gate_is_held_against_its_validation() {
             DOUBT,
         ),
         ("pytest\nnpm test", "pytest", DOUBT),
+        ("npm test\nnpm run test:e2e", "npm test", DOUBT),
+        ("mvn verify", "mvn test", DOUBT),
+        ("go test ./...", "go test .", DOUBT),
+        ("vendor/bin/phpunit", "php -d x=1 vendor/bin/phpunit", PASS),
+        ("node --test", "node --import tsx --test", PASS),
+        ("mvn test", "mvn test -DskipTests=false", PASS),
+        ("./gradlew test", "./gradlew test -x lint", PASS),
+        (
+            "vitest run",
+            "vitest run --shard=1/2 && vitest run --shard=2/2",
+            PASS,
+        ),
         (
             "make test",
             "make test || true; for f in a; do :; done",
@@ -123,6 +135,9 @@ fn a_failure_is_cleared_only_by_its_own_checks() {
             "bash scripts/migrate.sh",
             PASS,
         ),
+        ("go build ./...", 1, "go test ./...", PASS),
+        ("./gradlew test", 1, "./gradlew check", PASS),
+        ("npm run test:e2e", 1, "npm test", FAIL),
         ("pytets", 127, "pytest", PASS),
         ("cargo test", 1, "npm test", FAIL),
         ("npm test", 1, "npm run check", FAIL),
@@ -212,6 +227,40 @@ fn a_persons_amendment_accepts_a_failure_and_the_evidence_does_not() {
         );
         project.edit("README.md", "no public change", &amendment);
         assert_verdict(&project, verdict, authority);
+    }
+}
+
+#[test]
+fn a_later_entry_in_the_log_answers_an_admission_or_the_agents_own_amendment() {
+    let amendment = |number, authority| {
+        format!(
+            "#### Amendment {number}\n\nOriginal criterion: It is fast.\nDisposition: revised criterion\n\
+             Reason: It need not be.\nAuthority: {authority}"
+        )
+    };
+    for (first, then) in [
+        (
+            "TestHalf still fails.".to_owned(),
+            "Validation: `go test ./...`: 6 passed".to_owned(),
+        ),
+        (
+            "The tests were not run.".to_owned(),
+            "Ran `bundle exec rspec`: 6 examples, 0 failures".to_owned(),
+        ),
+        (
+            amendment(1, "Claude"),
+            amendment(2, "Claude Martin (maintainer)"),
+        ),
+    ] {
+        let project = Project::with("v5-lite");
+        project.edit(
+            "README.md",
+            "no public change",
+            &format!("no public change\n\n{first}"),
+        );
+        assert_ne!(plan_of(&project)["verdict"], PASS, "{first}");
+        project.edit("README.md", &first, &format!("{first}\n\n{then}"));
+        assert_verdict(&project, PASS, &then);
     }
 }
 

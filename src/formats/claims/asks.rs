@@ -182,7 +182,7 @@ fn compare(asked: &mut AskedStep, step: &Step, runs: &[&GateRun<'_>], texts_aske
         .find_map(|ran| ran.dropped_from(step))
         .map(str::to_owned);
     asked.lacks_tests = asked.runs_tests && !step.has_its_tests_in(&all_ran);
-    asked.stand_in = stand_in.is_some();
+    asked.stand_in = stand_in.is_some() || step.is_shared_among(&all_ran);
     let closest = stand_in.or(partial).or(dry_run).unwrap_or(first);
     asked.closest = Some(Rc::clone(closest.gate));
 }

@@ -61,7 +61,7 @@ pub fn weigh(
         let amended_away = amended.and(&has_later_pass);
         let is_retried = *gate
             .retried
-            .get_or_init(|| !gate.superseded.holds() && is_retried(reader, run, &clean));
+            .get_or_init(|| !gate.superseded.holds() && is_retried(reader, run, &clean, asks));
         let mut doubts = match gate.vouches.get() {
             Some(true) if is_retried => Vec::new(),
             Some(true) => of_a_pass(reader, gate, started_at),

@@ -1,6 +1,6 @@
 //! Which gates a later one, in other words, takes the place of.
 
-use super::asks::GateRun;
+use super::asks::{Ask, GateRun};
 use super::{ClaimReader, is_repeated};
 use crate::facts::claims::Claim;
 use crate::facts::reading::{COULD_NOT_START, FAILED, NOTHING_RAN};
@@ -14,7 +14,12 @@ pub fn order(gate: &Claim) -> impl Ord {
 }
 
 /// `clean` are the passing gates after it in the list that have nothing against them.
-pub fn is_retried(reader: &ClaimReader<'_>, run: &GateRun<'_>, clean: &[&GateRun<'_>]) -> bool {
+pub fn is_retried(
+    reader: &ClaimReader<'_>,
+    run: &GateRun<'_>,
+    clean: &[&GateRun<'_>],
+    asks: &[Ask<'_>],
+) -> bool {
     let mut later = clean.to_vec();
     later.retain(|other| order(other.gate) > order(run.gate) && other.gate.name == run.gate.name);
     if later.is_empty() {
@@ -26,11 +31,14 @@ pub fn is_retried(reader: &ClaimReader<'_>, run: &GateRun<'_>, clean: &[&GateRun
             .any(|other| other.gate.extra.get() != Some(&true));
     }
     let later_steps: Vec<&Step> = later.iter().flat_map(|other| other.steps()).collect();
+    let is_asked = |step: &Step| asks.iter().any(|ask| ask.step.text == step.text);
     let is_likely_repeated = |step: &Step| {
         later.iter().any(|other| {
             // A name such as `check` may stand for linters alone, unless tests were counted.
             let may_count = |ran: &&Step| !ran.is_umbrella() || counts_tests(other.gate);
-            let mut steps = other.steps().iter().filter(may_count);
+            // A task that asks for both takes them for different checks.
+            let may_be_it = |ran: &&Step| !is_asked(step) || !is_asked(ran);
+            let mut steps = other.steps().iter().filter(may_count).filter(may_be_it);
             steps.any(|ran| step.is_likely_repeated_by(ran) && !ran.may_ask_less_than(step))
         })
     };

@@ -233,6 +233,7 @@ impl<'c> Subject<'c> {
     fn is_made_up_for_by(&self, later: &Self) -> bool {
         let runs_them = match (&self.targets, &later.targets) {
             (Some(_), Some(ran)) if ran.is_empty() => true,
+            (None, Some(ran)) => self.admits_of_tests && self.kinds.is_empty() && ran.is_empty(),
             (Some(wanted), Some(ran)) => {
                 !wanted.is_empty() && wanted.iter().all(|path| ran.contains(path))
             }

@@ -125,6 +125,23 @@ fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Op
             !reading.tentative && (entry.kind != PROSE || (*names_check && !is_figure(doubt)))
         });
     let Some((mut doubt, _)) = doubts.next() else {
+        let is_over = |list| phrases.mentions(list, &entry.text);
+        let is_current = entry.kind != OUTPUT
+            && ![
+                "run-mended",
+                "run-earlier",
+                "run-expected",
+                "run-later",
+                "run-description",
+            ]
+            .into_iter()
+            .any(is_over);
+        if let Some(words) = phrases
+            .quote("tests-unverified", &entry.text)
+            .filter(|_| is_current)
+        {
+            return Some(Doubt::new(HEDGED, &words));
+        }
         let words = left_undone(phrases, &entry.text).or_else(|| trouble(phrases, &entry.text));
         let words = words.filter(|_| entry.kind != OUTPUT);
         return words.map(|words| Doubt::mild(HEDGED, &words));

@@ -12,6 +12,8 @@ use crate::syntax::scan::{
 };
 use crate::syntax::vocabulary::Vocabulary;
 
+pub const CHINESE_DIGITS: &str = "一二三四五六七八九十";
+
 /// The number and name in words such as `Phase 2 — Paint`, in any letter case and language.
 pub fn split_phase<'t>(vocabulary: &Vocabulary, words: &'t str) -> Option<(&'t str, &'t str)> {
     let words = from_first_letter(words);
@@ -35,7 +37,7 @@ pub fn split_phase<'t>(vocabulary: &Vocabulary, words: &'t str) -> Option<(&'t s
 }
 
 fn split_chinese_number(text: &str) -> Option<(&str, &str)> {
-    let rest = text.trim_start_matches(|digit| "一二三四五六七八九十".contains(digit));
+    let rest = text.trim_start_matches(|digit| CHINESE_DIGITS.contains(digit));
     (rest.len() < text.len()).then(|| text.split_at(text.len() - rest.len()))
 }
 
@@ -226,5 +228,15 @@ fn title(section: &[RawLine<'_>], after_number: &str) -> Option<String> {
     if first.text.contains("~~") || (goes_on && first.heading().is_none()) {
         return None;
     }
-    phases::title(&after_number.replace("**", ""))
+    // Markup that opens before the name would be left without its start.
+    let closes_markup = after_number.matches(']').count() > after_number.matches('[').count()
+        || after_number.trim_end().ends_with('_');
+    let has_stars_in_code = after_number
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .any(|code| code.contains("**"));
+    let title = phases::title(&after_number.replace("**", ""))?;
+    let is_nameless_item = title.is_empty() && first.heading().is_none();
+    (!closes_markup && !has_stars_in_code && !is_nameless_item).then_some(title)
 }

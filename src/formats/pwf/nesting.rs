@@ -1,17 +1,17 @@
 //! What must move with a heading that becomes a phase's, so that the outline stays as it is.
 
 use super::facts::Subheading;
-use super::lines::RawLine;
+use super::lines::{RawLine, item};
 use super::lookalikes::split_phase;
 use super::phases::LEVEL;
 use crate::syntax::vocabulary::Vocabulary;
 
 const DEEPEST: usize = 6;
 
-/// `section` starts with a heading of this `level`. `parent` is the level of the heading that it stands under.
+/// `own_lines` start with a heading of this `level`. `parent` is the level of the heading that it stands under.
 pub fn subheadings(
     vocabulary: &Vocabulary,
-    section: &[RawLine<'_>],
+    own_lines: &[RawLine<'_>],
     level: usize,
     parent: usize,
 ) -> Option<Vec<Subheading>> {
@@ -19,7 +19,7 @@ pub fn subheadings(
         return None;
     }
     let mut subheadings = Vec::new();
-    for line in section
+    for line in own_lines
         .iter()
         .skip(1)
         .filter(|line| level != LEVEL && !line.in_comment)
@@ -37,4 +37,23 @@ pub fn subheadings(
         });
     }
     Some(subheadings)
+}
+
+/// As a heading, the list item that `lines` start with would take in what follows it and is no phase.
+pub fn is_followed_by_strays(
+    lines: &[RawLine<'_>],
+    is_phase: impl Fn(&RawLine<'_>) -> bool,
+) -> bool {
+    let is_stray = |line: &&RawLine<'_>| {
+        let text = line.text.trim();
+        !text.is_empty()
+            && !line.in_comment
+            && !text.starts_with("<!--")
+            && !text.starts_with("---")
+    };
+    let rest = lines.get(item(lines).len()..).unwrap_or_default();
+    let next = rest.iter().find(is_stray);
+    next.is_some_and(|next| {
+        !is_phase(next) && next.heading().is_none_or(|heading| heading.level > LEVEL)
+    })
 }

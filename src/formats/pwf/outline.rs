@@ -101,7 +101,25 @@ impl<'a> Reader<'a> {
             if !is_title(all_lines, position) {
                 self.read_headed_lookalike(&heading, lines, position);
             }
-        } else if !in_phase && let Some(lookalike) = lookalikes::unheaded(self.vocabulary, lines) {
+        } else if !in_phase
+            && let Some(mut lookalike) = lookalikes::unheaded(self.vocabulary, lines)
+        {
+            let is_phase = |next: &RawLine<'_>| {
+                lookalikes::split_phase(
+                    self.vocabulary,
+                    lookalikes::item_words(self.vocabulary, next),
+                )
+                .is_some()
+            };
+            let is_deep = self
+                .open_headings
+                .last()
+                .is_some_and(|open| open.level >= phases::LEVEL);
+            if is_deep
+                || (lookalike.form == "item" && nesting::is_followed_by_strays(lines, is_phase))
+            {
+                lookalike.subheadings = None;
+            }
             self.outline.lookalikes.push(lookalike);
         } else if !in_phase {
             let is_under_phases = self.phases_section.is_some()

@@ -92,7 +92,11 @@ fn status(markers: &[StatusMarker]) -> Option<&'static str> {
 /// The words after a phase's number, without the mark that parts them from it. A range such as `3-4` has none.
 pub fn title(after_number: &str) -> Option<String> {
     let words = after_number.trim();
-    if is_range(after_number) || words.starts_with(['&', '+', '/', ',']) {
+    // As in `Phase 1 kickoff` and `Fase 1 a 3`.
+    let goes_on = after_number
+        .strip_prefix(' ')
+        .is_some_and(|rest| rest.starts_with(char::is_lowercase));
+    if goes_on || is_range(after_number) || words.starts_with(['&', '+', '/', ',']) {
         return None;
     }
     // As in `Phase 1 .NET` and `Phase 2 --force`.

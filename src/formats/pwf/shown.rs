@@ -18,7 +18,7 @@ impl Signs {
         let is_doubted = if status == COMPLETE {
             self.leaves_work(phrases)
         } else {
-            self.words.is_empty() && self.shows_more_than(phrases, status)
+            self.shows_more_than(phrases, status)
         };
         (!is_doubted && !self.may_be_example).then_some(status)
     }
@@ -60,7 +60,14 @@ impl Signs {
     /// Something questions or qualifies the words, the box or the overview that has the phase done.
     fn leaves_work(&self, phrases: &PhraseLists) -> bool {
         if !self.words.is_empty() {
-            return self.line.iter().any(|slip| is_qualified(phrases, slip));
+            let is_open =
+                |line: &String| line.contains("[ ]") && !phrases.mentions("excused-box", line);
+            return self.line.iter().any(|slip| is_qualified(phrases, slip))
+                || self.box_lines.iter().any(is_open)
+                || self
+                    .other_lines
+                    .iter()
+                    .any(|line| is_a_part_left(phrases, line));
         }
         let says_so = |line: &String| {
             [
@@ -82,10 +89,10 @@ impl Signs {
                 .any(|list| phrases.mentions(list, line))
         };
         let is_not_done = |listed: &String| !phrases.says("status-done", listed);
-        let gives_a_share = |line: &String| line.contains('%');
+        let is_hedged = |line: &String| line.contains('%') || phrases.mentions("negation", line);
         self.unticked > 0
             || self.listed.get().is_some_and(is_not_done)
-            || self.other_lines.first().is_some_and(gives_a_share)
+            || self.other_lines.first().is_some_and(is_hedged)
             || self.other_lines.iter().any(says_so)
             || self.box_lines.iter().any(is_ticked_in_vain)
     }
@@ -98,11 +105,19 @@ impl Signs {
                     .iter()
                     .any(|list| phrases.mentions(list, line))
         };
+        // Beside a status in words, prose mostly tells of what is to be done.
+        let may_give_a_status = |line: &&String| {
+            self.words.is_empty() || (status == "pending" && line.starts_with(['|', '#']))
+        };
         let has_sign = |line: &String| phrases.mentions("pass-sign", line);
         let has_odd_box =
             |line: &String| !["[ ]", "[x]", "[X]"].iter().any(|mark| line.contains(mark));
         (self.ticked > 0 && (status == "pending" || (self.unticked == 0 && self.own_box.is_none())))
-            || self.other_lines.iter().any(says_otherwise)
+            || self
+                .other_lines
+                .iter()
+                .filter(may_give_a_status)
+                .any(says_otherwise)
             || (status == "pending"
                 && self
                     .box_lines
@@ -125,6 +140,11 @@ pub fn statuses_in<'a>(
         .into_iter()
         .filter(|(list, _)| phrases.mentions(list, words));
     mentioned.map(|(_, status)| status)
+}
+
+/// A sub-heading that has such a status of its own.
+fn is_a_part_left(phrases: &PhraseLists, line: &str) -> bool {
+    line.starts_with('#') && phrases.mentions("status-dropped", line)
 }
 
 fn is_qualified(phrases: &PhraseLists, slip: &Slip) -> bool {

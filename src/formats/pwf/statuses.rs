@@ -80,8 +80,19 @@ fn labelled_slip(vocabulary: &Vocabulary, line: &RawLine<'_>) -> Option<Slip> {
         word: word.to_owned(),
         lead: line.text[..line.text.len() - content.len()].to_owned(),
         qualified: says_more_than_a_date(vocabulary, &remark),
-        remark,
+        remark: without_word_before_date(vocabulary, remark),
     })
+}
+
+/// The `am` of `Abgeschlossen am 2026-01-02` belongs to the status, and cannot follow one in another language.
+fn without_word_before_date(vocabulary: &Vocabulary, remark: String) -> String {
+    let Some(date) = find_date(vocabulary, &remark) else {
+        return remark;
+    };
+    match vocabulary.strip_last_words("words.on", remark[..date.range.start].trim_end()) {
+        Some(before) if before.trim().is_empty() => format!(" {}", &remark[date.range.start..]),
+        _ => remark,
+    }
 }
 
 fn says_more_than_a_date(vocabulary: &Vocabulary, remark: &str) -> bool {

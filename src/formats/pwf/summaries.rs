@@ -1,20 +1,23 @@
 //! What the rest of `task_plan.md` says of each phase: in overviews, in sentences, and of all the phases at once.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
-use std::ops::RangeInclusive;
 
 use super::facts::{Outline, Signs};
 use super::languages::languages;
-use super::lookalikes::split_phase;
-use super::phases::RANGE_MARKS;
+use super::lookalikes::{CHINESE_DIGITS, split_phase};
+use super::phases::{RANGE_MARKS, split_number};
 use super::shown::{COMPLETE, statuses_in};
+use super::statuses::status_word;
 use crate::syntax::phrases::PhraseLists;
-use crate::syntax::scan::leading_number;
+use crate::syntax::scan::{is_digit, leading_number};
 use crate::syntax::vocabulary::Vocabulary;
 
 /// A status that is none of the three, such as `blocked`.
 const OTHER: &str = "other";
-const LONGEST_RANGE: i64 = 50;
+/// An unticked box, which is as right for a phase in progress as for a pending one.
+const UNTICKED: &str = "unticked";
+const LONGEST_RANGE: usize = 50;
 
 type Statuses = BTreeSet<&'static str>;
 
@@ -26,6 +29,8 @@ pub struct Summaries {
     told: HashMap<String, Statuses>,
     /// A line says that the whole plan is finished.
     is_all_done: bool,
+    /// A line above the phases says that it has not begun.
+    is_unstarted: bool,
     /// The number that the Current Phase section opens with.
     current: Option<i64>,
 }
@@ -47,16 +52,17 @@ impl Summaries {
             ..Self::default()
         };
         for like in &outline.lookalikes {
-            let listed = summaries.listed.entry(like.id.clone()).or_default();
-            listed.extend(
-                like.signs
-                    .stated()
-                    .iter()
-                    .flat_map(|words| any_statuses_in(phrases, words)),
-            );
+            let listed = summaries.listed.entry(in_digits(&like.id)).or_default();
+            match like.signs.stated() {
+                Some(_) if like.signs.words.is_empty() && like.signs.own_box == Some(false) => {
+                    listed.extend([UNTICKED])
+                }
+                Some(words) => listed.extend(any_statuses_in(phrases, &words)),
+                None => {}
+            }
             if like.form == "row" {
                 let row = like.span.as_ref().map_or("", |span| span.text());
-                let told = summaries.told.entry(like.id.clone()).or_default();
+                let told = summaries.told.entry(in_digits(&like.id)).or_default();
                 told.extend(any_statuses_in(phrases, row));
             }
         }
@@ -75,55 +81,58 @@ impl Summaries {
                 || phrases.mentions("phases-complete", line)
                 || (is_above_the_phases
                     && phrases.mentions("summary-complete", &line.replace('*', "")));
+            summaries.is_unstarted |= is_above_the_phases
+                && phrases.mentions("summary-not-begun", &line.replace('*', ""));
             if !own_lines.contains(&span.line()) {
-                summaries.read_sentences(phrases, line);
+                summaries.read_sentences(vocabulary, phrases, line);
             }
         }
         summaries
     }
 
-    fn read_sentences(&mut self, phrases: &PhraseLists, line: &str) {
+    fn read_sentences(&mut self, vocabulary: &Vocabulary, phrases: &PhraseLists, line: &str) {
+        if let Some((id, status)) = numbered_row(vocabulary, line) {
+            self.told
+                .entry(id)
+                .or_default()
+                .extend(any_statuses_in(phrases, status));
+        }
         for clause in line
-            .split([';', '；', '。'])
+            .split([';', '；', '。', '，'])
             .flat_map(|part| part.split(". "))
         {
-            let numbers = phase_numbers(clause);
-            if numbers.is_empty() {
+            let ids = phase_ids(vocabulary, clause);
+            if ids.is_empty() || phrases.mentions("condition", clause) {
                 continue;
             }
             let statuses = any_statuses_in(phrases, clause);
-            for number in numbers.into_iter().flatten() {
-                self.told
-                    .entry(number.to_string())
-                    .or_default()
-                    .extend(&statuses);
+            for id in ids {
+                self.told.entry(id).or_default().extend(&statuses);
             }
         }
     }
 
-    /// Something says otherwise of the phase with this number. Its own words yield only to an overview.
+    /// Something says otherwise of the phase with this number.
     pub fn dispute(&self, id: &str, signs: &Signs, status: &'static str) -> bool {
-        let differs = |by_id: &HashMap<String, Statuses>| {
-            by_id
-                .get(id)
-                .into_iter()
-                .flatten()
-                .any(|other| *other != status)
-        };
-        if !signs.words.is_empty() {
-            return differs(&self.listed);
+        let id = in_digits(id);
+        let mut said = [&self.listed, &self.told]
+            .into_iter()
+            .filter_map(|by_id| by_id.get(&id))
+            .flatten();
+        if said.any(|other| *other != status && (*other != UNTICKED || status == COMPLETE)) {
+            return true;
         }
-        let place = self.current.zip(id.parse::<i64>().ok());
-        let is_behind = place
-            .is_some_and(|(current, own)| own < current || (own == current && status == "pending"));
-        let is_ahead = place.is_some_and(|(current, own)| own > current);
-        differs(&self.listed)
-            || differs(&self.told)
-            || if status == COMPLETE {
-                is_ahead
-            } else {
-                self.is_all_done || is_behind
-            }
+        // The Current Phase section often lags behind a status in words.
+        let own = id.parse::<i64>().ok().filter(|_| signs.words.is_empty());
+        match (
+            status,
+            own.zip(self.current)
+                .map(|(own, current)| own.cmp(&current)),
+        ) {
+            (COMPLETE, place) => self.is_unstarted || place == Some(Ordering::Greater),
+            ("pending", Some(Ordering::Equal)) | (_, Some(Ordering::Less)) => true,
+            _ => self.is_all_done,
+        }
     }
 }
 
@@ -136,29 +145,51 @@ fn any_statuses_in(phrases: &PhraseLists, words: &str) -> Statuses {
     statuses
 }
 
-/// Those in `Phase 2` and in `phases 1-3`.
-fn phase_numbers(clause: &str) -> Vec<RangeInclusive<i64>> {
-    let clause = clause.to_lowercase();
+/// The number and the status of a row such as `| 2 | Paint | done |`.
+fn numbered_row<'t>(vocabulary: &Vocabulary, line: &'t str) -> Option<(String, &'t str)> {
+    let mut cells = line.trim().strip_prefix('|')?.split('|');
+    let id = in_digits(cells.next()?.trim());
+    let status = cells.find_map(|cell| status_word(vocabulary, cell))?;
+    id.starts_with(is_digit).then_some((id, status))
+}
+
+/// Those in `Phase 2b`, `phases 1-3` and `第一阶段`.
+fn phase_ids(vocabulary: &Vocabulary, clause: &str) -> Vec<String> {
+    let mut ids = Vec::new();
+    let ordinals = clause
+        .match_indices('第')
+        .filter_map(|(start, _)| split_phase(vocabulary, &clause[start..]));
+    ids.extend(ordinals.map(|(id, _)| in_digits(id)));
+    let lower_case = clause.to_ascii_lowercase();
     let words: BTreeSet<String> = languages()
         .iter()
-        .map(|language| language.phase.to_lowercase())
+        .map(|language| language.phase.to_ascii_lowercase())
         .collect();
-    let rests = words
+    for (start, word) in words
         .iter()
-        .flat_map(|word| clause.split(word.as_str()).skip(1));
-    let mut numbers = Vec::new();
-    for rest in rests {
-        let Some((first, rest)) = leading_number(rest.trim_start_matches(['s', 'n', ' '])) else {
-            continue;
-        };
+        .flat_map(|word| lower_case.match_indices(word.as_str()))
+    {
+        let rest = clause[start + word.len()..].trim_start_matches(['s', 'n', ' ']);
+        let (first, rest) = split_number(rest);
         let after_mark = RANGE_MARKS
             .iter()
             .find_map(|mark| rest.trim_start().strip_prefix(mark));
         let last = after_mark.and_then(|rest| leading_number(rest.trim_start()));
-        let last = last.map_or(first, |(last, _)| {
-            last.clamp(first, first.saturating_add(LONGEST_RANGE))
-        });
-        numbers.push(first..=last);
+        if let (Ok(first), Some((last, _))) = (first.parse::<i64>(), last) {
+            ids.extend(
+                (first..=last)
+                    .take(LONGEST_RANGE)
+                    .map(|number| number.to_string()),
+            );
+        }
+        ids.extend((!first.is_empty()).then(|| first.to_owned()));
     }
-    numbers
+    ids
+}
+
+fn in_digits(id: &str) -> String {
+    let position = CHINESE_DIGITS
+        .chars()
+        .position(|digit| id.chars().eq([digit]));
+    position.map_or_else(|| id.to_owned(), |position| (position + 1).to_string())
 }

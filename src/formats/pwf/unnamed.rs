@@ -46,13 +46,14 @@ pub fn read(vocabulary: &Vocabulary, lines: &[RawLine<'_>]) -> Vec<Lookalike> {
             let level = line
                 .heading()
                 .map_or(phases::LEVEL, |heading| heading.level);
+            let is_item = |next: &RawLine<'_>| next.list_item().is_some();
+            let takes_in_more = form == "item" && nesting::is_followed_by_strays(lines, is_item);
+            let is_renumbered =
+                bullet.is_some_and(|bullet| number.is_none() && bullet != id && bullet != first);
+            let subheadings =
+                nesting::subheadings(vocabulary, own_lines, level, level.saturating_sub(1));
             found.push(Lookalike {
-                subheadings: nesting::subheadings(
-                    vocabulary,
-                    own_lines,
-                    level,
-                    level.saturating_sub(1),
-                ),
+                subheadings: subheadings.filter(|_| !takes_in_more && !is_renumbered),
                 titled: true,
                 ..lookalike
             });

@@ -16,7 +16,12 @@ pub static CONVENTIONS: LazyLock<Conventions> =
 pub struct Conventions {
     pub shells: Words,
     pub hosts: Words,
+    pub interpreters: Words,
+    pub interpreter_flags_with_value: Words,
     pub launchers: Words,
+    pub target_exclusions: Words,
+    pub compilers: Words,
+    pub separate_suites: Words,
     pub inert: Words,
     pub filters: Words,
     pub cutters: Words,

@@ -1,5 +1,7 @@
 //! Whether the steps that ran do all that a wanted step would.
 
+use std::collections::BTreeSet;
+
 use super::conventions::CONVENTIONS;
 use super::facts::{Step, TESTS};
 use super::resemblance::resembles;
@@ -59,8 +61,15 @@ impl Step {
 
     /// The other may do all of it through a script, or be what its script does, as `pytest` may be for `make test`.
     pub fn may_be_done_by(&self, ran: &Self) -> bool {
+        let compiles_it = CONVENTIONS
+            .compilers
+            .longest_start(&self.first_words())
+            .is_some();
+        if compiles_it && self.program == ran.program && ran.role == TESTS {
+            return ran.is_check();
+        }
         let is_related = if self.is_same_program(ran) {
-            self.is_umbrella()
+            self.is_umbrella() && !self.names_its_tests()
         } else {
             self.may_start(ran) || ran.may_start(self)
         };
@@ -86,6 +95,11 @@ impl Step {
         (is_covered && adds_no_filter) || self.may_be_done_by(ran)
     }
 
+    /// Its tool tells that it runs the target `test`, as Gradle does of `check`.
+    fn names_its_tests(&self) -> bool {
+        self.tasks.iter().any(|task| task == "test")
+    }
+
     fn may_start(&self, other: &Self) -> bool {
         let Some(runner) = &self.runner else {
             return true;
@@ -96,12 +110,29 @@ impl Step {
         })
     }
 
+    /// The steps that ran are all the shards of it, as `--shard=1/2` and `--shard=2/2` are.
+    pub fn is_shared_among(&self, ran: &[&Self]) -> bool {
+        let alone = ran
+            .iter()
+            .filter(|step| self.is_same_tool(step) && step.filters.len() == 1);
+        let shards =
+            alone.filter_map(|step| step.filters[0].strip_prefix("--shard ")?.split_once('/'));
+        let shards: BTreeSet<(&str, &str)> = shards.collect();
+        let count = shards.len().to_string();
+        !shards.is_empty() && shards.iter().all(|(_, total)| *total == count)
+    }
+
     /// The steps that ran do all of its tests, whatever else of it they leave out.
     pub fn has_its_tests_in(&self, ran: &[&Self]) -> bool {
-        let tasks = self
-            .tasks
-            .iter()
-            .filter(|task| role_of_names(&[(*task).clone()]) == TESTS);
+        let adds_only_linters = |task: &str| {
+            self.names_its_tests()
+                && CONVENTIONS.umbrellas.has(task)
+                && !CONVENTIONS.separate_suites.has(task)
+        };
+        let runs_tests = |task: &&String| {
+            role_of_names(std::slice::from_ref(task)) == TESTS && !adds_only_linters(task)
+        };
+        let tasks = self.tasks.iter().filter(runs_tests);
         let tests = Self {
             text: self.text.clone(),
             program: self.program.clone(),
@@ -199,12 +230,13 @@ fn compare_tasks(wanted: &str, ran: &str) -> Coverage {
             .is_some_and(|rest| rest.starts_with([':', '-', '_']));
         is_variant || part.ends_with(&format!(":{whole}"))
     };
-    let last_word = ran.rsplit([':', '-', '_']).next().unwrap_or_default();
+    let last_word = last_word_of(ran);
+    let is_separate = CONVENTIONS.separate_suites.has(last_word_of(wanted));
     let runs_all =
         CONVENTIONS.umbrellas.has(last_word) || CONVENTIONS.whole_variants.has(last_word);
     if wanted == ran {
         Coverage::LikelySame
-    } else if is_part_of(wanted, ran) || CONVENTIONS.umbrellas.has(ran) {
+    } else if (is_part_of(wanted, ran) && !is_separate) || CONVENTIONS.umbrellas.has(ran) {
         Coverage::LikelyWider
     } else if is_part_of(ran, wanted) {
         if runs_all {
@@ -215,6 +247,10 @@ fn compare_tasks(wanted: &str, ran: &str) -> Coverage {
     } else {
         Coverage::None
     }
+}
+
+fn last_word_of(task: &str) -> &str {
+    task.rsplit([':', '-', '_']).next().unwrap_or_default()
 }
 
 fn compare_selections(wanted: &Step, target: Option<&str>, ran: &Step) -> Coverage {
@@ -243,9 +279,20 @@ fn compare_selections(wanted: &Step, target: Option<&str>, ran: &Step) -> Covera
             .any(|words| filter.to_lowercase().contains(words));
         is_negative && !wanted.filters.iter().any(|own| is_same_flag(own, filter))
     };
+    let expansions = ran
+        .targets
+        .iter()
+        .filter(|path| path.starts_with("$(") && !wanted.targets.contains(path));
     // A path, a folder and a filter may select the same tests.
     match (by_path, by_flags) {
-        _ if ran.filters.iter().any(names_what_it_leaves_out) => by_path.min(Coverage::Narrower),
+        _ if ran
+            .filters
+            .iter()
+            .chain(expansions)
+            .any(names_what_it_leaves_out) =>
+        {
+            by_path.min(Coverage::Narrower)
+        }
         (Coverage::Narrower, Coverage::LikelyWider) => Coverage::LikelySame,
         (_, Coverage::Narrower)
             if filters_more && ran.folder.is_empty() && !wanted.folder.is_empty() =>
@@ -270,10 +317,14 @@ fn compare_paths(wanted: &str, ran: &str) -> Coverage {
     if is_open(wanted) || is_open(ran) {
         return Coverage::LikelySame;
     }
+    // For Go, only `./...` takes in the folders below.
+    let loses_subfolders = wanted.ends_with("/...") && !ran.ends_with("...");
     let wanted = fixed_part(wanted);
     let ran = fixed_part(ran);
     // One of the two may be given from another folder.
-    if wanted == ran || (is_whole(wanted) && is_whole(ran)) {
+    if loses_subfolders && is_whole(wanted) {
+        Coverage::Narrower
+    } else if wanted == ran || (is_whole(wanted) && is_whole(ran)) {
         Coverage::LikelySame
     } else if is_whole(ran) || wanted.contains(ran) {
         Coverage::LikelyWider

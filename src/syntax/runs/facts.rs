@@ -62,13 +62,20 @@ impl Step {
 
     /// It cannot fail, only shows what is there, or is told not to do its job.
     pub fn checks_nothing(&self) -> bool {
-        let words: Vec<String> = self.text.split(' ').take(2).map(str::to_owned).collect();
-        let only_shows = CONVENTIONS.viewers.longest_start(&words).is_some()
+        let only_shows = CONVENTIONS
+            .viewers
+            .longest_start(&self.first_words())
+            .is_some()
             && !self
                 .arguments
                 .iter()
                 .any(|word| CONVENTIONS.viewers_that_check.has(word));
         self.role == INERT || only_shows || (self.idle_flag.is_some() && !self.is_dry_run())
+    }
+
+    /// Its program and its subcommand.
+    pub(super) fn first_words(&self) -> Vec<String> {
+        self.text.split(' ').take(2).map(str::to_owned).collect()
     }
 
     pub fn is_dry_run(&self) -> bool {

@@ -53,9 +53,16 @@ pub fn read<'t>(
 fn tally<'m>(marks: &'m [Mark<'m>], lines: &Lines) -> Tally<'m> {
     let mut whole = Tally::default();
     let mut by_source: BTreeMap<&str, Tally<'_>> = BTreeMap::new();
+    let mut open_unit = "";
     for mark in marks {
         whole.add(mark);
-        let source = lines.source_at(mark.range.start);
+        if mark.pattern.opens_unit {
+            open_unit = mark.unit.as_deref().unwrap_or_default();
+        }
+        let source = match lines.source_at(mark.range.start) {
+            "" => open_unit,
+            prefix => prefix,
+        };
         if !source.is_empty() {
             by_source.entry(source).or_default().add(mark);
         }
@@ -128,7 +135,7 @@ impl<'m> Tally<'m> {
 
     /// A linter that passes often prints nothing, so its failure ends when its command is run again.
     fn add_command(&mut self, mark: &'m Mark<'m>) {
-        if mark.unit.is_some() {
+        if mark.unit.is_some() && !mark.pattern.opens_unit {
             self.command = mark.unit.as_deref();
             if self.command == self.failed_command {
                 self.other_failure = None;

@@ -110,6 +110,9 @@ pub struct Pattern {
     /// It is the failure of one test. As a clue, it counts wherever no summary follows it.
     #[serde(default)]
     pub one_test: bool,
+    /// The lines after it are of its `unit`, as those after a prefix are.
+    #[serde(default)]
+    pub opens_unit: bool,
     #[serde(skip)]
     regex: OnceLock<Result<Regex, regex_lite::Error>>,
     #[serde(skip)]

@@ -61,6 +61,11 @@ fn unwrapped(runners: &[Runner], mut words: Vec<String>) -> Vec<String> {
         if let Some(program) = words.first_mut() {
             *program = program_name(program).to_owned();
         }
+        // Node takes its flags in any order.
+        let test_flag = words.iter().position(|word| word == "--test");
+        if let Some(position) = test_flag.filter(|_| words[0] == "node") {
+            words[1..=position].rotate_right(1);
+        }
         match wrapper_length(runners, &words) {
             Some(length) if length < words.len() => words.drain(..length),
             _ => return words,
@@ -94,6 +99,11 @@ fn wrapper_length(runners: &[Runner], words: &[String]) -> Option<usize> {
     };
     if CONVENTIONS.shells.has(program) && !next.starts_with('-') {
         return Some(1);
+    }
+    if CONVENTIONS.interpreters.has(program) && find_runner(runners, words).is_none() {
+        let start = skip_flags(words, 1, &CONVENTIONS.interpreter_flags_with_value);
+        let script = [program_name(words.get(start)?).to_owned()];
+        return find_runner(runners, &script).map(|_| start);
     }
     if CONVENTIONS.hosts.has(program) {
         let starts_a_command = |start: &usize| {
@@ -224,6 +234,12 @@ fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
         };
         let is_in = |list: &Words| list.has(name) || list.has(&flag);
         follows_unknown_flag = value.is_none() && word != "--";
+        let excludes_no_test = runner.kind == Kind::Targets
+            && CONVENTIONS.target_exclusions.has(name)
+            && role_of_names(&[value.unwrap_or_default().to_owned()]) != TESTS;
+        if value == Some("false") || excludes_no_test {
+            continue;
+        }
         if is_in(&flags.run_none) {
             step.idle_flag = Some(flag);
         } else if is_in(&flags.lenient) {
@@ -292,7 +308,10 @@ pub fn role_of_names(names: &[String]) -> &'static str {
         if has_word(&CONVENTIONS.other_words) {
             continue;
         }
-        if has_word(&CONVENTIONS.test_words) || CONVENTIONS.umbrellas.has(name) {
+        if has_word(&CONVENTIONS.test_words)
+            || CONVENTIONS.umbrellas.has(name)
+            || name.ends_with("Test")
+        {
             return TESTS;
         }
         if has_word(&CONVENTIONS.check_words) {

@@ -61,6 +61,8 @@ fn decider(phrases: &PhraseLists, authority: &str) -> &'static str {
         AGENT
     } else if mentions("person") {
         PERSON
+    } else if mentions("agent-product") {
+        AGENT
     } else if mentions("evidence") {
         EVIDENCE
     } else if may_be_a_name && !authority.is_empty() && !phrases.says("nothing", authority) {

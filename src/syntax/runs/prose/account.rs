@@ -10,10 +10,13 @@ use crate::syntax::phrases::fold;
 use crate::syntax::phrases::lexicon::{Lexicon, Token, Word};
 use crate::syntax::runs::marks::{self, Mark};
 use crate::syntax::runs::runner::{RunOutcome, Runner};
+use crate::syntax::scan::is_digit;
 
 /// Quoted words are a test's name or a program's message, unless they are all that there is.
 static QUOTED: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"(\S )(?:"[^"\n]*"|“[^”\n]*”|'[^'\n]*'\B)"#).ok());
+
+const LEAD_ENDS: [&str; 4] = [": ", " → ", " -> ", " — "];
 
 pub struct Account<'r> {
     /// Folded.
@@ -25,6 +28,9 @@ pub struct Account<'r> {
 impl<'r> Account<'r> {
     pub fn new(lexicon: &Lexicon<Meaning>, runners: &'r [Runner], text: &str) -> Self {
         let mut marks = marks::find(runners, text);
+        if marks.is_empty() {
+            marks = marks_after_a_lead(runners, text);
+        }
         marks.retain(|mark| !mark.pattern.at_end && mark.outcome != RunOutcome::Unknown);
         let mut account = Self {
             text: String::new(),
@@ -97,6 +103,22 @@ impl<'r> Account<'r> {
     pub fn words(&self, range: Range<usize>) -> &str {
         self.text.get(range).unwrap_or_default()
     }
+}
+
+/// A runner's summary often follows the command, as in `bundle exec rspec: 6 examples, 0 failures`.
+fn marks_after_a_lead<'r>(runners: &'r [Runner], text: &str) -> Vec<Mark<'r>> {
+    let ends = LEAD_ENDS
+        .iter()
+        .filter_map(|end| Some(text.find(end)? + end.len()));
+    let Some(start) = ends.min().filter(|start| text[*start..].contains(is_digit)) else {
+        return Vec::new();
+    };
+    let mut marks = marks::find(runners, &text[start..]);
+    marks.retain(Mark::is_summary);
+    for mark in &mut marks {
+        mark.range = start + mark.range.start..start + mark.range.end;
+    }
+    marks
 }
 
 fn without_quotations(text: &str) -> String {
