@@ -165,5 +165,6 @@ pub fn transcript(bytes: &[u8]) {
     let tree = Memory(&[("session.jsonl", bytes)]);
     let file = Path::new(FOLDER).join("session.jsonl");
     let runs = &BUILT_IN.library.runs;
-    transcripts::load(&tree, runs, &[file], Path::new("/project"));
+    let repository = transcripts::Repository::at(&tree, Path::new("/project"));
+    transcripts::load(&tree, runs, &[file], &repository);
 }

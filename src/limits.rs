@@ -20,12 +20,19 @@ pub const TASKS: usize = 10_000;
 pub const TASK_NUMBER_DIGITS: usize = 18;
 /// A runner's summary is looked for in this much of a log's end.
 pub const LOG_END_BYTES: usize = 128 * 1024;
-/// A longer line of a transcript is skipped.
-pub const TRANSCRIPT_LINE_BYTES: u64 = 16 * MIB;
-pub const COMMAND_BYTES: usize = 4096;
-pub const COMMAND_BRACKETS: usize = 12;
-/// How many subshells may be open at once.
-pub const COMMAND_DEPTH: usize = 4;
+/// Of a line of a transcript, or of a transcript that is one JSON document.
+pub const TRANSCRIPT_RECORD_BYTES: u64 = 128 * MIB;
+/// How deeply the parts of a command may be nested.
+pub const COMMAND_DEPTH: usize = 64;
+/// A function is followed anew at each call, for this many commands in all.
+pub const COMMAND_PARTS: usize = 10_000;
+/// How deeply `bash -c` may be nested.
+pub const SHELLS_IN_SHELLS: usize = 4;
+/// Each step of a command carries those that were exported before it.
+pub const EXPORTED_VARIABLES: usize = 100;
+/// In the output of one call in a transcript. The result of a further check is known only by its exit status.
+pub const CHECKS_IN_A_CALL: usize = 32;
+pub const ECHOES_SOUGHT: usize = 100;
 /// Past this many faults in one file, the rest of it is not read.
 pub const PROBLEMS_PER_FILE: usize = 1000;
 /// A claim is held against this many others of its task, which keeps a long log linear.

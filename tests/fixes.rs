@@ -96,8 +96,8 @@ fn phases_get_the_status_that_they_show() {
             "## Phases\n### Phase 1: Sand\n- **Status:** pending\n- [ ] One\n",
         ),
         (
-            "## Phase 1: Sand (Current)\n- [x] One\n",
-            "### Phase 1: Sand (Current)\n- **Status:** in_progress\n- [x] One\n",
+            "## Phase 1: Sand (Current)\n- [x] One\n- [ ] Two\n",
+            "### Phase 1: Sand (Current)\n- **Status:** in_progress\n- [x] One\n- [ ] Two\n",
         ),
         (
             "### Phase 1: Sand [complete]\n**Status:** complete\n",

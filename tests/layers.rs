@@ -39,7 +39,10 @@ fn files_of(layer: &str) -> Vec<SourceFile> {
         let path = entry.unwrap().into_path();
         let relative = path.strip_prefix(&source).unwrap();
         let is_code = path.extension().is_some_and(|extension| extension == "rs");
-        let is_test = path.ends_with("tests.rs");
+        let is_test = relative
+            .with_extension("")
+            .iter()
+            .any(|part| part == "tests");
         if !is_code || is_test || !relative.with_extension("").starts_with(layer) {
             continue;
         }

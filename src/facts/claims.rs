@@ -134,7 +134,7 @@ records! {
         text: String,
         /// Something like it ran, at any time.
         seen: bool,
-        /// The runs like it since its task started, in order.
+        /// The runs like it while its task was in hand, in order. After a failure, also those up to one that did not fail.
         runs: Vec<Rc<SeenRun>>,
         /// The run that the claim is taken to record: a pass near its time, else the last one up to then.
         recorded_run: Option<Rc<SeenRun>>,
@@ -146,7 +146,7 @@ records! {
 
     /// A run in a transcript.
     SeenRun {
-        /// The step of its command that is like the claim's.
+        /// The claim's own step if it is the `same`, and otherwise the program that ran.
         command: String,
         /// `same`, `wider`, or `similar` for anything else that may have run the same tests.
         #[values(Values::OneOf(&["same", "wider", "similar"]))]
@@ -164,6 +164,8 @@ records! {
         exit_code: Option<i64>,
         /// The runner's summary, where the outcome rests on it.
         summary: Option<String>,
+        /// A line of the transcript that cannot be read holds it, or may hold its end.
+        damaged: bool,
     }
 
     /// An edit in a transcript.

@@ -6,19 +6,19 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use super::Request;
-use crate::evidence::transcripts::{self, Transcripts};
+use crate::evidence::transcripts::{self, Repository, Transcripts};
 use crate::evidence::witness::runs;
 use crate::facts::Facts;
 use crate::formats::{Context, Location};
 use crate::source::lock;
-use crate::text::listed;
+use crate::text::{counted, listed};
 
-const PLANS_NAMED: usize = 5;
+const ITEMS_NAMED: usize = 5;
 
-/// The transcripts of each project, read once for all of its plans.
+/// The transcripts of each repository, read once for all of its plans.
 #[derive(Default)]
 pub struct Witnesses {
-    by_root: Mutex<BTreeMap<PathBuf, Arc<Transcripts>>>,
+    by_top: Mutex<BTreeMap<PathBuf, Arc<(Repository, Transcripts)>>>,
     /// The plans of which the transcripts show no claim's command.
     uncompared: Mutex<BTreeSet<String>>,
 }
@@ -32,16 +32,21 @@ impl Witnesses {
         facts: &mut Facts,
     ) {
         let reader = context.runs;
-        let load = || {
+        let top = Repository::top_of(context.tree, &plan.root);
+        let load = |top: &PathBuf| {
             let named = request.options.transcripts.iter();
             let paths: Vec<PathBuf> = named.map(|path| request.absolute(path)).collect();
-            Arc::new(transcripts::load(context.tree, reader, &paths, &plan.root))
+            let repository = Repository::at(context.tree, top);
+            let transcripts = transcripts::load(context.tree, reader, &paths, &repository);
+            Arc::new((repository, transcripts))
         };
-        let transcripts = lock(&self.by_root)
-            .entry(plan.root.clone())
-            .or_insert_with(load)
+        let loaded = lock(&self.by_top)
+            .entry(top)
+            .or_insert_with_key(load)
             .clone();
-        if !runs::attach(&facts.plan, &transcripts, reader, &plan.root)
+        let (repository, transcripts) = &*loaded;
+        let project = repository.project(&plan.root);
+        if !runs::attach(&facts.plan, &plan.name(), transcripts, reader, &project)
             && transcripts.faults.is_empty()
         {
             lock(&self.uncompared).insert(plan.name());
@@ -54,19 +59,38 @@ impl Witnesses {
 
     /// What a reader must know, so as not to take a transcript for more than it showed.
     pub fn notes(&self, request: &Request) -> Vec<String> {
-        let mut foreign = BTreeSet::new();
-        for transcripts in lock(&self.by_root).values() {
-            for folder in &transcripts.foreign_folders {
-                foreign.insert(request.shown(folder));
+        let mut notes = BTreeSet::new();
+        for loaded in lock(&self.by_top).values() {
+            let (_, transcripts) = &**loaded;
+            for folder in transcripts
+                .foreign_folders
+                .iter()
+                .map(|folder| request.shown(folder))
+            {
+                notes.insert(format!("No transcript in {folder} started in this project. To use one all the same, name its file."));
+            }
+            for (file, numbers) in &transcripts.damaged_lines {
+                let (file, count) = (request.shown(file), counted(numbers.len(), "damaged line"));
+                let numbers = listed(numbers.iter().map(usize::to_string), ITEMS_NAMED);
+                notes.insert(format!(
+                    "The transcript {file} has {count} that could not be read: {numbers}."
+                ));
+            }
+            if !transcripts.compressed.is_empty() {
+                let files = listed(
+                    transcripts
+                        .compressed
+                        .iter()
+                        .map(|file| request.shown(file)),
+                    ITEMS_NAMED,
+                );
+                notes.insert(format!("Compressed transcripts were not read: {files}. To use one, unpack it with `zstd -d`."));
             }
         }
-        let mut notes = Vec::new();
-        for folder in foreign {
-            notes.push(format!("No transcript in {folder} started in this project. To use one all the same, name its file."));
-        }
+        let mut notes = Vec::from_iter(notes);
         let uncompared = lock(&self.uncompared);
         if !uncompared.is_empty() {
-            let plans = listed(uncompared.iter(), PLANS_NAMED);
+            let plans = listed(uncompared.iter(), ITEMS_NAMED);
             notes.push(format!("No claim of {plans} could be compared with a transcript: none that passes names a command that ran there."));
         }
         notes

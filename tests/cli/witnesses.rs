@@ -193,9 +193,76 @@ fn a_call_of_the_writer_witnesses_a_journals_run() {
     assert_eq!(task["proof"], "logged");
 
     let time = task["gates"][0]["last_run"].as_str().unwrap();
-    let command = "python3 ledger.py gate --task T-build --criterion AC-build";
-    project.write("one.jsonl", transcript("/app", time, command, ""));
-    assert_eq!(proof(&["--transcript=one.jsonl"])["proof"], "witnessed");
+    let journal = project.read(&format!("{PLAN}/journal.ndjson"));
+    let log = journal
+        .split('"')
+        .find(|word| word.starts_with("gates/T-build/"))
+        .unwrap();
+    let line = |code: u8| format!("RAN: exit {code}, seq 3 (fingerprint 0a1b2c3d4e5f, log {log})");
+    let call = |plan: &str| {
+        format!("python3 ledger.py --plan {plan} gate --task T-build --criterion AC-build")
+    };
+    for (command, output, expected) in [
+        (call(PLAN), String::new(), "witnessed"),
+        (
+            format!("for n in 1; do {} | tail; done", call("$PLAN")),
+            line(0),
+            "witnessed",
+        ),
+        (format!("{} | tail", call(PLAN)), line(1), "none"),
+        (call(".dwp/plans/PLAN_other"), line(0), "logged"),
+        (
+            call(PLAN),
+            line(0).replace("T-build/", "T-build/2-"),
+            "logged",
+        ),
+        (format!("echo gate '{}'", line(0)), line(0), "logged"),
+    ] {
+        project.write("one.jsonl", transcript("/app", time, &command, &output));
+        assert_eq!(
+            proof(&["--transcript=one.jsonl"])["proof"],
+            expected,
+            "{command}: {output}"
+        );
+    }
+}
+
+#[test]
+fn the_runs_of_one_checkout_speak_for_a_claim() {
+    let project = Project::with("v5-lite");
+    let root = project.path("").display().to_string();
+    let run = |name: &str, folder: &str, minute: u8, output: &str| {
+        let time = format!("2026-09-13T10:{minute}:00Z");
+        let text = transcript(
+            &format!("{root}/{folder}"),
+            &time,
+            "make test | tail",
+            output,
+        );
+        project.write(&format!("logs/{name}.jsonl"), text);
+        project.report(&["--transcript=logs"])["plans"][0]["tasks"][0]["proof"].clone()
+    };
+    assert_eq!(
+        run("one", ".worktrees/one", 15, "42 passed in 1s"),
+        "witnessed"
+    );
+    assert_eq!(run("two", ".claude/worktrees/two", 19, RED), "recorded");
+    assert_eq!(run("own", "", 16, "42 passed in 1s"), "witnessed");
+}
+
+#[test]
+fn the_report_names_what_it_could_not_read() {
+    let project = Project::with("v5-lite");
+    let root = project.path("").display().to_string();
+    let passing = transcript(&root, "2026-09-13T10:19:00Z", "make test", "");
+    project.write(
+        "logs/one.jsonl",
+        format!("{passing}{{\"type\":\"us\n{{}}\n"),
+    );
+    project.write("logs/old.jsonl.zst", "");
+    let run = project.check(&["--transcript=logs"]);
+    run.expect(0, "1 damaged line that could not be read: 3.");
+    run.expect(0, "old.jsonl.zst");
 }
 
 #[test]

@@ -1,28 +1,24 @@
-//! Reads the files and folders that a user names, a line at a time.
+//! Finds the transcripts among the files and folders that a user names.
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::recorder::{Found, Recorder};
-use super::{HOSTS, Host, Run, Transcripts, as_text, under};
+use super::reading::{self, Fault};
+use super::recorder::{Found, Recorder, Scope};
+use super::{Repository, Transcripts, hosts, merge};
 use crate::limits;
-use crate::source::{HiddenLine, Kind, Tree, decode, io_cause};
+use crate::source::{Kind, Tree, io_cause};
 use crate::syntax::runs::RunReader;
 
-/// A host's first record lies within this many lines.
-const LINES_TO_RECOGNISE: usize = 1000;
-const BUFFER_BYTES: usize = 1 << 18;
-const NO_TRANSCRIPT: &str = "it is no transcript of Claude Code or Codex";
-
-/// The transcripts of the project at `root`.
-pub fn load(tree: &dyn Tree, reader: &RunReader, paths: &[PathBuf], root: &Path) -> Transcripts {
-    let mut spellings = vec![as_text(root)];
-    spellings.extend(tree.resolve(root).map(|real| as_text(&real)));
+pub fn load(
+    tree: &dyn Tree,
+    reader: &RunReader,
+    paths: &[PathBuf],
+    repository: &Repository,
+) -> Transcripts {
     let mut loader = Loader {
         tree,
         reader,
-        root: &spellings,
         read: HashSet::new(),
         found: Vec::new(),
         all: Transcripts::default(),
@@ -33,16 +29,15 @@ pub fn load(tree: &dyn Tree, reader: &RunReader, paths: &[PathBuf], root: &Path)
         loader.add_named(file);
     }
     for folder in folders {
-        loader.add_folder(folder);
+        loader.add_folder(folder, repository);
     }
-    loader.finish()
+    merge::merge(loader.found, &mut loader.all);
+    loader.all
 }
 
 struct Loader<'a> {
     tree: &'a dyn Tree,
     reader: &'a RunReader,
-    /// The project's folder, as it is given and with its links followed.
-    root: &'a [String],
     read: HashSet<PathBuf>,
     found: Vec<Found>,
     all: Transcripts,
@@ -51,64 +46,61 @@ struct Loader<'a> {
 impl Loader<'_> {
     /// It is this project's wherever it started, and so are its subagents.
     fn add_named(&mut self, file: &Path) {
-        let root = self.root;
-        let with_start = |start: &str| [&[start.to_owned()], root].concat();
-        let found = match self.read_file(file, &with_start) {
+        let found = match self.read_file(file, Scope::Named) {
             Ok(Some(found)) => found,
             Ok(None) => return,
-            Err(cause) => return self.all.faults.push((file.to_owned(), cause)),
+            Err(fault) => return self.all.faults.push((file.to_owned(), cause(fault))),
         };
-        let roots = with_start(found.start.as_deref().unwrap_or_default());
+        let start = found
+            .origin
+            .as_ref()
+            .map(|origin| origin.start.clone())
+            .unwrap_or_default();
         let mut companions = Vec::new();
         for place in &found.companions {
             self.list(place, 0, &mut companions);
         }
         self.found.push(found);
         for companion in companions {
-            if let Ok(Some(found)) = self.read_file(&companion, &|_| roots.clone()) {
+            if let Ok(Some(found)) = self.read_file(&companion, Scope::SubagentFrom(&start)) {
                 self.found.push(found);
             }
         }
     }
 
-    fn add_folder(&mut self, folder: &Path) {
-        let root = self.root;
-        let if_inside = |start: &str| {
-            root.iter()
-                .filter(|root| under(root, start).is_some())
-                .cloned()
-                .collect()
-        };
+    fn add_folder(&mut self, folder: &Path, repository: &Repository) {
         let mut files = Vec::new();
         self.list(folder, 0, &mut files);
         let mut has_transcript = false;
         let mut has_own = false;
         for file in files {
             has_own |= self.read.contains(&file);
-            match self.read_file(&file, &if_inside) {
+            match self.read_file(&file, Scope::Within(repository)) {
                 Ok(found) => {
                     has_transcript = true;
                     has_own |= found.is_some();
                     self.found.extend(found);
                 }
                 // Hosts keep other records in the same folders.
-                Err(cause) if cause == NO_TRANSCRIPT => {}
-                Err(cause) => self.all.faults.push((file, cause)),
+                Err(Fault::NoTranscript | Fault::BrokenDocument(_)) => {}
+                Err(fault) => self.all.faults.push((file, cause(fault))),
             }
         }
         if !has_transcript {
-            let cause = "it holds no transcript of Claude Code or Codex";
-            self.all.faults.push((folder.to_owned(), cause.to_owned()));
+            let cause = format!("it holds no transcript of {}", hosts::NAMES);
+            self.all.faults.push((folder.to_owned(), cause));
         } else if !has_own {
             self.all.foreign_folders.push(folder.to_owned());
         }
     }
 
-    /// The `.jsonl` files at or under a path, in order. Links to folders are not followed.
+    /// The files at or under a path that may be transcripts, in order. Links to folders are not followed.
     fn list(&mut self, path: &Path, depth: usize, files: &mut Vec<PathBuf>) {
         if !self.tree.is_folder(path) {
-            if path.extension() == Some("jsonl".as_ref()) && self.tree.is_file(path) {
-                files.push(path.to_owned());
+            match path.extension().and_then(|extension| extension.to_str()) {
+                Some("jsonl" | "json") if self.tree.is_file(path) => files.push(path.to_owned()),
+                Some("zst") => self.all.compressed.push(path.to_owned()),
+                _ => {}
             }
             return;
         }
@@ -126,125 +118,29 @@ impl Loader<'_> {
         }
     }
 
-    /// `None` for a file that has been read already, or that started in another project.
-    fn read_file(
-        &mut self,
-        file: &Path,
-        roots: &dyn Fn(&str) -> Vec<String>,
-    ) -> Result<Option<Found>, String> {
+    /// `None` for a file that has been read already, or that started in another repository.
+    fn read_file(&mut self, file: &Path, scope: Scope<'_>) -> Result<Option<Found>, Fault> {
         if self.read.contains(file) {
             return Ok(None);
         }
-        let opened = self.tree.open(file).map_err(|error| io_cause(&error))?;
-        let mut input = BufReader::with_capacity(BUFFER_BYTES, opened);
-        let mut recorder = Recorder::new(self.tree, self.reader, file, roots);
-        let mut host: Option<Box<dyn Host>> = None;
-        let mut line = Vec::new();
-        loop {
-            let length = read_line(&mut input, &mut line).map_err(|error| io_cause(&error))?;
-            let HiddenLine { number, bytes } = &recorder.line;
-            if length == 0 || (host.is_none() && *number == LINES_TO_RECOGNISE) {
-                break;
-            }
-            recorder.line = HiddenLine {
-                number: number + 1,
-                bytes: bytes.end..bytes.end + length,
-            };
-            let text = decode(&line).text;
-            if host.is_none() {
-                host = HOSTS.iter().find_map(|recognise| recognise(&text));
-            }
-            if let Some(host) = &mut host {
-                host.read(&text, &mut recorder);
-            }
-            if recorder.is_foreign() {
-                return Ok(None);
-            }
-        }
-        if host.is_none() {
-            return Err(NO_TRANSCRIPT.to_owned());
+        let mut recorder = Recorder::new(self.tree, self.reader, file, scope);
+        reading::read(self.tree.open(file)?, &mut recorder)?;
+        if recorder.is_foreign() {
+            return Ok(None);
         }
         self.read.insert(file.to_owned());
-        Ok(Some(recorder.finish()))
-    }
-
-    fn finish(mut self) -> Transcripts {
-        let agents: HashSet<String> = self
-            .found
-            .iter()
-            .flat_map(|found| found.agents.clone())
-            .collect();
-        for found in self.found {
-            let is_missing =
-                |agent: &Option<String>| agent.as_ref().is_none_or(|agent| !agents.contains(agent));
-            let unseen_launches = found
-                .launches
-                .values()
-                .filter(|(_, agent)| is_missing(agent));
-            let first_gap = unseen_launches.map(|(time, _)| *time).min();
-            if let (Some(first), Some(last)) = (found.first, first_gap.or(found.last)) {
-                self.all.spans.push(first..=last);
-            }
-            self.all.runs.extend(found.runs);
-            self.all.edits.extend(found.edits);
+        let mut found = recorder.finish();
+        if !found.damaged_lines.is_empty() {
+            let numbers = std::mem::take(&mut found.damaged_lines);
+            self.all.damaged_lines.push((file.to_owned(), numbers));
         }
-        drop_repeats(&mut self.all);
-        doubt_stashed_runs(&mut self.all.runs);
-        self.all
+        Ok(Some(found))
     }
 }
 
-/// Gives the line's length. A line that is too long is left empty.
-fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<usize> {
-    line.clear();
-    let mut length = input
-        .take(limits::TRANSCRIPT_LINE_BYTES)
-        .read_until(b'\n', line)?;
-    if length as u64 == limits::TRANSCRIPT_LINE_BYTES && !line.ends_with(b"\n") {
-        line.clear();
-        length += input.skip_until(b'\n')?;
+fn cause(fault: Fault) -> String {
+    match fault {
+        Fault::NoTranscript => format!("it is no transcript of {}", hosts::NAMES),
+        Fault::BrokenDocument(cause) | Fault::Unreadable(cause) => cause,
     }
-    Ok(length)
-}
-
-/// An agent stashes its changes to see how the old code does. If they never come back, the old code is its work.
-fn doubt_stashed_runs(runs: &mut [Run]) {
-    let mut first_stashed = None;
-    for position in 0..runs.len() {
-        let result = &runs[position].result;
-        if result.stashes {
-            first_stashed = Some(position + 1);
-        } else if result.unstashes
-            && let Some(first) = first_stashed.take()
-        {
-            for run in &mut runs[first..=position] {
-                run.result.make_unknown();
-            }
-        }
-    }
-}
-
-/// A resumed or forked conversation repeats its history, perhaps with later times. Of each call the fullest and then
-/// the earliest record is kept.
-fn drop_repeats(all: &mut Transcripts) {
-    let mut ranked: Vec<_> = std::mem::take(&mut all.runs)
-        .into_iter()
-        .enumerate()
-        .collect();
-    ranked.sort_by_key(|(_, run)| {
-        (
-            run.exit_code.is_none(),
-            run.result.summary.is_none(),
-            run.ended.at,
-        )
-    });
-    let mut seen = HashSet::new();
-    ranked.retain(|(_, run)| seen.insert(run.id.clone()));
-    ranked.sort_by_key(|(position, run)| (run.ended.at, *position));
-    all.runs = ranked.into_iter().map(|(_, run)| run).collect();
-
-    all.edits.sort_by_key(|edit| edit.made.at);
-    let mut seen = HashSet::new();
-    all.edits
-        .retain(|edit| seen.insert((edit.id.clone(), edit.path.clone())));
 }

@@ -1,92 +1,54 @@
 //! Agents' transcripts, read into one list of runs and edits. They are read only when a user names them.
-//!
-//! To add a host, write a file with a type that implements `Host`, and add it to `HOSTS`.
 
-mod claude_code;
-mod codex;
-mod content;
+mod call;
 mod files;
+mod hosts;
+mod merge;
+mod reading;
+mod receipts;
 mod recorder;
+mod repository;
 #[cfg(test)]
 mod tests;
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use files::load;
 use jiff::Timestamp;
-use recorder::Recorder;
+pub use receipts::Receipt;
+pub use repository::{Place, Project, Repository, under};
 
 use crate::source::HiddenLine;
 use crate::syntax::runs::CallResult;
-
-const HOSTS: &[Recognise] = &[claude_code::recognise, codex::recognise];
-
-/// Gives a reader if a line is a record that only its host writes.
-type Recognise = fn(&str) -> Option<Box<dyn Host>>;
-
-trait Host {
-    /// Passes over whatever it does not understand.
-    fn read(&mut self, line: &str, recorder: &mut Recorder<'_>);
-}
 
 #[derive(Default)]
 pub struct Transcripts {
     /// In the order in which they ended.
     pub runs: Vec<Run>,
+    /// The positions of the runs of each command, in order.
+    pub by_command: Vec<Vec<usize>>,
     /// In order.
     pub edits: Vec<Edit>,
-    /// The stretches of time of which the transcripts hold every command.
-    pub spans: Vec<RangeInclusive<Timestamp>>,
+    /// The stretches of time of which a transcript holds every command.
+    pub spans: Vec<(Arc<Origin>, RangeInclusive<Timestamp>)>,
     /// The paths that could not be used, each with the cause.
     pub faults: Vec<(PathBuf, String)>,
-    /// The folders that hold transcripts of other projects only.
+    /// The folders that hold transcripts of other repositories only.
     pub foreign_folders: Vec<PathBuf>,
+    /// For each file that has lines which are not JSON, their numbers.
+    pub damaged_lines: Vec<(PathBuf, Vec<usize>)>,
+    /// The transcripts in folders that were passed over, because they are compressed.
+    pub compressed: Vec<PathBuf>,
 }
 
-/// One file, and the folders that stand for the project in it.
 pub struct Origin {
     pub file: PathBuf,
-    roots: Vec<String>,
-}
-
-impl Origin {
-    /// A path of the transcript, from each folder that stands for the project and holds it.
-    pub fn inside_project<'p>(&self, path: &'p str) -> impl Iterator<Item = &'p str> {
-        self.roots.iter().filter_map(|root| under(root, path))
-    }
-}
-
-/// A path from a folder that holds it.
-pub fn under<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
-    let folder = folder.trim_end_matches('/');
-    let rest = match (split_drive(folder), split_drive(path)) {
-        (Some((drive, folder)), Some((other, path))) if drive == other => {
-            path.strip_prefix(folder)?
-        }
-        _ => path.strip_prefix(folder)?,
-    };
-    if rest.is_empty() {
-        Some(rest)
-    } else {
-        rest.strip_prefix('/')
-    }
-}
-
-/// Windows has `C:/work` also as `c:/work`, and Git Bash as `/c/work`.
-fn split_drive(path: &str) -> Option<(u8, &str)> {
-    match path.as_bytes() {
-        [drive, b':', ..] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
-            Some((drive.to_ascii_lowercase(), &path[2..]))
-        }
-        _ => None,
-    }
-}
-
-/// A path as transcripts are compared by.
-pub fn as_text(path: &Path) -> String {
-    crate::syntax::shell::join_folders("", &path.to_string_lossy())
+    /// The folder where the conversation started.
+    start: String,
+    /// The user named it, or the conversation whose subagent it is.
+    is_named: bool,
 }
 
 #[derive(Clone)]
@@ -99,14 +61,30 @@ pub struct Moment {
 pub struct Run {
     id: String,
     pub command: String,
+    /// Its entry in `by_command`.
+    pub command_number: usize,
+    pub form: Form,
     pub folder: String,
     pub started: Timestamp,
     pub ended: Moment,
     pub exit_code: Option<i64>,
-    /// It has no outcomes if the run did not end, or its command is too hard to read.
+    /// It has no results if the run did not end, or its command cannot be read.
     pub result: CallResult,
+    pub receipts: Vec<Receipt>,
+    /// A damaged line holds it, or may hold its end.
+    pub is_damaged: bool,
+}
+
+/// What is known of a run's command.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Form {
     /// One of its steps runs tests, a linter or a build.
-    pub has_check: bool,
+    Checks,
+    Other,
+    /// It is some text that is no shell.
+    Unread,
+    /// It was on a damaged line, and could have been anything.
+    Lost,
 }
 
 pub struct Edit {

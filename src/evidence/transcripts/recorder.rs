@@ -6,31 +6,45 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Edit, Moment, Origin, Run};
+use super::call::Call;
+use super::{Edit, Form, Moment, Origin, Repository, Run};
 use crate::limits;
 use crate::source::{HiddenLine, Tree, decode};
-use crate::syntax::runs::facts::Step;
-use crate::syntax::runs::{CallResult, Exit, RunReader};
+use crate::syntax::runs::{Lost, RunReader};
 use crate::syntax::shell::join_folders;
 use crate::syntax::time::parse_time;
 
 pub struct Recorder<'a> {
     tree: &'a dyn Tree,
-    reader: &'a RunReader,
+    pub reader: &'a RunReader,
     pub file: &'a Path,
-    /// Gives the folders that stand for the project, from the one where the transcript started.
-    roots: &'a dyn Fn(&str) -> Vec<String>,
-    origin: Option<Arc<Origin>>,
+    scope: Scope<'a>,
+    is_foreign: bool,
     pub line: HiddenLine,
     now: Option<Timestamp>,
     calls: HashMap<String, Call>,
     edits: HashMap<String, Vec<String>>,
+    /// The calls of any tool so far.
+    questions: HashSet<String>,
+    /// The last damaged line, unless a call has been put down to it or it plainly held none for the shell.
+    suspect: Option<Moment>,
     pub found: Found,
+}
+
+/// How a file came to be read.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    Named,
+    /// The conversation that it serves was named, and started in this folder.
+    SubagentFrom(&'a str),
+    /// It lies in a folder that was named.
+    Within(&'a Repository),
 }
 
 #[derive(Default)]
 pub struct Found {
-    pub start: Option<String>,
+    pub origin: Option<Arc<Origin>>,
+    pub damaged_lines: Vec<usize>,
     pub runs: Vec<Run>,
     pub edits: Vec<Edit>,
     pub first: Option<Timestamp>,
@@ -43,27 +57,21 @@ pub struct Found {
     pub companions: Vec<PathBuf>,
 }
 
-struct Call {
-    command: String,
-    folder: String,
-    began: Moment,
-    /// `None` once a part is missing.
-    output: Option<String>,
-}
-
 impl<'a> Recorder<'a> {
     pub fn new(
         tree: &'a dyn Tree,
         reader: &'a RunReader,
         file: &'a Path,
-        roots: &'a dyn Fn(&str) -> Vec<String>,
+        scope: Scope<'a>,
     ) -> Self {
         Self {
             tree,
             reader,
             file,
-            roots,
-            origin: None,
+            scope,
+            is_foreign: false,
+            questions: HashSet::new(),
+            suspect: None,
             line: HiddenLine::default(),
             now: None,
             calls: HashMap::new(),
@@ -72,71 +80,146 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// It started in another project.
+    /// It started in another repository.
     pub fn is_foreign(&self) -> bool {
-        self.origin
-            .as_ref()
-            .is_some_and(|origin| origin.roots.is_empty())
+        self.is_foreign
     }
 
     /// The time and the folder of the line in hand.
     pub fn note_line(&mut self, time: Option<&str>, folder: Option<&str>) {
         if let Some(time) = time.and_then(parse_time) {
-            self.now = Some(time);
-            self.found.first = Some(self.found.first.map_or(time, |first| first.min(time)));
-            self.found.last = self.found.last.max(Some(time));
+            self.note_time(time);
         }
-        if let Some(folder) = folder
-            && self.origin.is_none()
-        {
-            let start = join_folders("", folder);
-            self.origin = Some(Arc::new(Origin {
+        if let Some(folder) = folder.filter(|_| self.found.origin.is_none()) {
+            let mut start = join_folders("", folder);
+            match self.scope {
+                Scope::Named => {}
+                Scope::SubagentFrom(parent) => parent.clone_into(&mut start),
+                Scope::Within(repository) => self.is_foreign = !repository.may_hold(&start),
+            }
+            self.found.origin = Some(Arc::new(Origin {
                 file: self.file.to_owned(),
-                roots: (self.roots)(&start),
+                start,
+                is_named: !matches!(self.scope, Scope::Within(_)),
             }));
-            self.found.start = Some(start);
+        }
+    }
+
+    pub fn note_time(&mut self, time: Timestamp) {
+        self.now = Some(time);
+        self.found.first = Some(self.found.first.map_or(time, |first| first.min(time)));
+        self.found.last = self.found.last.max(Some(time));
+    }
+
+    /// Moves on to the line where a part of a document starts. A record of one line stays the line in hand.
+    pub fn point_at(&mut self, document: &str, part: &str) {
+        let start = part.as_ptr().addr() - document.as_ptr().addr();
+        if self.line.bytes.is_empty()
+            && let Some(passed) = document.get(self.line.bytes.start..start)
+        {
+            self.line.number += passed.matches('\n').count();
+            self.line.bytes = start..start;
         }
     }
 
     fn moment(&mut self) -> Option<Moment> {
         // A transcript that gives no folder is taken to stay in one.
+        let at = self.now?;
         self.note_line(None, Some(""));
         Some(Moment {
-            origin: self.origin.clone()?,
+            origin: self.found.origin.clone()?,
             line: self.line.clone(),
-            at: self.now?,
+            at,
         })
+    }
+
+    /// The line in hand is not JSON. It may have held a call, or the end of one.
+    pub fn note_damage(&mut self, text: &str) {
+        self.found.damaged_lines.push(self.line.number);
+        let Some(moment) = self.found.origin.is_some().then(|| self.moment()).flatten() else {
+            return;
+        };
+        for call in self.calls.values_mut().take(limits::CLAIMS_COMPARED) {
+            call.damage.get_or_insert_with(|| moment.clone());
+        }
+        self.add_damaged_call(text.replace("\\\"", "\""), Form::Unread, moment.clone());
+        // A command that is there in full speaks for itself.
+        let command = ["\"command\":", "\"cmd\\\":", "\"file_path\":"]
+            .iter()
+            .find_map(|key| text.split_once(key));
+        let is_whole =
+            command.is_some_and(|(_, rest)| rest.contains("\"}") || rest.contains("\","));
+        self.suspect = (!is_whole).then_some(moment);
+    }
+
+    pub fn note_question(&mut self, id: &str) {
+        self.questions.insert(id.to_owned());
+    }
+
+    /// An answer to no call shows that a damaged line held that call.
+    pub fn note_answer(&mut self, id: &str) {
+        if !self.questions.contains(id)
+            && let Some(damage) = self.suspect.take()
+        {
+            self.add_damaged_call(String::new(), Form::Lost, damage);
+        }
+    }
+
+    fn add_damaged_call(&mut self, text: String, form: Form, line: Moment) {
+        let id = format!("line {}", line.line.number);
+        let mut call = Call::new(text, line.origin.start.clone(), line.clone());
+        call.form = Some(form);
+        call.damage = Some(line);
+        self.found.runs.push(call.into_run(id, self.reader, None));
     }
 
     pub fn start_call(&mut self, id: &str, command: String, folder: &str) {
         if let Some(began) = self.moment() {
-            let call = Call {
-                command,
-                folder: join_folders("", folder),
-                began,
-                output: Some(String::new()),
-            };
+            let call = Call::new(command, join_folders("", folder), began);
             self.calls.entry(id.to_owned()).or_insert(call);
         }
+    }
+
+    /// A script in another language than the shell's, of whose commands the host tells nothing.
+    pub fn add_script(&mut self, id: &str, script: String, folder: &str) {
+        self.start_call(id, script, folder);
+        if let Some(call) = self.calls.get_mut(id) {
+            call.form = Some(Form::Unread);
+        }
+        self.abandon_call(id);
     }
 
     pub fn is_open(&self, id: &str) -> bool {
         self.calls.contains_key(id)
     }
 
+    pub fn has_ended(&self, id: &str) -> bool {
+        self.calls.get(id).is_some_and(|call| call.end.is_some())
+    }
+
     pub fn add_output(&mut self, id: &str, text: &str) {
-        if let Some(output) = self.calls.get_mut(id).and_then(|call| call.output.as_mut()) {
-            output.push_str(text);
-            let excess = output.len().saturating_sub(limits::LOG_END_BYTES);
-            output.drain(..output.ceil_char_boundary(excess));
+        if let Some(call) = self.calls.get_mut(id) {
+            call.add_output(text);
         }
     }
 
-    /// Puts this in place of the output so far. `None` says that a part of it is missing.
-    pub fn set_output(&mut self, id: &str, text: Option<&str>) {
+    /// Puts this in place of the output so far.
+    pub fn set_output(&mut self, id: &str, text: &str, lost: Lost) {
         if let Some(call) = self.calls.get_mut(id) {
-            call.output = text.map(|_| String::new());
-            self.add_output(id, text.unwrap_or_default());
+            call.set_output(text, lost);
+        }
+    }
+
+    /// The agent has looked at the output of a call that may still be running.
+    pub fn note_sight(&mut self, id: &str) {
+        if let (Some(now), Some(call)) = (self.moment(), self.calls.get_mut(id)) {
+            call.last_sight = Some(now);
+        }
+    }
+
+    pub fn note_loss(&mut self, id: &str, lost: Lost) {
+        if let Some(call) = self.calls.get_mut(id) {
+            call.lost = call.lost.max(lost);
         }
     }
 
@@ -152,26 +235,30 @@ impl<'a> Recorder<'a> {
     /// The call ran to its end. A host does not always say with what code.
     pub fn end_call(&mut self, id: &str, code: Option<i64>) {
         self.report_end(id, code);
-        self.calls.remove(id);
+        self.abandon_call(id);
     }
 
-    /// The same, for a call of which a later line may tell more.
-    pub fn report_end(&mut self, id: &str, code: Option<i64>) {
-        if let (Some(ended), Some(call)) = (self.moment(), self.calls.get(id)) {
-            let exit = Exit {
-                code,
-                output: call.output.as_deref(),
-            };
-            let run = run(self.reader, id, call, ended, Some(exit));
-            self.found.runs.push(run);
+    /// With no code, it was cut off.
+    pub fn end_call_if_known(&mut self, id: &str, code: Option<i64>) {
+        match code {
+            Some(_) => self.end_call(id, code),
+            None => self.abandon_call(id),
         }
     }
 
-    /// The call was denied, interrupted or timed out.
+    /// The call ran to its end, and a later line may tell more of it.
+    pub fn report_end(&mut self, id: &str, code: Option<i64>) {
+        if let (Some(now), Some(call)) = (self.moment(), self.calls.get_mut(id)) {
+            let (_, known) = call.end.get_or_insert((now, code));
+            *known = code.or(*known);
+        }
+    }
+
+    /// Nothing more will be told of the call. Unless it has ended, it was denied, interrupted or timed out.
     pub fn abandon_call(&mut self, id: &str) {
-        if let (Some(ended), Some(call)) = (self.moment(), self.calls.remove(id)) {
-            let run = run(self.reader, id, &call, ended, None);
-            self.found.runs.push(run);
+        if let Some((id, call)) = self.calls.remove_entry(id) {
+            let now = self.moment();
+            self.found.runs.push(call.into_run(id, self.reader, now));
         }
     }
 
@@ -213,29 +300,9 @@ impl<'a> Recorder<'a> {
     pub fn finish(mut self) -> Found {
         let runs = &mut self.found.runs;
         for (id, call) in self.calls {
-            runs.push(run(self.reader, &id, &call, call.began.clone(), None));
+            runs.push(call.into_run(id, self.reader, None));
         }
         runs.sort_by_key(|run| (run.ended.line.number, run.id.clone()));
         self.found
-    }
-}
-
-fn run(reader: &RunReader, id: &str, call: &Call, ended: Moment, exit: Option<Exit<'_>>) -> Run {
-    let steps = reader.steps(&call.command);
-    let result = match (&steps, exit) {
-        (Some(steps), Some(exit)) => reader.call_result(steps, exit),
-        _ => CallResult::default(),
-    };
-    // The rest of a longer command is a script or a file's text.
-    let kept = call.command.ceil_char_boundary(limits::COMMAND_BYTES + 1);
-    Run {
-        id: id.to_owned(),
-        command: call.command[..kept].to_owned(),
-        folder: call.folder.clone(),
-        started: call.began.at,
-        ended,
-        exit_code: exit.and_then(|exit| exit.code),
-        result,
-        has_check: steps.iter().flatten().any(Step::is_check),
     }
 }

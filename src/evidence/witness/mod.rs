@@ -7,4 +7,6 @@ mod markers;
 pub mod proof;
 pub mod runs;
 mod settings;
+mod wanted;
 mod window;
+mod writer;

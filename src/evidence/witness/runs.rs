@@ -1,15 +1,16 @@
 //! Finds each claim's runs in the transcripts.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::likeness::{Likeness, SAME, SIMILAR, WantedStep};
+use super::likeness::{Likeness, SAME, SIMILAR};
 use super::settings::SETTINGS;
+use super::wanted::WantedStep;
 use super::window::{Timeline, Window};
-use crate::evidence::transcripts::{Edit, Moment, Run, Transcripts, as_text};
+use super::writer::WriterCall;
+use crate::evidence::transcripts::{Edit, Form, Moment, Place, Project, Run, Transcripts};
 use crate::facts::Plan;
 use crate::facts::claims::{Claim, SeenEdit, SeenRun, SoughtStep};
 use crate::facts::reading::{FAILED, PASSED};
@@ -21,11 +22,18 @@ use crate::syntax::runs::{Coverage, RunReader};
 use crate::text::squeeze;
 
 /// Says whether the transcripts have a run of any claim's command.
-pub fn attach(plan: &Plan, transcripts: &Transcripts, reader: &RunReader, root: &Path) -> bool {
+pub fn attach(
+    plan: &Plan,
+    name: &str,
+    transcripts: &Transcripts,
+    reader: &RunReader,
+    project: &Project<'_>,
+) -> bool {
     let mut search = Search {
         transcripts,
         reader,
-        root: as_text(root),
+        project,
+        name,
         parsed: HashMap::new(),
     };
     let tasks = plan.tasks.items();
@@ -42,7 +50,7 @@ pub fn attach(plan: &Plan, transcripts: &Transcripts, reader: &RunReader, root: 
             let last_run = claim.last_run.get().copied();
             let mut window = timeline.window(task.started_at, task.completed_at, last_run);
             if window.recorded == Timestamp::MAX && !is_finished {
-                window.recorded = last_write_up(transcripts);
+                window.recorded = search.last_write_up();
                 window.closes = window.recorded;
             }
             search.attach(claim, &window, &mut sought);
@@ -52,29 +60,31 @@ pub fn attach(plan: &Plan, transcripts: &Transcripts, reader: &RunReader, root: 
     was_seen
 }
 
-/// While work goes on, a claim with no time is no later than the last edit of a plan. Later runs are the next task's.
-fn last_write_up(transcripts: &Transcripts) -> Timestamp {
-    if transcripts.edits.is_empty() {
-        return Timestamp::MAX;
-    }
-    let mut edits = transcripts.edits.iter();
-    let last = edits.rfind(|edit| is_in(edit, |path| SETTINGS.is_of_a_plan(path)));
-    last.map_or(Timestamp::MIN, |edit| edit.made.at)
-}
-
-fn is_in(edit: &Edit, test: impl Fn(&str) -> bool) -> bool {
-    edit.made.origin.inside_project(&edit.path).any(test)
-}
-
 struct Search<'a> {
     transcripts: &'a Transcripts,
     reader: &'a RunReader,
-    root: String,
+    project: &'a Project<'a>,
+    /// Of the plan's folder.
+    name: &'a str,
     /// An agent runs the same commands again and again.
-    parsed: HashMap<&'a str, Option<Vec<Step>>>,
+    parsed: HashMap<usize, Option<Vec<Step>>>,
 }
 
 impl Search<'_> {
+    /// While work goes on, a claim with no time is no later than the last edit of a plan. Later runs are the next task's.
+    fn last_write_up(&self) -> Timestamp {
+        if self.transcripts.edits.is_empty() {
+            return Timestamp::MAX;
+        }
+        let mut edits = self.transcripts.edits.iter();
+        let last = edits.rfind(|edit| self.is_in(edit, |place| SETTINGS.is_of_a_plan(place.path)));
+        last.map_or(Timestamp::MIN, |edit| edit.made.at)
+    }
+
+    fn is_in(&self, edit: &Edit, test: impl Fn(Place<'_>) -> bool) -> bool {
+        self.project.places(&edit.made.origin, &edit.path).any(test)
+    }
+
     /// `sought` holds the steps of the task's claims so far. Words that repeat one of those add nothing.
     fn attach(&mut self, claim: &Claim, window: &Window, sought: &mut Vec<Step>) {
         let Some(command) = claim.script.text() else {
@@ -97,22 +107,30 @@ impl Search<'_> {
             })
         };
         wanted.retain(|step| claim.is_gate() || !step.is_some_and(is_repeat));
-        let root = self.root.clone();
+        let log = claim.pointers.get().and_then(|pointers| pointers.first());
         let mut steps = Vec::new();
         for step in wanted {
             let wanted_step = WantedStep {
                 command,
                 all_steps: &all_steps,
                 step,
-                criterion: claim.observed_for.as_deref(),
-                root: &root,
+                writer: claim.observed_for.as_deref().map(|criterion| WriterCall {
+                    plan: self.name,
+                    criterion,
+                    log: log.map(|log| log.path.as_str()),
+                }),
+                project: self.project,
             };
             steps.push(self.seek(&wanted_step, window));
         }
         sought.extend(all_steps);
         claim.steps.get_or_init(|| steps);
         let spans = &self.transcripts.spans;
-        let is_spanned = |time| spans.iter().any(|span| span.contains(time));
+        let is_spanned = |time| {
+            spans
+                .iter()
+                .any(|(origin, span)| span.contains(time) && self.project.is_subject_of(origin))
+        };
         let is_covered = claim.last_run.get().is_some_and(is_spanned);
         claim.covered.get_or_init(|| is_covered);
         let steps = claim.sought_steps();
@@ -129,31 +147,56 @@ impl Search<'_> {
             text: wanted_step.text().to_owned(),
             ..SoughtStep::default()
         };
-        for (position, run) in self.transcripts.runs.iter().enumerate() {
-            if !wanted_step.may_be_in(run) {
-                continue;
-            }
-            let steps = self
-                .parsed
-                .entry(&run.command)
-                .or_insert_with(|| self.reader.steps(&run.command));
-            let Some(likeness) = wanted_step.likeness(run, steps.as_deref()) else {
-                continue;
-            };
-            step.seen = true;
-            if run.ended.at >= window.opens {
-                step.runs
-                    .push(Rc::new(seen_run(position, run, likeness, window)));
+        let runs = &self.transcripts.runs;
+        let first = runs.partition_point(|run| run.ended.at < window.opens);
+        let mut like = Vec::new();
+        for (position, run) in runs.iter().enumerate().skip(first) {
+            let likeness = self.likeness(wanted_step, run);
+            let is_late = run.ended.at > window.closes;
+            like.extend(likeness.map(|likeness| (position, likeness)));
+            // After the task, it only matters whether a failure is followed by a run that did not fail.
+            let has_failed_last = like.last().is_some_and(|(_, last)| last.outcome == FAILED);
+            if is_late && !has_failed_last {
+                break;
             }
         }
+        step.seen = !like.is_empty() || self.has_ever_run(wanted_step);
+        let checkout = keep_to_one_checkout(&mut like);
+        let seen = like
+            .into_iter()
+            .map(|(position, likeness)| seen_run(position, &runs[position], likeness, window));
+        step.runs = seen.map(Rc::new).collect();
         step.recorded_run = recorded_run(&step.runs, window);
-        // The call of a journal's writer is not the run itself.
-        step.contradicted = wanted_step.criterion.is_none() && is_contradicted(&step);
-        step.later_edits = self.later_edits(&step, window);
+        step.contradicted = is_contradicted(&step);
+        step.later_edits = self.later_edits(&step, &checkout, window);
         step
     }
 
-    fn later_edits(&self, step: &SoughtStep, window: &Window) -> Vec<SeenEdit> {
+    fn likeness(&mut self, wanted_step: &WantedStep<'_>, run: &Run) -> Option<Likeness> {
+        if !wanted_step.may_be_in(run) {
+            return None;
+        }
+        let is_shell = matches!(run.form, Form::Checks | Form::Other);
+        let parse = || is_shell.then(|| self.reader.steps(&run.command)).flatten();
+        let steps = self.parsed.entry(run.command_number).or_insert_with(parse);
+        wanted_step.likeness(run, steps.as_deref())
+    }
+
+    fn has_ever_run(&mut self, wanted_step: &WantedStep<'_>) -> bool {
+        let Transcripts {
+            runs, by_command, ..
+        } = self.transcripts;
+        let mut ends = by_command
+            .iter()
+            .flat_map(|positions| [positions.first(), positions.last()])
+            .flatten();
+        ends.any(|position| {
+            runs[*position].form != Form::Lost
+                && self.likeness(wanted_step, &runs[*position]).is_some()
+        })
+    }
+
+    fn later_edits(&self, step: &SoughtStep, checkout: &str, window: &Window) -> Vec<SeenEdit> {
         if !step.has_passed() {
             return Vec::new();
         }
@@ -162,18 +205,36 @@ impl Search<'_> {
             return Vec::new();
         };
         let since = self.transcripts.runs[last.position].started;
-        let is_after = |edit: &&Edit| edit.made.at > since && edit.made.at <= window.ended;
-        let after = self.transcripts.edits.iter().filter(is_after);
+        let edits = &self.transcripts.edits;
+        let after = edits[edits.partition_point(|edit| edit.made.at <= since)..].iter();
+        let after = after.take_while(|edit| edit.made.at <= window.ended);
         // Once the agent turns to its plan, the next edits are most likely the next task's.
         after
-            .take_while(|edit| !is_in(edit, |path| SETTINGS.is_of_a_plan(path)))
-            .filter(|edit| is_in(edit, |path| SETTINGS.is_source(path)))
+            .take_while(|edit| !self.is_in(edit, |place| SETTINGS.is_of_a_plan(place.path)))
+            .filter(|edit| {
+                self.is_in(edit, |place| {
+                    place.checkout == checkout && SETTINGS.is_source(place.path)
+                })
+            })
             .map(|edit| SeenEdit {
                 span: Some(place(&edit.made, "an edit of a source file")),
                 at: edit.made.at,
             })
             .collect()
     }
+}
+
+/// Agents work side by side in worktrees, on different code. So the runs of one checkout speak for a claim: the one
+/// that is being checked, or else the only other that has any. Gives that checkout.
+fn keep_to_one_checkout(like: &mut [(usize, Likeness)]) -> String {
+    let speaking = like.iter().filter(|(_, like)| like.relation != SIMILAR);
+    let checkouts: BTreeSet<&str> = speaking.map(|(_, like)| like.checkout.as_str()).collect();
+    let only = checkouts.first().filter(|_| checkouts.len() == 1);
+    let chosen = only.copied().unwrap_or_default().to_owned();
+    for (_, like) in like.iter_mut().filter(|(_, like)| like.checkout != chosen) {
+        like.relation = SIMILAR;
+    }
+    chosen
 }
 
 /// Agents often rerun only the test that they mended, so any run like it that did not fail clears a failure.
@@ -204,8 +265,9 @@ fn recorded_run(runs: &[Rc<SeenRun>], window: &Window) -> Option<Rc<SeenRun>> {
 }
 
 fn seen_run(position: usize, run: &Run, likeness: Likeness, window: &Window) -> SeenRun {
-    let summary = run.result.summary.as_deref();
-    let summary = summary.map(|summary| masked(summary).into_owned());
+    let summary = likeness
+        .summary
+        .map(|summary| masked(&summary).into_owned());
     let command = masked(&likeness.command).into_owned();
     let mut words = command.clone();
     if let Some(code) = run.exit_code {
@@ -224,6 +286,7 @@ fn seen_run(position: usize, run: &Run, likeness: Likeness, window: &Window) -> 
         outcome: likeness.outcome,
         exit_code: run.exit_code,
         summary,
+        damaged: run.is_damaged,
     }
 }
 

@@ -25,6 +25,11 @@ pub struct Conventions {
     pub inert: Words,
     pub filters: Words,
     pub cutters: Words,
+    pub printers: Words,
+    pub failure_lines: Words,
+    pub cutting: Cutting,
+    pub detaching_flags: Words,
+    pub lookups: Words,
     pub idle_flags: Words,
     pub lenient_flags: Words,
     pub dry_runs: Words,
@@ -39,6 +44,7 @@ pub struct Conventions {
     pub script_endings: Words,
     pub verbosity_flags: Words,
     pub other_code: Words,
+    pub same_code: Words,
     pub stashes: Words,
     pub unstashes: Words,
     pub flags_before_subcommand: Words,
@@ -55,6 +61,20 @@ pub struct Conventions {
     pub strict: Strict,
     pub variables: Variables,
     pub starts: BTreeMap<String, Words>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Cutting {
+    pub starts: Words,
+    pub ends: Words,
+    pub searches: Words,
+    pub long_flags: Words,
+    pub flags_with_value: Words,
+    pub extended: Words,
+    pub any_case: Words,
+    pub inverted: Words,
+    pub no_lines: Words,
 }
 
 #[derive(Default, Deserialize)]

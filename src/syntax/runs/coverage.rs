@@ -101,13 +101,16 @@ impl Step {
     }
 
     fn may_start(&self, other: &Self) -> bool {
+        self.may_start_runner(other.runner.as_deref())
+    }
+
+    pub(super) fn may_start_runner(&self, name: Option<&str>) -> bool {
         let Some(runner) = &self.runner else {
             return true;
         };
         let started = CONVENTIONS.starts.get(runner);
-        started.is_some_and(|started| {
-            started.has("*") || other.runner.iter().any(|name| started.has(name))
-        })
+        started
+            .is_some_and(|started| started.has("*") || name.is_some_and(|name| started.has(name)))
     }
 
     /// The steps that ran are all the shards of it, as `--shard=1/2` and `--shard=2/2` are.

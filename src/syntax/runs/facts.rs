@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::conventions::CONVENTIONS;
+use super::runner::Runner;
 use crate::facts::view::{Values, records};
+use crate::syntax::shell::Course;
 
 pub const TESTS: &str = "tests";
 pub const CHECKS: &str = "checks";
@@ -28,14 +30,14 @@ records! {
         /// `tests` runs tests, `checks` lints or builds, `inert` cannot fail, and `other` is anything else.
         #[values(Values::OneOf(&[TESTS, CHECKS, INERT, OTHER]))]
         role: &'static str,
-        /// The operator that keeps its exit status from the caller.
-        #[values(Values::OneOf(&["|", ";", "||", "&"]))]
+        /// The operator or keyword that keeps its exit status from the caller.
+        #[values(Values::OneOf(&["|", ";", "||", "&", "!", "$(", "if", "case", "loop"]))]
         hidden_by: Option<&'static str>,
         /// It reads the output of the step before it.
         piped_into: bool,
         /// A `!` turns its exit status round.
         negated: bool,
-        /// The next command prints its exit status.
+        /// A later command prints or passes on its exit status.
         status_shown: bool,
         /// A flag with which it does not do its job, such as `--version` or `--collect-only`.
         idle_flag: Option<String>,
@@ -51,6 +53,10 @@ records! {
         additions: Vec<String>,
         /// Its flags that make it harder to pass, such as `-D warnings`.
         demands: Vec<String>,
+    } + hidden {
+        /// Its words with those of its wrappers.
+        pub written: String,
+        pub course: Course,
     }
 }
 
@@ -71,6 +77,26 @@ impl Step {
                 .iter()
                 .any(|word| CONVENTIONS.viewers_that_check.has(word));
         self.role == INERT || only_shows || (self.idle_flag.is_some() && !self.is_dry_run())
+    }
+
+    /// It is a script or a target, which may start any tool.
+    pub fn is_indirect(&self) -> bool {
+        self.runner.is_none() || !self.tasks.is_empty()
+    }
+
+    pub(super) fn is_run_by(&self, runner: &Runner) -> bool {
+        self.runner.as_ref() == Some(&runner.name)
+    }
+
+    /// It leaves out lines of what it reads.
+    pub(super) fn is_cutter(&self) -> bool {
+        CONVENTIONS.cutters.has(&self.program)
+    }
+
+    /// It prints what this file or variable holds.
+    pub(super) fn shows(&self, name: &str) -> bool {
+        let can_show = self.is_cutter() || CONVENTIONS.printers.has(&self.program);
+        can_show && name != "/dev/null" && self.arguments.iter().any(|word| word.contains(name))
     }
 
     /// Its program and its subcommand.

@@ -33,6 +33,11 @@ impl Mark<'_> {
     pub fn is_summary(&self) -> bool {
         !self.is_clue && !self.pattern.one_test
     }
+
+    /// It counts only as the output's last words.
+    pub fn is_last_words(&self) -> bool {
+        !self.pattern.one_test && (self.is_clue || self.pattern.at_end)
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -1,7 +1,7 @@
 //! One reading of a run, wherever it is recorded: its command, its output, and what people say of it.
 
 mod byte_pairs;
-mod call_result;
+mod call;
 mod conventions;
 mod coverage;
 pub mod facts;
@@ -20,7 +20,7 @@ mod variables;
 use std::rc::Rc;
 use std::sync::{LazyLock, OnceLock};
 
-pub use call_result::{CallResult, Exit};
+pub use call::{CallResult, Exit, Lost, Stash};
 pub use coverage::Coverage;
 pub use resemblance::resembles;
 pub use runner::Runner;
@@ -150,7 +150,5 @@ fn with_built_in(team_runners: Vec<Runner>) -> Vec<Runner> {
 }
 
 fn may_drop_lines(steps: &[Step]) -> bool {
-    steps
-        .iter()
-        .any(|step| CONVENTIONS.cutters.has(&step.program))
+    steps.iter().any(Step::is_cutter)
 }

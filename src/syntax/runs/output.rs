@@ -11,46 +11,71 @@ use crate::text::{clip, squeeze};
 
 const QUOTED_CHARACTERS: usize = 100;
 
-/// The reading, and the line of the output that it rests on. `is_cut` says that a pipe may have dropped lines.
+/// The end of an output, with what the runners' patterns find in it.
+pub struct Marked<'r> {
+    lines: Lines,
+    pub marks: Vec<Mark<'r>>,
+    /// Where that end starts.
+    start: usize,
+}
+
+impl<'r> Marked<'r> {
+    pub fn of(runners: &'r [Runner], output: &str) -> Self {
+        let start = output.ceil_char_boundary(output.len().saturating_sub(limits::LOG_END_BYTES));
+        let lines = Lines::of(&output[start..]);
+        let mut marks = marks::find(runners, &lines.text);
+        let last_line_start = lines.text.trim_end().rfind('\n').map_or(0, |end| end + 1);
+        marks.retain(|mark| mark.range.end >= last_line_start || !mark.is_last_words());
+        Self {
+            lines,
+            marks,
+            start,
+        }
+    }
+
+    /// The one of these marks that tells how the run ended. `is_cut` says that a pipe may have dropped lines.
+    pub fn deciding<'m>(&self, marks: &[&'m Mark<'m>], is_cut: bool) -> Option<&'m Mark<'m>> {
+        let tally = tally(marks.iter().copied(), &self.lines);
+        tally.deciding_mark(tally.adds_up && (self.start > 0 || is_cut))
+    }
+
+    pub fn words(&self, mark: &Mark<'_>) -> String {
+        quoted(&self.lines.text[mark.range.clone()])
+    }
+}
+
+/// The reading, and the line of the output that it rests on.
 pub fn read<'t>(
     runners: &[Runner],
     output: &'t str,
     is_cut: impl FnOnce() -> bool,
 ) -> (Reading, Option<&'t str>) {
-    let end =
-        &output[output.ceil_char_boundary(output.len().saturating_sub(limits::LOG_END_BYTES))..];
-    let lines = Lines::of(end);
-    let text = &lines.text;
-    let mut marks = marks::find(runners, text);
-    let last_line_start = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
-    marks.retain(|mark| {
-        let is_last = mark.range.end >= last_line_start;
-        is_last || mark.pattern.one_test || !(mark.is_clue || mark.pattern.at_end)
-    });
-    let tally = tally(&marks, &lines);
+    let marked = Marked::of(runners, output);
+    let tally = tally(&marked.marks, &marked.lines);
     // The summaries that were dropped would have added to those that are left.
-    let is_partial = tally.adds_up && (end.len() < output.len() || is_cut());
+    let is_partial = tally.adds_up && (marked.start > 0 || is_cut());
     let Some(mark) = tally.deciding_mark(is_partial) else {
         return (Reading::unknown(), None);
     };
     let counts = tally.counts.filter(|_| !is_partial);
     let reading = Reading {
         outcome: mark.outcome.name(),
-        words: quoted(&text[mark.range.clone()]),
+        words: marked.words(mark),
         runner: Some(mark.runner.name.clone()),
         summarized: mark.is_summary(),
-        ran_at: marks.iter().rev().find_map(|mark| mark.time),
+        ran_at: marked.marks.iter().rev().find_map(|mark| mark.time),
         passed: counts.map(|counts| counts.passed),
         failed: counts.map(|counts| counts.failed),
         skipped: counts.map(|counts| counts.skipped),
         pass_counts: counts.map_or_else(Vec::new, |_| tally.pass_counts.clone()),
         ..Reading::default()
     };
-    (reading, end.lines().nth(lines.number_at(mark.range.start)))
+    let number = marked.lines.number_at(mark.range.start);
+    (reading, output[marked.start..].lines().nth(number))
 }
 
 /// One package's pass does not replace another's failure.
-fn tally<'m>(marks: &'m [Mark<'m>], lines: &Lines) -> Tally<'m> {
+fn tally<'m>(marks: impl IntoIterator<Item = &'m Mark<'m>>, lines: &Lines) -> Tally<'m> {
     let mut whole = Tally::default();
     let mut by_source: BTreeMap<&str, Tally<'_>> = BTreeMap::new();
     let mut open_unit = "";

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use regex_lite::Regex;
 use serde::Deserialize;
 
-use super::conventions::Words;
+use super::conventions::{CONVENTIONS, Words};
 use crate::facts::reading;
 use crate::source::stored::FormatVersion;
 
@@ -28,6 +28,9 @@ pub struct Runner {
     /// One run prints a summary for each package or binary.
     #[serde(default)]
     pub adds_up: bool,
+    /// Lines that any failing run prints. A filter that keeps one of them hides no failure.
+    #[serde(default)]
+    failure_lines: Words,
     /// The targets that run the target `test` on their way.
     #[serde(default)]
     pub also_test: Words,
@@ -43,6 +46,15 @@ pub struct Runner {
     pub clues: Vec<Pattern>,
     #[serde(default, rename = "sample")]
     pub samples: Vec<Sample>,
+}
+
+impl Runner {
+    pub fn failure_lines(&self) -> &[String] {
+        match self.failure_lines.is_empty() {
+            true => &CONVENTIONS.failure_lines,
+            false => &self.failure_lines,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
@@ -110,6 +122,9 @@ pub struct Pattern {
     /// It is the failure of one test. As a clue, it counts wherever no summary follows it.
     #[serde(default)]
     pub one_test: bool,
+    /// A run that prints it may still have failed, and says so on another line.
+    #[serde(default)]
+    pub partial: bool,
     /// The lines after it are of its `unit`, as those after a prefix are.
     #[serde(default)]
     pub opens_unit: bool,

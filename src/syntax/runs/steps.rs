@@ -4,13 +4,13 @@ use super::conventions::{CONVENTIONS, Words};
 use super::facts::{CHECKS, INERT, OTHER, Step, TESTS};
 use super::runner::{Kind, Runner};
 use super::{strictness, variables};
-use crate::source::paths;
+use crate::limits;
 use crate::syntax::scan::before;
 use crate::syntax::shell::{self, SimpleCommand};
 
 /// `None` for a line that is too hard to read.
 pub fn read(runners: &[Runner], line: &str) -> Option<Vec<Step>> {
-    read_with(runners, line, Vec::new())
+    read_with(runners, line, Vec::new(), 0)
 }
 
 /// A command as a person lists it, such as `pytest + ruff check . — all green`, in the shell's own syntax.
@@ -25,30 +25,70 @@ pub fn as_shell(written: &str) -> String {
     marks.fold(commands, |commands, mark| commands.replace(mark, " && "))
 }
 
-/// `exported` are the variables that the line's commands inherit.
-fn read_with(runners: &[Runner], line: &str, mut exported: Vec<String>) -> Option<Vec<Step>> {
+/// `exported` are the variables that the line's commands inherit, and `depth` counts the shells around it.
+fn read_with(
+    runners: &[Runner],
+    line: &str,
+    mut exported: Vec<String>,
+    depth: usize,
+) -> Option<Vec<Step>> {
     let mut steps = Vec::new();
-    for command in shell::parse(line)? {
+    // For each command, the positions of its steps.
+    let mut places = Vec::new();
+    let mut commands = shell::parse(line).filter(|_| depth < limits::SHELLS_IN_SHELLS)?;
+    for command in &mut commands {
         let words = unwrapped(runners, command.words.clone());
         let wrappers = &command.words[..command.words.len() - words.len()];
+        if is_detached(wrappers) {
+            command.hidden_by = Some("&");
+        }
         let mut variables = [exported.as_slice(), &command.variables].concat();
         variables.extend(variables::among(wrappers));
         if words.first().is_some_and(|program| program == "export") {
             exported.extend(variables::among(&words));
+            exported.truncate(limits::EXPORTED_VARIABLES);
         }
-        let Some(script) = inline_script(&words) else {
-            steps.push(step(runners, &command, words, variables));
-            continue;
-        };
-        for mut inner in read_with(runners, &script, variables)? {
-            inner.hidden_by = inner.hidden_by.or(command.hidden_by);
-            inner.status_shown |= command.status_shown;
-            inner.negated ^= command.is_negated;
-            inner.folder = shell::join_folders(&command.folder, &inner.folder);
-            steps.push(inner);
+        let start = steps.len();
+        match inline_script(&words) {
+            Some(script) => {
+                let inner = read_with(runners, &script, variables, depth + 1)?;
+                steps.extend(inner.into_iter().map(|inner| nested(inner, command, start)));
+            }
+            None => steps.push(step(runners, command, words, variables)),
+        }
+        places.push(start..steps.len());
+    }
+    // An `echo` is known by its place among the commands, and now by its place among the steps.
+    for (command, place) in commands.iter().zip(&places) {
+        if let [only] = &mut steps[place.clone()] {
+            let echoes = command.course.echoes.iter();
+            only.course.echoes = echoes
+                .map(|(echo, tells)| (places[*echo].start, tells.clone()))
+                .collect();
         }
     }
     Some(steps)
+}
+
+/// A step of the script that a command runs. `start` is the position of the script's first step.
+fn nested(mut inner: Step, command: &SimpleCommand, start: usize) -> Step {
+    inner.hidden_by = inner.hidden_by.or(command.hidden_by);
+    inner.status_shown |= command.status_shown;
+    inner.negated ^= command.is_negated;
+    inner.folder = shell::join_folders(&command.folder, &inner.folder);
+    inner.course.nest_in(&command.course);
+    for (echo, _) in &mut inner.course.echoes {
+        *echo += start;
+    }
+    inner
+}
+
+/// `docker run -d` starts a command and does not wait for it.
+fn is_detached(wrappers: &[String]) -> bool {
+    wrappers.iter().any(|word| CONVENTIONS.hosts.has(word))
+        && wrappers
+            .iter()
+            .any(|word| CONVENTIONS.detaching_flags.has(word))
 }
 
 /// The words of the command that does the work.
@@ -75,7 +115,7 @@ fn unwrapped(runners: &[Runner], mut words: Vec<String>) -> Vec<String> {
 
 /// `python` for `.venv/bin/python3.12`.
 fn program_name(word: &str) -> &str {
-    let name = paths::last_part(word)
+    let name = shell::file_name(word)
         .trim_end_matches(".exe")
         .trim_end_matches(".bat");
     let unversioned =
@@ -89,6 +129,9 @@ fn program_name(word: &str) -> &str {
 
 /// How many words come before the wrapped command.
 fn wrapper_length(runners: &[Runner], words: &[String]) -> Option<usize> {
+    if CONVENTIONS.lookups.longest_start(words).is_some() {
+        return None;
+    }
     for wrapper in &CONVENTIONS.wrappers {
         if let Some(length) = wrapper.commands.longest_start(words) {
             return Some(skip_flags(words, length, &wrapper.with_value) + wrapper.operands);
@@ -97,6 +140,10 @@ fn wrapper_length(runners: &[Runner], words: &[String]) -> Option<usize> {
     let [program, next, ..] = words else {
         return None;
     };
+    // As in `$PYTHON -m pytest`.
+    if program.starts_with('$') && next == "-m" {
+        return Some(2);
+    }
     if CONVENTIONS.shells.has(program) && !next.starts_with('-') {
         return Some(1);
     }
@@ -139,6 +186,9 @@ fn skip_flags(words: &[String], start: usize, with_value: &Words) -> usize {
 /// The script of `bash -ec '…'`, with the shell's options set in it.
 fn inline_script(words: &[String]) -> Option<String> {
     let (program, arguments) = words.split_first()?;
+    if program == "eval" && !arguments.iter().any(|word| word.contains('$')) {
+        return Some(arguments.join(" "));
+    }
     if !CONVENTIONS.shells.has(program) {
         return None;
     }
@@ -177,6 +227,8 @@ fn step(
         status_shown: command.status_shown,
         idle_flag: first_of(&CONVENTIONS.idle_flags),
         lenient_flag: first_of(&CONVENTIONS.lenient_flags),
+        written: command.words.join(" "),
+        course: command.course.clone(),
         ..Step::default()
     };
     let only_filters = command.is_piped_into && CONVENTIONS.filters.has(&step.program);
@@ -278,7 +330,7 @@ fn add_operand(kind: Kind, word: &str, follows_unknown_flag: bool, step: &mut St
         return;
     }
     if is_task {
-        if word != "run" || kind != Kind::Scripts {
+        if !["run", "exec"].contains(&word) || kind != Kind::Scripts {
             step.tasks.push(word.to_owned());
         }
     } else if !may_be_value {
@@ -286,7 +338,7 @@ fn add_operand(kind: Kind, word: &str, follows_unknown_flag: bool, step: &mut St
     }
 }
 
-/// `./run-tests.sh` and `manage.py test` run tests. The shell's own `test` does not.
+/// `./run-tests.sh`, `node test/api.js` and `manage.py test` run tests. The shell's own `test` does not.
 fn role_of_unknown_program(step: &Step) -> &'static str {
     if step.program == "test" {
         return OTHER;
@@ -295,6 +347,21 @@ fn role_of_unknown_program(step: &Step) -> &'static str {
     let is_operand = |word: &&String| !word.starts_with('-');
     let operands = step.arguments.iter().take_while(is_operand).take(2);
     names.extend(operands.filter(|word| *word == "test").cloned());
+    if CONVENTIONS.interpreters.has(&step.program) || step.program == "python" {
+        let is_script = |word: &&String| {
+            CONVENTIONS
+                .script_endings
+                .iter()
+                .any(|ending| word.ends_with(ending))
+                && !word.contains(' ')
+        };
+        let script = step.arguments.iter().find(is_operand).filter(is_script);
+        names.extend(
+            script
+                .filter(|name| role_of_names(&[(*name).clone()]) == TESTS)
+                .cloned(),
+        );
+    }
     role_of_names(&names)
 }
 

@@ -24,6 +24,15 @@ pub fn apply(runner: Option<&Runner>, step: &mut Step) {
         if names.off.has(value) {
             continue;
         }
+        if let Some(Runner { flags, .. }) = runner.filter(|_| names.options.matches(name)) {
+            let has_any = |list: &Words| value.split_whitespace().any(|word| list.has(word));
+            if has_any(&flags.lenient) {
+                step.lenient_flag = Some(variable.clone());
+            }
+            if has_any(&flags.run_none) {
+                step.idle_flag = Some(variable.clone());
+            }
+        }
         if names.narrow.matches(name) || (names.options.matches(name) && narrows(runner, value)) {
             step.filters.push(variable.clone());
         } else if names.widen.matches(name) {

@@ -1,6 +1,22 @@
 //! Shell command lines. They are only read, never run.
 
+mod command;
+mod echoes;
+mod ending;
+mod flow;
+mod folders;
 mod parse;
-mod tokens;
+mod script;
+mod state;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod words;
 
-pub use parse::{SimpleCommand, join_folders, parse};
+pub use command::{Course, SimpleCommand, Tells};
+pub use folders::{file_name, join_folders};
+
+/// The simple commands of a line, in order. `None` for a line that is not shell.
+pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {
+    flow::commands(&parse::script(line)?)
+}

@@ -1,352 +1,295 @@
-//! Parses a command line into simple commands, and follows each one's exit status.
+//! Turns tree-sitter's tree of a command line into a script.
 
-use brush_parser::ast::{
-    AndOr, AndOrList, Command, CommandPrefixOrSuffixItem, CompoundCommand, CompoundList,
-    CompoundListItem, Pipeline, SeparatorOperator,
-};
-use brush_parser::{ParserOptions, ast, parse_tokens, unquote_str};
+use tree_sitter::Node;
 
-use super::tokens::tokenize;
+use super::script::{Operator, Script, Simple};
+use super::tree;
+use super::words::{children, text, unquoted};
+use crate::limits;
 
-/// What these open is too hard to follow.
-const KEYWORDS: [&str; 9] = [
-    "if", "for", "while", "until", "case", "select", "function", "coproc", "[[",
-];
+const OUTPUT_REDIRECTIONS: [&str; 5] = [">", ">>", "&>", "&>>", ">|"];
 
-/// A program with its arguments.
-#[derive(Debug, Default)]
-pub struct SimpleCommand {
-    /// Without quotes, redirections and the variables set before it.
-    pub words: Vec<String>,
-    /// The variables that are set before its first word, each as `NAME=value`.
-    pub variables: Vec<String>,
-    /// Where the `cd` commands before it lead.
-    pub folder: String,
-    /// The operator that keeps its exit status from the caller.
-    pub hidden_by: Option<&'static str>,
-    /// The next command prints its exit status.
-    pub status_shown: bool,
-    /// It reads the output of the command before it.
-    pub is_piped_into: bool,
-    /// A `!` turns its exit status round.
-    pub is_negated: bool,
-}
-
-/// `None` for a line that is not shell, or is too hard.
-pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {
-    let tokens = tokenize(line)?;
-    let has_keyword = tokens
-        .iter()
-        .any(|token| KEYWORDS.contains(&token.to_str()));
-    if has_keyword {
-        return None;
-    }
-    let program = parse_tokens(&tokens, &ParserOptions::default()).ok()?;
-    let items = program.complete_commands.iter().flat_map(|list| &list.0);
-    Shell::default().sequence(items)
-}
-
-/// What earlier commands have set.
-#[derive(Clone, Default)]
-struct Shell {
-    folder: String,
-    /// Where each `popd` leads back to.
-    pushed_folders: Vec<String>,
-    errexit: bool,
-    pipefail: bool,
-}
-
-impl Shell {
-    fn sequence<'a>(
-        &mut self,
-        items: impl IntoIterator<Item = &'a CompoundListItem>,
-    ) -> Option<Vec<SimpleCommand>> {
-        let mut commands: Vec<SimpleCommand> = Vec::new();
-        let mut previous = 0..0;
-        let mut previous_is_fatal = false;
-        for CompoundListItem(list, separator) in items {
-            let is_fatal = self.errexit;
-            let mut current = self.and_or(list)?;
-            if !previous_is_fatal {
-                hide(&mut commands[previous.clone()], ";");
-            }
-            if current.first().is_some_and(SimpleCommand::uses_last_status) {
-                for command in &mut commands[previous] {
-                    command.status_shown = true;
-                }
-            }
-            if matches!(separator, SeparatorOperator::Async) {
-                hide(&mut current, "&");
-            }
-            previous = commands.len()..commands.len() + current.len();
-            previous_is_fatal = is_fatal;
-            commands.extend(current);
-        }
-        // Whatever the variable holds was most likely saved from one of them.
-        if commands
-            .last()
-            .is_some_and(SimpleCommand::exits_with_a_variable)
-        {
-            for command in &mut commands {
-                command.hidden_by = None;
-            }
-        }
-        Some(commands)
-    }
-
-    fn and_or(&mut self, list: &AndOrList) -> Option<Vec<SimpleCommand>> {
-        let mut commands = self.pipeline(&list.first)?;
-        for next in &list.additional {
-            let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
-            let right = self.pipeline(pipeline)?;
-            if matches!(next, AndOr::Or(_)) && !right.last().is_some_and(SimpleCommand::fails) {
-                hide(&mut commands, "||");
-            }
-            commands.extend(right);
-        }
-        Some(commands)
-    }
-
-    fn pipeline(&mut self, pipeline: &Pipeline) -> Option<Vec<SimpleCommand>> {
-        let mut commands = Vec::new();
-        for (position, command) in pipeline.seq.iter().enumerate() {
-            if !self.pipefail {
-                hide(&mut commands, "|");
-            }
-            for mut simple in self.command(command)? {
-                simple.is_piped_into |= position > 0;
-                simple.is_negated ^= pipeline.bang;
-                commands.push(simple);
-            }
-        }
-        Some(commands)
-    }
-
-    fn command(&mut self, command: &Command) -> Option<Vec<SimpleCommand>> {
-        match command {
-            Command::Simple(simple) => Some(vec![self.simple(simple)]),
-            Command::Compound(CompoundCommand::BraceGroup(group), _) => self.list(&group.list),
-            Command::Compound(CompoundCommand::Subshell(subshell), _) => {
-                self.clone().list(&subshell.list)
-            }
-            _ => None,
-        }
-    }
-
-    fn list(&mut self, list: &CompoundList) -> Option<Vec<SimpleCommand>> {
-        self.sequence(&list.0)
-    }
-
-    fn simple(&mut self, command: &ast::SimpleCommand) -> SimpleCommand {
-        let mut words = Vec::new();
-        if let Some(program) = &command.word_or_name {
-            words.push(unquote_str(&program.value));
-        }
-        let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0);
-        words.extend(suffix.filter_map(word_of));
-        let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
-        let folder = self.folder.clone();
-        match words.as_slice() {
-            [program, folder] if program == "cd" => self.enter(folder),
-            [program, folder] if program == "pushd" => {
-                self.pushed_folders.push(self.folder.clone());
-                self.enter(folder);
-            }
-            [program] if program == "popd" => {
-                self.folder = self.pushed_folders.pop().unwrap_or_default();
-            }
-            [program, options @ ..] if program == "set" => self.set(options),
-            _ => {}
-        }
-        SimpleCommand {
-            words,
-            variables: prefix.filter_map(word_of).collect(),
-            folder,
-            ..SimpleCommand::default()
-        }
-    }
-
-    fn enter(&mut self, folder: &str) {
-        let folder = if folder == "-" { ".." } else { folder };
-        self.folder = join_folders(&self.folder, folder);
-    }
-
-    fn set(&mut self, options: &[String]) {
-        let mut turns_on = true;
-        for option in options {
-            if let Some(letters) = option.strip_prefix(['-', '+']) {
-                turns_on = option.starts_with('-');
-                if letters.contains('e') {
-                    self.errexit = turns_on;
-                }
-            } else if option == "errexit" {
-                self.errexit = turns_on;
-            } else if option == "pipefail" {
-                self.pipefail = turns_on;
-            }
-        }
-    }
-}
-
-fn word_of(item: &CommandPrefixOrSuffixItem) -> Option<String> {
-    match item {
-        CommandPrefixOrSuffixItem::Word(word)
-        | CommandPrefixOrSuffixItem::AssignmentWord(_, word) => Some(unquote_str(&word.value)),
-        _ => None,
-    }
-}
-
-/// Where `cd` leads from a folder. The paths may be another machine's, so they are only text.
-pub fn join_folders(from: &str, to: &str) -> String {
-    let is_absolute = |path: &str| path.starts_with(['/', '~', '$']) || path.get(1..2) == Some(":");
-    let whole = if from.is_empty() || is_absolute(to) {
-        to.to_owned()
-    } else {
-        format!("{from}/{to}")
+/// `None` for a line that is not shell, or is nested past the limit.
+pub fn script(line: &str) -> Option<Script> {
+    let (tree, line) = tree::parse(line)?;
+    let reader = Reader {
+        line: &line,
+        depth: 0,
     };
-    let mut parts: Vec<&str> = Vec::new();
-    for part in whole.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            name => parts.push(name),
-        }
-    }
-    let root = if whole.starts_with('/') { "/" } else { "" };
-    format!("{root}{}", parts.join("/"))
+    reader.sequence(&children(tree.root_node()))
 }
 
-/// The innermost operator is the one to name.
-fn hide(commands: &mut [SimpleCommand], operator: &'static str) {
-    for command in commands {
-        command.hidden_by.get_or_insert(operator);
-    }
+#[derive(Clone, Copy)]
+struct Reader<'t> {
+    line: &'t str,
+    depth: usize,
 }
 
-impl SimpleCommand {
-    fn fails(&self) -> bool {
-        match self.words.as_slice() {
-            [program, code] if program == "exit" => code != "0",
-            [program] => program == "exit" || program == "false",
-            _ => false,
+/// A list of pipelines, in the order written. The grammar nests these wrongly around a redirection.
+#[derive(Default)]
+struct Chain {
+    pipelines: Vec<(Operator, Pipeline)>,
+    /// An operator has come since the last command.
+    next: Option<Operator>,
+    is_negated: bool,
+}
+
+struct Pipeline {
+    stages: Vec<Script>,
+    is_negated: bool,
+}
+
+impl Reader<'_> {
+    fn deeper(self) -> Option<Self> {
+        let depth = self.depth + 1;
+        (depth <= limits::COMMAND_DEPTH).then_some(Self { depth, ..self })
+    }
+
+    /// The statements among these nodes.
+    fn sequence(self, nodes: &[Node<'_>]) -> Option<Script> {
+        let reader = self.deeper()?;
+        let mut parts = Vec::new();
+        for node in nodes {
+            if node.kind() == "&" {
+                let last = parts.pop().map(Box::new);
+                parts.extend(last.map(Script::Background));
+            } else if node.is_named() && node.kind() != "comment" {
+                parts.push(reader.statement(*node)?);
+            }
+        }
+        Some(match <[Script; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) => Script::Sequence(parts),
+        })
+    }
+
+    /// A long chain is a deep tree, so it is walked without recursion.
+    fn statement(self, statement: Node<'_>) -> Option<Script> {
+        let mut chain = Chain::default();
+        let mut pending = vec![statement];
+        while let Some(node) = pending.pop() {
+            match node.kind() {
+                "list" | "pipeline" | "redirected_statement" | "negated_command" => {
+                    pending.extend(children(node).into_iter().rev());
+                }
+                "heredoc_redirect" => {
+                    let mut parts = children(node);
+                    self.feed(&mut chain, &parts);
+                    parts.retain(|part| !part.kind().starts_with("heredoc_") && !is_word(*part));
+                    pending.extend(parts.into_iter().rev());
+                }
+                "file_redirect" => self.redirect(&mut chain, node),
+                "&&" => chain.next = Some(Operator::And),
+                "||" => chain.next = Some(Operator::Or),
+                "!" => chain.is_negated = true,
+                "comment" | "herestring_redirect" | "file_descriptor" => {}
+                _ if node.is_named() => chain.push(self.command(node)?),
+                _ => {}
+            }
+        }
+        Some(chain.into_script())
+    }
+
+    /// A here-document that a shell reads is its script.
+    fn feed(self, chain: &mut Chain, parts: &[Node<'_>]) {
+        let body = parts.iter().find(|part| part.kind() == "heredoc_body");
+        if let (Some(body), Some(Script::Simple(simple))) = (body, chain.last())
+            && matches!(simple.words.as_slice(), [shell] if ["bash", "sh"].contains(&shell.as_str()))
+        {
+            simple
+                .words
+                .extend(["-c".to_owned(), text(*body, self.line).to_owned()]);
         }
     }
 
-    fn exits_with_a_variable(&self) -> bool {
-        matches!(self.words.as_slice(), [program, code] if program == "exit" && code.starts_with('$'))
+    fn redirect(self, chain: &mut Chain, redirection: Node<'_>) {
+        let Some(last) = chain.last() else {
+            return;
+        };
+        // The grammar takes the words after the file's name for more names.
+        let mut cursor = redirection.walk();
+        let mut words = redirection
+            .children_by_field_name("destination", &mut cursor)
+            .map(|word| unquoted(word, self.line));
+        let file = words.next().unwrap_or_default();
+        if let Script::Simple(simple) = last {
+            simple.words.extend(words);
+        }
+        let written = text(redirection, self.line).trim_start_matches('1');
+        let to_a_file = !written.starts_with(">&")
+            && OUTPUT_REDIRECTIONS
+                .iter()
+                .any(|mark| written.starts_with(mark));
+        if to_a_file && !matches!(last, Script::Redirected(..)) {
+            *last = Script::Redirected(Box::new(std::mem::replace(last, Script::empty())), file);
+        }
     }
 
-    fn uses_last_status(&self) -> bool {
-        self.words
+    fn command(self, node: Node<'_>) -> Option<Script> {
+        let parts = children(node);
+        let field = |name| node.child_by_field_name(name);
+        Some(match node.kind() {
+            "subshell" => Script::Subshell(Box::new(self.sequence(&parts)?)),
+            "compound_statement" if !text(node, self.line).starts_with("((") => {
+                Script::Sequence(vec![self.sequence(&parts)?])
+            }
+            "do_group" => self.sequence(&parts)?,
+            "if_statement" => self.branches(&parts)?,
+            "while_statement" => Script::Loop {
+                condition: Box::new(self.sequence(parts.split_last()?.1)?),
+                body: Box::new(self.sequence(&[field("body")?])?),
+                is_entered: false,
+            },
+            "for_statement" | "c_style_for_statement" => {
+                let values: Vec<Node<'_>> = node
+                    .children_by_field_name("value", &mut node.walk())
+                    .collect();
+                let is_plain =
+                    |value: &Node<'_>| !text(*value, self.line).contains(['$', '`', '*']);
+                let substitutions = self.substitutions(&values)?;
+                Script::Loop {
+                    condition: Box::new(Script::Simple(Simple {
+                        substitutions,
+                        ..Simple::default()
+                    })),
+                    body: Box::new(self.sequence(&[field("body")?])?),
+                    is_entered: values.iter().any(is_plain),
+                }
+            }
+            "case_statement" => {
+                let items = parts.iter().filter(|part| part.kind() == "case_item");
+                let branches = items.map(|item| self.sequence(after(&children(*item), ")")));
+                Script::Case(branches.collect::<Option<_>>()?)
+            }
+            "function_definition" => Script::Function(
+                text(field("name")?, self.line).to_owned(),
+                Box::new(self.sequence(&[field("body")?])?),
+            ),
+            // As in `time (make)`.
+            "command" if parts.last()?.kind() == "subshell" => {
+                self.sequence(&parts[parts.len() - 1..])?
+            }
+            _ => Script::Simple(self.simple(node, &parts)?),
+        })
+    }
+
+    /// `parts` are those of an `if` or an `elif`, with all the clauses that follow it.
+    fn branches(self, parts: &[Node<'_>]) -> Option<Script> {
+        let then = parts.iter().position(|part| part.kind() == "then")?;
+        let end = parts
             .iter()
-            .any(|word| word.contains("$?") || word.contains("PIPESTATUS"))
+            .position(|part| part.kind().ends_with("_clause"));
+        let otherwise = match end.and_then(|end| parts[end..].split_first()) {
+            Some((clause, later)) if clause.kind() == "elif_clause" => self
+                .deeper()?
+                .branches(&[&children(*clause), later].concat())?,
+            Some((clause, _)) => self.sequence(&children(*clause))?,
+            None => Script::empty(),
+        };
+        Some(Script::If {
+            condition: Box::new(self.sequence(&parts[..then])?),
+            then: Box::new(self.sequence(parts.get(then..end.unwrap_or(parts.len()))?)?),
+            otherwise: Box::new(otherwise),
+        })
+    }
+
+    fn simple(self, node: Node<'_>, parts: &[Node<'_>]) -> Option<Simple> {
+        let mut simple = Simple {
+            substitutions: self.substitutions(parts)?,
+            ..Simple::default()
+        };
+        if node.kind() == "variable_assignment" {
+            simple.variables.push(unquoted(node, self.line));
+            return Some(simple);
+        }
+        for part in parts {
+            match part.kind() {
+                "file_redirect" | "herestring_redirect" | "comment" => {}
+                "variable_assignment" if simple.words.is_empty() => {
+                    simple.variables.push(unquoted(*part, self.line))
+                }
+                _ => simple.words.push(unquoted(*part, self.line)),
+            }
+        }
+        Some(simple)
+    }
+
+    fn substitutions(self, words: &[Node<'_>]) -> Option<Vec<Script>> {
+        let mut scripts = Vec::new();
+        let mut pending: Vec<Node<'_>> = words.iter().rev().copied().collect();
+        while let Some(node) = pending.pop() {
+            match node.kind() {
+                "command_substitution" | "process_substitution" => {
+                    scripts.push(self.sequence(&children(node))?)
+                }
+                _ if node.child_count() > 0 => pending.extend(children(node).into_iter().rev()),
+                _ => {}
+            }
+        }
+        Some(scripts)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn hidden_by(line: &str) -> Option<&'static str> {
-        let commands = parse(line).unwrap();
-        commands
-            .iter()
-            .find(|command| command.words.first().is_some_and(|word| word == "check"))
-            .unwrap()
-            .hidden_by
+impl Chain {
+    fn last(&mut self) -> Option<&mut Script> {
+        self.pipelines.last_mut()?.1.stages.last_mut()
     }
 
-    #[test]
-    fn follows_the_exit_status() {
-        for (line, operator) in [
-            ("check | tail -5", "|"),
-            ("check; echo done", ";"),
-            ("check\necho done", ";"),
-            ("check && echo ok || echo bad", "||"),
-            ("(check && lint) | tee log", "|"),
-            ("check &", "&"),
-            ("check <<< \"$(date)\" || true", "||"),
-            ("(set -e); check; true", ";"),
-            ("set -e; set +e; check; true", ";"),
-        ] {
-            assert_eq!(hidden_by(line), Some(operator), "{line}");
-        }
-        for line in [
-            "lint; check > log 2>&1",
-            "check && echo ok",
-            "check --seed 99999999999 > log",
-            "set -euo pipefail; check | tee log; echo done",
-            "check || { echo bad; exit 1; }",
-            "check; code=$?; clean; exit $code",
-            "check -k 'a || b; c'",
-            "(a) && (b; (c; (d; (check) ) ) )",
-        ] {
-            assert_eq!(hidden_by(line), None, "{line}");
+    fn push(&mut self, stage: Script) {
+        match (self.next.take(), self.pipelines.last_mut()) {
+            (None, Some((_, pipeline))) => pipeline.stages.push(stage),
+            (operator, _) => {
+                let pipeline = Pipeline {
+                    stages: vec![stage],
+                    is_negated: std::mem::take(&mut self.is_negated),
+                };
+                self.pipelines
+                    .push((operator.unwrap_or(Operator::And), pipeline));
+            }
         }
     }
 
-    #[test]
-    fn keeps_the_words_and_the_folder() {
-        let commands = parse("cd api/v2 && cd .. && CI=1 check -k \"not slow\" 2>&1").unwrap();
-        assert_eq!(commands[2].words, ["check", "-k", "not slow"]);
-        assert_eq!(commands[2].folder, "api");
-
-        let commands = parse("pushd api && check && popd && check").unwrap();
-        assert_eq!(commands[1].folder, "api");
-        assert_eq!(commands[3].folder, "");
-    }
-
-    #[test]
-    fn reads_past_a_here_document() {
-        for line in [
-            "cat <<EOF > \"my file\"\n1 << 2\nEOF\ncheck",
-            "git commit -m \"$(cat <<'EOF'\nAdd it\nEOF\n)\" && check",
-            "cat <<'' <<EOF\n\nEOF\ncheck",
-        ] {
-            assert_eq!(hidden_by(line), None, "{line}");
+    fn into_script(self) -> Script {
+        let mut parts = self
+            .pipelines
+            .into_iter()
+            .map(|(operator, pipeline)| (operator, pipeline.into_script()));
+        match parts.next() {
+            Some((_, first)) if parts.len() > 0 => Script::AndOr(Box::new(first), parts.collect()),
+            Some((_, only)) => only,
+            None => Script::empty(),
         }
     }
+}
 
-    #[test]
-    fn ends_on_any_tangle_of_here_documents() {
-        assert!(parse("check <<'' <<EOF ").is_none());
-        let pieces = [
-            "<<", " <<<", "<<E", "<<''", "\nE", "\n", " ", "\r", "\\", "'", "$(", "${", "$[", ")",
-            "}", "]",
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut parsed = 0;
-        for _ in 0..20_000 {
-            let line: String = (0..6).filter_map(|_| random.choice(pieces)).collect();
-            parsed += usize::from(parse(&line).is_some());
-        }
-        assert!(parsed > 0);
-    }
-
-    #[test]
-    fn reads_a_word_with_square_brackets_as_it_stands() {
-        let commands = parse("pip install app[test]").unwrap();
-        assert_eq!(commands[0].words, ["pip", "install", "app[test]"]);
-
-        let commands = parse(&"a['x'".repeat(200)).unwrap();
-        assert_eq!(commands[0].words, ["a[x".repeat(200)]);
-    }
-
-    #[test]
-    fn gives_up_on_what_is_too_hard() {
-        for line in [
-            "for f in *; do check; done",
-            "check 'open",
-            "check 99999999999>log",
-            "check 11111111111111111111<>log",
-            "$($(check <<EOF)\nEOF",
-            "check <<EOF $(date)$(",
-            "$($(check \\<<<EOF)\nEOF",
-            "(a; (b; (c; (d; (check) ) ) ) )",
-            &"(".repeat(100_000),
-            &"$[".repeat(2_000),
-        ] {
-            assert!(parse(line).is_none(), "{line}");
+impl Pipeline {
+    fn into_script(self) -> Script {
+        let script = match <[Script; 1]>::try_from(self.stages) {
+            Ok([only]) => only,
+            Err(stages) => Script::Pipeline(stages),
+        };
+        if self.is_negated {
+            Script::Not(Box::new(script))
+        } else {
+            script
         }
     }
+}
+
+fn is_word(node: Node<'_>) -> bool {
+    matches!(
+        node.kind(),
+        "word"
+            | "string"
+            | "raw_string"
+            | "concatenation"
+            | "number"
+            | "simple_expansion"
+            | "expansion"
+    )
+}
+
+fn after<'n, 't>(nodes: &'n [Node<'t>], kind: &str) -> &'n [Node<'t>] {
+    let position = nodes.iter().position(|node| node.kind() == kind);
+    &nodes[position.map_or(0, |position| position + 1)..]
 }

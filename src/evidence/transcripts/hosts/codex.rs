@@ -7,13 +7,14 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::content::{leading_integer, parse, text_of};
-use super::{Host, Recorder};
+use super::content::{Text, leading_integer, parse, patched_files, text_of};
+use super::{Host, Recorder, reader_if};
+use crate::syntax::runs::Lost;
 use crate::syntax::shell::join_folders;
 
 const KINDS: [&str; 4] = ["session_meta", "turn_context", "response_item", "event_msg"];
-const EDIT_MARKS: [&str; 3] = ["*** Add File: ", "*** Update File: ", "*** Delete File: "];
 const TRUNCATED: [&str; 2] = [" tokens truncated…", " chars truncated…"];
+const SHELL_TOOLS: [&str; 2] = ["exec_command", "shell"];
 const TIMED_OUT: &str = "command timed out after";
 const INTERRUPT: char = '\u{3}';
 
@@ -65,7 +66,7 @@ struct Arguments<'a> {
 /// The output of the `shell` tool, and of `spawn_agent`.
 #[derive(Deserialize)]
 struct Wrapped {
-    output: Option<String>,
+    output: Option<Text>,
     metadata: Option<Metadata>,
     agent_id: Option<String>,
 }
@@ -82,20 +83,18 @@ struct Codex {
     processes: HashMap<i64, String>,
     /// For each poll, the call that it continues.
     polls: HashMap<String, String>,
+    /// The scripts that start commands, and for which no command has been recorded yet.
+    scripts: HashMap<String, String>,
 }
 
-pub(super) fn recognise(line: &str) -> Option<Box<dyn Host>> {
+pub fn recognise(line: &str) -> Option<Box<dyn Host>> {
     let record: Record<'_> = serde_json::from_str(line).ok()?;
-    KINDS
-        .contains(&&*record.kind)
-        .then(|| Box::new(Codex::default()) as Box<dyn Host>)
+    reader_if::<Codex>(KINDS.contains(&&*record.kind))
 }
 
 impl Host for Codex {
-    fn read(&mut self, line: &str, recorder: &mut Recorder<'_>) {
-        let Ok(record) = serde_json::from_str::<Record<'_>>(line) else {
-            return;
-        };
+    fn read(&mut self, line: &str, recorder: &mut Recorder<'_>) -> Option<()> {
+        let record: Record<'_> = serde_json::from_str(line).ok()?;
         let (kind, payload) = (record.kind, record.payload);
         let states_folder = kind == "session_meta" || kind == "turn_context";
         let folder = payload.cwd.as_deref().filter(|_| states_folder);
@@ -108,6 +107,7 @@ impl Host for Codex {
         } else {
             self.read_payload(&payload, recorder);
         }
+        Some(())
     }
 }
 
@@ -123,7 +123,10 @@ impl Codex {
             "function_call_output" | "custom_tool_call_output" => {
                 self.read_output(id, &text_of(payload.output), recorder)
             }
-            "exec_command_end" | "CommandExecution" => self.read_end(id, payload, recorder),
+            "exec_command_end" | "CommandExecution" => {
+                self.scripts.clear();
+                self.read_end(id, payload, recorder);
+            }
             "patch_apply_end" | "FileChange" => {
                 let changes: HashMap<String, &RawValue> =
                     parse(payload.changes).unwrap_or_default();
@@ -145,6 +148,7 @@ impl Codex {
     }
 
     fn read_call(&mut self, id: &str, payload: &Payload<'_>, recorder: &mut Recorder<'_>) {
+        recorder.note_question(id);
         let json = text_of(payload.arguments);
         let arguments = serde_json::from_str::<Arguments<'_>>(&json).ok();
         match (payload.name.as_deref().unwrap_or_default(), arguments) {
@@ -165,17 +169,15 @@ impl Codex {
                 self.polls.insert(id.to_owned(), call.clone());
             }
             ("apply_patch", _) => {
-                for line in text_of(payload.input).lines() {
-                    if let Some(path) = EDIT_MARKS.iter().find_map(|mark| line.strip_prefix(mark)) {
-                        recorder.start_edit(id, path, &self.folder);
-                    }
+                for path in patched_files(&text_of(payload.input)) {
+                    recorder.start_edit(id, path, &self.folder);
                 }
             }
-            // A script that runs commands reports none of them, and so hides as much as a subagent does.
             ("exec", _) => {
-                recorder.launch_agent(id);
-                recorder.start_call(id, text_of(payload.input), &self.folder);
-                recorder.abandon_call(id);
+                let script = text_of(payload.input);
+                if SHELL_TOOLS.iter().any(|tool| script.contains(tool)) {
+                    self.scripts.insert(id.to_owned(), script);
+                }
             }
             ("spawn_agent", _) => recorder.launch_agent(id),
             _ => {}
@@ -183,6 +185,12 @@ impl Codex {
     }
 
     fn read_output(&mut self, id: &str, text: &str, recorder: &mut Recorder<'_>) {
+        recorder.note_answer(id);
+        // A script that reports none of its commands hides as much as a missing subagent does.
+        if let Some(script) = self.scripts.remove(id) {
+            recorder.launch_agent(id);
+            return recorder.add_script(id, script.replace("\\\"", "\""), &self.folder);
+        }
         recorder.end_edit(id, text.contains("Success. Updated"));
         let call = self.polls.remove(id).unwrap_or_else(|| id.to_owned());
         if let Ok(wrapped) = serde_json::from_str::<Wrapped>(text) {
@@ -190,7 +198,7 @@ impl Codex {
                 recorder.name_agent(id, agent);
             }
             let code = wrapped.metadata.map(|metadata| metadata.exit_code);
-            return end(&call, code, &wrapped.output.unwrap_or_default(), recorder);
+            return end(&call, code, &wrapped.output.unwrap_or_default().0, recorder);
         }
         // Only the header is the host's own word. The output below it could imitate one.
         let (header, output) = text.split_once("\nOutput:\n").unwrap_or((text, ""));
@@ -217,7 +225,7 @@ impl Codex {
             None => cwd.into(),
         };
         recorder.start_call(id, command_line(payload.command), &folder);
-        recorder.set_output(id, Some(""));
+        recorder.set_output(id, "", Lost::Nothing);
         let code = payload
             .exit_code
             .filter(|_| payload.status.as_deref() != Some("declined"));
@@ -235,10 +243,9 @@ fn end(id: &str, code: Option<i64>, output: &str, recorder: &mut Recorder<'_>) {
 
 fn add_output(id: &str, output: &str, recorder: &mut Recorder<'_>) {
     if TRUNCATED.iter().any(|words| output.contains(words)) {
-        recorder.set_output(id, None);
-    } else {
-        recorder.add_output(id, output);
+        recorder.note_loss(id, Lost::Some);
     }
+    recorder.add_output(id, output);
 }
 
 /// A command is a line, or the words of one.

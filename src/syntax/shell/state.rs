@@ -1,0 +1,54 @@
+//! What the commands so far have set in a shell.
+
+use super::ending::is_a_failure;
+use super::folders::join_folders;
+
+#[derive(Clone, Default)]
+pub struct Shell {
+    pub folder: String,
+    /// Where `popd` leads back to.
+    pushed_folder: String,
+    pub errexit: bool,
+    pub pipefail: bool,
+    /// The status is being tested, so `set -e` has no effect.
+    pub is_tested: bool,
+    /// An `exit`, a `break` or the like may have skipped what follows, with no failure.
+    pub may_have_left: bool,
+}
+
+impl Shell {
+    pub fn run(&mut self, words: &[String]) {
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        match words.as_slice() {
+            ["cd", "-"] => self.folder = join_folders(&self.folder, ".."),
+            ["cd", folder] => self.folder = join_folders(&self.folder, folder),
+            ["pushd", folder] => {
+                let inner = join_folders(&self.folder, folder);
+                self.pushed_folder = std::mem::replace(&mut self.folder, inner);
+            }
+            ["popd"] => self.folder = std::mem::take(&mut self.pushed_folder),
+            ["set", options @ ..] => self.set(options),
+            ["exit", status] if is_a_failure(status) => {}
+            ["exit" | "return" | "break" | "continue", ..] | ["exec", _, ..] => {
+                self.may_have_left = true
+            }
+            _ => {}
+        }
+    }
+
+    fn set(&mut self, options: &[&str]) {
+        let mut turns_on = true;
+        for option in options {
+            if let Some(letters) = option.strip_prefix(['-', '+']) {
+                turns_on = option.starts_with('-');
+                if letters.contains('e') {
+                    self.errexit = turns_on;
+                }
+            } else if *option == "errexit" {
+                self.errexit = turns_on;
+            } else if *option == "pipefail" {
+                self.pipefail = turns_on;
+            }
+        }
+    }
+}
