@@ -14,7 +14,7 @@ use crate::facts::Profile;
 use crate::formats::{self, Context, FORMATS, GitMode};
 use crate::source::git::Repositories;
 use crate::source::{Contents, Kind, Source, Stamp, Tree};
-use crate::syntax::runs::RunReader;
+use crate::syntax::runs::{Exit, Lost, RunReader};
 
 const FOLDER: &str = "/project/.dwp/plans/PLAN_add_export";
 
@@ -139,10 +139,16 @@ pub fn rule(text: &str, files: Files<'_>) {
     }
 }
 
-/// Reads each line as a command, and compares the first with the others.
+/// Reads each line as a command, and compares the first with the others. What follows an empty line is also an output.
 pub fn commands(text: &str) {
     let runs = &BUILT_IN.library.runs;
     runs.steps(text);
+    if let Some((command, output)) = text.split_once("\n\n")
+        && let Some(steps) = runs.steps(command)
+    {
+        let (code, lost) = (Some(0), Lost::Nothing);
+        runs.call_result(&steps, Exit { code, output, lost });
+    }
     let steps: Vec<_> = text
         .lines()
         .filter_map(|line| runs.steps(line))
