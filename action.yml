@@ -1,6 +1,9 @@
 name: plancheck
 description: Check the plans that a pull request changes, and catch records that it rewrites
 inputs:
+  install-only:
+    description: Only put plancheck on the PATH, so that later steps can use `plancheck run`
+    default: "false"
   base:
     description: The revision to compare with. By default, a pull request's base branch
     default: ""
@@ -15,6 +18,9 @@ inputs:
     default: "."
   sarif:
     description: Also write SARIF to this file
+    default: ""
+  run-logs:
+    description: Logs of `plancheck run`, or folders of them, one to a line
     default: ""
   args:
     description: More flags, parted by white space
@@ -46,7 +52,13 @@ runs:
       with:
         path: ${{ steps.program.outputs.path }}
         key: ${{ steps.program.outputs.key }}
+    - if: inputs.install-only == 'true'
+      shell: bash
+      run: dirname "$PLANCHECK_BIN" >>"$GITHUB_PATH"
+      env:
+        PLANCHECK_BIN: ${{ steps.program.outputs.path }}
     - id: check
+      if: inputs.install-only != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
       env:
@@ -56,4 +68,5 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_RUN_LOGS: ${{ inputs.run-logs }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -17,13 +17,16 @@ summary=$(mktemp) || give_up
 trap 'rm -f "$summary"' EXIT
 flags=(--format github --report "markdown=$summary")
 
-base=${INPUT_BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
+base=${INPUT_BASE:-${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF}}
 if [ -n "$base" ]; then
   flags+=("--base=$base")
   if [ "${INPUT_NEW_ONLY:-}" = true ]; then flags+=(--new-only); fi
 fi
 if [ "${INPUT_STRICT:-}" = true ]; then flags+=(--strict); fi
 if [ -n "${INPUT_SARIF:-}" ]; then flags+=(--report "sarif=$INPUT_SARIF"); fi
+while IFS= read -r logs; do
+  if [ -n "$logs" ]; then flags+=("--run-log=$logs"); fi
+done <<<"${INPUT_RUN_LOGS:-}"
 more=()
 read -r -d '' -a more <<<"${INPUT_ARGS:-}"
 

@@ -33,6 +33,18 @@ pub const EXPORTED_VARIABLES: usize = 100;
 /// In the output of one call in a transcript. The result of a further check is known only by its exit status.
 pub const CHECKS_IN_A_CALL: usize = 32;
 pub const ECHOES_SOUGHT: usize = 100;
+/// The steps of one recipe with those that it leads to, and how deeply they may be nested.
+pub const RECIPE_STEPS: usize = 500;
+pub const RECIPE_DEPTH: usize = 8;
+/// The log of `plancheck run` keeps this much of an output's start and of its end, and so stays within `FILE_BYTES`.
+pub const RUN_LOG_START_BYTES: usize = 8 * MIB as usize;
+pub const RUN_LOG_END_BYTES: usize = 4 * MIB as usize;
+/// It names this many source files that git does not track.
+pub const UNTRACKED_SOURCES: usize = 200;
+/// How many commits are looked through for the work of one task.
+pub const TASK_COMMITS: usize = 200;
+/// The runs in a transcript that are like a claim's are compared with it up to this many on either side of its time.
+pub const RUNS_COMPARED: usize = 500;
 /// Past this many faults in one file, the rest of it is not read.
 pub const PROBLEMS_PER_FILE: usize = 1000;
 /// A claim is held against this many others of its task, which keeps a long log linear.

@@ -33,7 +33,7 @@ fn the_readme_shows_real_output() {
     project.edit("README.md", "[x]", "[ ]");
     project
         .check(&[])
-        .expect(1, &code_blocks("README.md", "text")[1]);
+        .expect(1, &code_blocks("README.md", "text")[2]);
     project
         .check(&[&format!("{CHECKOUT}/examples"), "--strict"])
         .expect(0, "no findings");

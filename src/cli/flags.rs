@@ -73,6 +73,9 @@ pub struct Flags {
     /// Compare the recorded gates with an agent's transcript, or a folder of transcripts. Repeatable
     #[arg(long, value_name = "PATH", help_heading = "Proof")]
     transcript: Vec<PathBuf>,
+    /// Compare the recorded gates with a log of `plancheck run`, or a folder of such logs. Repeatable
+    #[arg(long, value_name = "PATH", help_heading = "Proof")]
+    run_log: Vec<PathBuf>,
     /// Report a plan as UNVERIFIED if a done task has less proof than this
     #[arg(long, value_enum, value_name = "LEVEL", help_heading = "Proof")]
     require_proof: Option<Proof>,
@@ -125,6 +128,7 @@ impl From<Flags> for Options {
             staged: flags.staged,
             candidate: flags.candidate,
             transcripts: flags.transcript,
+            run_logs: flags.run_log,
             required_proof: flags.require_proof,
             now: flags.now,
             git: flags.git,
@@ -194,7 +198,13 @@ impl ValueEnum for Profile {
 
 impl ValueEnum for Proof {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::None, Self::Recorded, Self::Logged, Self::Witnessed]
+        &[
+            Self::None,
+            Self::Recorded,
+            Self::Logged,
+            Self::Witnessed,
+            Self::Reproduced,
+        ]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

@@ -15,6 +15,7 @@ mod phrases;
 mod reference;
 mod report_options;
 mod rules;
+mod run;
 mod status;
 mod typed_paths;
 mod writing;
@@ -65,6 +66,8 @@ enum Command {
     Conformance(check::ConformanceArguments),
     /// Print or apply a patch for the findings that can be fixed without changing what a plan claims
     Fix(fix::Arguments),
+    /// Run a command, keep a log that says which code it tested, and print its gate record
+    Run(run::Arguments),
     /// Set a project up, and show what its plans look like today
     Init(init::Arguments),
     /// Show each plan's progress, current task, last activity and verdict
@@ -115,6 +118,7 @@ fn run_command(command: Command) -> u8 {
         Command::Check(arguments) => check::check(arguments),
         Command::Conformance(arguments) => check::conformance(arguments),
         Command::Fix(arguments) => fix::run(arguments),
+        Command::Run(arguments) => run::run(arguments),
         Command::Init(arguments) => init::run(arguments),
         Command::Lsp(arguments) => lsp::run(arguments),
         Command::Status(arguments) => status::run(arguments),

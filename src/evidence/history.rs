@@ -10,10 +10,17 @@ use crate::formats::Format;
 use crate::formats::history::{Changes, History, Side, Version, added_lines};
 
 /// Gives `facts` the plan as it was at the base. `now` is `None` for a plan that was deleted.
-pub fn attach(facts: &mut Facts, now: Option<&Version<'_>>, base: Rc<Facts>, then: &Version<'_>) {
+pub fn attach(
+    facts: &mut Facts,
+    now: Option<&Version<'_>>,
+    base: Rc<Facts>,
+    then: &Version<'_>,
+    from_merge_base: bool,
+) {
     detach(facts);
     let mut changes = Changes {
         removed: now.is_none(),
+        from_merge_base,
         ..Changes::default()
     };
     if let Some(now) = now {
@@ -52,13 +59,20 @@ fn progress_notes(facts: &Facts) -> Fact<&str> {
 pub fn summary(format: &dyn Format, facts: &Facts) -> PlanChange {
     PlanChange {
         is_new: facts.base.is_none(),
-        closed: closed_tasks(facts),
+        closed: facts
+            .plan
+            .tasks
+            .items()
+            .iter()
+            .filter(|task| task.newly_done)
+            .map(|task| task.id.clone())
+            .collect(),
         amendments: format.added_amendments(facts),
     }
 }
 
 /// A task is known by its title, which renumbering keeps, and else by its id.
-fn closed_tasks(facts: &Facts) -> Vec<String> {
+pub fn mark_newly_done(facts: &mut Facts) {
     let before = facts
         .base
         .as_ref()
@@ -75,11 +89,12 @@ fn closed_tasks(facts: &Facts) -> Vec<String> {
             done_ids.contains(&task.id)
         }
     };
-    let closed = facts
-        .plan
-        .tasks
-        .items()
-        .iter()
-        .filter(|task| task.is_done() && !was_done(task));
-    closed.map(|task| task.id.clone()).collect()
+    for task in facts.plan.tasks.get_mut().into_iter().flatten() {
+        task.newly_done = task.is_done() && !was_done(task);
+    }
+    let was_finished = facts
+        .base
+        .as_ref()
+        .is_some_and(|base| base.plan.whole.is_done());
+    facts.plan.whole.newly_done = facts.plan.whole.is_done() && !was_finished;
 }

@@ -23,6 +23,7 @@ pub const EXIT_CODE: &str = "exit_code";
 pub const IDLE: &str = "idle";
 pub const MISCOUNTED: &str = "miscounted";
 pub const STALE: &str = "stale";
+pub const OTHER_COMMAND: &str = "other_command";
 pub const UNFILLED: &str = "unfilled";
 
 records! {
@@ -89,14 +90,49 @@ records! {
         steps: OnceCell<Vec<SoughtStep>>,
         /// A transcript spans its time, and lacks no subagent.
         covered: OnceCell<bool>,
+        /// With `--run-log`, if it vouches and has a command: what those logs say of it.
+        reproduction: OnceCell<Reproduction>,
+        /// It vouches, and ran fewer tests than a failing run of its command before it.
+        fewer_tests: OnceCell<FewerTests>,
+        /// For a gate: the checks that the recipes of its targets and scripts lead to.
+        recipe_checks: OnceCell<Vec<RecipeCheck>>,
+    }
+
+    /// Two counts of the tests that ran. It is placed at the run that failed.
+    FewerTests {
+        /// In the run that failed.
+        before: i64,
+        /// In the pass.
+        now: i64,
+    }
+
+    /// What the logs of `plancheck run`, made on the code that is being checked, say of a claim.
+    Reproduction {
+        /// `passed` if they cover all of its checks, `failed` if a run of one failed, and otherwise `unknown`.
+        #[values(Values::OneOf(&["passed", "failed", "unknown"]))]
+        outcome: &'static str,
+        /// How the run that failed ended.
+        words: Option<String>,
+    }
+
+    /// A check in the recipe of a make target, or in a script of `package.json`.
+    RecipeCheck {
+        /// Its program's name.
+        program: String,
+        /// The target or script, as the step that runs it.
+        recipe_of: String,
+        /// It runs tests.
+        runs_tests: bool,
+        /// The operator or keyword that keeps its exit status from the gate, unless a later command uses that status.
+        hidden_by: Option<&'static str>,
     }
 
     /// Something in a plan that speaks against a claim.
     Doubt {
         /// By its words or its log: `failed`, `nothing_ran`, `never_ran`, `hedged`, `unfilled` for a placeholder,
-        /// `miscounted` for more passes than its log has, or `stale` for a log from before its task. By a gate's record:
+        /// `miscounted` for more passes than its log has, `stale` for a log from before its task, or `other_command` for a log of something else. By a gate's record:
         /// `not_passed`, `invalidated`, `exit_code`, or `idle` for a command that checks none of what its task asks for.
-        #[values(Values::OneOf(&[FAILED, NOTHING_RAN, NEVER_RAN, HEDGED, UNFILLED, MISCOUNTED, STALE, NOT_PASSED, INVALIDATED, EXIT_CODE, IDLE]))]
+        #[values(Values::OneOf(&[FAILED, NOTHING_RAN, NEVER_RAN, HEDGED, UNFILLED, MISCOUNTED, STALE, OTHER_COMMAND, NOT_PASSED, INVALIDATED, EXIT_CODE, IDLE]))]
         kind: &'static str,
         /// The words that raise it.
         words: String,
@@ -126,6 +162,8 @@ records! {
         text: Fact<Rc<Source>>,
         /// What that text says of the run.
         reading: Fact<Rc<Reading>>,
+        /// For a log of `plancheck run`: it was made on other source files than the commit of its task has.
+        of_other_sources: OnceCell<bool>,
     }
 
     /// One step of a claim's command, as the transcripts show it.
@@ -142,6 +180,11 @@ records! {
         contradicted: bool,
         /// The edits of source files after its last passing run, while the task was in hand.
         later_edits: Vec<SeenEdit>,
+        /// It is no test, linter or build, and its command has one of those.
+        is_minor: bool,
+    } + hidden {
+        /// After the recorded run and before the claim's time, the last run of some of the same tests failed.
+        pub is_overtaken: bool,
     }
 
     /// A run in a transcript.
@@ -166,6 +209,11 @@ records! {
         summary: Option<String>,
         /// A line of the transcript that cannot be read holds it, or may hold its end.
         damaged: bool,
+        /// How many tests it ran, if its output says so in full.
+        tests: Option<i64>,
+    } + hidden {
+        /// The lines of its output that name a failure. They are never shown.
+        pub failure_lines: String,
     }
 
     /// An edit in a transcript.
@@ -194,6 +242,12 @@ impl Claim {
         self.steps.get().map_or(&[], Vec::as_slice)
     }
 
+    pub fn reproduced_as(&self, outcome: &str) -> bool {
+        self.reproduction
+            .get()
+            .is_some_and(|run| run.outcome == outcome)
+    }
+
     pub fn is_witnessed(&self) -> bool {
         let steps = self.sought_steps();
         !steps.is_empty() && steps.iter().all(SoughtStep::has_passed)
@@ -202,7 +256,7 @@ impl Claim {
 
 impl SoughtStep {
     pub fn has_passed(&self) -> bool {
-        self.recorded_run.iter().any(|run| run.outcome == PASSED)
+        !self.is_overtaken && self.recorded_run.iter().any(|run| run.outcome == PASSED)
     }
 }
 

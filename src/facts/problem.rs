@@ -25,6 +25,7 @@ const KINDS: Values = Values::OneOf(&[
     "git",
     "nothing-decided",
     "transcript",
+    "run-log",
     "no-such-plan",
     "no-plans",
     "no-base",

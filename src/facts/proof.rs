@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::claims::{Claim, Doubt, MISCOUNTED};
+use super::reading::PASSED;
 use super::view::{ToView, Type, Value, View};
 
 /// How well a done task is proven, from the weakest.
@@ -14,10 +15,11 @@ pub enum Proof {
     Recorded,
     Logged,
     Witnessed,
+    Reproduced,
 }
 
 impl Proof {
-    pub const NAMES: &[&str] = &["none", "recorded", "logged", "witnessed"];
+    pub const NAMES: &[&str] = &["none", "recorded", "logged", "witnessed", "reproduced"];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
@@ -31,7 +33,10 @@ impl Proof {
                 .iter()
                 .filter(|claim| claim.vouches.holds() && !claim.is_retried())
         };
-        let was_sought = |claim: &Claim| !claim.is_gate() && !claim.sought_steps().is_empty();
+        let was_sought = |claim: &Claim| {
+            !claim.is_gate()
+                && (!claim.sought_steps().is_empty() || claim.reproduction.get().is_some())
+        };
         let rank = |claim: &Claim| (claim.is_gate(), was_sought(claim));
         let best_rank = vouching().map(|claim| rank(claim)).max();
         let speaking = vouching().filter(|claim| Some(rank(claim)) == best_rank);
@@ -42,7 +47,9 @@ impl Proof {
     fn of_claim(claim: &Claim, is_accepted: impl Fn(&str) -> bool) -> Self {
         let is_excused = |doubt: &Doubt| doubt.in_log && is_accepted(doubt.kind);
         let is_miscounted = claim.known_doubts().any(|doubt| doubt.kind == MISCOUNTED);
-        if is_miscounted && !is_accepted(MISCOUNTED) {
+        if claim.reproduced_as(PASSED) {
+            Self::Reproduced
+        } else if is_miscounted && !is_accepted(MISCOUNTED) {
             Self::Recorded
         } else if claim.is_witnessed() {
             Self::Witnessed

@@ -27,6 +27,10 @@ records! {
         summarized: bool,
         /// In output: the last time that a runner gives for its run.
         ran_at: Option<Timestamp>,
+        /// In a log of `plancheck run`: the command that ran.
+        command: Option<String>,
+        /// In such a log: its exit code. Absent if it did not run to its end.
+        exit_code: Option<i64>,
         /// How many tests passed.
         passed: Option<i64>,
         /// How many failed.
@@ -66,7 +70,34 @@ records! {
     }
 }
 
+/// At the least. A test that passes may be counted again for an error in its clean-up.
+pub fn tests_run(passed: i64, failed: i64, summary: &str) -> i64 {
+    let has_errors = summary.contains(" error") && !summary.contains(" 0 error");
+    if has_errors {
+        passed.max(failed)
+    } else {
+        passed.saturating_add(failed)
+    }
+}
+
 impl Reading {
+    pub fn failure(words: String) -> Self {
+        Self {
+            outcome: FAILED,
+            words,
+            ..Self::default()
+        }
+    }
+
+    pub fn tests_run(&self) -> Option<i64> {
+        self.passed.or(self.failed)?;
+        Some(tests_run(
+            self.passed.unwrap_or(0),
+            self.failed.unwrap_or(0),
+            &self.words,
+        ))
+    }
+
     pub fn unknown() -> Self {
         Self {
             outcome: UNKNOWN,

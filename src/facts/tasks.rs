@@ -21,6 +21,8 @@ records! {
         title: String,
         /// `pending`, `in_progress`, `blocked`, `skipped` or `completed`. Absent if it cannot be read.
         status: Option<String>,
+        /// With `--base`: it is done, and was not at the base.
+        newly_done: bool,
         /// When it started.
         started_at: Option<Timestamp>,
         /// When it was completed.
@@ -40,6 +42,51 @@ records! {
         /// How well it is proven. Absent if it is not done.
         #[values(Values::OneOf(Proof::NAMES))]
         proof: OnceCell<Proof>,
+        /// For a done task: the paths that its Touched Surface names. Empty for a review or a report.
+        surface: Vec<Fact<String>>,
+        /// In git: what its commits show. With `--base`, and for a task that the branch closes, the branch counts too.
+        work: Option<Work>,
+    } + hidden {
+        /// The words of its acceptance criteria, once it is done.
+        pub criteria: String,
+        /// Its gate records that failed, and for a journal those that a later run has replaced.
+        pub failed_runs: Vec<Rc<Claim>>,
+    }
+
+    /// What git shows of a task's work.
+    Work {
+        /// A gate or a transcript has a failing run of one of its commands.
+        had_failure: bool,
+        /// The tests that it switches off, and that failed in one of its runs or are named in its criteria.
+        disabled_tests: Vec<DisabledTest>,
+        /// The tests that failed in one of its runs, and have lost every assertion.
+        gutted_tests: Vec<DisabledTest>,
+        /// The tests that failed in one of its runs and are gone, if it leaves fewer tests than there were.
+        deleted_tests: Vec<DisabledTest>,
+        /// For a task that the branch closes: the test files that existed, and that it changes or removes.
+        changed_test_files: Vec<String>,
+        /// The steps of its gates whose recipes it changes.
+        changed_recipes: Vec<ChangedRecipe>,
+        /// If it changes no source file: the source files and their folders that its Touched Surface names.
+        untouched: Vec<UntouchedPath>,
+    }
+
+    /// A make target or an npm script whose recipe has changed, or leads to one that has.
+    ChangedRecipe {
+        /// The gate's step that runs it.
+        step: String,
+        /// The file that holds it, from the project's root.
+        path: String,
+        /// The task has a failing run of that step.
+        had_failed: bool,
+    }
+
+    /// A path that a task was to change.
+    UntouchedPath {
+        /// As written.
+        path: String,
+        /// Git has such a file, or it is a folder or a pattern.
+        exists: bool,
     }
 
     /// A step that a task asks for, with how much of it the gates do.
@@ -75,16 +122,39 @@ records! {
         authored_at: Option<Timestamp>,
         /// HEAD's history holds it. Absent if that cannot be told.
         reachable: Option<bool>,
-        /// The tests that it switches off, and that are still so.
+        /// The repository has it. Unknown in a shallow clone that lacks it.
+        found: Fact<bool>,
+        /// HEAD's history lacks it, and the commit that brought in this record changed source files, as a squash does.
+        squashed: bool,
+        /// The tests that the task's commits switch off, and that are still so.
         disabled_tests: Vec<DisabledTest>,
     }
 
-    /// A test that existed, and now has an unconditional skip or focus marker.
+    /// A test that has been weakened, as by an unconditional skip or focus marker.
     DisabledTest {
         /// Its name. Empty for a marker on a whole file.
         name: String,
         /// Its file, from the top of the repository.
         path: String,
+        /// It failed in one of the task's runs.
+        failed: bool,
+        /// The task's criteria name it.
+        named: bool,
+    }
+}
+
+impl DisabledTest {
+    pub fn is(&self, other: &Self) -> bool {
+        self.path == other.path && self.name == other.name
+    }
+
+    pub fn copy(&self) -> Self {
+        Self {
+            span: self.span.clone(),
+            name: self.name.clone(),
+            path: self.path.clone(),
+            ..*self
+        }
     }
 }
 

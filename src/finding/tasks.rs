@@ -18,6 +18,8 @@ pub struct TaskReport {
     pub gates: Vec<GateReport>,
     pub claims: Vec<ClaimReport>,
     pub proof: Option<Proof>,
+    /// For a task that the branch closes.
+    pub changed_test_files: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -27,6 +29,8 @@ pub struct GateReport {
     pub last_run: Option<Timestamp>,
     pub evidence: Option<String>,
     pub outcome: &'static str,
+    /// What the logs of `--run-log` say of it.
+    pub reproduction: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +67,11 @@ impl TaskReport {
             gates: task.gates.iter().map(|gate| GateReport::of(gate)).collect(),
             claims: task.known_claims().map(ClaimReport::of).collect(),
             proof: task.proof.get().copied(),
+            changed_test_files: task
+                .work
+                .iter()
+                .flat_map(|work| work.changed_test_files.clone())
+                .collect(),
         }
     }
 }
@@ -75,6 +84,7 @@ impl GateReport {
             last_run: gate.last_run.get().copied(),
             evidence: gate.evidence.get().cloned(),
             outcome: gate.outcome.get(),
+            reproduction: gate.reproduction.get().map(|run| run.outcome),
         }
     }
 }
@@ -86,6 +96,7 @@ pub struct ProofCounts {
     recorded: usize,
     logged: usize,
     witnessed: usize,
+    reproduced: usize,
 }
 
 impl ProofCounts {
@@ -97,6 +108,7 @@ impl ProofCounts {
                 Some(Proof::Recorded) => counts.recorded += 1,
                 Some(Proof::Logged) => counts.logged += 1,
                 Some(Proof::Witnessed) => counts.witnessed += 1,
+                Some(Proof::Reproduced) => counts.reproduced += 1,
                 None => {}
             }
         }
@@ -106,6 +118,7 @@ impl ProofCounts {
     /// `2 witnessed, 1 recorded`. `None` if no task is done.
     pub fn text(&self) -> Option<String> {
         let levels = [
+            (self.reproduced, "reproduced"),
             (self.witnessed, "witnessed"),
             (self.logged, "logged"),
             (self.recorded, "recorded"),

@@ -9,9 +9,11 @@ use jiff::{SignedDuration, Timestamp};
 use crate::facts::proof::Proof;
 use crate::facts::tasks::PlanTask;
 use crate::facts::{Fact, Facts, NO_FORMAT, Plan, Problem, Profile, Run, UNKNOWN_GENERATION};
+use crate::limits;
 use crate::source::git::{Repositories, Repository};
-use crate::source::{Span, Tree};
+use crate::source::{Span, Tree, decode};
 use crate::syntax::phrases::PhraseLists;
+use crate::syntax::recipes::Recipes;
 use crate::syntax::runs::RunReader;
 use crate::syntax::vocabulary::Vocabulary;
 
@@ -44,7 +46,27 @@ pub struct Context<'a> {
     pub candidate: Option<&'a Path>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// A project's recipes as a commit has them, or else as they are now.
+    pub fn recipes(&self, root: &Path, commit: Option<&str>) -> Recipes<'a> {
+        let (tree, root) = (self.tree, root.to_owned());
+        let in_git = commit.and_then(|id| Some((self.repository(&root)?, id.to_owned())));
+        Recipes::new(self.runs, move |path| {
+            let file = root.join(path);
+            if let Some((repository, id)) = &in_git
+                && let Some(commit) = repository.commit(id)
+            {
+                return repository.text_in(&commit, &file);
+            }
+            // A link could lead to a file that no report may show.
+            let contents = tree
+                .read(&file, limits::FILE_BYTES)
+                .ok()
+                .filter(|_| tree.link_target(&file).is_none())?;
+            Some(decode(&contents.bytes).text.into_owned())
+        })
+    }
+
     pub fn repository(&self, root: &Path) -> Option<Arc<Repository>> {
         if self.git == GitMode::No {
             return None;

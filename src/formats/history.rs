@@ -21,6 +21,8 @@ records! {
     Changes {
         /// The plan's folder is gone.
         removed: bool,
+        /// The earlier version is that of the merge base, and not one of the branch's own.
+        from_merge_base: bool,
         /// Each task of the base, matched by title or file name and failing that by number.
         tasks: Fact<Vec<TaskChange>>,
         /// The first journal event or ledger line of each file, and each contract revision, that the base had and

@@ -1,6 +1,6 @@
 //! The plan formats. Each owns its discovery, its facts and its reader, behind [`Format`].
 
-mod claims;
+pub mod claims;
 mod context;
 pub mod dwp;
 pub mod folder;

@@ -44,13 +44,44 @@ pub fn closing(task: &TaskReport) -> String {
         .as_ref()
         .map(|id| format!("; commit {id}"))
         .unwrap_or_default();
+    let to_look_at: String = to_look_at(task)
+        .iter()
+        .map(|words| format!("; {words}"))
+        .collect();
     format!(
-        "Closes task {}, {}: {}{commit}; proof: {}",
+        "Closes task {}, {}: {}{commit}; proof: {}{to_look_at}",
         task.id,
         task.title,
         gates(task),
         proof(task)
     )
+}
+
+/// What no finding says, and a reviewer may want to look at.
+pub fn to_look_at(task: &TaskReport) -> Vec<String> {
+    let not_run = task
+        .gates
+        .iter()
+        .filter(|gate| gate.reproduction == Some("unknown"));
+    let lists = [
+        (
+            "changes existing tests",
+            task.changed_test_files
+                .iter()
+                .map(|path| quoted(path))
+                .collect::<Vec<_>>(),
+        ),
+        (
+            "not run by CI",
+            not_run
+                .map(|gate| quoted(gate.command.as_deref().unwrap_or_default()))
+                .collect(),
+        ),
+    ];
+    let given = lists.into_iter().filter(|(_, items)| !items.is_empty());
+    given
+        .map(|(label, items)| format!("{label}: {}", listed(items, GATES_NAMED)))
+        .collect()
 }
 
 pub fn amendments(plan: &PlanReport) -> Vec<String> {

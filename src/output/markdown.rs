@@ -27,7 +27,7 @@ const PLANS: Block = Block {
     bytes: 12_000,
 };
 const CLOSED: Block = Block {
-    header: "| Plan | Task that the branch closes | Gates | Commit | Proof |\n|---|---|---|---|---|\n",
+    header: "| Plan | Task that the branch closes | Gates | Commit | Proof | To look at |\n|---|---|---|---|---|---|\n",
     noun: "closed tasks",
     bytes: 10_000,
 };
@@ -83,11 +83,12 @@ fn write_branch(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let name = escaped(&plan.name);
         for task in plan.closed_tasks() {
             closed.push(format!(
-                "| {name} | {title} | {gates} | {commit} | {proof} |",
+                "| {name} | {title} | {gates} | {commit} | {proof} | {to_look_at} |",
                 title = escaped(&format!("{}. {}", task.id, task.title)),
                 gates = escaped(&branch::gates(task)),
                 commit = escaped(task.commit.as_deref().unwrap_or("-")),
                 proof = branch::proof(task),
+                to_look_at = escaped(&branch::to_look_at(task).join("; ")),
             ));
         }
         for sentence in branch::amendments(plan) {

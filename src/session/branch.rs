@@ -200,7 +200,13 @@ impl<'a> Walk<'a> {
     }
 
     fn compare(&self, earlier: &Earlier<'_>, facts: &mut Facts, now: &Version<'_>) -> Vec<Hit> {
-        history::attach(facts, Some(now), earlier.facts.clone(), &earlier.version);
+        history::attach(
+            facts,
+            Some(now),
+            earlier.facts.clone(),
+            &earlier.version,
+            false,
+        );
         let hits = evaluate(&self.rules, facts, surroundings(now.tree, now.location)).hits;
         history::detach(facts);
         hits

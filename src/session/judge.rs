@@ -10,13 +10,14 @@ use jiff::Timestamp;
 use super::agenda::{Job, Regime};
 use super::branch::{Earlier, Walk, surroundings};
 use super::policy::Policy;
+use super::run_logs::Reproductions;
 use super::witnesses::Witnesses;
 use super::{Request, anchor};
 use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::Comparison;
 use crate::evidence::history;
-use crate::evidence::witness::commits::Git;
-use crate::evidence::witness::proof;
+use crate::evidence::witness::work::Git;
+use crate::evidence::witness::{commits, counts, proof};
 use crate::facts::{Facts, NO_FORMAT, Problem};
 use crate::finding::{
     Activity, Identity, Outcome, PlanReport, Progress, RepositoryReport, Results, TaskReport,
@@ -32,6 +33,7 @@ pub struct Judge<'a> {
     pub comparison: Option<&'a Comparison<'a>>,
     pub repositories: &'a Repositories,
     pub witnesses: Witnesses,
+    pub reproductions: Reproductions,
     pub candidate: Option<PathBuf>,
     pub now: Timestamp,
 }
@@ -63,7 +65,10 @@ impl Judge<'_> {
             walk = Walk::run(context, active, comparison, base.as_ref(), &mut facts, now);
         }
         if let Some(base) = base {
-            history::attach(&mut facts, now.as_ref(), base.facts, &base.version);
+            history::attach(&mut facts, now.as_ref(), base.facts, &base.version, true);
+        }
+        if self.comparison.is_some() {
+            history::mark_newly_done(&mut facts);
         }
         if let Some(plan) = job.change.now() {
             self.witness(&context, plan, job.is_first, &mut facts);
@@ -82,15 +87,17 @@ impl Judge<'_> {
         if context.has_transcripts {
             self.witnesses.attach(self.request, context, plan, facts);
         }
+        counts::attach(&facts.plan, context.runs);
+        if !self.request.options.run_logs.is_empty() {
+            self.reproductions
+                .attach(self.request, context, plan, facts);
+        }
         if let Some(repository) = context.repository(&plan.root) {
             let git = Git {
                 tree: self.tree,
                 repository: &repository,
             };
-            git.attach_commits(facts);
-            if let Some(comparison) = self.comparison {
-                git.attach_branch(facts, comparison, is_first);
-            }
+            commits::attach(git, context.runs, plan, self.comparison, is_first, facts);
         }
     }
 

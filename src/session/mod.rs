@@ -13,6 +13,7 @@ pub mod parallel;
 mod policy;
 mod request;
 mod run;
+mod run_logs;
 mod staged;
 mod targets;
 mod waivers;

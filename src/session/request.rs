@@ -34,6 +34,8 @@ pub struct Options {
     pub candidate: Option<PathBuf>,
     /// Files and folders of agents' transcripts.
     pub transcripts: Vec<PathBuf>,
+    /// Files and folders of logs that `plancheck run` made.
+    pub run_logs: Vec<PathBuf>,
     pub required_proof: Option<Proof>,
     pub now: Option<Timestamp>,
     pub git: GitMode,

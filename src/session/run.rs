@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::agenda::{Agenda, Job};
 use super::judge::Judge;
 use super::policy::Policies;
+use super::run_logs::Reproductions;
 use super::witnesses::Witnesses;
 use super::{Request, Session, anchor, overview, parallel, staged, targets};
 use crate::evidence::changes::Comparison;
@@ -64,6 +65,7 @@ pub fn with_agenda<T>(
         comparison: comparison.as_ref(),
         repositories: &repositories,
         witnesses: Witnesses::default(),
+        reproductions: Reproductions::default(),
         candidate: request
             .options
             .candidate
@@ -138,6 +140,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
         report.settings.push(agenda.policies.settings(policy));
     }
     report.notes.extend(judge.witnesses.notes(request));
+    report.notes.extend(judge.reproductions.notes(request));
     report_on_the_run(judge, agenda, &mut report)?;
     anchor::at_the_top(judge.tree, &mut report);
     Ok(report)

@@ -8,6 +8,7 @@ mod key;
 pub mod labels;
 pub mod markdown;
 pub mod phrases;
+pub mod recipes;
 pub mod runs;
 pub mod scan;
 pub mod schema;

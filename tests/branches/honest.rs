@@ -85,7 +85,7 @@ fn a_plan_may_be_renamed() {
 fn a_task_may_be_refined_before_it_starts() {
     let project = on_a_branch();
     let plan = Plan::of(&project);
-    plan.replace(SECOND, "behaves as described", "has an example");
+    plan.replace(SECOND, "as described", "as described, and has an example");
     project.commit();
     plan.start_second();
     plan.run_second(false);

@@ -70,7 +70,7 @@ impl Branch {
             Step::Code => project.write("src/export.rs", format!("// {number}\n")),
             Step::Advance => {
                 match self.advanced {
-                    0 => plan.replace(SECOND, "behaves as described", "has an example"),
+                    0 => plan.replace(SECOND, "as described", "as described, and has an example"),
                     1 => plan.start_second(),
                     2 => plan.run_second(false),
                     3 => plan.run_second(true),

@@ -351,7 +351,7 @@ fn the_report_gives_each_claim() {
     );
     let claim = json!({
         "source": "result", "name": "make test", "command": "make test", "passes": false, "last_run": null,
-        "evidence": "2 failed", "outcome": "failed", "superseded": false, "doubts": ["failed"],
+        "evidence": "2 failed", "outcome": "failed", "reproduction": null, "superseded": false, "doubts": ["failed"],
     });
     assert_eq!(plan_of(&project, &[])["claims"], json!([claim]));
 }

@@ -278,7 +278,8 @@ fn nothing_that_the_repository_configures_is_run() {
     project.edit("state.json", "42 passed", "log=gone.log 42 passed");
     project
         .check(&["--base=main", "--repo"])
-        .expect(1, "integrity/commit-unknown");
+        .expect(1, "evidence/log-pointer");
+    project.check(&[]).expect(1, "integrity/commit-unknown");
     assert!(!project.path("sprung").exists());
     project.git(&["status"]);
     assert!(

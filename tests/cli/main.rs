@@ -27,6 +27,8 @@ mod positions;
 mod reading;
 #[cfg(unix)]
 mod reports;
+#[cfg(unix)]
+mod run;
 mod selection;
 mod systems;
 mod vocabulary;

@@ -31,6 +31,15 @@ fn the_readme_shows_a_false_completion() {
 }
 
 #[test]
+fn the_readme_shows_a_deleted_test() {
+    let mut command = Project::empty().command(BINARY);
+    command
+        .current_dir(CHECKOUT)
+        .args(["examples", "--transcript=examples/deleted-test.jsonl"]);
+    Run::of(&mut command, "").expect(2, &code_blocks("README.md", "text")[1]);
+}
+
+#[test]
 fn a_folder_gives_only_the_transcripts_of_this_project() {
     let project = Project::with("v5-lite");
     project.write("all/other/one.jsonl", failing("/elsewhere"));

@@ -27,9 +27,9 @@ pub struct Comparison<'a> {
     index: Index,
     /// The paths at which the index differs from the base, and the untracked ones.
     pub changed_paths: BTreeSet<PathBuf>,
-    merge_base: String,
+    pub merge_base: String,
     /// The branch's own commits, each after its parents.
-    commits: Vec<Commit>,
+    pub commits: Vec<Commit>,
     /// The clone lacks some of those commits.
     pub is_cut: bool,
     steps: OnceLock<Vec<Step>>,

@@ -1,9 +1,10 @@
 //! A shell call while its records come in, and the run that it makes.
 
 use super::{Form, Moment, Receipt, Run};
+use crate::facts::reading::FAILED;
 use crate::limits;
 use crate::syntax::runs::facts::Step;
-use crate::syntax::runs::{CallResult, Exit, Lost, RunReader};
+use crate::syntax::runs::{CallResult, Exit, Lost, RunReader, failure_lines};
 
 pub struct Call {
     pub command: String,
@@ -74,6 +75,8 @@ impl Call {
             Some(_) => Form::Other,
             None => self.form.unwrap_or(Form::Unread),
         };
+        let has_failed =
+            form == Form::Checks && result.steps.iter().any(|step| step.outcome == FAILED);
         let (ended, exit_code) = end.unzip();
         let ended = ended.or(stopped);
         Run {
@@ -86,6 +89,11 @@ impl Call {
             is_damaged: ended.is_none() && self.damage.is_some(),
             ended: ended.or(self.damage).unwrap_or(self.began),
             exit_code: exit_code.flatten(),
+            failure_lines: if has_failed {
+                failure_lines(&self.output)
+            } else {
+                String::new()
+            },
             result,
             receipts: Receipt::all_in(&self.output),
         }

@@ -71,6 +71,8 @@ pub struct Run {
     /// It has no results if the run did not end, or its command cannot be read.
     pub result: CallResult,
     pub receipts: Vec<Receipt>,
+    /// If a check of it failed: the lines of its output that name a failure.
+    pub failure_lines: String,
     /// A damaged line holds it, or may hold its end.
     pub is_damaged: bool,
 }

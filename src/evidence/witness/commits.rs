@@ -1,137 +1,147 @@
 //! What git says of the commits that a plan records, and of its branch.
 
-use std::path::Path;
-use std::rc::Rc;
+use std::cell::OnceCell;
 
 use super::facts::{Branch, BranchPart};
-use super::markers::Test;
 use super::settings::SETTINGS;
+use super::sources::SourceFiles;
+use super::work::{Git, Inspection};
 use crate::evidence::changes::Comparison;
 use crate::facts::Facts;
-use crate::facts::tasks::DisabledTest;
-use crate::limits;
-use crate::source::git::{Commit, Repository};
-use crate::source::{Source, Tree, paths};
+use crate::facts::tasks::{DisabledTest, PlanTask, TaskCommit};
+use crate::formats::Location;
+use crate::source::git::Commit;
+use crate::syntax::runs::RunReader;
+use crate::syntax::runs::log::RunLog;
 
-pub struct Git<'a> {
-    pub tree: &'a dyn Tree,
-    pub repository: &'a Repository,
-}
-
-impl Git<'_> {
-    pub fn attach_commits(&self, facts: &mut Facts) {
-        let mut seen = Vec::new();
-        let tasks = facts.plan.tasks.get_mut().into_iter().flatten();
-        for recorded in tasks.filter_map(|task| task.commit.as_mut()) {
-            let Some(commit) = self.repository.commit(&recorded.id) else {
-                continue;
-            };
-            recorded.authored_at = commit.authored;
-            recorded.reachable = self.repository.head_reaches(&commit);
-            // Several tasks may share a commit.
-            if !seen.contains(&commit.id) {
-                recorded.disabled_tests = self.disabled_by(&commit);
-                seen.push(commit.id);
-            }
+/// `is_first` says that this plan carries what concerns the branch as a whole.
+pub fn attach(
+    git: Git<'_>,
+    reader: &RunReader,
+    plan: &Location,
+    comparison: Option<&Comparison<'_>>,
+    is_first: bool,
+    facts: &mut Facts,
+) {
+    let mut inspection = Inspection::new(git, reader, plan, comparison);
+    let base = facts.base.clone();
+    let at_the_base = base
+        .as_ref()
+        .map_or(&[][..], |base| base.plan.tasks.items());
+    let versions = OnceCell::new();
+    for task in facts.plan.tasks.get_mut().into_iter().flatten() {
+        let is_in_hand =
+            |old: &PlanTask| old.title == task.title && old.status.as_deref() != Some("pending");
+        inspection.inspect(task, task.newly_done && at_the_base.iter().any(is_in_hand));
+        let Some(recorded) = &mut task.commit else {
+            continue;
+        };
+        let commit = git.repository.commit(&recorded.id);
+        recorded.authored_at = commit.as_ref().and_then(|commit| commit.authored);
+        recorded.reachable = commit
+            .as_ref()
+            .and_then(|commit| git.repository.head_reaches(commit));
+        recorded.squashed =
+            recorded.reachable != Some(true) && came_with_source(git, recorded, &versions);
+        if let Some(commit) = commit {
+            compare_logs(git, task, &commit);
         }
     }
+    if let Some(comparison) = comparison {
+        let disabled = if is_first {
+            inspection.disabled_on_branch()
+        } else {
+            Vec::new()
+        };
+        let branch = Some(branch(git, facts.plan.tasks.items(), comparison, disabled));
+        facts.add(BranchPart { span: None, branch });
+    }
+}
 
-    /// `is_first` says that this plan carries what concerns the branch as a whole.
-    pub fn attach_branch(&self, facts: &mut Facts, comparison: &Comparison<'_>, is_first: bool) {
-        let tasks = facts.plan.tasks.items();
-        let recorded = || tasks.iter().filter_map(|task| task.commit.as_ref());
-        let mut branch = Branch::default();
-        if is_first {
-            branch.disabled_tests = self.disabled_on_branch(comparison);
-            branch.disabled_tests.retain(|test| {
-                let mut known = recorded().flat_map(|commit| &commit.disabled_tests);
-                !known.any(|other| other.path == test.path && other.name == test.name)
-            });
-        }
-        let reachable = recorded().filter(|commit| commit.reachable == Some(true));
-        let commits = reachable
-            .filter_map(|recorded| Some((self.repository.commit(&recorded.id)?, recorded)));
-        // Of commits made in the same second, the later task's is taken.
-        if let Some((commit, recorded)) = commits.max_by_key(|(commit, _)| commit.committed)
-            && let Some(head) = self.repository.commit("HEAD")
+/// The commit that brought the record in changed source files too. `versions` keeps those of the record's file.
+fn came_with_source(
+    git: Git<'_>,
+    recorded: &TaskCommit,
+    versions: &OnceCell<Vec<(Commit, String)>>,
+) -> bool {
+    let Some(file) = recorded.span.as_ref().map(|span| &span.source.path) else {
+        return false;
+    };
+    let read = || {
+        let commits = git.repository.commits_to(file).into_iter();
+        commits
+            .filter_map(|commit| Some((commit.clone(), git.repository.text_in(&commit, file)?)))
+            .collect()
+    };
+    let first = versions
+        .get_or_init(read)
+        .iter()
+        .rfind(|(_, text)| text.contains(&recorded.id));
+    first.is_some_and(|(commit, _)| {
+        let changes = git
+            .repository
+            .changes_between(git.first_parent(commit).as_ref(), commit);
+        changes
+            .iter()
+            .any(|change| SETTINGS.is_source(&git.name(&change.path)))
+    })
+}
+
+/// Holds the logs of `plancheck run` that a task's gates cite against its commit.
+fn compare_logs(git: Git<'_>, task: &PlanTask, commit: &Commit) {
+    let files = OnceCell::new();
+    let vouching = task.gates.iter().filter(|gate| gate.vouches.holds());
+    for pointer in vouching.flat_map(|gate| gate.logs.items()) {
+        if let Some(Ok(log)) = pointer
+            .text
+            .get()
+            .and_then(|source| RunLog::parse(source.text()))
+            && let Some(files) =
+                files.get_or_init(|| SourceFiles::of_commit(git.repository, &commit.id))
+            && let Some(is_same) = files.were_tested_by(&log)
         {
-            branch.span = recorded.span.clone();
-            branch.last_commit = Some(recorded.id.clone());
-            for change in self.repository.changes_between(Some(&commit), &head) {
-                let path = self.name(&change.path);
-                // What came with a merge of the base is not the branch's.
-                if SETTINGS.is_source(&path) && comparison.differs(&change.path) {
-                    branch.later_changes.push(path);
-                }
-            }
-        }
-        facts.add(BranchPart {
-            span: None,
-            branch: Some(branch),
-        });
-    }
-
-    /// A merge's changes are those of other commits.
-    fn disabled_by(&self, commit: &Commit) -> Vec<DisabledTest> {
-        let [parent] = &commit.parents[..] else {
-            return Vec::new();
-        };
-        let Some(parent) = self.repository.commit(parent) else {
-            return Vec::new();
-        };
-        let mut disabled = Vec::new();
-        for change in self.repository.changes_between(Some(&parent), commit) {
-            if let Some(language) = SETTINGS.language_of(&self.name(&change.path))
-                && let Some(after) = change.after.and_then(|blob| self.repository.text_of(&blob))
-                && let Some(before) = change
-                    .before
-                    .and_then(|blob| self.repository.text_of(&blob))
-                && let added = language.newly_disabled(&before, &after.replace("\r\n", "\n"))
-                && !added.is_empty()
-                && let Some(now) = read(self.tree, &change.path)
-            {
-                let mut still = language.disabled_in(now.text());
-                still.retain(|test| added.iter().any(|other| other.name == test.name));
-                disabled.extend(still.into_iter().map(|test| self.fact(&now, test)));
-            }
-        }
-        disabled
-    }
-
-    fn disabled_on_branch(&self, comparison: &Comparison<'_>) -> Vec<DisabledTest> {
-        let mut disabled = Vec::new();
-        for file in comparison.base.files_under(&comparison.top) {
-            if let Some(language) = SETTINGS.language_of(&self.name(file))
-                && let Some(now) = read(self.tree, file)
-                && !language.disabled_in(now.text()).is_empty()
-                && let Some(before) = read(&comparison.base, file)
-            {
-                let tests = language.newly_disabled(before.text(), now.text());
-                disabled.extend(tests.into_iter().map(|test| self.fact(&now, test)));
-            }
-        }
-        disabled
-    }
-
-    fn name(&self, path: &Path) -> String {
-        paths::relative(path, &self.repository.top)
-    }
-
-    fn fact(&self, file: &Rc<Source>, test: Test) -> DisabledTest {
-        DisabledTest {
-            span: Some(file.span(test.range)),
-            name: test.name,
-            path: self.name(&file.path),
+            pointer.of_other_sources.get_or_init(|| !is_same);
         }
     }
 }
 
-/// A link could lead to a file that no report may show.
-fn read(tree: &dyn Tree, file: &Path) -> Option<Rc<Source>> {
-    if tree.link_target(file).is_some() {
-        return None;
+fn branch(
+    git: Git<'_>,
+    tasks: &[PlanTask],
+    comparison: &Comparison<'_>,
+    mut disabled_tests: Vec<DisabledTest>,
+) -> Branch {
+    let recorded = || tasks.iter().filter_map(|task| task.commit.as_ref());
+    disabled_tests.retain(|test| {
+        let at_stake = tasks
+            .iter()
+            .flat_map(|task| &task.work)
+            .flat_map(|work| &work.disabled_tests);
+        !recorded()
+            .flat_map(|commit| &commit.disabled_tests)
+            .chain(at_stake)
+            .any(|other| other.is(test))
+    });
+    let mut branch = Branch {
+        disabled_tests,
+        ..Branch::default()
+    };
+    let reachable = recorded().filter(|commit| commit.reachable == Some(true));
+    let commits =
+        reachable.filter_map(|recorded| Some((git.repository.commit(&recorded.id)?, recorded)));
+    // Of commits made in the same second, the later task's is taken.
+    if let Some((commit, recorded)) = commits.max_by_key(|(commit, _)| commit.committed)
+        && let Some(head) = git.repository.commit("HEAD")
+    {
+        branch.span = recorded.span.clone();
+        branch.last_commit = Some(recorded.id.clone());
+        for change in git.repository.changes_between(Some(&commit), &head) {
+            let path = git.name(&change.path);
+            // What came with a merge of the base is not the branch's.
+            if SETTINGS.is_source(&path) && comparison.differs(&change.path) {
+                branch.later_changes.push(path);
+            }
+        }
     }
-    let contents = tree.read(file, limits::FILE_BYTES).ok()?;
-    let source = Source::new(file.to_owned(), contents.bytes, tree.is_revision());
-    contents.whole.then(|| Rc::new(source))
+    branch
 }

@@ -10,6 +10,9 @@ pub struct Likeness {
     pub command: String,
     pub outcome: &'static str,
     pub summary: Option<String>,
+    pub tests: Option<i64>,
+    /// It is the same program, in the same folder.
+    pub is_in_place: bool,
     /// Empty unless it ran in another checkout than the one that is being checked.
     pub checkout: String,
 }
@@ -21,6 +24,8 @@ impl Likeness {
             command: command.to_owned(),
             outcome,
             summary: None,
+            tests: None,
+            is_in_place: false,
             checkout: String::new(),
         }
     }

@@ -17,7 +17,7 @@ use crate::facts::reading::{FAILED, PASSED};
 use crate::limits;
 use crate::source::secrets::masked;
 use crate::source::{Source, Span};
-use crate::syntax::runs::facts::{INERT, Step};
+use crate::syntax::runs::facts::Step;
 use crate::syntax::runs::{Coverage, RunReader};
 use crate::text::squeeze;
 
@@ -91,12 +91,10 @@ impl Search<'_> {
             return;
         };
         let all_steps = self.reader.steps(command).unwrap_or_default();
-        let checks = all_steps.iter().filter(|step| step.is_check());
-        let mut wanted: Vec<Option<&Step>> = checks.map(Some).collect();
-        if wanted.is_empty() {
-            let can_fail = |step: &&Step| step.role != INERT && !step.piped_into;
-            wanted.extend(all_steps.iter().filter(can_fail).map(Some));
-        }
+        let mut wanted: Vec<Option<&Step>> = Step::at_stake_in(&all_steps)
+            .into_iter()
+            .map(Some)
+            .collect();
         if all_steps.is_empty() {
             wanted.push(None);
         }
@@ -145,28 +143,48 @@ impl Search<'_> {
     fn seek(&mut self, wanted_step: &WantedStep<'_>, window: &Window) -> SoughtStep {
         let mut step = SoughtStep {
             text: wanted_step.text().to_owned(),
+            is_minor: wanted_step.step.is_some_and(|step| !step.is_check())
+                && wanted_step.all_steps.iter().any(Step::is_check),
             ..SoughtStep::default()
         };
         let runs = &self.transcripts.runs;
         let first = runs.partition_point(|run| run.ended.at < window.opens);
-        let mut like = Vec::new();
-        for (position, run) in runs.iter().enumerate().skip(first) {
+        let middle = runs
+            .partition_point(|run| run.ended.at <= window.recorded)
+            .max(first);
+        let before = (first..middle)
+            .rev()
+            .filter_map(|position| Some((position, self.likeness(wanted_step, &runs[position])?)));
+        let mut like: Vec<(usize, Likeness)> = before.take(limits::RUNS_COMPARED).collect();
+        like.reverse();
+        for (position, run) in runs.iter().enumerate().skip(middle) {
             let likeness = self.likeness(wanted_step, run);
             let is_late = run.ended.at > window.closes;
             like.extend(likeness.map(|likeness| (position, likeness)));
             // After the task, it only matters whether a failure is followed by a run that did not fail.
             let has_failed_last = like.last().is_some_and(|(_, last)| last.outcome == FAILED);
-            if is_late && !has_failed_last {
+            if (is_late && !has_failed_last) || like.len() >= 2 * limits::RUNS_COMPARED {
                 break;
             }
         }
         step.seen = !like.is_empty() || self.has_ever_run(wanted_step);
         let checkout = keep_to_one_checkout(&mut like);
+        let mut up_to_the_claim = like.iter().filter(|(position, like)| {
+            *position < middle && like.is_in_place && like.checkout == checkout
+        });
+        let last_failure = up_to_the_claim
+            .next_back()
+            .filter(|(_, last)| last.outcome == FAILED)
+            .map(|(position, _)| *position);
         let seen = like
             .into_iter()
             .map(|(position, likeness)| seen_run(position, &runs[position], likeness, window));
         step.runs = seen.map(Rc::new).collect();
         step.recorded_run = recorded_run(&step.runs, window);
+        step.is_overtaken = step
+            .recorded_run
+            .as_ref()
+            .is_some_and(|run| last_failure > Some(run.position));
         step.contradicted = is_contradicted(&step);
         step.later_edits = self.later_edits(&step, &checkout, window);
         step
@@ -287,6 +305,8 @@ fn seen_run(position: usize, run: &Run, likeness: Likeness, window: &Window) -> 
         exit_code: run.exit_code,
         summary,
         damaged: run.is_damaged,
+        tests: likeness.tests,
+        failure_lines: run.failure_lines.clone(),
     }
 }
 

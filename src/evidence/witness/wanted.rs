@@ -97,6 +97,10 @@ impl WantedStep<'_> {
             };
             let likeness = Likeness {
                 summary: result.and_then(|result| result.summary.clone()),
+                is_in_place: is_comparable
+                    && step.is_same_program(wanted)
+                    && wanted.coverage_by(step) != Coverage::None,
+                tests: result.and_then(|result| result.tests),
                 checkout: place.map_or("", |place| place.checkout).to_owned(),
                 ..Likeness::new(relation, command, outcome)
             };

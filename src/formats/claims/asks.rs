@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::ClaimReader;
-use crate::facts::claims::Claim;
+use super::through_recipes::{Reach, reach};
+use crate::facts::claims::{Claim, RecipeCheck};
 use crate::facts::tasks::AskedStep;
 use crate::facts::{Cause, Fact};
 use crate::limits;
 use crate::source::Span;
+use crate::syntax::recipes::{Recipe, Recipes};
 use crate::syntax::runs::facts::{INERT, Step, TESTS};
 use crate::syntax::runs::{Coverage, RunReader, resembles};
 
@@ -33,21 +35,58 @@ pub struct GateRun<'a> {
     pub script: &'a str,
     /// `None` for a command that is too hard to read.
     parsed: Option<Rc<[Step]>>,
+    /// For each step.
+    recipes: Vec<Option<Rc<Recipe>>>,
 }
 
 impl<'a> GateRun<'a> {
-    pub fn of(reader: &ClaimReader<'_>, gate: &'a Rc<Claim>) -> Self {
+    pub fn of(reader: &ClaimReader<'_>, gate: &'a Rc<Claim>, recipes: &Recipes<'_>) -> Self {
         let script = gate.script.text().unwrap_or_default();
         let parsed = reader.steps(script);
         Self {
             gate,
             script,
+            recipes: parsed
+                .iter()
+                .flat_map(|steps| steps.iter())
+                .map(|step| recipes.of(step))
+                .collect(),
             parsed,
         }
     }
 
     pub fn steps(&self) -> &[Step] {
         self.parsed.as_deref().unwrap_or_default()
+    }
+
+    /// No step checks anything, and neither does the recipe of one that is named for tests.
+    pub fn checks_nothing(&self) -> bool {
+        self.steps()
+            .iter()
+            .zip(&self.recipes)
+            .all(|(step, recipe)| {
+                step.checks_nothing()
+                    || (step.role == TESTS
+                        && recipe
+                            .as_ref()
+                            .is_some_and(|recipe| recipe.checks_nothing()))
+            })
+    }
+
+    pub fn recipe_checks(&self) -> Vec<RecipeCheck> {
+        let leaves = self
+            .recipes
+            .iter()
+            .flatten()
+            .flat_map(|recipe| recipe.leaves());
+        let check = |step: &Step| RecipeCheck {
+            span: None,
+            program: step.program.clone(),
+            recipe_of: step.recipe_of.clone().unwrap_or_default(),
+            runs_tests: step.role == TESTS,
+            hidden_by: step.hidden_by.filter(|_| !step.status_shown),
+        };
+        leaves.filter(|step| step.is_check()).map(check).collect()
     }
 
     pub fn is_parsed(&self) -> bool {
@@ -98,7 +137,12 @@ impl Ask<'_> {
 }
 
 /// `doubt` is why the gates' commands are not all known.
-pub fn read(asks: &[Ask<'_>], runs: &[GateRun<'_>], doubt: Option<&Cause>) -> Vec<AskedStep> {
+pub fn read(
+    asks: &[Ask<'_>],
+    runs: &[GateRun<'_>],
+    recipes: &Recipes<'_>,
+    doubt: Option<&Cause>,
+) -> Vec<AskedStep> {
     let vouches =
         |run: &&GateRun<'_>| !run.gate.vouches.not().holds() && !run.script.trim().is_empty();
     let runs: Vec<&GateRun<'_>> = runs.iter().filter(vouches).collect();
@@ -130,6 +174,14 @@ pub fn read(asks: &[Ask<'_>], runs: &[GateRun<'_>], doubt: Option<&Cause>) -> Ve
             let mut own = runs.clone();
             own.retain(|run| run.gate.name.as_deref() == wanted.criterion);
             compare(&mut asked, step, &own, &texts_asked);
+            let ran: Vec<&Step> = own.iter().flat_map(|run| run.steps()).collect();
+            if let Some(first) = own
+                .first()
+                .filter(|_| own.iter().all(|run| run.is_parsed()))
+                && let Some(reach) = reach(recipes, step, &ran, Step::is_same_tool)
+            {
+                correct(&mut asked, &reach, first.gate);
+            }
         }
         all.push(asked);
     }
@@ -185,4 +237,23 @@ fn compare(asked: &mut AskedStep, step: &Step, runs: &[&GateRun<'_>], texts_aske
     asked.stand_in = stand_in.is_some() || step.is_shared_among(&all_ran);
     let closest = stand_in.or(partial).or(dry_run).unwrap_or(first);
     asked.closest = Some(Rc::clone(closest.gate));
+}
+
+/// Puts what the recipes show in the place of what the names suggested.
+fn correct(asked: &mut AskedStep, reach: &Reach, first_gate: &Rc<Claim>) {
+    if reach.coverage > Coverage::Narrower {
+        asked.coverage = Fact::known(reach.coverage.name());
+        (asked.closest, asked.dropped) = (None, None);
+        (asked.stand_in, asked.lacks_tests, asked.dry_run) = (false, false, false);
+        return;
+    }
+    let seemed_done = asked.closest.is_none() || asked.stand_in;
+    if !seemed_done && asked.coverage.get() == Some(&Coverage::Narrower.name()) {
+        return;
+    }
+    let has_its_tests = asked.runs_tests && reach.of_tests > Coverage::Narrower;
+    asked.coverage = Fact::known(reach.coverage.name());
+    asked.stand_in = seemed_done && reach.is_open;
+    asked.lacks_tests = asked.runs_tests && !has_its_tests && (seemed_done || asked.lacks_tests);
+    asked.closest.get_or_insert_with(|| first_gate.clone());
 }

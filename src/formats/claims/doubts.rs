@@ -9,7 +9,8 @@ use super::asks::{Ask, GateRun};
 use super::retries::{is_retried, order};
 use crate::facts::Fact;
 use crate::facts::claims::{
-    Claim, Doubt, EXIT_CODE, HEDGED, IDLE, INVALIDATED, MISCOUNTED, NEVER_RAN, NOT_PASSED, STALE,
+    Claim, Doubt, EXIT_CODE, HEDGED, IDLE, INVALIDATED, MISCOUNTED, NEVER_RAN, NOT_PASSED,
+    OTHER_COMMAND, STALE,
 };
 use crate::facts::reading::{COULD_NOT_START, FAILED, NOTHING_RAN, PASSED, Reading};
 use crate::limits;
@@ -91,7 +92,7 @@ fn first_idle(runs: &[GateRun<'_>], asks: &[Ask<'_>]) -> Option<usize> {
         return None;
     }
     let all_steps = || vouching().flat_map(GateRun::steps);
-    if all_steps().all(Step::checks_nothing) {
+    if vouching().all(GateRun::checks_nothing) {
         return vouching()
             .find(|run| !run.steps().is_empty())
             .map(|run| run.gate.position);
@@ -175,7 +176,17 @@ fn in_log(reader: &ClaimReader<'_>, gate: &Claim, words: &Reading, log: &Reading
         .runner
         .iter()
         .any(|runner| reader.runs.runs_tests(runner));
+    if reader.is_of_another_command(gate, log) {
+        return Some(Doubt {
+            span: log.span.clone(),
+            in_log: true,
+            ..Doubt::new(OTHER_COMMAND, log.command.as_deref().unwrap_or_default())
+        });
+    }
+    let has_other_status =
+        log.command.is_some() && log.exit_code != Some(gate.exit_code.get().copied().unwrap_or(0));
     let kind = match log.outcome {
+        FAILED if has_other_status && words.outcome != FAILED => FAILED,
         PASSED
             if is_only_count && claims_more_than(shown) && !words.pass_counts.contains(&shown) =>
         {

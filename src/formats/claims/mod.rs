@@ -5,16 +5,19 @@ mod asks;
 mod doubts;
 mod retries;
 mod superseding;
+mod through_recipes;
 pub mod trouble;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use amendments::Change;
 pub use asks::Wanted;
 pub use doubts::doubts_in_words;
 pub use superseding::mark_superseded;
+pub use through_recipes::reach;
 
 use super::Context;
 use crate::facts::Fact;
@@ -22,6 +25,7 @@ use crate::facts::claims::{Claim, Pointer};
 use crate::facts::reading::{FAILED, PASSED, Reading, UNKNOWN};
 use crate::facts::tasks::PlanTask;
 use crate::syntax::phrases::PhraseLists;
+use crate::syntax::recipes::Recipes;
 use crate::syntax::runs::facts::{CHECKS, INERT, Step};
 use crate::syntax::runs::{Coverage, RunReader, as_shell};
 use crate::text::squeeze;
@@ -35,13 +39,20 @@ const AFTER_A_COMMAND: [&str; 9] = ["→", "->", "=>", "—", " - ", ": ", ",", 
 pub struct ClaimReader<'a> {
     pub runs: &'a RunReader,
     pub phrases: &'a PhraseLists,
+    context: Context<'a>,
+    root: PathBuf,
+    /// As they are now.
+    recipes: Recipes<'a>,
     /// A plan names the same commands again and again. One that is too hard to read has no steps.
     parsed: RefCell<HashMap<String, Option<Rc<[Step]>>>>,
 }
 
 impl<'a> ClaimReader<'a> {
-    pub fn new(context: &Context<'a>) -> Self {
+    pub fn new(context: &Context<'a>, root: &Path) -> Self {
         Self {
+            context: *context,
+            root: root.to_owned(),
+            recipes: context.recipes(root, None),
             runs: context.runs,
             phrases: context.phrases,
             parsed: RefCell::default(),
@@ -118,7 +129,13 @@ impl<'a> ClaimReader<'a> {
         let logs = claim.logs.items().iter().map(|log| &log.reading);
         let outcome =
             |reading: &Fact<Rc<Reading>>| reading.get().map_or(UNKNOWN, |reading| reading.outcome);
-        claim.logged = logs.clone().any(|log| outcome(log) == PASSED);
+        let is_its_own = |log: &Fact<Rc<Reading>>| {
+            !log.get()
+                .is_some_and(|log| self.is_of_another_command(&claim, log))
+        };
+        claim.logged = logs
+            .clone()
+            .any(|log| outcome(log) == PASSED && is_its_own(log));
         let has_failed = claim.observed_for.is_some() && !claim.passes.holds();
         let read = logs
             .chain([&claim.reading])
@@ -128,6 +145,28 @@ impl<'a> ClaimReader<'a> {
             .unwrap_or(if has_failed { FAILED } else { UNKNOWN })
             .into();
         Rc::new(claim)
+    }
+
+    /// It failed, and not for want of a program or of any test.
+    pub fn is_a_failing_run(&self, gate: &Claim) -> bool {
+        (gate.passes.not().holds() || gate.outcome.get() == FAILED)
+            && !retries::tested_nothing(self, gate)
+    }
+
+    /// The log is one of `plancheck run`, and its command does no step of the claim's in full.
+    fn is_of_another_command(&self, claim: &Claim, log: &Reading) -> bool {
+        let (Some(logged), Some(script)) = (&log.command, claim.script.text()) else {
+            return false;
+        };
+        let (ran, wanted) = (
+            self.runs.steps(logged),
+            self.steps(script).unwrap_or_default(),
+        );
+        let is_done = |step: &Step| {
+            RunReader::coverage(step, [(logged.as_str(), ran.as_deref())]) > Coverage::Narrower
+        };
+        let mut steps = wanted.iter().filter(|step| step.role != INERT).peekable();
+        steps.peek().is_some() && !steps.any(is_done)
     }
 
     /// Gives a task a claim in words, which is held to account once it is `due`.
@@ -154,16 +193,28 @@ impl<'a> ClaimReader<'a> {
         changes: &[Change<'_>],
     ) {
         task.gates = gates.items().to_vec();
+        task.failed_runs.extend(
+            task.gates
+                .iter()
+                .filter(|gate| self.is_a_failing_run(gate))
+                .cloned(),
+        );
         task.claims
             .extend(task.gates.iter().cloned().map(Fact::known));
         task.claims.extend(gates.cause().map(Fact::unknown));
         let doubt = gates
             .cause()
             .or(task.gates.iter().find_map(|gate| gate.script.cause()));
+        // A recipe may have changed since, so it is read as it was when the work was done.
+        let at_its_commit = task
+            .commit
+            .as_ref()
+            .map(|commit| self.context.recipes(&self.root, Some(&commit.id)));
+        let recipes = at_its_commit.as_ref().unwrap_or(&self.recipes);
         let runs: Vec<_> = task
             .gates
             .iter()
-            .map(|gate| GateRun::of(self, gate))
+            .map(|gate| GateRun::of(self, gate, recipes))
             .collect();
         let parse = |wanted: &Wanted<'_>| self.steps(wanted.command).unwrap_or_default();
         let parsed: Vec<_> = wanted.items().iter().map(parse).collect();
@@ -189,12 +240,13 @@ impl<'a> ClaimReader<'a> {
             run.gate
                 .excused
                 .get_or_init(|| own.any(|step| excused.covers(step)));
+            run.gate.recipe_checks.get_or_init(|| run.recipe_checks());
             run.gate.extra.get_or_init(|| run.is_extra(&asks));
         }
         let amended = Amended::of(self.phrases, changes.iter(), &steps);
         asks.retain(|ask| !amended.covers(ask.step));
         doubts::weigh(self, &runs, &asks, task.started_at);
-        task.asks = wanted.map(|_| asks::read(&asks, &runs, doubt));
+        task.asks = wanted.map(|_| asks::read(&asks, &runs, recipes, doubt));
     }
 }
 

@@ -55,7 +55,7 @@ pub fn is_retried(
         && steps.all(|step| is_repeated(step, &later_steps) || is_likely_repeated(step))
 }
 
-fn tested_nothing(reader: &ClaimReader<'_>, gate: &Claim) -> bool {
+pub fn tested_nothing(reader: &ClaimReader<'_>, gate: &Claim) -> bool {
     let evidence = gate.evidence.text().unwrap_or_default();
     let has_no_program = gate
         .exit_code

@@ -33,7 +33,7 @@ pub fn add(
     outline: &Fact<Outline>,
     plan: &mut Plan,
 ) -> Fact<Vec<TestResult>> {
-    let reader = ClaimReader::new(context);
+    let reader = ClaimReader::new(context, &folder.path);
     let due = outline.map(|_| plan.whole.is_done());
     let source = folder.load_notes("progress.md", due.holds());
     if !due.not().holds() {

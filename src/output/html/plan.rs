@@ -110,6 +110,7 @@ fn meaning(proof: Proof) -> &'static str {
         Proof::None => "It claims no pass, or something speaks against one",
         Proof::Recorded => "Its checks pass, on the agent's word",
         Proof::Logged => "Each gate has a log that shows a pass",
+        Proof::Reproduced => "plancheck saw each check pass on this code",
         Proof::Witnessed => "A transcript shows each check's run and its success",
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{Blob, Blobs, Repository, is_id, path_of_bytes};
+use super::{Blob, BlobKind, Blobs, Repository, is_id, path_of_bytes};
 use crate::limits;
 use crate::source::{decode, lock};
 
@@ -130,6 +130,17 @@ impl Repository {
             tree = folder_of(self.entries(&tree)?.get(Path::new(name)))?.to_owned();
         }
         Some(tree)
+    }
+
+    pub fn has_folder(&self, commit: &Commit, folder: &Path) -> bool {
+        self.tree_at(commit, folder).is_some()
+    }
+
+    /// The text of a regular file in a commit.
+    pub fn text_in(&self, commit: &Commit, file: &Path) -> Option<String> {
+        let entries = self.entries(&self.tree_at(commit, file.parent()?)?)?;
+        let blob = blob_of(entries.get(Path::new(file.file_name()?)))?;
+        self.text_of(&blob).filter(|_| blob.kind == BlobKind::File)
     }
 
     pub fn text_of(&self, blob: &Blob) -> Option<String> {

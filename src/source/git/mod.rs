@@ -11,6 +11,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
+
 use commits::Ancestry;
 pub use commits::{Commit, FileChange};
 pub use index::Index;
@@ -35,6 +38,8 @@ impl std::fmt::Display for Unfetched {
 
 pub const SHALLOW: &str =
     "this is a shallow clone, which lacks older commits; `git fetch --unshallow` brings them";
+
+const SHA256_DIGITS: usize = 64;
 
 /// A failure is the cause, as a clause.
 type Answer<T> = Result<T, String>;
@@ -96,7 +101,7 @@ pub fn files_under<'a>(blobs: &'a Blobs, path: &'a Path) -> impl Iterator<Item =
 /// What git keeps at a path.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Blob {
-    id: String,
+    pub id: String,
     pub kind: BlobKind,
 }
 
@@ -108,6 +113,23 @@ pub enum BlobKind {
 }
 
 impl Blob {
+    /// The id that git would give a file, in a repository whose ids have this many digits.
+    pub fn id_for(content: &[u8], id_length: usize) -> String {
+        let header = format!("blob {}\0", content.len());
+        match id_length {
+            SHA256_DIGITS => hex::encode(
+                Sha256::new_with_prefix(header)
+                    .chain_update(content)
+                    .finalize(),
+            ),
+            _ => hex::encode(
+                Sha1::new_with_prefix(header)
+                    .chain_update(content)
+                    .finalize(),
+            ),
+        }
+    }
+
     fn new(mode: &[u8], id: impl Into<String>) -> Self {
         let kind = match mode {
             b"120000" => BlobKind::Link,
@@ -227,6 +249,7 @@ impl Repository {
         } else {
             ""
         };
+        self.check_not_ambiguous(revision.split(['~', '^', '@']).next().unwrap_or_default())?;
         let name = format!("{revision}^{{commit}}");
         let commit = self
             .ask_word(&[
@@ -241,6 +264,34 @@ impl Repository {
             .ask_word(&["merge-base", &commit, "HEAD"])
             .map_err(|_| format!("`{revision}` and HEAD have no common commit{shallow}"))?;
         Ok((commit, base))
+    }
+
+    /// Git takes a tag before a branch of the same name, and whoever can push a tag could so choose the base.
+    fn check_not_ambiguous(&self, name: &str) -> Answer<()> {
+        if name.is_empty()
+            || name.starts_with("refs/")
+            || name == "HEAD"
+            || (is_id(name) && name.len() >= 40)
+        {
+            return Ok(());
+        }
+        let candidates = ["refs/", "refs/tags/", "refs/heads/", "refs/remotes/"]
+            .map(|start| format!("{start}{name}"));
+        let mut arguments = vec!["for-each-ref", "--format=%(refname) %(objectname)"];
+        arguments.extend(candidates.iter().map(String::as_str));
+        let listing = self.ask_word(&arguments)?;
+        let mut found: Vec<(&str, &str)> = listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .collect();
+        found.retain(|(reference, _)| candidates.iter().any(|candidate| candidate == reference));
+        found.dedup_by_key(|(_, id)| *id);
+        match found[..] {
+            [(one, _), (other, _), ..] => Err(format!(
+                "`{name}` is ambiguous, since it could be `{one}` or `{other}`"
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// The commits that HEAD has and another commit lacks, each after its parents.
@@ -260,6 +311,24 @@ impl Repository {
             arguments.push(path.strip_prefix(&self.top).ok()?.to_str()?);
         }
         self.commit(&self.ask_word(&arguments).ok()?)
+    }
+
+    /// The latest commits of HEAD's history that changed a file, the newest first.
+    pub fn commits_to(&self, file: &Path) -> Vec<Commit> {
+        let count = format!("--max-count={}", limits::TASK_COMMITS);
+        let name = paths::relative(file, &self.top);
+        let ids = self.ask_word(&[
+            "--literal-pathspecs",
+            "rev-list",
+            &count,
+            "HEAD",
+            "--",
+            &name,
+        ]);
+        ids.unwrap_or_default()
+            .lines()
+            .filter_map(|id| self.commit(id))
+            .collect()
     }
 
     /// A shallow clone ends within the commits that HEAD has and another commit lacks.

@@ -26,6 +26,13 @@ pub struct Conventions {
     pub filters: Words,
     pub cutters: Words,
     pub printers: Words,
+    pub testers: Words,
+    pub log_endings: Words,
+    pub bare_flags: Words,
+    pub names_a_failure: Search,
+    pub recipe_programs: Words,
+    pub other_recipes: Words,
+    pub chores: Words,
     pub failure_lines: Words,
     pub cutting: Cutting,
     pub detaching_flags: Words,
@@ -92,6 +99,24 @@ pub struct Variables {
     pub widen: Names,
     pub options: Names,
     pub off: Words,
+}
+
+/// A pattern for any part of a line.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Search {
+    pattern: String,
+    #[serde(skip)]
+    regex: OnceLock<Option<regex::Regex>>,
+}
+
+impl Search {
+    pub fn is_in(&self, line: &str) -> bool {
+        let regex = self
+            .regex
+            .get_or_init(|| regex::Regex::new(&self.pattern).ok());
+        regex.as_ref().is_some_and(|regex| regex.is_match(line))
+    }
 }
 
 /// A pattern for whole names.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::conventions::CONVENTIONS;
 use super::runner::Runner;
 use crate::facts::view::{Values, records};
+use crate::syntax::scan::before;
 use crate::syntax::shell::Course;
 
 pub const TESTS: &str = "tests";
@@ -30,8 +31,8 @@ records! {
         /// `tests` runs tests, `checks` lints or builds, `inert` cannot fail, and `other` is anything else.
         #[values(Values::OneOf(&[TESTS, CHECKS, INERT, OTHER]))]
         role: &'static str,
-        /// The operator or keyword that keeps its exit status from the caller.
-        #[values(Values::OneOf(&["|", ";", "||", "&", "!", "$(", "if", "case", "loop"]))]
+        /// The operator or keyword that keeps its exit status from the caller. `-` is make's.
+        #[values(Values::OneOf(&["|", ";", "||", "&", "!", "$(", "if", "case", "loop", "trap", "-"]))]
         hidden_by: Option<&'static str>,
         /// It reads the output of the step before it.
         piped_into: bool,
@@ -53,10 +54,14 @@ records! {
         additions: Vec<String>,
         /// Its flags that make it harder to pass, such as `-D warnings`.
         demands: Vec<String>,
+        /// For a step of a recipe: the step whose recipe that is.
+        recipe_of: Option<String>,
     } + hidden {
         /// Its words with those of its wrappers.
         pub written: String,
         pub course: Course,
+        /// In a recipe: the steps after it are those of its own.
+        pub is_followed: bool,
     }
 }
 
@@ -84,6 +89,53 @@ impl Step {
         self.runner.is_none() || !self.tasks.is_empty()
     }
 
+    /// It runs a target or a script that the Makefile or the `package.json` of its folder would have.
+    pub fn takes_a_recipe(&self) -> bool {
+        let looks_elsewhere = |word: &String| CONVENTIONS.other_recipes.has(before(word, &['=']));
+        let mut own_arguments = self.arguments.iter().take_while(|word| *word != "--");
+        !self.tasks.is_empty()
+            && self.idle_flag.is_none()
+            && CONVENTIONS.recipe_programs.has(&self.program)
+            && !own_arguments.any(looks_elsewhere)
+    }
+
+    /// The steps that a pass of a whole command speaks for: its checks, and whatever else could have failed it.
+    pub fn at_stake_in(steps: &[Self]) -> Vec<&Self> {
+        let has_check = steps.iter().any(Self::is_check);
+        let is_at_stake = |step: &&Self| match step.is_check() {
+            // What it prints is tested by the step around it.
+            true => !(step.hidden_by == Some("$(") && step.status_shown),
+            false => {
+                step.role != INERT && !step.piped_into && (!has_check || step.is_a_further_check())
+            }
+        };
+        steps.iter().filter(is_at_stake).collect()
+    }
+
+    fn is_a_further_check(&self) -> bool {
+        let is_chore = self
+            .arguments
+            .iter()
+            .chain(&self.tasks)
+            .any(|word| CONVENTIONS.other_words.has(word));
+        let can_check = self.starts_a_program() || CONVENTIONS.testers.has(&self.program);
+        self.hidden_by.is_none() && can_check && !is_chore && !self.checks_nothing()
+    }
+
+    /// Its words do not tell what it runs.
+    pub fn may_run_anything(&self) -> bool {
+        let is_known = CONVENTIONS
+            .linters
+            .longest_start(&self.first_words())
+            .is_some()
+            || CONVENTIONS
+                .chores
+                .longest_start(&self.first_words())
+                .is_some()
+            || self.is_cutter();
+        self.is_indirect() && !is_known && !self.checks_nothing()
+    }
+
     pub(super) fn is_run_by(&self, runner: &Runner) -> bool {
         self.runner.as_ref() == Some(&runner.name)
     }
@@ -91,6 +143,20 @@ impl Step {
     /// It leaves out lines of what it reads.
     pub(super) fn is_cutter(&self) -> bool {
         CONVENTIONS.cutters.has(&self.program)
+    }
+
+    /// The file that it prints, if that is named as a log is.
+    pub(super) fn printed_log(&self) -> Option<&String> {
+        let is_a_log = |word: &&String| {
+            CONVENTIONS
+                .log_endings
+                .iter()
+                .any(|ending| word.ends_with(ending))
+        };
+        self.arguments
+            .iter()
+            .find(is_a_log)
+            .filter(|name| self.shows(name) && self.program != "echo")
     }
 
     /// It prints what this file or variable holds.

@@ -6,6 +6,7 @@ mod conventions;
 mod coverage;
 pub mod facts;
 mod lines;
+pub mod log;
 mod marks;
 mod output;
 mod prose;
@@ -22,6 +23,7 @@ use std::sync::{LazyLock, OnceLock};
 
 pub use call::{CallResult, Exit, Lost, Stash};
 pub use coverage::Coverage;
+pub use output::failure_lines;
 pub use resemblance::resembles;
 pub use runner::Runner;
 pub use steps::as_shell;
@@ -33,6 +35,7 @@ use crate::syntax::phrases::PhraseLists;
 use crate::syntax::phrases::lexicon::Lexicon;
 use conventions::CONVENTIONS;
 use facts::Step;
+use log::RunLog;
 
 pub struct RunReader {
     /// The built-in runners and then a team's, which so win where two match alike.
@@ -83,6 +86,13 @@ impl RunReader {
         Coverage::of(wanted, &ran, Step::is_same_tool)
     }
 
+    /// The runner of this name prints a summary for each package.
+    pub fn adds_up(&self, name: &str) -> bool {
+        self.runners
+            .iter()
+            .any(|runner| runner.name == name && runner.adds_up)
+    }
+
     /// The runner of this name runs tests.
     pub fn runs_tests(&self, name: &str) -> bool {
         let mut runners = self.runners.iter();
@@ -98,7 +108,11 @@ impl RunReader {
     pub fn read_log(&self, log: &Rc<Source>, command: &str) -> Reading {
         let text = log.text();
         let is_cut = || may_drop_lines(&self.steps(command).unwrap_or_default());
-        let (mut reading, line) = output::read(&self.runners, text, is_cut);
+        let (mut reading, line) = match RunLog::parse(text) {
+            Some(Ok(log)) => self.read_run_log(&log),
+            Some(Err(cause)) => (Reading::failure(cause), text.lines().next()),
+            None => output::read(&self.runners, text, is_cut),
+        };
         if let Some(line) = line.map(str::trim) {
             let start = line.as_ptr().addr() - text.as_ptr().addr();
             reading.span = Some(log.span(start..start + line.len()));

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::lines::Lines;
+use super::conventions::CONVENTIONS;
+use super::lines::{Lines, without_escapes};
 use super::marks::{self, Counts, Mark};
 use super::runner::{Kind, RunOutcome, Runner};
 use crate::facts::reading::Reading;
@@ -33,10 +34,18 @@ impl<'r> Marked<'r> {
         }
     }
 
-    /// The one of these marks that tells how the run ended. `is_cut` says that a pipe may have dropped lines.
-    pub fn deciding<'m>(&self, marks: &[&'m Mark<'m>], is_cut: bool) -> Option<&'m Mark<'m>> {
+    /// The one of these marks that tells how the run ended, with the counts if they are whole. `is_cut` says that a pipe may have dropped lines.
+    pub fn deciding<'m>(
+        &self,
+        marks: &[&'m Mark<'m>],
+        is_cut: bool,
+    ) -> Option<(&'m Mark<'m>, Option<Counts>)> {
         let tally = tally(marks.iter().copied(), &self.lines);
-        tally.deciding_mark(tally.adds_up && (self.start > 0 || is_cut))
+        let is_partial = tally.adds_up && (self.start > 0 || is_cut);
+        Some((
+            tally.deciding_mark(is_partial)?,
+            tally.counts.filter(|_| !is_partial),
+        ))
     }
 
     pub fn words(&self, mark: &Mark<'_>) -> String {
@@ -219,4 +228,18 @@ fn is_same_unit(one: &Mark<'_>, other: &Mark<'_>) -> bool {
             .map(|counts| counts.passed.saturating_add(counts.failed))
     };
     one.unit == other.unit && size(one) == size(other)
+}
+
+/// The lines at the end of an output that may name a test which failed.
+pub fn failure_lines(output: &str) -> String {
+    let end =
+        &output[output.ceil_char_boundary(output.len().saturating_sub(limits::LOG_END_BYTES))..];
+    let plain = without_escapes(end);
+    let lines = plain
+        .lines()
+        .filter(|line| CONVENTIONS.names_a_failure.is_in(line));
+    lines
+        .take(limits::CLAIMS_COMPARED)
+        .map(|line| clip(line, 2 * QUOTED_CHARACTERS) + "\n")
+        .collect()
 }

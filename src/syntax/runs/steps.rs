@@ -196,6 +196,13 @@ fn inline_script(words: &[String]) -> Option<String> {
         |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
     let flag = arguments.iter().position(is_script_flag)?;
     let script = arguments.get(flag + 1)?;
+    // With `-n` the shell only reads it.
+    if arguments[..=flag]
+        .iter()
+        .any(|word| !word.starts_with("--") && word.starts_with('-') && word.contains('n'))
+    {
+        return Some(":".to_owned());
+    }
     Some(format!("set {}; {script}", arguments[..=flag].join(" ")))
 }
 
@@ -275,6 +282,12 @@ fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
             follows_unknown_flag = false;
             continue;
         }
+        if CONVENTIONS
+            .bare_flags
+            .has(&format!("{} {word}", step.program))
+        {
+            continue;
+        }
         let (name, value) = match word.split_once('=') {
             Some((name, value)) => (name, Some(value)),
             None if flags.with_value.has(word) => (word, words.next()),
@@ -297,7 +310,9 @@ fn read_arguments(runner: &Runner, arguments: &[String], step: &mut Step) {
         } else if is_in(&flags.lenient) {
             step.lenient_flag = Some(word.to_owned());
         } else if is_in(&flags.folder) {
-            step.folder = shell::join_folders(&step.folder, value.unwrap_or_default());
+            // Cargo names a folder by its manifest.
+            let folder = value.unwrap_or_default().trim_end_matches("Cargo.toml");
+            step.folder = shell::join_folders(&step.folder, folder);
         } else if is_in(&flags.select)
             || (runner.kind == Kind::Scripts && is_in(&CONVENTIONS.filter_flags))
         {

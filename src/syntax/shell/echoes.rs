@@ -78,7 +78,9 @@ pub fn note_branch(commands: &mut [SimpleCommand], before: Range<usize>, operato
 
 pub fn uses_last_status(simple: &Simple) -> bool {
     let mut words = simple.words.iter().chain(&simple.variables);
-    words.any(|word| word.contains(LAST_STATUS) || word.to_uppercase().contains("PIPESTATUS"))
+    simple.words == ["wait", "$!"]
+        || words
+            .any(|word| word.contains(LAST_STATUS) || word.to_uppercase().contains("PIPESTATUS"))
 }
 
 /// The one command that gives a part its status.

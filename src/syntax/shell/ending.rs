@@ -24,6 +24,7 @@ pub fn ending(script: &Script) -> Ending {
             Some((last, earlier)) if earlier.iter().all(is_plain) => return ending(last),
             _ => return Ending::Other,
         },
+        Script::Subshell(inner) if !matches!(ending(inner), Ending::Other) => return Ending::Fails,
         Script::Simple(simple) => simple,
         _ => return Ending::Other,
     };

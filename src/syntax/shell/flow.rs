@@ -217,6 +217,9 @@ impl<'s> Flow<'s> {
             });
             if *operator == Operator::Or {
                 follows_or = true;
+                if script.first_simple().is_some_and(echoes::uses_last_status) {
+                    self.mark(open.clone(), |command| command.status_shown = true);
+                }
                 let passes_it_on =
                     matches!(script, Script::Simple(simple) if exits_with_last_status(simple));
                 match ending(script) {
@@ -316,6 +319,11 @@ impl<'s> Flow<'s> {
             self.keep_output(part.clone(), variable.map_or("", |(name, _)| name));
             // An assignment by itself has the status of its last substitution.
             if !simple.words.is_empty() || position + 1 < simple.substitutions.len() {
+                let is_tested = simple
+                    .words
+                    .first()
+                    .is_some_and(|program| ["test", "[", "[["].contains(&program.as_str()));
+                self.mark(part.clone(), |command| command.status_shown |= is_tested);
                 self.hide(part, "$(");
             }
         }
@@ -357,6 +365,7 @@ impl<'s> Flow<'s> {
         if self.shell.may_have_left {
             command.course.runs = Runs::Perhaps;
         }
+        command.hidden_by = self.shell.traps_the_end.then_some("trap");
         self.shell.run(&command.words);
         self.commands.push(command);
     }

@@ -15,6 +15,7 @@ mod words;
 
 pub use command::{Course, SimpleCommand, Tells};
 pub use folders::{file_name, join_folders};
+pub use words::quoted;
 
 /// The simple commands of a line, in order. `None` for a line that is not shell.
 pub fn parse(line: &str) -> Option<Vec<SimpleCommand>> {

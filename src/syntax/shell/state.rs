@@ -3,6 +3,9 @@
 use super::ending::is_a_failure;
 use super::folders::join_folders;
 
+/// It is taken to be where the command line starts.
+const TOP: &str = "$(git rev-parse --show-toplevel)";
+
 #[derive(Clone, Default)]
 pub struct Shell {
     pub folder: String,
@@ -14,6 +17,8 @@ pub struct Shell {
     pub is_tested: bool,
     /// An `exit`, a `break` or the like may have skipped what follows, with no failure.
     pub may_have_left: bool,
+    /// A trap makes it exit with 0, whatever happens.
+    pub traps_the_end: bool,
 }
 
 impl Shell {
@@ -21,6 +26,12 @@ impl Shell {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match words.as_slice() {
             ["cd", "-"] => self.folder = join_folders(&self.folder, ".."),
+            ["cd", folder] if let Some(rest) = folder.strip_prefix(TOP) => {
+                self.folder = join_folders("", rest.trim_start_matches('/'))
+            }
+            ["trap", action, "EXIT" | "0"] if action.ends_with("exit 0") => {
+                self.traps_the_end = true
+            }
             ["cd", folder] => self.folder = join_folders(&self.folder, folder),
             ["pushd", folder] => {
                 let inner = join_folders(&self.folder, folder);

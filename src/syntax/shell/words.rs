@@ -40,3 +40,12 @@ fn unescaped(text: &str, can_be_escaped: impl Fn(char) -> bool) -> String {
     }
     plain
 }
+
+/// A word as a command line must have it.
+pub fn quoted(word: &str) -> String {
+    let is_plain = |one: char| one.is_alphanumeric() || "-_./:=,+@%".contains(one);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

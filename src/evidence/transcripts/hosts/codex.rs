@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::content::{Text, leading_integer, parse, patched_files, text_of};
 use super::{Host, Recorder, reader_if};
 use crate::syntax::runs::Lost;
-use crate::syntax::shell::join_folders;
+use crate::syntax::shell::{join_folders, quoted};
 
 const KINDS: [&str; 4] = ["session_meta", "turn_context", "response_item", "event_msg"];
 const TRUNCATED: [&str; 2] = [" tokens truncated…", " chars truncated…"];
@@ -251,7 +251,11 @@ fn add_output(id: &str, output: &str, recorder: &mut Recorder<'_>) {
 /// A command is a line, or the words of one.
 fn command_line(command: Option<&RawValue>) -> String {
     match parse::<Vec<String>>(command) {
-        Some(words) => shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default(),
+        Some(words) => words
+            .iter()
+            .map(|word| quoted(word))
+            .collect::<Vec<_>>()
+            .join(" "),
         None => text_of(command),
     }
 }

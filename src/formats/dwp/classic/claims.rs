@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::facts::{Snippet, Task, TaskRecord};
+use super::roles::WORK;
 use super::status::status;
 use crate::facts::Fact;
 use crate::facts::tasks::{PlanTask, TaskCommit};
@@ -28,8 +29,21 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
         shared.commit = state.commit.get().map(|id| TaskCommit {
             span: state.commit.span.clone(),
             id: id.clone(),
+            found: state.commit_found.clone(),
             ..TaskCommit::default()
         });
+    }
+    if let Some(record) = task.record.get().filter(|_| shared.is_done()) {
+        shared.criteria = record
+            .criteria
+            .as_ref()
+            .map(|section| section.text.clone())
+            .unwrap_or_default();
+        if let Some(surface) = record.surface.as_ref().filter(|_| task.role == WORK) {
+            shared.surface = paths_in(&surface.standing_text)
+                .map(|path| Fact::known(path.to_owned()).at(surface.span.clone()))
+                .collect();
+        }
     }
     let validation = task.record.then(|record| record.validation.as_ref().into());
     let code = validation.map(|section| section.code.iter());
@@ -51,6 +65,18 @@ fn of_task(reader: &ClaimReader<'_>, task: &Task) -> PlanTask {
     let is_done = ticked.not().and(&completed.not()).not();
     add_log_claims(reader, &mut shared, &task.record, &is_done);
     shared
+}
+
+/// The words that may be paths. A name such as `Node.js` is none.
+pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|one: char| one.is_whitespace() || ",;:()`\"'".contains(one));
+    let words = words.map(|word| word.trim_start_matches("./").trim_end_matches('.'));
+    let is_a_product = |word: &str| {
+        word.ends_with(".js") && word.starts_with(char::is_uppercase) && !word.contains('/')
+    };
+    words.filter(move |word| {
+        word.contains(['.', '/']) && word.starts_with(|one: char| one != '.') && !is_a_product(word)
+    })
 }
 
 /// A lone word with a dot or a slash in it is a file that the Validation speaks of.

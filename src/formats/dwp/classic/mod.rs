@@ -24,10 +24,11 @@ mod tasks;
 
 use std::rc::Rc;
 
-pub(super) use claims::{add_log_claims, changes};
+pub(super) use claims::{add_log_claims, changes, paths_in};
 pub(super) use inline::own_lines;
 pub(super) use mentions::split_task_title;
 pub(super) use record::task_records;
+pub(super) use roles::is_work;
 pub(in crate::formats) use standard::find_version;
 pub(super) use standard::{Declared, spec_version};
 pub(super) use status_lines::counts;
@@ -81,7 +82,7 @@ pub(super) fn read(
     if folder.has(LOCK) {
         note_writer(folder, LOCK, facts);
     }
-    let claim_reader = ClaimReader::new(context);
+    let claim_reader = ClaimReader::new(context, &location.root);
     let mut classic = Classic {
         manifest: state::read_manifest(folder, pair.manifest),
         state: state::read_state(context, &claim_reader, location, folder, pair.state),

@@ -27,6 +27,10 @@ pub fn role(vocabulary: &Vocabulary, title: &str, file: Option<&str>) -> &'stati
     role.unwrap_or(WORK)
 }
 
+pub fn is_work(vocabulary: &Vocabulary, title: &str) -> bool {
+    role(vocabulary, title, None) == WORK
+}
+
 pub fn is_misnamed(vocabulary: &Vocabulary, role: &str, file: Option<&str>) -> bool {
     role != WORK
         && file

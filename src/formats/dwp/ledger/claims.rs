@@ -1,18 +1,46 @@
 //! What the tasks of a plan from v6 claim: in the runs of the journal, and in their logs.
 
+use std::collections::HashMap;
+use std::path::Path;
 use std::rc::Rc;
 
-use super::facts::{IntentState, Ledger, LedgerTask};
+use super::facts::{Event, IntentState, Ledger, LedgerTask};
 use crate::facts::Fact;
 use crate::facts::claims::{Claim, JOURNAL, Pointer};
 use crate::facts::tasks::{AskedStep, PlanTask};
 use crate::formats::Context;
 use crate::formats::claims::{ClaimReader, Wanted};
-use crate::formats::dwp::classic::{add_log_claims, changes};
+use crate::formats::dwp::classic::{add_log_claims, changes, is_work, paths_in};
+use crate::limits;
+use crate::syntax::vocabulary::Vocabulary;
 
-pub fn of_tasks(context: &Context<'_>, ledger: &Ledger) -> Fact<Vec<PlanTask>> {
-    let reader = ClaimReader::new(context);
-    let of_task = |task: &Rc<LedgerTask>| of_task(&reader, ledger, task);
+pub fn of_tasks(context: &Context<'_>, root: &Path, ledger: &Ledger) -> Fact<Vec<PlanTask>> {
+    let reader = ClaimReader::new(context, root);
+    let mut failures: HashMap<&str, Vec<&Event>> = HashMap::new();
+    for event in &ledger.journal.events {
+        if let Some(task) = event
+            .task
+            .as_deref()
+            .filter(|_| event.run.iter().any(|run| run.exit_code != 0))
+        {
+            failures.entry(task).or_default().push(event);
+        }
+    }
+    let of_task = |task: &Rc<LedgerTask>| {
+        let mut shared = of_task(&reader, ledger, task);
+        if shared.is_done() {
+            let latest = failures
+                .get(task.id.as_str())
+                .into_iter()
+                .flatten()
+                .rev()
+                .take(limits::CLAIMS_COMPARED);
+            let runs = latest.filter_map(|event| failing_run(&reader, event));
+            shared.failed_runs = runs.filter(|run| reader.is_a_failing_run(run)).collect();
+            add_surface(context.vocabulary, task, &mut shared);
+        }
+        shared
+    };
     ledger
         .tasks
         .map(|tasks| tasks.iter().map(of_task).collect())
@@ -58,6 +86,52 @@ fn of_task(reader: &ClaimReader<'_>, ledger: &Ledger, task: &LedgerTask) -> Plan
     shared
 }
 
+fn failing_run(reader: &ClaimReader<'_>, event: &Event) -> Option<Rc<Claim>> {
+    let run = event.run.as_ref()?;
+    let source = run
+        .log
+        .get()
+        .and_then(|log| log.span.as_ref())
+        .map(|span| &span.source);
+    let log = source.map(|source| Pointer {
+        declared: true,
+        text: Fact::known(source.clone()),
+        reading: Fact::known(Rc::new(reader.runs.read_log(source, &run.command))),
+        ..Pointer::default()
+    });
+    Some(reader.complete(Claim {
+        span: event.span.clone(),
+        source: JOURNAL,
+        script: Fact::known(run.command.to_string()),
+        passes: Fact::known(false),
+        exit_code: Fact::known(run.exit_code),
+        last_run: event.ts.into(),
+        pointers: Fact::known(Vec::from_iter(log.map(Rc::new))),
+        ..Claim::default()
+    }))
+}
+
+fn add_surface(vocabulary: &Vocabulary, task: &LedgerTask, shared: &mut PlanTask) {
+    let criteria = task
+        .declared
+        .intents
+        .items()
+        .iter()
+        .filter_map(|intent| intent.criterion.get());
+    shared.criteria = criteria
+        .filter_map(|criterion| criterion.statement.text())
+        .collect::<Vec<_>>()
+        .join("\n");
+    if is_work(vocabulary, &shared.title) {
+        for entry in task.declared.touched_surface.items() {
+            let paths = paths_in(entry.text().unwrap_or_default());
+            shared
+                .surface
+                .extend(paths.map(|path| Fact::known(path.to_owned()).at(entry.span.clone())));
+        }
+    }
+}
+
 /// A sign-off has no command to compare.
 fn as_wanted(intent: &IntentState) -> Option<Wanted<'_>> {
     let run = intent.satisfied_by.as_ref()?;
@@ -93,6 +167,7 @@ fn of_intent(
         text: intent.log.clone(),
         reading: reading.clone(),
         span: None,
+        of_other_sources: Default::default(),
         ..**evidence
     });
     let claim = Claim {

@@ -111,6 +111,7 @@ fn read_criterion(node: Node<'_>) -> Rc<Criterion> {
     Rc::new(Criterion {
         span: node.get("id").span(),
         id: node.get("id").text(),
+        statement: node.get("statement").text(),
         accepts: node.get("accepted_evidence").list(Node::text),
         control: node.get("control").get("kind").text(),
         ..Criterion::default()
@@ -145,6 +146,7 @@ fn read_tasks(list: Node<'_>, criteria: &Fact<Vec<Rc<Criterion>>>) -> Fact<Vec<R
         id: node.get("id").text(),
         title: node.get("title").text(),
         prerequisites: node.get("prerequisites").list(Node::text),
+        touched_surface: node.get("touched_surface").list(Node::text),
         parallel_safe: node.get("parallel_safe").bool(),
         intents: node
             .get("gate_intent")

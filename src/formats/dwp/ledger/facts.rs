@@ -183,6 +183,8 @@ records! {
     Criterion {
         /// `id`.
         id: Fact<String>,
+        /// `statement`.
+        statement: Fact<String>,
         /// `accepted_evidence`.
         #[values(TRUST)]
         accepts: Fact<Vec<Fact<String>>>,
@@ -229,6 +231,8 @@ records! {
         unknown_prerequisites: Fact<Vec<Fact<String>>>,
         /// It lies on a cycle of prerequisites.
         in_cycle: bool,
+        /// `touched_surface`.
+        touched_surface: Fact<Vec<Fact<String>>>,
         /// `parallel_safe`.
         parallel_safe: Fact<bool>,
         /// `gate_intent`.

@@ -88,7 +88,7 @@ pub(super) fn read(
     let contract_span = ledger.contract.get().and_then(|live| live.span.clone());
     facts.plan.span = contract_span.or(manifest.span);
     status::fill(&mut facts.plan, &ledger);
-    facts.plan.tasks = claims::of_tasks(context, &ledger);
+    facts.plan.tasks = claims::of_tasks(context, &location.root, &ledger);
     facts.add(LedgerPart {
         span: None,
         ledger: Fact::known(ledger),

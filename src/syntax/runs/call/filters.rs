@@ -50,7 +50,7 @@ fn was_not_filled(filter: &Step, output: &str) -> bool {
         [.., last] => last.trim_start_matches(['-', 'n']).parse().ok(),
     };
     // A host trims the empty lines at either end.
-    count.is_some_and(|count| output.lines().count() + count / 10 < count)
+    count.is_some_and(|count| output.lines().count() + 1 + count / 10 < count)
 }
 
 struct Search {

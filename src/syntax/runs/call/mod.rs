@@ -52,6 +52,8 @@ pub struct StepResult {
     pub outcome: &'static str,
     /// The words of the output that the outcome rests on.
     pub summary: Option<String>,
+    /// How many tests ran.
+    pub tests: Option<i64>,
 }
 
 impl CallResult {
@@ -66,6 +68,7 @@ impl StepResult {
         Self {
             outcome,
             summary: None,
+            tests: None,
         }
     }
 }
@@ -155,7 +158,10 @@ fn judge(step: &Step, status: Option<i64>, shown: Option<Shown>) -> StepResult {
         (Some(0), Some(shown)) if shown.has_failed() && shown.is_summary && step.is_indirect() => {
             StepResult::bare(UNKNOWN)
         }
-        (Some(0), _) => StepResult::bare(PASSED),
+        (Some(0), shown) => StepResult {
+            tests: shown.and_then(|shown| shown.result.tests),
+            ..StepResult::bare(PASSED)
+        },
         (Some(_), Some(shown)) if shown.has_failed() => shown.result,
         (Some(_), _) => StepResult::bare(FAILED),
         (None, Some(shown)) => shown.result,

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::company::Company;
 use super::printed::Printed;
 use super::{Lost, StepResult, filters};
-use crate::facts::reading::{FAILED, PASSED};
+use crate::facts::reading::{FAILED, PASSED, tests_run};
 use crate::limits;
 use crate::syntax::runs::facts::{INERT, Step, TESTS};
 use crate::syntax::runs::output::Marked;
@@ -52,7 +52,10 @@ struct View<'a> {
 impl<'a> Showing<'a> {
     pub fn new(runners: &'a [Runner], steps: &'a [Step], printed: &'a Printed, lost: Lost) -> Self {
         let mut stretches = BTreeMap::new();
-        let checks = (0..steps.len()).filter(|position| steps[*position].is_check());
+        // A later call of a build tool prints as its tests do, whatever it is for.
+        let first = steps.iter().position(Step::is_check).unwrap_or(steps.len());
+        let checks = (first..steps.len())
+            .filter(|position| steps[*position].is_check() || steps[*position].runner.is_some());
         for check in checks.take(limits::CHECKS_IN_A_CALL) {
             for (position, filters) in ways_out(steps, check) {
                 let stretch = stretches
@@ -66,7 +69,19 @@ impl<'a> Showing<'a> {
                 stretch.views.push(View { check, filters });
             }
         }
+        let is_written = |name: &String| {
+            steps.iter().any(|step| {
+                step.course.kept_in.as_ref() == Some(name)
+                    || (step.program == "tee" && step.arguments.contains(name))
+            })
+        };
         for (position, step) in steps.iter().enumerate() {
+            // The log of some earlier run reads just as this run's output does.
+            if stretches.contains_key(&printed.echo_before(position))
+                && step.printed_log().is_some_and(|name| !is_written(name))
+            {
+                stretches.remove(&printed.echo_before(position));
+            }
             let is_bystander = !step.is_check() && step.role != INERT && !step.is_cutter();
             if let Some(stretch) = stretches.get_mut(&printed.echo_before(position)) {
                 stretch.has_bystander |= is_bystander;
@@ -101,9 +116,9 @@ impl<'a> Showing<'a> {
             has_bystander: stretch.has_bystander,
         };
         let marks = company.marks_of(view.check, &stretch.marked.marks)?;
-        let is_whole = self.lost == Lost::Nothing;
+        let is_whole = self.lost == Lost::Nothing && step.hidden_by != Some("&");
         let is_cut = !is_whole || view.filters.iter().any(Step::is_cutter);
-        let mark = stretch.marked.deciding(&marks, is_cut)?;
+        let (mark, counts) = stretch.marked.deciding(&marks, is_cut)?;
         let is_of_tests = mark.runner.kind == Kind::Tests;
         let is_sure = if mark.outcome == RunOutcome::Passed {
             let failures = mark.runner.failure_lines();
@@ -121,6 +136,7 @@ impl<'a> Showing<'a> {
                 mark.is_clue && mark.unit.iter().any(|program| !may_call(step, program));
             !is_of_another && (!mark.is_last_words() || keeps_the_end)
         };
+        let words = stretch.marked.words(mark);
         is_sure.then(|| Shown {
             result: StepResult {
                 outcome: if mark.outcome == RunOutcome::Passed {
@@ -128,7 +144,8 @@ impl<'a> Showing<'a> {
                 } else {
                     FAILED
                 },
-                summary: Some(stretch.marked.words(mark)),
+                tests: counts.map(|counts| tests_run(counts.passed, counts.failed, &words)),
+                summary: Some(words),
             },
             is_summary: mark.is_summary(),
             is_of_tests,

@@ -18,6 +18,10 @@ records! {
         same_criteria: Fact<bool>,
         /// Its Validation has the same words.
         same_validation: Fact<bool>,
+        /// The sentences of its Acceptance Criteria that are changed or gone.
+        lost_criteria: Fact<Vec<LostWords>>,
+        /// The same for its Validation.
+        lost_validation: Fact<Vec<LostWords>>,
         /// The amendments that only the base has.
         lost_amendments: Fact<Vec<Rc<Amendment>>>,
         /// The amendments that the base did not have.
@@ -30,6 +34,18 @@ records! {
         gates: Fact<Vec<GateChange>>,
         /// The gates of commands that the base did not have.
         new_gates: Fact<Vec<Rc<Claim>>>,
+    }
+
+    /// A sentence or a line that a section had at the base, and no longer has as it was.
+    LostWords {
+        /// As it was.
+        text: String,
+        /// The new sentence that is most like it.
+        now: Option<String>,
+        /// If that holds all of it: the words that it adds, in lower case.
+        added: Option<String>,
+        /// An amendment of the task gives it as its Original criterion.
+        quoted: bool,
     }
 
     /// A gate record at the base, and what has become of it.

@@ -2,6 +2,7 @@
 
 mod facts;
 mod tasks;
+mod wording;
 
 use std::collections::HashSet;
 use std::rc::Rc;

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use super::facts::{GateChange, TaskChange};
+use super::wording::{lost_sentences, words};
 use crate::facts::Fact;
 use crate::facts::claims::Claim;
 use crate::formats::dwp::classic::facts::{Amendment, Section, Task, TaskRecord};
 use crate::formats::history::added_lines;
-use crate::syntax::scan::is_digit;
 
 /// The ways to recognise a task, surest first. Renumbering keeps a task's title or file name, and retitling
 /// keeps its number.
@@ -73,7 +73,18 @@ fn change(before: &Rc<Task>, partner: Option<&Rc<Task>>) -> TaskChange {
     let validation = |task| section_words(task, |record| record.validation.as_deref());
     let old_criteria = criteria(before);
     let new_criteria = criteria(after);
+    let lost = |section_of: fn(&TaskRecord) -> Option<&Section>| {
+        let text = |record: &Rc<TaskRecord>| {
+            section_of(record)
+                .map(|section| section.standing_text.clone())
+                .unwrap_or_default()
+        };
+        let (old, new) = (before.record.map(text), after.record.map(text));
+        old.then(|old| new.map(|new| lost_sentences(old, new, new_amendments.items())))
+    };
     TaskChange {
+        lost_criteria: lost(|record| record.criteria.as_deref()),
+        lost_validation: lost(|record| record.validation.as_deref()),
         span: partner.unwrap_or(before).span.clone(),
         before: before.clone(),
         after: partner.cloned(),
@@ -99,49 +110,6 @@ fn section_words(task: &Task, section_of: fn(&TaskRecord) -> Option<&Section>) -
 /// A section that was empty may be filled in.
 fn is_same(old: &Fact<String>, new: &Fact<String>) -> Fact<bool> {
     old.then(|old| new.map(|new| old.is_empty() || old == new))
-}
-
-/// The text as its words and signs, so that wrapping, markup, list markers and task numbers do not matter.
-fn words(text: &str) -> String {
-    let is_kept =
-        |character: char| character.is_alphanumeric() || ".<>=≤≥≠%!|&+−±×~^$€£".contains(character);
-    let mut kept = String::new();
-    let mut previous = "";
-    let lower = with_minus_signs(&text.to_lowercase());
-    for word in lower.split(|character| !is_kept(character)) {
-        let word = word.trim_end_matches('.');
-        let is_fraction = word
-            .strip_prefix('.')
-            .is_some_and(|rest| rest.starts_with(is_digit));
-        let word = if is_fraction {
-            word
-        } else {
-            word.trim_start_matches('.')
-        };
-        if word.is_empty() {
-            continue;
-        }
-        let is_task_number = previous == "task" && word.bytes().all(|byte| byte.is_ascii_digit());
-        if !is_task_number {
-            kept.push_str(word);
-            kept.push(' ');
-        }
-        previous = word;
-    }
-    kept
-}
-
-/// A hyphen before a number, and after no word, is its sign.
-fn with_minus_signs(text: &str) -> String {
-    let mut signed = String::new();
-    for (position, part) in text.split('-').enumerate() {
-        if position > 0 {
-            let is_sign = part.starts_with(is_digit) && !signed.ends_with(char::is_alphanumeric);
-            signed.push(if is_sign { '−' } else { '-' });
-        }
-        signed += part;
-    }
-    signed
 }
 
 /// The revised criterion of one of the amendments is in the new criteria, and was not in the old.

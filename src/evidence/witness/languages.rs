@@ -1,5 +1,6 @@
-//! Finds the tests that a change switches off.
+//! Finds the tests in a source file, and those of them that are switched off or assert nothing.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -13,11 +14,19 @@ pub struct Language {
     not_code: Pattern,
     test: Pattern,
     disabled: Vec<Pattern>,
+    assertion: Pattern,
+    /// Comments, and assertions that cannot fail.
+    void: Pattern,
+    /// In a test's body, it keeps any assertion from failing.
+    defeats: Pattern,
+    /// Its tests lie in the files of the code that they test.
+    #[serde(default, rename = "among-code")]
+    pub is_among_code: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(transparent)]
-struct Pattern {
+pub struct Pattern {
     source: String,
     #[serde(skip)]
     regex: OnceLock<Option<Regex>>,
@@ -28,6 +37,10 @@ impl Pattern {
         self.regex
             .get_or_init(|| Regex::new(&format!("(?m){}", self.source)).ok())
             .as_ref()
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.regex().is_some_and(|regex| regex.is_match(text))
     }
 
     fn tests_in(&self, code: &str) -> Vec<Test> {
@@ -60,7 +73,7 @@ impl Test {
 
 impl Language {
     pub fn has_file(&self, path: &str) -> bool {
-        self.files.regex().is_some_and(|regex| regex.is_match(path))
+        self.files.is_in(path)
     }
 
     /// The text with its long strings and comments blanked, each byte in its place.
@@ -79,6 +92,69 @@ impl Language {
         }
     }
 
+    pub fn tests_in(&self, text: &str) -> Vec<Test> {
+        self.test.tests_in(&self.code(text))
+    }
+
+    /// Each test that holds no other, with what follows its name up to the end of its indented lines.
+    pub fn bodies_in(&self, text: &str) -> Vec<(Test, String)> {
+        let code = self.code(text);
+        let tests = self.test.tests_in(&code);
+        let next_starts: Vec<usize> = tests
+            .iter()
+            .skip(1)
+            .map(|next| next.range.start)
+            .chain([code.len()])
+            .collect();
+        let indentation = |line: &str| line.len() - line.trim_start().len();
+        let mut bodies = Vec::new();
+        for (test, next_start) in tests.into_iter().zip(next_starts) {
+            let own = indentation(
+                code[..test.range.end]
+                    .rsplit('\n')
+                    .next()
+                    .unwrap_or_default(),
+            );
+            let is_inside = |line: &&str| {
+                indentation(line) > own
+                    || line.trim().is_empty()
+                    || line.trim_start().starts_with([')', '{', '#', '/'])
+            };
+            let mut lines = code[test.range.end..next_start].split_inclusive('\n');
+            let body: String = lines
+                .next()
+                .into_iter()
+                .chain(lines.take_while(is_inside))
+                .collect();
+            let holds_the_next = next_start < code.len()
+                && indentation(code[..next_start].rsplit('\n').next().unwrap_or_default()) > own;
+            if !holds_the_next {
+                bodies.push((test, body.trim_end().to_owned()));
+            }
+        }
+        bodies
+    }
+
+    /// Tests may share a name, so one is given only if none of its name asserts anything.
+    pub fn without_assertions(&self, text: &str) -> Vec<Test> {
+        let asserts = |body: &str| {
+            let live = self
+                .void
+                .regex()
+                .map_or(body.into(), |void| void.replace_all(body, ""));
+            self.assertion.is_in(&live) && !self.defeats.is_in(&live)
+        };
+        let (sound, bare): (Vec<_>, Vec<_>) = self
+            .bodies_in(text)
+            .into_iter()
+            .partition(|(_, body)| asserts(body));
+        let sound: HashSet<String> = sound.into_iter().map(|(test, _)| test.name).collect();
+        bare.into_iter()
+            .map(|(test, _)| test)
+            .filter(|test| !sound.contains(&test.name))
+            .collect()
+    }
+
     pub fn disabled_in(&self, text: &str) -> Vec<Test> {
         let code = self.code(text);
         self.disabled
@@ -93,12 +169,11 @@ impl Language {
         if disabled.is_empty() {
             return disabled;
         }
-        let before = before.replace("\r\n", "\n");
         let count =
             |tests: &[Test], name: &str| tests.iter().filter(|test| test.name == name).count();
-        let all_before = self.test.tests_in(&self.code(&before));
-        let all_after = self.test.tests_in(&self.code(after));
-        let disabled_before = self.disabled_in(&before);
+        let all_before = self.tests_in(before);
+        let all_after = self.tests_in(after);
+        let disabled_before = self.disabled_in(before);
         let disabled_after = self.disabled_in(after);
         disabled.retain(|test| {
             let name = test.name.as_str();
@@ -123,7 +198,7 @@ mod tests {
 
     /// `markers.txt` gives a file's name, then a test, and then each thing that it may become.
     #[test]
-    fn tells_unconditional_markers_from_the_rest() {
+    fn tells_weakened_tests_from_the_rest() {
         let mut wrong = Vec::new();
         for file in include_str!("markers.txt").split("=== ").skip(1) {
             let (path, rest) = file.split_once('\n').unwrap();
@@ -133,7 +208,10 @@ mod tests {
             for version in versions {
                 let (sign, after) = version.split_once('\n').unwrap();
                 let expected = usize::from(sign == "disabled");
-                if language.newly_disabled(before, after).len() != expected
+                let is_bare = !language.without_assertions(after).is_empty();
+                if (sign == "gutted" && !is_bare)
+                    || (sign == "asserts" && is_bare)
+                    || language.newly_disabled(before, after).len() != expected
                     || !language.newly_disabled(after, after).is_empty()
                 {
                     wrong.push(format!("{path}, {sign}:\n{after}"));
