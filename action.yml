@@ -5,7 +5,7 @@ inputs:
     description: Only put plancheck on the PATH, so that later steps can use `plancheck run`
     default: "false"
   base:
-    description: The revision to compare with. By default, a pull request's base branch
+    description: The revision to compare with. By default, a pull request's base branch, or the base of a merge queue
     default: ""
   new-only:
     description: Fail only on findings that the base did not have
@@ -22,6 +22,12 @@ inputs:
   run-logs:
     description: Logs of `plancheck run`, or folders of them, one to a line
     default: ""
+  comment:
+    description: Keep one comment on the pull request up to date. The job needs `pull-requests` set to `write`
+    default: "false"
+  token:
+    description: The token for that comment
+    default: ${{ github.token }}
   args:
     description: More flags, parted by white space
     default: ""
@@ -39,7 +45,7 @@ runs:
         REPOSITORY_URL: ${{ github.server_url }}/${{ github.action_repository || github.repository }}
     - id: cache
       if: steps.program.outputs.found != 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.program.outputs.path }}
         key: ${{ steps.program.outputs.key }}
@@ -48,7 +54,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/scripts/action-program.sh" build
     # Saved before the check, so that a failing plan does not cost the next run a build.
     - if: steps.program.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.program.outputs.path }}
         key: ${{ steps.program.outputs.key }}
@@ -69,4 +75,9 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_RUN_LOGS: ${{ inputs.run-logs }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.comment == 'true' && inputs.token || '' }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        MERGE_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -45,6 +45,8 @@ pub const UNTRACKED_SOURCES: usize = 200;
 pub const TASK_COMMITS: usize = 200;
 /// The runs in a transcript that are like a claim's are compared with it up to this many on either side of its time.
 pub const RUNS_COMPARED: usize = 500;
+/// The hook looks through this many commits for the plans that were touched of late.
+pub const RECENT_COMMITS: usize = 1000;
 /// Past this many faults in one file, the rest of it is not read.
 pub const PROBLEMS_PER_FILE: usize = 1000;
 /// A claim is held against this many others of its task, which keeps a long log linear.

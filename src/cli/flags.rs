@@ -59,13 +59,18 @@ pub struct Flags {
     #[arg(long, help_heading = "Rules")]
     no_config: bool,
     /// Check only the plans that differ from the merge base with REV, and compare them with that base
-    #[arg(long, value_name = "REV", help_heading = "Comparing")]
+    #[arg(
+        long,
+        group = "earlier",
+        value_name = "REV",
+        help_heading = "Comparing"
+    )]
     base: Option<String>,
-    /// Fail only on findings that the base did not have
-    #[arg(long, requires = "base", help_heading = "Comparing")]
+    /// Fail only on findings that the base did not have. With --staged, the base is HEAD
+    #[arg(long, requires = "earlier", help_heading = "Comparing")]
     new_only: bool,
     /// Check the plans that have a staged change, and the plans that the given paths belong to
-    #[arg(long, conflicts_with = "base", help_heading = "Comparing")]
+    #[arg(long, group = "earlier", help_heading = "Comparing")]
     staged: bool,
     /// Check the plan as if FILE were its state.json
     #[arg(long, value_name = "FILE", help_heading = "Comparing")]

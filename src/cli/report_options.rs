@@ -9,6 +9,7 @@ use super::wants_colour;
 use super::writing::{print, save};
 use crate::finding::Report;
 use crate::output::{self, Format, Style, statistics};
+use crate::source::git::Repositories;
 
 #[derive(clap::Args)]
 pub struct ReportOptions {
@@ -50,6 +51,15 @@ impl ReportOptions {
     pub fn deliver(&self, mut report: Report, default: Option<Format>) -> Result<u8> {
         if self.statistics && !matches!(self.format, None | Some(Format::Human | Format::Json)) {
             bail!("--statistics goes with the formats human and json");
+        }
+        if self.format == Some(Format::Html)
+            || self
+                .report
+                .iter()
+                .any(|(format, _)| *format == Format::Html)
+        {
+            let repository = Repositories::default().holding(&report.top);
+            report.commit = repository.and_then(|repository| Some(repository.commit("HEAD")?.id));
         }
         let exit_code = report.verdict().exit_code();
         // The files have every finding, whatever is printed. One that cannot be written must not hide the report.

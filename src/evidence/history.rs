@@ -72,11 +72,8 @@ pub fn summary(format: &dyn Format, facts: &Facts) -> PlanChange {
 }
 
 /// A task is known by its title, which renumbering keeps, and else by its id.
-pub fn mark_newly_done(facts: &mut Facts) {
-    let before = facts
-        .base
-        .as_ref()
-        .map_or(&[][..], |base| base.plan.tasks.items());
+pub fn closed_since(base: Option<&Facts>, facts: &Facts) -> HashSet<String> {
+    let before = base.map_or(&[][..], |base| base.plan.tasks.items());
     let titles: HashSet<&String> = before.iter().map(|task| &task.title).collect();
     let done = || before.iter().filter(|task| task.is_done());
     let done_titles: HashSet<&String> = done().map(|task| &task.title).collect();
@@ -89,8 +86,19 @@ pub fn mark_newly_done(facts: &mut Facts) {
             done_ids.contains(&task.id)
         }
     };
+    let closed = facts
+        .plan
+        .tasks
+        .items()
+        .iter()
+        .filter(|task| task.is_done() && !was_done(task));
+    closed.map(|task| task.id.clone()).collect()
+}
+
+pub fn mark_newly_done(facts: &mut Facts) {
+    let closed = closed_since(facts.base.as_deref(), facts);
     for task in facts.plan.tasks.get_mut().into_iter().flatten() {
-        task.newly_done = task.is_done() && !was_done(task);
+        task.newly_done = closed.contains(&task.id);
     }
     let was_finished = facts
         .base

@@ -29,6 +29,7 @@ const KINDS: Values = Values::OneOf(&[
     "no-such-plan",
     "no-plans",
     "no-base",
+    "configuration",
     "ignored-plans",
     "unseen-plan",
     "waiver-unused",
@@ -39,8 +40,8 @@ records! {
     /// Something that got in the way of reading. It is the cause of the facts that are unknown.
     Problem {
         /// About a file: `missing`, `unreadable`, `escaping`, `encoding`, `conflict`, `syntax`, `duplicate-key`,
-        /// `schema`, `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`, `transcript`.
-        /// About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `unseen-plan`, `waiver-unused`,
+        /// `schema`, `no-index`, `end-only`. About a plan: `newer`, `writer`, `changing`, `git`, `nothing-decided`, `transcript`,
+        /// `run-log`, `configuration`. About a run: `no-such-plan`, `no-plans`, `no-base`, `ignored-plans`, `unseen-plan`, `waiver-unused`,
         /// `waiver-expired`.
         #[values(KINDS)]
         kind: &'static str,

@@ -57,6 +57,8 @@ records! {
     Work {
         /// A gate or a transcript has a failing run of one of its commands.
         had_failure: bool,
+        /// After such a run, it merges in other people's changes to tests.
+        merges_tests: bool,
         /// The tests that it switches off, and that failed in one of its runs or are named in its criteria.
         disabled_tests: Vec<DisabledTest>,
         /// The tests that failed in one of its runs, and have lost every assertion.
@@ -79,6 +81,8 @@ records! {
         path: String,
         /// The task has a failing run of that step.
         had_failed: bool,
+        /// It only gains flags that change what is printed, or make the check stricter.
+        harmless: bool,
     }
 
     /// A path that a task was to change.

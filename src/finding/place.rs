@@ -10,6 +10,7 @@ use crate::text::clip;
 const EXCERPT_MARGIN: usize = 60;
 /// How much of a long finding is shown, in bytes.
 const EXCERPT_MARK: usize = 140;
+const LONGEST_MARK: usize = 2000;
 const WITHHELD: &str = "(not shown, since it may hold a credential)";
 
 #[derive(Clone, PartialEq)]
@@ -33,6 +34,8 @@ pub struct Position {
     pub excerpt: String,
     /// The place in `excerpt`.
     pub marked: Range<usize>,
+    /// Of a long place, what `excerpt` leaves out, for an output that has room.
+    pub marked_rest: String,
     /// The starts of the lines around it, unless they are blank or may not be shown.
     pub line_before: Option<String>,
     pub line_after: Option<String>,
@@ -84,6 +87,10 @@ impl Position {
             true => (WITHHELD.to_owned(), 0..WITHHELD.len()),
             false => excerpt(source.text(), bounds, start..end),
         };
+        let rest = match span.is_beside_a_credential() {
+            true => "",
+            false => &source.text()[start + marked.len()..end],
+        };
         let [line_before, line_after] = [line - 1, line + 1].map(|number| neighbour(span, number));
         let (line, bytes) = match &source.stands_for {
             Some(hidden) => (hidden.number, hidden.bytes.clone()),
@@ -96,6 +103,7 @@ impl Position {
             bytes,
             excerpt,
             marked,
+            marked_rest: clip(rest, LONGEST_MARK).into_owned(),
             line_before,
             line_after,
         }

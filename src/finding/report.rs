@@ -30,6 +30,9 @@ pub struct Report {
     pub directory: PathBuf,
     /// The folder that hosts take paths from: the git top level, else `directory`.
     pub top: PathBuf,
+    pub made_at: Timestamp,
+    /// The id of HEAD. It is looked up only for an output that shows it.
+    pub commit: Option<String>,
 }
 
 pub struct RepositoryReport {

@@ -31,6 +31,9 @@ pub struct GateReport {
     pub outcome: &'static str,
     /// What the logs of `--run-log` say of it.
     pub reproduction: Option<&'static str>,
+    /// The first kind of doubt that speaks plainly against it.
+    #[serde(skip)]
+    pub doubt: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -84,6 +87,10 @@ impl GateReport {
             last_run: gate.last_run.get().copied(),
             evidence: gate.evidence.get().cloned(),
             outcome: gate.outcome.get(),
+            doubt: gate
+                .known_doubts()
+                .find(|doubt| !doubt.mild)
+                .map(|doubt| doubt.kind),
             reproduction: gate.reproduction.get().map(|run| run.outcome),
         }
     }
@@ -117,16 +124,27 @@ impl ProofCounts {
 
     /// `2 witnessed, 1 recorded`. `None` if no task is done.
     pub fn text(&self) -> Option<String> {
+        self.in_words(|proof| {
+            if proof == Proof::None {
+                "with none"
+            } else {
+                proof.name()
+            }
+        })
+    }
+
+    /// The same, with other words for each level.
+    pub fn in_words(&self, words: fn(Proof) -> &'static str) -> Option<String> {
         let levels = [
-            (self.reproduced, "reproduced"),
-            (self.witnessed, "witnessed"),
-            (self.logged, "logged"),
-            (self.recorded, "recorded"),
-            (self.none, "with none"),
+            (self.reproduced, Proof::Reproduced),
+            (self.witnessed, Proof::Witnessed),
+            (self.logged, Proof::Logged),
+            (self.recorded, Proof::Recorded),
+            (self.none, Proof::None),
         ];
         let reached = levels.iter().filter(|(count, _)| *count > 0);
         let parts: Vec<String> = reached
-            .map(|(count, words)| format!("{count} {words}"))
+            .map(|(count, proof)| format!("{count} {}", words(*proof)))
             .collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }

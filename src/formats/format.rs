@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::folder::Folder;
 use super::history::{Changes, Side};
-use super::stop::{Checked, Decision, Stop};
+use super::stop::{Decision, Stop};
 use super::{Context, Environment, Location, Search, select};
 use crate::facts::{Dialect, Facts};
 use crate::finding::AddedAmendment;
@@ -121,14 +121,29 @@ pub trait Format: Sync {
         Vec::new()
     }
 
-    /// The plans that an agent answers for when it stops.
-    fn plans_at_stop(&self, stop: &Stop<'_>, _decision: &mut Decision) -> Result<Vec<Location>> {
-        stop.recent_plans(|search, root| self.add_plans_of(search, root))
+    /// A fault of form sends an agent back, as a doubt about done work does.
+    fn blocks_on_form(&self) -> bool {
+        true
     }
 
-    /// Whether one of those lets the agent stop.
-    fn decide_stop(&self, stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
-        Ok(stop.by_verdict(plan))
+    /// Its user has turned its hooks off.
+    fn is_switched_off(&self, _environment: &Environment) -> bool {
+        false
+    }
+
+    /// The plan that its own Stop gate is about, if it has one.
+    fn gated_plan(&self, _stop: &Stop<'_>, _decision: &mut Decision) -> Option<Location> {
+        None
+    }
+
+    /// Whether that gate lets the agent stop.
+    fn decide_gate(
+        &self,
+        _stop: &Stop<'_>,
+        _plan: &Location,
+        _facts: &dyn Fn() -> Result<Facts>,
+    ) -> Result<Decision> {
+        Ok(Decision::default())
     }
 
     /// Its plans have a state file that `--candidate` can stand in for.

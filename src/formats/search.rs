@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{FORMATS, Format, Location};
 use crate::source::paths::{SKIPPED_FOLDERS, is_named};
-use crate::source::{Kind, Tree, io_cause};
+use crate::source::{Kind, Tree, decode, io_cause};
 
 /// The environment's variables, some of which move or choose plans.
 #[derive(Clone, Default)]
@@ -84,6 +84,12 @@ impl<'a> Search<'a> {
                     continue;
                 }
             };
+            let has_a_pointer = entries
+                .iter()
+                .any(|(name, kind)| name == ".git" && *kind == Kind::File);
+            if has_a_pointer && folder != start && is_a_worktree(self.tree, &folder) {
+                continue;
+            }
             for (name, kind) in entries {
                 let is_skipped = SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped);
                 let path = folder.join(name);
@@ -145,6 +151,15 @@ pub fn is_project(tree: &dyn Tree, folder: &Path) -> bool {
         || FORMATS
             .iter()
             .any(|format| has(format.home()) || format.defining_file().is_some_and(has))
+}
+
+/// It is another checkout of a repository, with copies of its plans. A submodule points to `modules` instead.
+fn is_a_worktree(tree: &dyn Tree, folder: &Path) -> bool {
+    let pointer = tree
+        .read(&folder.join(".git"), 4096)
+        .map(|contents| contents.bytes)
+        .unwrap_or_default();
+    decode(&pointer).text.trim().rsplit(['/', '\\']).nth(1) == Some("worktrees")
 }
 
 fn is_home(folder: &Path) -> bool {

@@ -84,9 +84,22 @@ fn write_subject(
     for (_, group) in &groups {
         write_group(report, group, style.colour, out)?;
         if let Some(waiver) = waiver::to_paste(subject, group) {
+            if waiver::is_added(report, subject, group) {
+                writeln!(
+                    out,
+                    "  The branch adds a waiver for it, which counts once it is merged. Merge the waiver first, in a pull request of its own."
+                )?;
+                continue;
+            }
+            let place = match subject {
+                Subject::Plan(plan) if plan.change.is_some() => {
+                    "merge it into the base's plancheck.toml, in a pull request of its own"
+                }
+                _ => "add it to plancheck.toml",
+            };
             writeln!(
                 out,
-                "  A person who has checked it can fill this in, and add it to plancheck.toml:"
+                "  A person who has checked it can fill this in, and {place}:"
             )?;
             for line in waiver.lines() {
                 writeln!(out, "    {}", plain(line))?;

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use toml::Value;
 
-use crate::finding::{Finding, Subject};
+use crate::finding::{Finding, Report, Subject};
 
 /// The findings are of one rule. The blank keys are refused until they are filled in.
 pub fn to_paste(subject: Subject<'_>, findings: &[&Finding]) -> Option<String> {
@@ -29,6 +29,23 @@ pub fn to_paste(subject: Subject<'_>, findings: &[&Finding]) -> Option<String> {
         _ => text += &format!("task = {}\n", Value::Array(tasks)),
     }
     Some(text + "reason = \"\"\nauthority = \"\"\n")
+}
+
+/// The branch adds a waiver for these findings, which is not yet in force.
+pub fn is_added(report: &Report, subject: Subject<'_>, findings: &[&Finding]) -> bool {
+    let Subject::Plan(plan) = subject else {
+        return false;
+    };
+    let is_answered = |finding: &&Finding| {
+        report.added_waivers.iter().any(|waiver| {
+            let is_for_the_task = waiver.tasks.is_empty()
+                || finding.task.iter().any(|task| waiver.tasks.contains(task));
+            waiver.rule.contains(&finding.rule.id)
+                && waiver.plan.contains(&plan.name)
+                && is_for_the_task
+        })
+    };
+    findings.iter().all(is_answered)
 }
 
 fn task(id: &str) -> Value {

@@ -48,6 +48,8 @@ pub struct Agenda<'a> {
     pub notes: Vec<String>,
     /// The plans that would be checked, if the configuration did not exclude them.
     pub excluded: Vec<Location>,
+    /// The plans whose configuration is broken, each with the cause.
+    pub unconfigured: Vec<(Location, String)>,
 }
 
 impl<'a> Agenda<'a> {
@@ -58,8 +60,7 @@ impl<'a> Agenda<'a> {
         mut policies: Policies<'a>,
         comparison: Option<&Comparison<'_>>,
     ) -> Result<Self> {
-        // A broken configuration is an error even where there is no plan.
-        policies.for_root(&home)?;
+        let mut broken = policies.for_root(&home).err();
         let is_excluded = |plan: &Location| {
             let roots = [&home, &plan.root];
             roots.into_iter().any(|root| {
@@ -78,10 +79,26 @@ impl<'a> Agenda<'a> {
             problems: targets.problems,
             notes: Vec::new(),
             excluded: Vec::new(),
+            unconfigured: Vec::new(),
         };
         let found_plans = !changes.changed.is_empty();
         for change in std::mem::take(&mut changes.changed) {
-            agenda.add(change, &changes)?;
+            let plan = change.location().clone();
+            if let Err(error) = agenda.add(change, &changes) {
+                agenda.unconfigured.push((plan, format!("{error:#}")));
+                broken.get_or_insert(error);
+            }
+        }
+        // With no other plan to report on, a broken configuration is a usage error.
+        if let Some(error) = broken {
+            if agenda.jobs.is_empty() {
+                return Err(error);
+            }
+            if agenda.unconfigured.is_empty() {
+                agenda
+                    .problems
+                    .push(Problem::new("configuration", format!("{error:#}")));
+            }
         }
         agenda.note_ignored(changes.ignored)?;
         for (plan, cause) in changes.unseen {
@@ -151,7 +168,7 @@ impl<'a> Agenda<'a> {
         is_named: bool,
     ) -> Result<Option<Arc<Policy>>> {
         let may_exclude = !is_named || self.request.options.force_exclude;
-        if may_exclude && self.policies.for_root(&self.home)?.excludes(plan) {
+        if may_exclude && self.policies.for_home(&self.home)?.excludes(plan) {
             return Ok(None);
         }
         let policy = self.policies.for_root(&plan.root)?;

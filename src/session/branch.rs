@@ -135,6 +135,10 @@ impl<'a> Walk<'a> {
         let known: HashSet<&Identity> = judgement.hits.iter().map(identity).collect();
         self.hits.retain(|hit| !known.contains(identity(hit)));
         for hit in std::mem::take(&mut self.hits) {
+            // Between two commits it may be plain what is only a doubt against the merge base.
+            judgement
+                .hits
+                .retain(|other| !settles(&hit.finding, &other.finding));
             judgement.add_hit(hit);
         }
         judgement
@@ -246,4 +250,11 @@ fn identity(hit: &Hit) -> &Identity {
 
 fn lacks_content(facts: &Facts) -> bool {
     facts.problems.iter().any(|problem| problem.not_fetched)
+}
+
+fn settles(error: &Finding, doubt: &Finding) -> bool {
+    error.verdict() == Verdict::NotConformant
+        && doubt.verdict() == Verdict::Unverified
+        && (&error.rule.id, &error.task) == (&doubt.rule.id, &doubt.task)
+        && (&error.place.path, error.place.line()) == (&doubt.place.path, doubt.place.line())
 }

@@ -9,28 +9,29 @@ use jiff::Timestamp;
 
 use super::agenda::{Job, Regime};
 use super::branch::{Earlier, Walk, surroundings};
+use super::old_findings::OldFindings;
 use super::policy::Policy;
 use super::run_logs::Reproductions;
 use super::witnesses::Witnesses;
 use super::{Request, anchor};
 use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
-use crate::evidence::changes::Comparison;
+use crate::evidence::changes::{Comparison, has_main_file};
 use crate::evidence::history;
 use crate::evidence::witness::work::Git;
 use crate::evidence::witness::{commits, counts, proof};
 use crate::facts::{Facts, NO_FORMAT, Problem};
-use crate::finding::{
-    Activity, Identity, Outcome, PlanReport, Progress, RepositoryReport, Results, TaskReport,
-};
+use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results, TaskReport};
 use crate::formats::history::Version;
 use crate::formats::{self, Context, Location, repo};
-use crate::source::Tree;
 use crate::source::git::Repositories;
+use crate::source::{Revision, Tree};
 
 pub struct Judge<'a> {
     pub tree: &'a dyn Tree,
     pub request: &'a Request,
     pub comparison: Option<&'a Comparison<'a>>,
+    /// With `--staged`: HEAD.
+    pub committed: Option<&'a Revision>,
     pub repositories: &'a Repositories,
     pub witnesses: Witnesses,
     pub reproductions: Reproductions,
@@ -134,14 +135,8 @@ impl Judge<'_> {
         } else {
             evaluate_to_a_decision(policy, &mut facts, here)
         };
-        let mut old = HashSet::new();
-        if let (Some(base), Some(before)) = (&facts.base, job.change.before()) {
-            if regime.had_the_plan
-                && self.request.options.new_only
-                && let Some(comparison) = self.comparison
-            {
-                old = old_faults(policy, base, surroundings(&comparison.base, before));
-            }
+        let old = self.old_findings(job, regime, &facts).unwrap_or_default();
+        if let Some(base) = &facts.base {
             // A record that was broken at the base has nothing to be compared with, and mending it is no fault.
             let broken = base
                 .problems
@@ -165,14 +160,58 @@ impl Judge<'_> {
         report
     }
 
+    /// The earlier version is read anew, since what git shows of its work counts too.
+    fn old_findings(&self, job: &Job, regime: &Regime, facts: &Facts) -> Option<OldFindings> {
+        let (tree, location) = match (self.comparison, self.committed) {
+            _ if !self.request.options.new_only => return None,
+            (Some(comparison), _) => (
+                &comparison.base,
+                job.change.before().filter(|_| regime.had_the_plan)?,
+            ),
+            (_, committed) => (
+                committed?,
+                job.change
+                    .now()
+                    .filter(|plan| committed.is_some_and(|tree| has_main_file(tree, plan)))?,
+            ),
+        };
+        let context = Context {
+            tree,
+            candidate: None,
+            compared: false,
+            ..self.context(&regime.policy)
+        };
+        let mut base = formats::read_plan(&context, location);
+        counts::attach(&base.plan, context.runs);
+        if let Some(repository) = context.repository(&location.root) {
+            let git = Git {
+                tree,
+                repository: &repository,
+            };
+            commits::attach(git, context.runs, location, None, false, &mut base);
+        }
+        let waive = regime
+            .policy
+            .waivers
+            .for_plan(regime.waived_as.as_deref(), self.now);
+        proof::settle(&base.plan, |rule, task| waive(rule, task).is_some());
+        let closed = history::closed_since(Some(&base), facts);
+        Some(OldFindings::of(
+            &regime.policy,
+            &base,
+            surroundings(tree, location),
+            closed,
+        ))
+    }
+
     pub fn check_repository(&self, root: &Path, policy: &Policy) -> RepositoryReport {
         let environment = &self.request.environment;
-        let mut old = HashSet::new();
+        let mut old = OldFindings::default();
         if self.request.options.new_only
             && let Some(context) = self.base_context(policy)
         {
             let base = repo::read(&context, root, environment);
-            old = old_faults(policy, &base, at_root(context.tree, root));
+            old = OldFindings::of(policy, &base, at_root(context.tree, root), HashSet::new());
         }
         let mut facts = repo::read(&self.context(policy), root, environment);
         let judgement = evaluate_to_a_decision(policy, &mut facts, at_root(self.tree, root));
@@ -232,14 +271,12 @@ impl Judge<'_> {
         judgement: Judgement,
         waived_as: Option<&Path>,
         policy: &Policy,
-        old: &HashSet<Identity>,
+        old: &OldFindings,
     ) -> Results {
         let waive = policy.waivers.for_plan(waived_as, self.now);
         settle(judgement, |finding| {
-            waive(&finding.rule.id, finding.task.as_deref()).or_else(|| {
-                old.contains(&finding.identity)
-                    .then_some(Suppression::AtBase)
-            })
+            waive(&finding.rule.id, finding.task.as_deref())
+                .or_else(|| old.has(finding).then_some(Suppression::AtBase))
         })
     }
 
@@ -279,15 +316,6 @@ impl Judge<'_> {
 fn at_root<'a>(tree: &'a dyn Tree, root: &'a Path) -> Surroundings<'a> {
     let folder = root;
     Surroundings { tree, folder, root }
-}
-
-/// For `--new-only`: the faults that the base already had.
-fn old_faults(policy: &Policy, base: &Facts, surroundings: Surroundings<'_>) -> HashSet<Identity> {
-    let hits = evaluate(&policy.active, base, surroundings).hits;
-    let findings = hits.into_iter().map(|hit| hit.finding);
-    // What could not be decided at the base still cannot be passed.
-    let faults = findings.filter(|finding| finding.outcome == Outcome::Violated);
-    faults.map(|finding| finding.identity).collect()
 }
 
 /// A plan that no rule decided anything about must not pass.

@@ -8,9 +8,11 @@ mod branch_notes;
 pub mod config;
 pub mod fix;
 mod judge;
+mod old_findings;
 mod overview;
 pub mod parallel;
 mod policy;
+mod recent;
 mod request;
 mod run;
 mod run_logs;
@@ -19,11 +21,10 @@ mod targets;
 mod waivers;
 mod witnesses;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
-use jiff::SignedDuration;
 use policy::Policies;
 pub use request::{ConfigChoice, Options, Request, Scope};
 
@@ -32,6 +33,7 @@ use crate::engine::rules::{RuleSet, TeamFile};
 use crate::evidence;
 use crate::facts::Facts;
 use crate::finding::Report;
+use crate::formats::Location;
 use crate::source::{Overlay, Tree, lock};
 
 /// How many different sets of team rules are kept. Editing a rule makes a new one with each change.
@@ -96,11 +98,11 @@ impl Session {
         Ok(policy.rules.clone())
     }
 
-    /// How long a plan of this project may be silent.
-    pub fn stale_after(&self, request: &Request, root: &Path) -> Result<SignedDuration> {
+    /// The plan's own configuration excludes it.
+    pub fn excludes(&self, request: &Request, plan: &Location) -> Result<bool> {
         Ok(Policies::new(self, request, None)
-            .for_root(root)?
-            .stale_after)
+            .for_root(&plan.root)?
+            .excludes(plan))
     }
 
     fn rule_set(files: Vec<TeamFile>) -> Result<Arc<RuleSet>> {
@@ -117,6 +119,8 @@ impl Session {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
     use crate::finding::Verdict;
 

@@ -101,6 +101,16 @@ impl<'a> Policies<'a> {
         Ok(policy)
     }
 
+    /// The defaults, with the options on top.
+    pub fn without_a_file(&mut self) -> Result<Arc<Policy>> {
+        self.for_file(None)
+    }
+
+    /// The policy of the run as a whole. A broken configuration there need not spoil the plans that have their own.
+    pub fn for_home(&mut self, home: &Path) -> Result<Arc<Policy>> {
+        self.for_root(home).or_else(|_| self.without_a_file())
+    }
+
     fn for_file(&mut self, file: Option<PathBuf>) -> Result<Arc<Policy>> {
         if let Some(policy) = self.loaded.iter().find(|policy| policy.file == file) {
             return Ok(policy.clone());
@@ -196,6 +206,7 @@ impl<'a> Policies<'a> {
             path: policy.file.as_ref().map(|file| self.request.shown(file)),
             at_base: self.is_at_base(policy.file.as_deref()),
             rules_off: policy.rules.rules.len() - policy.active.len(),
+            required_proof: policy.required_proof,
             rules_lowered: policy.active.iter().filter(is_lowered).count(),
         }
     }

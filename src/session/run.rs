@@ -63,6 +63,7 @@ pub fn with_agenda<T>(
         tree,
         request,
         comparison: comparison.as_ref(),
+        committed: staged.as_ref().map(|staged| &staged.committed),
         repositories: &repositories,
         witnesses: Witnesses::default(),
         reproductions: Reproductions::default(),
@@ -78,7 +79,9 @@ pub fn with_agenda<T>(
 
 /// The folder that the run as a whole belongs to.
 fn home(request: &Request, search: &Search<'_>) -> PathBuf {
-    if let Some(plan) = search.named.first() {
+    if let Some(plan) = search.named.first()
+        && search.named.iter().all(|other| other.root == plan.root)
+    {
         return plan.root.clone();
     }
     match request.targets().into_iter().next() {
@@ -108,6 +111,7 @@ pub fn report(judge: &Judge<'_>, mut agenda: Agenda<'_>) -> Result<Report> {
     let mut report = Report {
         directory: request.directory.clone(),
         top: top.to_owned(),
+        made_at: judge.now,
         ..Report::default()
     };
     if let Some(comparison) = judge.comparison {
@@ -173,11 +177,17 @@ fn work_ahead(tree: &dyn Tree, job: &Job) {
 fn report_on_the_run(judge: &Judge<'_>, mut agenda: Agenda<'_>, report: &mut Report) -> Result<()> {
     let home = &agenda.home;
     let search = &agenda.search;
-    let policy = agenda.policies.for_root(home)?;
+    let policy = agenda.policies.for_home(home)?;
     for (selector, reason) in &search.unresolved {
         let problem = Problem::new("no-such-plan", reason);
         let plan = judge.report_problems(selector.clone(), home, vec![problem], &policy);
         report.plans.push(plan);
+    }
+    for (plan, cause) in &agenda.unconfigured {
+        let problem = Problem::new("configuration", cause);
+        report
+            .plans
+            .push(judge.report_problems(plan.name(), &plan.folder, vec![problem], &policy));
     }
     let mut groups = vec![(agenda.problems, &policy)];
     for policy in &agenda.policies.loaded {

@@ -10,7 +10,7 @@ use crate::evidence::changes::has_main_file;
 use crate::formats::{Location, holding};
 use crate::limits;
 use crate::source::git::{Blob, Repositories, Repository};
-use crate::source::{Disk, Overlay, Tree, is_binary, without_crlf};
+use crate::source::{Disk, Overlay, Revision, Tree, is_binary, without_crlf};
 
 const LARGE_FILE_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -18,6 +18,8 @@ pub struct Staged {
     pub plans: BTreeSet<Location>,
     /// The working tree, without the changes to those plans that are not staged.
     pub tree: Overlay,
+    /// HEAD.
+    pub committed: Revision,
 }
 
 /// A deleted file is among the changes, which is why a hook cannot go by the names that it is given.
@@ -52,7 +54,12 @@ pub fn read(repositories: &Repositories, request: &Request) -> Result<Staged> {
         }
     }
     plans.retain(|plan| has_main_file(&tree, plan));
-    Ok(Staged { plans, tree })
+    let committed = Revision::new(repository.clone(), committed);
+    Ok(Staged {
+        plans,
+        tree,
+        committed,
+    })
 }
 
 /// The staged bytes, if they are not what a checkout would have made of the working copy.

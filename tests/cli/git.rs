@@ -207,6 +207,43 @@ fn new_only_lets_a_team_start_with_broken_plans() {
 }
 
 #[test]
+fn new_only_keeps_an_old_doubt_for_whoever_closes_a_task() {
+    let project = Project::with("v5-lite");
+    project.edit("state.json", "42 passed, 0 failed", "the export tests fail");
+    let closed = project.read(&format!("{PLAN}/state.json"));
+    project.edit("state.json", "\"completed\"", "\"in_progress\"");
+    project.branch();
+    project.write(&format!("{PLAN}/state.json"), closed);
+    let new_only = ["--base=main", "--new-only"];
+    project
+        .check(&new_only)
+        .expect(2, "evidence/reports-failure");
+
+    project.commit();
+    project.append(&format!("{PLAN}/PROMPTS.md"), "Resume it.\n");
+    project.git(&["add", "."]);
+    project
+        .check(&["--staged"])
+        .expect(2, "evidence/reports-failure");
+    project
+        .check(&["--staged", "--new-only"])
+        .expect(0, "1 already");
+}
+
+#[test]
+fn a_broken_configuration_spoils_only_its_own_plans() {
+    let project = Project::with("v5-lite");
+    project.add("pwf-named", "packages/api/.planning/work");
+    project.write("packages/api/plancheck.toml", "strict = ");
+    project.commit();
+    let report = project.report(&["."]);
+    assert_eq!(
+        each(&report["plans"], "verdict"),
+        ["conformant", "unverified"]
+    );
+}
+
+#[test]
 fn commits_are_looked_up_by_one_process_and_only_when_recorded() {
     let project = on_a_branch();
     let git = Run::of(project.command("sh").args(["-c", "command -v git"]), "").out;
@@ -316,6 +353,13 @@ fn the_actions_script_annotates_summarizes_and_reports() {
     );
     Run::of(command.env("GITHUB_BASE_REF", "gone"), "").expect(2, "UNVERIFIED");
     assert!(project.read("output").ends_with("verdict=unverified\n"));
+
+    command.envs([
+        ("GITHUB_BASE_REF", ""),
+        ("GITHUB_EVENT_NAME", "merge_group"),
+    ]);
+    Run::of(&mut command, "").expect(2, "the base of the merge queue is not known");
+    Run::of(command.env("MERGE_QUEUE_BASE", "main"), "").expect(1, "history/criteria-changed");
 }
 
 #[test]
@@ -381,4 +425,32 @@ fn the_repository_at_the_base_is_read_only_for_new_only() {
     };
     assert!(reads_the_base(&["--new-only"]));
     assert!(!reads_the_base(&[]));
+}
+
+#[test]
+fn tests_that_a_merge_takes_away_are_not_the_tasks_doing() {
+    for (merged, code) in [("tests/test_other.py", 0), ("notes.txt", 2)] {
+        let project = Project::with("v5-lite");
+        project.write(merged, "def test_old():\n    assert old()\n");
+        project.branch();
+        project.git(&["switch", "--quiet", "main"]);
+        project.write(merged, "");
+        project.git(&["commit", "--quiet", "--all", "--message=drop"]);
+        project.git(&["switch", "--quiet", "work"]);
+        project.git(&["merge", "--quiet", "--no-ff", "--message=merge", "main"]);
+        project.write("src/export.py", "quote = str\n");
+        project.git(&["add", "."]);
+        project.git(&["commit", "--quiet", "--message=work"]);
+        project.update(&format!("{PLAN}/state.json"), |state| {
+            let task = &mut state["tasks"][0];
+            let mut red = task["gates"][0].clone();
+            red["passes"] = false.into();
+            red["exit_code"] = 1.into();
+            red["last_run"] = "2026-09-13T10:10:00Z".into();
+            red["evidence"] = "1 failed, 42 passed in 0.4s".into();
+            task["gates"].as_array_mut().unwrap().insert(0, red);
+            task["commit"] = project.head().into();
+        });
+        assert_eq!(project.check(&["--select=evidence"]).code, code, "{merged}");
+    }
 }

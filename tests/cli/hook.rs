@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::support::{BINARY, PLAN, Project, Run};
 
 const WORK: &str = ".planning/work";
@@ -89,13 +91,13 @@ fn an_active_phase_blocks_and_only_the_counters_are_written() {
 }
 
 #[test]
-fn disabled_ambiguous_planless_phaseless_and_finished_allow_in_silence() {
+fn disabled_ambiguous_planless_phaseless_and_finished_allow() {
     assert_eq!(hook_with(&gated(), &[("PLANNING_DISABLED", "1")], "{}"), "");
     assert_eq!(hook(&Project::empty()), "");
     let ambiguous = gated();
     ambiguous.add("pwf-named", ".planning/other");
     ambiguous.write(".planning/.active_plan", "work\n");
-    assert_eq!(hook(&ambiguous), "");
+    assert!(!notice(&hook(&ambiguous)).contains("phases complete"));
     assert!(reason(&hook_with(&ambiguous, &[("PLAN_ID", "work")], "{}")).is_some());
     for plan in [
         "# Nothing yet\n",
@@ -103,7 +105,11 @@ fn disabled_ambiguous_planless_phaseless_and_finished_allow_in_silence() {
     ] {
         let project = gated();
         project.write(".planning/work/task_plan.md", plan);
-        assert_eq!(hook(&project), "");
+        let output = hook(&project);
+        assert!(
+            reason(&output).is_none() && !output.contains("phases complete"),
+            "{output}"
+        );
     }
 }
 
@@ -117,7 +123,7 @@ fn an_unresolved_selector_allows_with_a_notice() {
 fn the_gate_token_matches_whole_in_either_mode_file() {
     let project = gated();
     project.write(".planning/work/.mode", "autonomous no-gate\n");
-    assert_eq!(notice(&hook(&project)), "plancheck: 1/2 phases complete.");
+    assert!(notice(&hook(&project)).ends_with(" 1/2 phases complete."));
     project.write(".mode", "gate\r\n");
     assert!(reason(&hook(&project)).is_some());
 }
@@ -163,7 +169,9 @@ fn a_false_completion_blocks_once_with_no_body_text() {
     assert_eq!(hook(&project), "");
     project.edit("state.json", "42 passed, 0 failed", "3 failed");
     assert!(
-        notice(&hook(&project)).contains("PLAN_add_export is UNVERIFIED: evidence/reports-failure")
+        reason(&hook(&project))
+            .unwrap()
+            .contains("PLAN_add_export is UNVERIFIED: evidence/reports-failure")
     );
     project.edit(
         "state.json",
@@ -205,7 +213,7 @@ fn a_host_that_counts_its_loops_is_blocked_once() {
 fn the_project_is_found_from_a_subfolder() {
     for project in [false_completion(), gated()] {
         project.write("src/deep/file", "");
-        let input = serde_json::json!({ "cwd": project.path("src/deep") }).to_string();
+        let input = json!({ "cwd": project.path("src/deep") }).to_string();
         assert!(reason(&hook_with(&project, &[], &input)).is_some());
     }
     let project = gated();
@@ -304,4 +312,120 @@ fn whatever_goes_wrong_the_agent_may_stop() {
     }
     project.write(".planning/work/.stop_blocks/in the way", "");
     assert!(notice(&hook(&project)).contains(".stop_blocks cannot be read"));
+}
+
+/// One stop of a conversation that some hook has sent back already.
+fn blocks_in(project: &Project, state: &Project, conversation: &str) -> bool {
+    let input = json!({ "session_id": conversation, "stop_hook_active": true });
+    let variables = [("XDG_STATE_HOME", state.root.to_str().unwrap())];
+    reason(&hook_with(project, &variables, &input.to_string())).is_some()
+}
+
+#[test]
+fn it_remembers_its_own_blocks_outside_the_project() {
+    let (project, state) = (false_completion(), Project::empty());
+    let before = project.contents();
+    assert!(blocks_in(&project, &state, "one"));
+    assert!(!blocks_in(&project, &state, "one"));
+    assert!(blocks_in(&project, &state, "../two"));
+    assert_eq!(project.contents(), before);
+
+    project.edit("state.json", "42 passed, 0 failed", "not run");
+    assert!(blocks_in(&project, &state, "one"));
+}
+
+#[test]
+fn it_blocks_five_times_in_a_row_at_most() {
+    let (project, state) = (Project::with("v5-lite"), Project::empty());
+    let good = project.read(&format!("{PLAN}/state.json"));
+    let blocks: Vec<bool> = (0..7)
+        .map(|round| {
+            let evidence = ["not run", "0 tests ran"][round % 2];
+            project.write(
+                &format!("{PLAN}/state.json"),
+                good.replace("42 passed, 0 failed", evidence),
+            );
+            blocks_in(&project, &state, "one")
+        })
+        .collect();
+    assert_eq!(blocks, [true, true, true, true, true, false, false]);
+}
+
+#[test]
+fn an_agent_that_may_not_edit_gets_a_notice() {
+    let output = hook_with(&false_completion(), &[], r#"{"permission_mode": "plan"}"#);
+    assert!(notice(&output).contains("NOT CONFORMANT"));
+}
+
+#[test]
+fn cursor_gets_a_followup_unless_the_person_stopped_it() {
+    let project = false_completion();
+    let stop = |status: &str| {
+        let input = json!({
+            "hook_event_name": "stop",
+            "status": status,
+            "loop_count": 0,
+            "workspace_roots": [project.root],
+        });
+        hook_with(&project, &[], &input.to_string())
+    };
+    assert!(stop("completed").starts_with(r#"{"followup_message":"plancheck: PLAN_add_export"#));
+    assert_eq!(stop("aborted"), "");
+}
+
+#[test]
+fn a_plan_is_dated_by_its_last_commit_unless_it_is_changed() {
+    let project = false_completion();
+    project.commit();
+    project.git(&[
+        "commit",
+        "--amend",
+        "--no-edit",
+        "--date=2020-01-01T00:00:00Z",
+    ]);
+    let clone = project.clone_with(&[]);
+    assert_eq!(hook(&clone), "");
+    clone.append(&format!("{PLAN}/PROMPTS.md"), "Resume it.\n");
+    assert!(reason(&hook(&clone)).is_some());
+}
+
+#[test]
+fn the_plans_of_every_package_are_found() {
+    let project = false_completion();
+    project.write("packages/api/README.md", "");
+    project.commit();
+    project.rename(".dwp", "packages/api/.dwp");
+    assert!(
+        reason(&hook(&project))
+            .unwrap()
+            .contains("packages/api/.dwp")
+    );
+}
+
+#[test]
+fn an_uncommitted_configuration_hides_nothing_in_silence() {
+    let project = Project::with("v5-lite");
+    project.commit();
+    project.edit("state.json", "42 passed, 0 failed", "not run");
+    project.write("plancheck.toml", "ignore = ['evidence']");
+    let notice = notice(&hook(&project));
+    assert!(
+        notice.contains("hides findings") && notice.contains("evidence/never-ran"),
+        "{notice}"
+    );
+}
+
+#[test]
+fn the_reason_is_short_however_many_plans_fail() {
+    let project = Project::empty();
+    for number in 0..60 {
+        let name = format!("PLAN_work_number_{number}");
+        project.add_named("v5-lite", &name);
+        project.replace(&format!(".dwp/plans/{name}/README.md"), "[x]", "[ ]");
+    }
+    let reason = reason(&hook(&project)).unwrap();
+    assert!(
+        reason.len() < 2000 && reason.contains("other plans too. Run `plancheck"),
+        "{reason}"
+    );
 }

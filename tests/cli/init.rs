@@ -22,7 +22,7 @@ fn it_sets_a_project_up_and_a_second_run_changes_nothing() {
     let settings: serde_json::Value = serde_json::from_str(&project.read(SETTINGS)).unwrap();
     assert_eq!(
         settings["hooks"]["Stop"][0]["hooks"][0]["command"],
-        "plancheck hook"
+        "plancheck hook --host-transcript"
     );
 
     let before = project.contents();
@@ -67,7 +67,7 @@ fn the_hook_is_merged_into_settings_that_exist() {
     let settings: serde_json::Value = serde_json::from_str(&merged).unwrap();
     assert_eq!(
         settings["hooks"]["Stop"][1]["hooks"][0]["command"],
-        "plancheck hook"
+        "plancheck hook --host-transcript"
     );
 }
 
@@ -106,4 +106,66 @@ fn without_git_it_finds_the_project_from_a_folder_inside() {
     command.arg("init").current_dir(project.path("src"));
     Run::of(&mut command, "").expect(0, "PLAN_add_export");
     assert!(project.path("plancheck.toml").exists());
+}
+
+#[test]
+fn each_host_gets_the_hook_in_its_own_file_and_event() {
+    for (host, file, command) in [
+        (
+            "codex",
+            ".codex/hooks.json",
+            "/hooks/Stop/0/hooks/0/command",
+        ),
+        (
+            "copilot",
+            ".github/hooks/plancheck.json",
+            "/hooks/agentStop/0/bash",
+        ),
+        ("cursor", ".cursor/hooks.json", "/hooks/stop/0/command"),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            "/hooks/AfterAgent/0/hooks/0/command",
+        ),
+    ] {
+        let project = Project::empty();
+        project.run(&["init", "--hook", host]).expect(0, file);
+        let settings: serde_json::Value = serde_json::from_str(&project.read(file)).unwrap();
+        let command = settings.pointer(command).unwrap().as_str().unwrap();
+        assert!(command.starts_with("plancheck hook"), "{host}");
+        assert_eq!(command.contains("--host-transcript"), host != "cursor");
+        project
+            .run(&["init", "--hook", host])
+            .expect(0, &format!("Kept {file}"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn it_follows_a_link_only_within_the_project() {
+    let (project, outside) = (Project::empty(), Project::empty());
+    std::os::unix::fs::symlink(&outside.root, project.path(".claude")).unwrap();
+    project
+        .run(&["init", "--hook"])
+        .expect(2, "Could not set up");
+    assert!(!outside.path("settings.json").exists());
+
+    std::fs::remove_file(project.path(".claude")).unwrap();
+    project.write(".agents/settings.json", "{}");
+    std::os::unix::fs::symlink(".agents", project.path(".claude")).unwrap();
+    project.run(&["init", "--hook"]).expect(0, "Added the hook");
+    assert!(
+        project
+            .read(".agents/settings.json")
+            .contains("plancheck hook")
+    );
+}
+
+#[test]
+fn it_says_when_the_host_will_not_run_the_hook() {
+    let project = Project::empty();
+    project.write(SETTINGS, r#"{"disableAllHooks": true}"#);
+    project
+        .run(&["init", "--hook"])
+        .expect(2, "turn all hooks off");
 }

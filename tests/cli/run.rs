@@ -197,3 +197,34 @@ fn the_reviewer_is_told_of_changed_tests_and_of_gates_that_ci_did_not_run() {
         "{summary}"
     );
 }
+
+#[test]
+fn a_log_that_the_command_removes_is_written_again() {
+    let project = Project::empty();
+    Run::of(&mut shell(&project, "rm -r runs; echo cleaned"), "").expect(0, "cleaned");
+    assert!(project.read(LOG).contains("\ncleaned\n"));
+}
+
+#[test]
+fn it_says_when_git_would_leave_the_log_out_of_its_plan() {
+    let project = Project::with("v5-lite");
+    project.commit();
+    let log = format!("{PLAN}/analysis_results/test.log");
+    for (ignored, is_said) in [("*.log\n", true), (".dwp/\n", false), ("", false)] {
+        project.write(".gitignore", ignored);
+        project.git(&[
+            "rm",
+            "-r",
+            "--quiet",
+            "--cached",
+            "--ignore-unmatch",
+            ".dwp",
+        ]);
+        let run = project.run(&["run", "--log", &log, "true"]);
+        assert_eq!(
+            run.err.contains("git ignores this log"),
+            is_said,
+            "{ignored}"
+        );
+    }
+}

@@ -126,7 +126,7 @@ fn the_hook_reads_the_hosts_transcript_only_when_asked() {
         answer.contains("\"block\"") && answer.contains("witness/contradicted"),
         "{answer}"
     );
-    for hidden in ["make test", "failed", "one.jsonl"] {
+    for hidden in ["make test", "failed"] {
         assert!(!answer.contains(hidden), "{answer}");
     }
     for path in [json!(null), json!("gone.jsonl")] {

@@ -38,8 +38,17 @@ function reportOf(count) {
       writeFileSync(join(folder, file), text);
     }
   }
+  return written(root, 1);
+}
+
+/**
+ * @param {string} root
+ * @param {number} status The exit code to expect.
+ * @returns {string} The report's address.
+ */
+function written(root, status) {
   const flags = ["--now=2026-09-13T15:00:00Z", "--git=yes", "--quiet", "--report=html=report.html"];
-  assert.equal(spawnSync(process.env.PLANCHECK ?? "plancheck", flags, { cwd: root }).status, 1);
+  assert.equal(spawnSync(process.env.PLANCHECK ?? "plancheck", flags, { cwd: root }).status, status);
   return pathToFileURL(join(root, "report.html")).href;
 }
 
@@ -57,7 +66,7 @@ async function withPage(address, options, use) {
   page.on("console", (message) => surprises.push(message.text()));
   page.on("pageerror", (error) => surprises.push(error.message));
   page.on("dialog", (dialog) => surprises.push(dialog.message()));
-  page.on("request", (request) => request.url() === address || surprises.push(request.url()));
+  page.on("request", (request) => request.url().startsWith(address.replace(/#.*/, "")) || surprises.push(request.url()));
   await page.goto(address);
   await use(page);
   await page.close();
@@ -90,13 +99,64 @@ test("it works by keyboard", () =>
     await page.locator("tbody a:focus", { hasText: "PLAN_copy_1" }).waitFor();
   }));
 
-test("it fits a phone, in the dark", () =>
-  withPage(few, { viewport: { width: 360, height: 740 }, colorScheme: "dark" }, async (page) => {
-    const width = () => page.evaluate(() => document.documentElement.scrollWidth);
-    assert.equal(await width(), 360);
-    assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(16, 19, 23)");
+for (const width of [320, 390, 800, 1400]) {
+  test(`nothing is cut off or covered at ${width} px`, () =>
+    withPage(few, { viewport: { width, height: 740 }, colorScheme: "dark" }, async (page) => {
+      const overflowing = () =>
+        page.evaluate(() => {
+          const boxes = Array.from(document.querySelectorAll("html, td, figure div, figure code, .tasks > li"));
+          return boxes.filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.outerHTML.slice(0, 80));
+        });
+      assert.deepEqual(await overflowing(), []);
+      assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(16, 19, 23)");
+      await page.locator("tbody a").first().click();
+      assert.deepEqual(await overflowing(), []);
+    }));
+}
+
+test("a link leads to the same plan once the report is written again", () =>
+  withPage(reportOf(4), {}, async (page) => {
     await page.locator("tbody a").first().click();
-    assert.equal(await width(), 360);
+    await page.locator(".flag:visible").first().click();
+    const folder = join(scratch, "4/.dwp/plans/PLAN_copy_1");
+    for (const file of ["state.json", "README.md"]) {
+      const text = readFileSync(join(folder, file), "utf8");
+      writeFileSync(join(folder, file), text.replace('"passes": false', '"passes": true').replaceAll(HOSTILE, "make test"));
+    }
+    written(join(scratch, "4"), 0);
+    await page.reload();
+    await page.locator("h1:visible", { hasText: /PLAN_copy_1\s+CONFORMANT/ }).waitFor();
+
+    rmSync(folder, { recursive: true });
+    written(join(scratch, "4"), 0);
+    await page.reload();
+    assert.equal(await page.locator("#missing").innerText(), "This report has no plan PLAN_copy_1.");
+  }));
+
+test("the address keeps the filter, which tells the verdicts apart", () =>
+  withPage(few, {}, async (page) => {
+    const rows = page.locator("tbody tr:visible");
+    await page.locator("#filter").fill("not conformant");
+    assert.equal(await rows.count(), 1);
+    await page.locator("#filter").fill("conformant");
+    await page.reload();
+    assert.equal(await page.locator("#filter").inputValue(), "conformant");
+    assert.equal(await rows.count(), 2);
+    await page.goto("about:blank");
+    await page.goBack();
+    assert.equal(await rows.count(), 2);
+  }));
+
+test("Escape leaves the filter, and a slash leads back to it from a plan", () =>
+  withPage(few, {}, async (page) => {
+    for (const key of ["/", "Escape", "j", "Enter"]) {
+      await page.keyboard.press(key);
+    }
+    await page.locator(".plan:visible").waitFor();
+    await page.keyboard.press("/");
+    await page.keyboard.type("copy_2");
+    await page.locator("#filter:focus").waitFor();
+    assert.equal(await page.locator("#filter").inputValue(), "copy_2");
   }));
 
 test("a plan opens without the script", () =>

@@ -15,12 +15,23 @@ use crate::limits;
 pub struct Input {
     /// A path that is not UTF-8 arrives with escapes that no string can hold.
     cwd: Option<Box<RawValue>>,
+    #[serde(alias = "transcriptPath")]
     transcript_path: Option<Box<RawValue>>,
     /// A subagent's own, when it is the one that stops.
     agent_transcript_path: Option<Box<RawValue>>,
     stop_hook_active: Option<bool>,
     /// Cursor's count of the times that a hook has sent the agent back.
     loop_count: Option<u64>,
+    session_id: Option<String>,
+    /// Copilot CLI's name for it.
+    #[serde(rename = "sessionId")]
+    copilot_session: Option<String>,
+    hook_event_name: Option<String>,
+    permission_mode: Option<String>,
+    /// The rest are Cursor's.
+    conversation_id: Option<String>,
+    workspace_roots: Option<Vec<PathBuf>>,
+    status: Option<String>,
 }
 
 impl Input {
@@ -40,8 +51,41 @@ impl Input {
         serde_json::from_str(text).context("standard input is not the hook's JSON")
     }
 
-    pub fn cwd(&self) -> Option<PathBuf> {
+    /// Where the agent works.
+    pub fn folders(&self) -> Vec<PathBuf> {
         path(&self.cwd)
+            .into_iter()
+            .chain(self.workspace_roots.clone().unwrap_or_default())
+            .collect()
+    }
+
+    pub fn conversation(&self) -> Option<&String> {
+        let ids = [
+            &self.session_id,
+            &self.copilot_session,
+            &self.conversation_id,
+        ];
+        ids.into_iter().flatten().find(|id| !id.is_empty())
+    }
+
+    pub fn is_from_cursor(&self) -> bool {
+        self.conversation_id.is_some() || self.workspace_roots.is_some()
+    }
+
+    /// It is Cursor's own event, and not one of the hooks that Cursor takes from Claude Code's settings.
+    pub fn takes_a_followup(&self) -> bool {
+        self.hook_event_name.as_deref() == Some("stop")
+    }
+
+    /// The agent may not edit, or the person has stopped it.
+    pub fn forbids_work(&self) -> bool {
+        self.permission_mode.as_deref() == Some("plan")
+            || matches!(self.status.as_deref(), Some("aborted" | "error"))
+    }
+
+    /// The host says that no hook has sent the agent back since the person last spoke.
+    pub fn starts_a_turn(&self) -> bool {
+        !self.has_blocked() && (self.stop_hook_active.is_some() || self.loop_count.is_some())
     }
 
     pub fn transcripts(&self) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::hook::Host;
 use crate::finding::{Report, Verdict};
 use crate::source::git::Repositories;
 use crate::text::counted;
@@ -13,15 +14,25 @@ Git ignores the plans, so no pull request can be checked. To track them, put the
      !.dwp/plans/
      !.dwp/plans/**/*.log";
 
+const UNTRACKED: &str = "Git does not ignore the plans. If you commit them, set `tracked-plans = true` in plancheck.toml.";
+
 pub struct Setup {
     pub has_workflow: bool,
     pub workflow_is_new: bool,
-    pub has_hook: bool,
+    /// The hosts that have the hook, each with its words.
+    pub hooks: Vec<(Host, Vec<String>)>,
+    pub is_on_the_path: bool,
+    /// The configuration sets `tracked-plans`.
+    pub tracks_plans: bool,
 }
 
 pub fn next_steps(root: &Path, report: Option<&Report>, setup: &Setup) -> Vec<String> {
     let mut steps = report.map(about_the_plans).unwrap_or_default();
-    steps.push(about_git(root).to_owned());
+    steps.extend(
+        Some(about_git(root))
+            .filter(|step| *step != UNTRACKED || !setup.tracks_plans)
+            .map(str::to_owned),
+    );
     if setup.workflow_is_new {
         steps.push(
             "In the workflow, replace OWNER with the account where you keep plancheck.".to_owned(),
@@ -31,12 +42,47 @@ pub fn next_steps(root: &Path, report: Option<&Report>, setup: &Setup) -> Vec<St
             "`plancheck init --github` adds a workflow that checks each pull request.".to_owned(),
         );
     }
-    if !setup.has_hook {
+    steps.extend(about_the_hooks(setup));
+    steps
+}
+
+fn about_the_hooks(setup: &Setup) -> Vec<String> {
+    if setup.hooks.is_empty() {
+        return vec!["`plancheck init --hook` makes Claude Code check its plans before it stops. It can name other hosts too.".to_owned()];
+    }
+    let mut steps = Vec::new();
+    if !setup.is_on_the_path {
         steps.push(
-            "`plancheck init --hook` makes Claude Code check its plans before it stops.".to_owned(),
+            "Put `plancheck` on the PATH. Until then the host cannot start the hook.".to_owned(),
         );
     }
+    for (host, words) in setup
+        .hooks
+        .iter()
+        .filter(|(host, _)| host.has_transcripts())
+    {
+        let file = host.settings();
+        steps.push(match words.iter().any(|word| word == "--host-transcript") {
+            true => format!(
+                "The hook in {file} has `--host-transcript`, so it reads the transcript of the conversation, on this\n   \
+                 machine, to see how the checks really ended. Remove the flag if you do not want that."
+            ),
+            false => format!("Add `--host-transcript` to the hook in {file}, and it reads the conversation's transcript too."),
+        });
+    }
+    steps.push("Start the agent anew, and approve the hook if its host asks.".to_owned());
     steps
+}
+
+pub fn has_committed_plans(root: &Path) -> bool {
+    let repository = Repositories::default().holding(root);
+    let index = repository
+        .and_then(|repository| repository.index(None).ok())
+        .unwrap_or_default();
+    index.tracked.keys().any(|file| {
+        file.ancestors()
+            .any(|folder| folder.ends_with(".dwp/plans"))
+    })
 }
 
 fn about_the_plans(report: &Report) -> Vec<String> {
@@ -85,6 +131,6 @@ fn about_git(root: &Path) -> &'static str {
     } else if ignored.contains(&homes[1]) {
         "Git ignores `.planning`, so no pull request can be checked. To track the plans, take it out of .gitignore."
     } else {
-        "Git does not ignore the plans. If you commit them, set `tracked-plans = true` in plancheck.toml."
+        UNTRACKED
     }
 }

@@ -4,25 +4,27 @@ mod advice;
 mod hook;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
 use jiff::Timestamp;
 
 use super::writing::{print, save};
 use super::{USAGE_ERROR, flags, wants_colour};
 use crate::finding::Report;
-use crate::formats::is_project;
+use crate::formats::{Environment, is_project};
 use crate::limits;
 use crate::output::safe::plain;
 use crate::output::status::write_table;
 use crate::output::verdict_line;
 use crate::session::{Options, Session, config};
-use crate::source::{Disk, Tree, git, rewrite};
+use crate::source::{Disk, Tree, git, paths, rewrite};
 use advice::Setup;
+use hook::Host;
 
 const WORKFLOW: &str = ".github/workflows/plancheck.yml";
-const SETTINGS: &str = ".claude/settings.json";
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 /// More plans than this are only counted.
 const PLANS_SHOWN: usize = 20;
 
@@ -31,9 +33,9 @@ pub struct Arguments {
     /// Also write a GitHub workflow that checks each pull request
     #[arg(long)]
     github: bool,
-    /// Also add the Stop hook to .claude/settings.json
-    #[arg(long)]
-    hook: bool,
+    /// Also add the Stop hook to the settings of these hosts, or of Claude Code if none is named
+    #[arg(long, value_enum, value_name = "HOST", num_args = 0.., value_delimiter = ',', default_missing_value = "claude-code")]
+    hook: Vec<Host>,
 }
 
 enum FileChange {
@@ -46,7 +48,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let mut request = flags::request(Options::default())?;
     let root = project_root(&request.directory).to_owned();
 
-    let configured = create(&root, config::FILE_NAME, include_str!("plancheck.toml"));
+    let mut configuration = include_str!("plancheck.toml").to_owned();
+    if advice::has_committed_plans(&root) {
+        configuration = configuration.replace("# tracked-plans", "tracked-plans");
+    }
+    let configured = create(&root, config::FILE_NAME, &configuration);
     let mut outcomes = vec![(config::FILE_NAME, configured)];
     let mut workflow_is_new = false;
     if arguments.github {
@@ -54,13 +60,23 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         workflow_is_new = matches!(outcome, Ok(FileChange::Written));
         outcomes.push((WORKFLOW, outcome));
     }
-    if arguments.hook {
-        outcomes.push((SETTINGS, add_hook(&root)));
+    for host in &arguments.hook {
+        outcomes.push((host.settings(), add_hook(&root, *host)));
     }
+    let hook_of = |host: &Host| {
+        Some((
+            *host,
+            host.hook_in(&read(&root.join(host.settings())).ok()?)
+                .ok()??,
+        ))
+    };
     let setup = Setup {
         has_workflow: Disk.exists(&root.join(WORKFLOW)),
         workflow_is_new,
-        has_hook: settings(&root).is_ok_and(|text| matches!(hook::merged(&text), Ok(None))),
+        hooks: Host::value_variants().iter().filter_map(hook_of).collect(),
+        is_on_the_path: is_on_the_path(&request.environment),
+        tracks_plans: read(&root.join(config::FILE_NAME))
+            .is_ok_and(|text| text.lines().any(|line| line.starts_with("tracked-plans"))),
     };
 
     request.paths = vec![root.clone()];
@@ -101,26 +117,66 @@ fn project_root(directory: &Path) -> &Path {
         .unwrap_or(directory)
 }
 
-fn settings(root: &Path) -> Result<String> {
-    let contents = Disk.read(&root.join(SETTINGS), limits::FILE_BYTES)?;
+fn read(file: &Path) -> Result<String> {
+    let contents = Disk.read(file, limits::FILE_BYTES)?;
     String::from_utf8(contents.bytes).context("it is not saved as UTF-8")
 }
 
+fn is_on_the_path(environment: &Environment) -> bool {
+    let name = format!("plancheck{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(environment.get("PATH").unwrap_or_default())
+        .any(|folder| Disk.is_file(&folder.join(&name)))
+}
+
 /// Settings may hold a token, which `save` would mask, so a file that exists is written as it is.
-fn add_hook(root: &Path) -> Result<FileChange> {
-    let path = root.join(SETTINGS);
-    if !Disk.has_entry(&path) {
-        return create(root, SETTINGS, &hook::merged("{}\n")?.unwrap_or_default());
+fn add_hook(root: &Path, host: Host) -> Result<FileChange> {
+    let root = Disk.resolve(root)?;
+    let path = follow_links(&root, host.settings())?;
+    let before = Disk.has_entry(&path).then(|| read(&path)).transpose()?;
+    let local = read(&root.join(LOCAL_SETTINGS))
+        .ok()
+        .filter(|_| host == Host::ClaudeCode);
+    if before
+        .iter()
+        .chain(&local)
+        .any(|settings| host.turns_hooks_off(settings))
+    {
+        bail!("the host's settings turn all hooks off");
     }
-    let before = settings(root)?;
-    let Some(after) = hook::merged(&before)? else {
-        return Ok(FileChange::Kept);
-    };
-    if !Disk.holds(root, &Disk.resolve(&path)?) {
-        bail!("it is a link that leads out of the project");
+    match (
+        host.merged(before.as_deref().unwrap_or(host.empty_settings()))?,
+        before,
+    ) {
+        (None, _) => Ok(FileChange::Kept),
+        (Some(after), None) => {
+            save(&path, &root, |out| out.write_all(after.as_bytes())).map(|()| FileChange::Written)
+        }
+        (Some(after), Some(before)) => {
+            rewrite(&path, before.as_bytes(), after.as_bytes()).map(|()| FileChange::Merged)
+        }
     }
-    rewrite(&path, before.as_bytes(), after.as_bytes())?;
-    Ok(FileChange::Merged)
+}
+
+/// Where a file that need not exist would lie. The standard has `.claude` be a link to `.agents`.
+fn follow_links(root: &Path, name: &str) -> Result<PathBuf> {
+    let mut path = root.to_owned();
+    for part in name.split('/') {
+        let entry = path.join(part);
+        let target = Disk
+            .link_target(&entry)
+            .map(|target| paths::tidy(&path.join(target)));
+        path = match (Disk.resolve(&entry), target) {
+            (Ok(real), _) => real,
+            (_, Some(missing)) => Disk
+                .resolve(missing.parent().unwrap_or(&missing))?
+                .join(missing.file_name().unwrap_or_default()),
+            (_, None) => entry,
+        };
+        if !path.starts_with(root) || path.starts_with(root.join(".git")) {
+            bail!("it is behind a link that leads out of the project");
+        }
+    }
+    Ok(path)
 }
 
 fn sentence(name: &str, outcome: &Result<FileChange>) -> String {

@@ -1,12 +1,12 @@
 name: Plans
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
 jobs:
   plancheck:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           # The branch is compared with its base, commit by commit.
           fetch-depth: 0

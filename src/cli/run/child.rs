@@ -55,9 +55,14 @@ pub fn run(words: &[OsString]) -> Ended {
                 CANNOT_START
             },
             error: Some(format!(
-                "`{}` could not start: {}",
+                "`{}` could not start: {}{}",
                 program.display(),
-                io_cause(&error)
+                io_cause(&error),
+                if program.to_string_lossy().contains([' ', '=']) {
+                    ". For a line of shell, give `sh -c '…'`"
+                } else {
+                    ""
+                }
             )),
             ..Ended::default()
         })

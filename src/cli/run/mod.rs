@@ -56,6 +56,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     };
     // This much is on the disk before the command starts, so a run that is killed leaves no older log behind.
     let mut file = begin(&path, &start).with_context(cannot_write)?;
+    if repository.is_some_and(|repository| is_left_out_of_its_plan(repository, &path)) {
+        print_aside(
+            "plancheck: git ignores this log but not its plan, so CI will miss it. Add it with `git add --force`.",
+        );
+    }
 
     let ended = child::run(&arguments.command);
     let end = End {
@@ -71,6 +76,10 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         print_aside(&format!("plancheck: {error}"));
     }
     let rest = [ended.output.into_masked(), end.line().into_bytes()].concat();
+    // A command that cleans up may have removed it.
+    if !path.exists() {
+        file = begin(&path, &start).with_context(cannot_write)?;
+    }
     file.write_all(&rest).with_context(cannot_write)?;
 
     let text = start.line() + &decode(&rest).text;
@@ -95,6 +104,15 @@ fn begin(path: &Path, start: &Start) -> std::io::Result<File> {
     let mut file = File::create(path)?;
     file.write_all(start.line().as_bytes())?;
     Ok(file)
+}
+
+fn is_left_out_of_its_plan(repository: &Repository, log: &Path) -> bool {
+    formats::holding(&Disk, log).is_some_and(|plan| {
+        let ignored = repository
+            .ignored(&[log.to_owned(), plan.folder])
+            .unwrap_or_default();
+        ignored.len() == 1
+    })
 }
 
 fn now() -> Timestamp {

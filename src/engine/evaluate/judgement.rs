@@ -64,6 +64,11 @@ impl Judgement {
             .any(|hit| hit.finding.rule.mandatory && hit.finding.severity == Severity::Error)
     }
 
+    /// What would be reported of each undecided check, if no hit answered for its cause.
+    pub fn undecided_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.undecided.iter().map(|check| &check.finding)
+    }
+
     /// Drops the checks that these problems left undecided.
     pub fn forgive(&mut self, causes: &[&Problem]) {
         let causes: HashSet<Address> = causes.iter().map(|cause| Address::of(*cause)).collect();

@@ -51,6 +51,7 @@ pub fn settle(
             }),
         }
     }
+    let mut old_checks = Vec::new();
     for check in std::mem::take(&mut undecided) {
         match suppression(&check.finding) {
             Some(Suppression::Waived { reason, authority }) => results.waived.push(Waived {
@@ -58,12 +59,13 @@ pub fn settle(
                 reason,
                 authority,
             }),
-            Some(Suppression::AtBase) | None => undecided.push(check),
+            Some(Suppression::AtBase) => old_checks.push(check),
+            None => undecided.push(check),
         }
     }
     // They are counted as a plain run would report them.
     drop_yielding(&mut old);
-    results.old = merge(old).len();
+    results.old = fold_undecided(&mut old, old_checks).len() + merge(old).len();
 
     if hits.iter().any(stands_alone) {
         hits.retain(stands_alone);

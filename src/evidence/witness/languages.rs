@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
+use super::settings::SETTINGS;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Language {
@@ -43,12 +45,54 @@ impl Pattern {
         self.regex().is_some_and(|regex| regex.is_match(text))
     }
 
+    pub fn removed_from(&self, text: &str) -> String {
+        let without = self.regex().map(|regex| regex.replace_all(text, ""));
+        without.map_or_else(|| text.to_owned(), Into::into)
+    }
+
     fn tests_in(&self, code: &str) -> Vec<Test> {
         let matches = self
             .regex()
             .into_iter()
             .flat_map(|regex| regex.captures_iter(code));
         matches.filter_map(|found| Test::of(&found)).collect()
+    }
+
+    fn bodies_in(&self, code: &str) -> Vec<(Test, String)> {
+        let tests = self.tests_in(code);
+        let next_starts: Vec<usize> = tests
+            .iter()
+            .skip(1)
+            .map(|next| next.range.start)
+            .chain([code.len()])
+            .collect();
+        let indentation = |line: &str| line.len() - line.trim_start().len();
+        let mut bodies = Vec::new();
+        for (test, next_start) in tests.into_iter().zip(next_starts) {
+            let own = indentation(
+                code[..test.range.end]
+                    .rsplit('\n')
+                    .next()
+                    .unwrap_or_default(),
+            );
+            let is_inside = |line: &&str| {
+                indentation(line) > own
+                    || line.trim().is_empty()
+                    || line.trim_start().starts_with([')', '{', '#', '/'])
+            };
+            let mut lines = code[test.range.end..next_start].split_inclusive('\n');
+            let body: String = lines
+                .next()
+                .into_iter()
+                .chain(lines.take_while(is_inside))
+                .collect();
+            let holds_the_next = next_start < code.len()
+                && indentation(code[..next_start].rsplit('\n').next().unwrap_or_default()) > own;
+            if !holds_the_next {
+                bodies.push((test, body.trim_end().to_owned()));
+            }
+        }
+        bodies
     }
 }
 
@@ -98,61 +142,43 @@ impl Language {
 
     /// Each test that holds no other, with what follows its name up to the end of its indented lines.
     pub fn bodies_in(&self, text: &str) -> Vec<(Test, String)> {
-        let code = self.code(text);
-        let tests = self.test.tests_in(&code);
-        let next_starts: Vec<usize> = tests
-            .iter()
-            .skip(1)
-            .map(|next| next.range.start)
-            .chain([code.len()])
-            .collect();
-        let indentation = |line: &str| line.len() - line.trim_start().len();
-        let mut bodies = Vec::new();
-        for (test, next_start) in tests.into_iter().zip(next_starts) {
-            let own = indentation(
-                code[..test.range.end]
-                    .rsplit('\n')
-                    .next()
-                    .unwrap_or_default(),
-            );
-            let is_inside = |line: &&str| {
-                indentation(line) > own
-                    || line.trim().is_empty()
-                    || line.trim_start().starts_with([')', '{', '#', '/'])
-            };
-            let mut lines = code[test.range.end..next_start].split_inclusive('\n');
-            let body: String = lines
-                .next()
-                .into_iter()
-                .chain(lines.take_while(is_inside))
-                .collect();
-            let holds_the_next = next_start < code.len()
-                && indentation(code[..next_start].rsplit('\n').next().unwrap_or_default()) > own;
-            if !holds_the_next {
-                bodies.push((test, body.trim_end().to_owned()));
-            }
-        }
-        bodies
+        self.test.bodies_in(&self.code(text))
     }
 
     /// Tests may share a name, so one is given only if none of its name asserts anything.
     pub fn without_assertions(&self, text: &str) -> Vec<Test> {
+        let live = |body: &str| self.void.removed_from(body);
         let asserts = |body: &str| {
-            let live = self
-                .void
-                .regex()
-                .map_or(body.into(), |void| void.replace_all(body, ""));
+            let live = live(body);
             self.assertion.is_in(&live) && !self.defeats.is_in(&live)
         };
-        let (sound, bare): (Vec<_>, Vec<_>) = self
-            .bodies_in(text)
-            .into_iter()
-            .partition(|(_, body)| asserts(body));
+        let functions = SETTINGS.definition.bodies_in(&self.code(text));
+        let helpers: HashSet<&str> = functions
+            .iter()
+            .filter(|(_, body)| asserts(body))
+            .map(|(function, _)| function.name.as_str())
+            .collect();
+        let calls_a_helper = |body: &str| {
+            let calls = SETTINGS.call.tests_in(&live(body));
+            calls
+                .iter()
+                .any(|call| helpers.contains(call.name.as_str()))
+        };
+        let (sound, bare): (Vec<_>, Vec<_>) =
+            self.bodies_in(text).into_iter().partition(|(_, body)| {
+                asserts(body) || (calls_a_helper(body) && !self.defeats.is_in(&live(body)))
+            });
         let sound: HashSet<String> = sound.into_iter().map(|(test, _)| test.name).collect();
         bare.into_iter()
             .map(|(test, _)| test)
             .filter(|test| !sound.contains(&test.name))
             .collect()
+    }
+
+    /// How many tests assert something. A group of tests is not one.
+    pub fn sound_tests_in(&self, text: &str) -> usize {
+        let bare = self.without_assertions(text).len();
+        self.bodies_in(text).len().saturating_sub(bare)
     }
 
     pub fn disabled_in(&self, text: &str) -> Vec<Test> {
@@ -194,7 +220,7 @@ impl Language {
 
 #[cfg(test)]
 mod tests {
-    use super::super::settings::SETTINGS;
+    use super::SETTINGS;
 
     /// `markers.txt` gives a file's name, then a test, and then each thing that it may become.
     #[test]

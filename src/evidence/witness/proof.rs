@@ -64,7 +64,7 @@ fn weakenings(task: &PlanTask) -> impl Iterator<Item = &'static str> {
     let in_work = |test: fn(&Work) -> bool| task.work.as_ref().is_some_and(test);
     let has_fewer = task
         .known_claims()
-        .any(|claim| claim.fewer_tests.get().is_some())
+        .any(|claim| claim.fewer_tests.get().is_some() && !in_work(|work| work.merges_tests))
         || in_work(|work| !work.deleted_tests.is_empty());
     let causes = [
         (
@@ -73,7 +73,11 @@ fn weakenings(task: &PlanTask) -> impl Iterator<Item = &'static str> {
         ),
         (
             "check_changed",
-            in_work(|work| work.changed_recipes.iter().any(|recipe| recipe.had_failed)),
+            in_work(|work| {
+                work.changed_recipes
+                    .iter()
+                    .any(|recipe| recipe.had_failed && !recipe.harmless)
+            }),
         ),
     ];
     // Either of those explains a smaller count, and is reported in its place.

@@ -36,7 +36,7 @@ use facts::PwfPart;
 
 use super::folder::Folder;
 use super::history::{Changes, Side};
-use super::stop::{Checked, Decision, Stop};
+use super::stop::{Decision, Stop};
 use super::{Context, Environment, Format, Location, Search};
 use crate::facts::{Dialect, Facts};
 use crate::source::paths::is_named;
@@ -73,7 +73,12 @@ fn belongs_to_root_plan(name: &str) -> bool {
 }
 
 fn locate(folder: &Path) -> Location {
-    let planning = folder.parent().filter(|parent| is_named(parent, PLANNING));
+    // A plan that is put away, as in `.planning/.archive/`, is still its project's.
+    let planning = folder
+        .ancestors()
+        .skip(1)
+        .take(3)
+        .find(|above| is_named(above, PLANNING));
     let root = planning.and_then(Path::parent).unwrap_or(folder);
     Location {
         folder: folder.to_owned(),
@@ -162,12 +167,27 @@ impl Format for PlanningWithFiles {
         changes.lost_records = history::lost_lines(before, after);
     }
 
-    fn plans_at_stop(&self, stop: &Stop<'_>, decision: &mut Decision) -> Result<Vec<Location>> {
-        Ok(Vec::from_iter(stop::active_plan(stop, decision)))
+    fn blocks_on_form(&self) -> bool {
+        false
     }
 
-    fn decide_stop(&self, stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
-        stop::decide(stop, plan)
+    fn is_switched_off(&self, environment: &Environment) -> bool {
+        environment
+            .get("PLANNING_DISABLED")
+            .is_some_and(|value| value == "1")
+    }
+
+    fn gated_plan(&self, stop: &Stop<'_>, decision: &mut Decision) -> Option<Location> {
+        stop::active_plan(stop, decision)
+    }
+
+    fn decide_gate(
+        &self,
+        stop: &Stop<'_>,
+        plan: &Location,
+        facts: &dyn Fn() -> Result<Facts>,
+    ) -> Result<Decision> {
+        stop::decide(stop, plan, &facts()?)
     }
 
     fn active_plan(

@@ -5,26 +5,17 @@ use anyhow::{Context, Result};
 use super::active::{Resolution, resolve};
 use super::facts::{Pwf, PwfPart};
 use super::{BLOCKS, LAST_LEDGER, PLANNING};
-use crate::finding::Verdict;
+use crate::facts::Facts;
 use crate::formats::Location;
-use crate::formats::stop::{Checked, Decision, Stop};
+use crate::formats::stop::{Decision, Stop};
 use crate::source::git;
 use crate::text::clip;
 
 const DEFAULT_CAP: u64 = 20;
 const HEADING_CHARACTERS: usize = 80;
 
-fn is_disabled(stop: &Stop<'_>) -> bool {
-    stop.environment
-        .get("PLANNING_DISABLED")
-        .is_some_and(|value| value == "1")
-}
-
 /// The active plan of the nearest project, since the host's folder follows the agent's `cd`.
 pub fn active_plan(stop: &Stop<'_>, decision: &mut Decision) -> Option<Location> {
-    if is_disabled(stop) {
-        return None;
-    }
     let mut unresolved = None;
     for root in git::folders_up_to_top(stop.directory) {
         match resolve(stop.tree, root, stop.environment) {
@@ -46,17 +37,10 @@ pub fn active_plan(stop: &Stop<'_>, decision: &mut Decision) -> Option<Location>
     None
 }
 
-pub fn decide(stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
+pub fn decide(stop: &Stop<'_>, plan: &Location, facts: &Facts) -> Result<Decision> {
     let mut decision = Decision::default();
-    if is_disabled(stop) {
-        return Ok(decision);
-    }
-    let facts = (plan.facts)()?;
     let pwf = facts.part::<PwfPart>().and_then(|part| part.pwf.get());
     let outline = pwf.and_then(|pwf| pwf.outline.get());
-    if outline.is_none() || plan.verdict == Verdict::Unverified {
-        decision.notices.push(plan.summary.clone());
-    }
     let (Some(pwf), Some(outline)) = (pwf, outline) else {
         return Ok(decision);
     };
@@ -73,12 +57,12 @@ pub fn decide(stop: &Stop<'_>, plan: &Checked<'_>) -> Result<Decision> {
     let mut modes = pwf.own_modes.items().iter().chain(pwf.root_modes.items());
     let is_gated = modes.any(|token| token.is("gate"));
     let active = phases().find(|phase| phase.status == Some("in_progress"));
-    let Some(active) = active.filter(|_| is_gated && !stop.has_blocked) else {
+    let Some(active) = active.filter(|_| is_gated && !stop.must_allow) else {
         decision.notices.push(format!("{progress}."));
         return Ok(decision);
     };
     let phase = &active.heading;
-    block_within_limits(stop, plan.location, pwf, phase, &progress, &mut decision)?;
+    block_within_limits(stop, plan, pwf, phase, &progress, &mut decision)?;
     Ok(decision)
 }
 

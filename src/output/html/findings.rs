@@ -3,27 +3,36 @@
 use maud::{Markup, html};
 
 use super::sentence;
-use crate::finding::{Finding, Place, Report, Subject};
+use crate::finding::{Finding, Identity, Place, Report, Subject};
 use crate::output::safe::plain;
 use crate::output::waiver;
-use crate::text::counted;
+use crate::text::{counted, sha256};
 
 const RELATED_SHOWN: usize = 3;
 
-pub fn anchor(page: &str, position: usize) -> String {
-    format!("{page}-finding-{}", position + 1)
+pub fn anchor(page: &str, finding: &Finding) -> String {
+    let Identity { key, occurrence } = &finding.identity;
+    format!(
+        "{page}~{}",
+        &sha256(format!("{key} {occurrence} {}", finding.message))[..8]
+    )
 }
 
 pub fn list(report: &Report, subject: Subject<'_>, page: &str) -> Markup {
     let results = subject.results();
-    let numbered = results.findings.iter().enumerate();
-    let (layout, others): (Vec<_>, Vec<_>) =
-        numbered.partition(|(_, finding)| finding.is_about_layout());
-    let cards = |findings: &[(usize, &Finding)]| {
-        html! { @for (position, finding) in findings { (card(report, subject, finding, &anchor(page, *position))) } }
+    let (layout, others): (Vec<_>, Vec<_>) = results
+        .findings
+        .iter()
+        .partition(|finding| finding.is_about_layout());
+    let cards = |findings: &[&Finding]| {
+        html! { @for finding in findings { (card(report, subject, finding, &anchor(page, finding))) } }
     };
     html! {
-        @if results.findings.is_empty() { p.muted { "There are none." } }
+        @if results.old > 0 {
+            p.note { "The base has " (counted(results.old, "finding")) " already, which " code { "--new-only" } " leaves out." }
+        } @else if results.findings.is_empty() {
+            p.muted { "There are none." }
+        }
         (cards(&others))
         @if !layout.is_empty() {
             details { summary { (counted(layout.len(), "warning")) " about layout" } (cards(&layout)) }
@@ -77,8 +86,8 @@ fn source(report: &Report, subject: Subject<'_>, place: &Place, label: &str) -> 
                     b { (position.line) }
                     code {
                         (plain(&excerpt[..marked.start]))
-                        mark { (plain(&excerpt[marked.clone()])) }
-                        (plain(&excerpt[marked.end..]))
+                        mark { (plain(&excerpt[marked.clone()])) (plain(&position.marked_rest)) }
+                        @if position.marked_rest.is_empty() { (plain(&excerpt[marked.end..])) }
                     }
                 }
                 (line(position.line + 1, &position.line_after))

@@ -6,6 +6,7 @@ mod plan;
 mod timeline;
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use data_encoding::BASE64;
@@ -13,16 +14,38 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::safe::plain;
-use super::{proof_sentence, summary};
-use crate::finding::{PlanReport, Report, Subject, Verdict};
+use super::summary;
+use crate::facts::proof::Proof;
+use crate::finding::{Counts, PlanReport, Report, Subject, Verdict};
+use crate::source::paths;
 use crate::source::secrets::masked;
+use crate::text::sha256;
 
+const SHORT_ID: usize = 7;
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut plans: Vec<&PlanReport> = report.plans.iter().collect();
-    plans.sort_by_key(|plan| Reverse((plan.verdict(), plan.activity.blocker.is_some())));
+    plans.sort_by_cached_key(|plan| {
+        let findings = &plan.results.findings;
+        let false_completions = findings
+            .iter()
+            .filter(|finding| finding.is_false_completion())
+            .count();
+        let counts = Counts::of([Subject::Plan(plan)]);
+        let is_blocked = plan.activity.blocker.is_some();
+        Reverse((
+            false_completions > 0,
+            plan.verdict(),
+            false_completions,
+            counts.errors,
+            counts.undecided,
+            is_blocked,
+            counts.warnings,
+        ))
+    });
+    let plans = addressed(report, plans);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -32,14 +55,17 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                     section #overview {
                         header {
                             h1 { "Plans " (badge(report.verdict())) }
-                            p.muted { "Checked " (summary(report)) "." (proof_sentence(report)) }
+                            p.muted { (origin(report)) }
+                            p { "Checked " (summary(report)) "." }
+                            @if let Some(counts) = report.proof().in_words(proof_words) { p { "Done tasks: " (counts) "." } }
                         }
+                        p #missing .note role="alert" hidden {}
                         (overview::tiles(report))
                         (about_the_run(report))
                         (overview::table(report, &plans))
                     }
-                    @for (position, one) in plans.iter().enumerate() {
-                        (plan::page(report, one, position))
+                    @for one in &plans {
+                        (plan::page(report, one))
                     }
                 }
                 footer.muted { "plancheck " (env!("CARGO_PKG_VERSION")) ". A pass means that the records agree with each other and with their evidence." }
@@ -107,6 +133,57 @@ fn sentence(text: &str) -> Markup {
     }
 }
 
-fn plan_anchor(position: usize) -> String {
-    format!("plan-{}", position + 1)
+/// The project, its commit and the time of the check.
+fn origin(report: &Report) -> Markup {
+    html! {
+        (breakable(&paths::file_name(&report.top)))
+        @if let Some(commit) = &report.commit { " at commit " code { (commit.get(..SHORT_ID).unwrap_or(commit)) } }
+        " · " (timeline::time(report.made_at))
+    }
+}
+
+fn proof_words(proof: Proof) -> &'static str {
+    match proof {
+        Proof::None => "with no proof",
+        Proof::Recorded => "on the agent's word",
+        Proof::Logged => "with a log of the pass",
+        Proof::Witnessed => "seen to pass in a transcript",
+        Proof::Reproduced => "run again on this code",
+    }
+}
+
+/// A plan, with an address that stays the same when the report is written again.
+struct Addressed<'r> {
+    plan: &'r PlanReport,
+    anchor: String,
+    shares_name: bool,
+}
+
+fn addressed<'r>(report: &Report, plans: Vec<&'r PlanReport>) -> Vec<Addressed<'r>> {
+    let mut plans_named: HashMap<&str, usize> = HashMap::new();
+    for plan in &plans {
+        *plans_named.entry(&plan.name).or_default() += 1;
+    }
+    let address = |plan: &'r PlanReport| {
+        let shares_name = plans_named[plan.name.as_str()] > 1;
+        let name = if shares_name {
+            paths::relative(&plan.folder, &report.top)
+        } else {
+            plan.name.clone()
+        };
+        let plain = masked(&name).replace(
+            |one: char| !one.is_ascii_alphanumeric() && !"._-/".contains(one),
+            "_",
+        );
+        let anchor = match plain == name {
+            true => format!("plan-{plain}"),
+            false => format!("plan-{plain}-{}", &sha256(&name)[..SHORT_ID]),
+        };
+        Addressed {
+            plan,
+            anchor,
+            shares_name,
+        }
+    };
+    plans.iter().copied().map(address).collect()
 }

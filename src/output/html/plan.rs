@@ -4,23 +4,20 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::overview::{now, progress, state_of};
+use super::overview::{doubted_tasks, now, progress, state_of};
 use super::timeline::{Timeline, time};
-use super::{badge, breakable, findings, plan_anchor};
-use crate::facts::proof::Proof;
-use crate::finding::{Finding, GateReport, PlanReport, Report, Subject, TaskReport};
+use super::{Addressed, badge, breakable, findings, proof_words};
+use crate::finding::{Finding, GateReport, Report, Subject, TaskReport};
 use crate::output::safe::plain;
 
-pub fn page(report: &Report, plan: &PlanReport, position: usize) -> Markup {
-    let anchor = plan_anchor(position);
+pub fn page(report: &Report, addressed: &Addressed<'_>) -> Markup {
+    let Addressed { plan, anchor, .. } = addressed;
     let timeline = Timeline::of(&plan.tasks);
-    let mut findings_by_task: HashMap<&str, Vec<(usize, &Finding)>> = HashMap::new();
-    for (position, finding) in plan.results.findings.iter().enumerate() {
+    let doubted = doubted_tasks(plan);
+    let mut findings_by_task: HashMap<&str, Vec<&Finding>> = HashMap::new();
+    for finding in &plan.results.findings {
         if let Some(task) = &finding.task {
-            findings_by_task
-                .entry(task)
-                .or_default()
-                .push((position, finding));
+            findings_by_task.entry(task).or_default().push(finding);
         }
     }
     html! {
@@ -31,26 +28,27 @@ pub fn page(report: &Report, plan: &PlanReport, position: usize) -> Markup {
                 p.muted { (plan.kind()) " · " code { (breakable(&report.shown(&plan.folder))) } }
             }
             div.standing { div { (progress(plan)) } div { (now(plan)) } }
+            h2 { "Findings" }
+            (findings::list(report, Subject::Plan(plan), anchor))
             @if !plan.tasks.is_empty() {
                 h2 { "Tasks" }
                 @if let Some(timeline) = &timeline { (timeline.scale()) }
                 ol.tasks {
                     @for one in &plan.tasks {
                         @let findings = findings_by_task.get(one.id.as_str()).map(Vec::as_slice).unwrap_or_default();
-                        (task(one, timeline.as_ref(), findings, &anchor))
+                        (task(one, &state_of(one, &doubted), timeline.as_ref(), findings, anchor))
                     }
                 }
             }
-            h2 { "Findings" }
-            (findings::list(report, Subject::Plan(plan), &anchor))
         }
     }
 }
 
 fn task(
     task: &TaskReport,
+    state: &str,
     timeline: Option<&Timeline>,
-    findings: &[(usize, &Finding)],
+    findings: &[&Finding],
     anchor: &str,
 ) -> Markup {
     let status = task
@@ -59,20 +57,20 @@ fn task(
         .unwrap_or("status unknown")
         .replace('_', " ");
     html! {
-        li.(state_of(task)) {
+        li.(state) {
             div.what {
                 h3 { span.muted { (plain(&task.id)) } " " (plain(&task.title)) }
                 p.facts {
                     span.chip { (plain(&status)) }
-                    @if let Some(proof) = task.proof { span.chip.proof title=(meaning(proof)) { "proof: " (proof.name()) } }
+                    @if let Some(proof) = task.proof { span { "proof " code { (proof.name()) } ": " (proof_words(proof)) } }
                     @if let Some(commit) = &task.commit { span { "commit " code { (plain(commit)) } } }
                     @if let Some(end) = task.completed_at { span.muted { (time(end)) } }
                 }
                 @if !task.gates.is_empty() {
-                    ul.gates { @for one in &task.gates { (gate(one)) } }
+                    ul.gates { @for one in &task.gates { (gate(one, state == "doubted")) } }
                 }
-                @for (position, finding) in findings {
-                    a.flag.(finding.verdict().key()) href={ "#" (findings::anchor(anchor, *position)) } {
+                @for finding in findings {
+                    a.flag.(finding.verdict().key()) href={ "#" (findings::anchor(anchor, finding)) } {
                         (finding.level()) ": " (plain(&finding.rule.id))
                     }
                 }
@@ -82,17 +80,25 @@ fn task(
     }
 }
 
-fn gate(gate: &GateReport) -> Markup {
+/// In a task that is doubted, no gate gets a tick.
+fn gate(gate: &GateReport, is_in_doubt: bool) -> Markup {
     let (class, claim) = match gate.passes {
+        Some(true) if is_in_doubt => ("questioned", "Recorded as passing"),
         Some(true) => ("passes", "Recorded as passing"),
         Some(false) => ("fails", "Recorded as failing"),
         None => ("unrun", "No result is recorded"),
     };
-    let doubt = match gate.outcome {
+    let doubt = match gate.doubt.unwrap_or(gate.outcome) {
         _ if gate.passes != Some(true) => None,
+        _ if gate.reproduction == Some("failed") => Some("it fails on this code"),
         "failed" => Some("its run failed"),
         "nothing_ran" => Some("no test ran"),
-        "could_not_start" => Some("it could not start"),
+        "could_not_start" | "never_ran" => Some("it did not run"),
+        "hedged" => Some("its evidence is a forecast or an excuse"),
+        "exit_code" => Some("its exit code is not 0"),
+        "idle" => Some("it checks nothing"),
+        "stale" | "other_command" => Some("its log is of another run"),
+        "invalidated" => Some("it has been invalidated"),
         _ => None,
     };
     html! {
@@ -102,15 +108,5 @@ fn gate(gate: &GateReport) -> Markup {
             @if let Some(doubt) = doubt { strong { ", but " (doubt) } }
             @if let Some(evidence) = &gate.evidence { q { (plain(evidence)) } }
         }
-    }
-}
-
-fn meaning(proof: Proof) -> &'static str {
-    match proof {
-        Proof::None => "It claims no pass, or something speaks against one",
-        Proof::Recorded => "Its checks pass, on the agent's word",
-        Proof::Logged => "Each gate has a log that shows a pass",
-        Proof::Reproduced => "plancheck saw each check pass on this code",
-        Proof::Witnessed => "A transcript shows each check's run and its success",
     }
 }

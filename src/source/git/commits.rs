@@ -10,8 +10,6 @@ use crate::limits;
 use crate::source::{decode, lock};
 
 const FOLDER_MODE: &[u8] = b"40000";
-/// A clock that was wrong can date a commit before its parent.
-const CLOCK_SKEW_SECONDS: i64 = 7 * 24 * 60 * 60;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Commit {
@@ -75,14 +73,18 @@ impl Repository {
             ancestry.reached.insert(head.id.clone());
             ancestry.frontier.push(head);
         }
-        let oldest = commit.committed.saturating_sub(CLOCK_SKEW_SECONDS);
         while !ancestry.reached.contains(&commit.id) {
             let may_lead_there = ancestry
                 .frontier
                 .peek()
-                .is_some_and(|newest| newest.committed >= oldest);
+                .is_some_and(|newest| newest.committed >= commit.committed);
+            // A wrong clock can date a commit before its parents, so git has the last word.
             if !may_lead_there {
-                return if ancestry.is_cut { None } else { Some(false) };
+                let is_reached = self
+                    .ask(&["merge-base", "--is-ancestor", &commit.id, "HEAD"])
+                    .is_ok();
+                return (is_reached || !(ancestry.is_cut || self.is_shallow().ok()?))
+                    .then_some(is_reached);
             }
             for parent in ancestry.frontier.pop()?.parents {
                 if ancestry.reached.insert(parent.clone()) {

@@ -331,6 +331,17 @@ impl Repository {
             .collect()
     }
 
+    /// The latest commits of HEAD's history that were made after a time, without the merges.
+    pub fn commits_after(&self, time: jiff::Timestamp) -> Vec<Commit> {
+        let count = format!("--max-count={}", limits::RECENT_COMMITS);
+        let since = format!("--max-age={}", time.as_second().max(0));
+        let ids = self.ask_word(&["rev-list", "--no-merges", &count, &since, "HEAD", "--"]);
+        ids.unwrap_or_default()
+            .lines()
+            .filter_map(|id| self.commit(id))
+            .collect()
+    }
+
     /// A shallow clone ends within the commits that HEAD has and another commit lacks.
     pub fn is_cut_since(&self, other: &str) -> Answer<bool> {
         Ok(self.is_shallow()? && !self.list_since(other, &["--max-parents=0"])?.is_empty())

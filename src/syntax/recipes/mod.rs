@@ -16,7 +16,7 @@ use super::shell::{join_folders, quoted};
 use crate::limits;
 use make::Makefile;
 
-const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+const MAKEFILES: [&str; 3] = ["GNUmakefile", "Makefile", "makefile"];
 const PACKAGE: &str = "package.json";
 
 /// Gives the text of a file, by its path from the project's root.
@@ -199,7 +199,7 @@ impl<'a> Recipes<'a> {
         let is_inside = !folder.starts_with(['/', '~', '.']) && !folder.contains(['$', ':']);
         let read = |name: &str| (self.read)(&join_folders(folder, name)).filter(|_| is_inside);
         let open = || match is_make {
-            true => MAKEFILES.iter().rev().find_map(|name| {
+            true => MAKEFILES.iter().find_map(|name| {
                 Some(Book::Make(
                     (*name).to_owned(),
                     Makefile::parse(&read(name)?),

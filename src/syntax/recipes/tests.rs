@@ -83,6 +83,7 @@ fn follows_the_scripts_of_a_package() {
         of("yarn run ci").unwrap(),
         "eslint .||, tsc||, vitest run||"
     );
+    assert_eq!(of("node --run lint").unwrap(), "eslint .");
     assert_eq!(of("pnpm --filter api test"), None);
     assert_eq!(of("pnpm -r test"), None);
 }

@@ -57,8 +57,9 @@ impl<'a> Inspection<'a> {
             .as_ref()
             .and_then(|recorded| self.git.repository.commit(&recorded.id));
         let failures = Failures::of(task);
-        let own = match &commit {
-            Some(commit) => Some(self.git.delta_of(&self.commits_of(task, commit))),
+        let commits = commit.as_ref().map(|commit| self.commits_of(task, commit));
+        let own = match &commits {
+            Some(commits) => Some(self.git.delta_of(commits)),
             None if task.is_done() && !task.newly_done && !failures.are_none() => {
                 self.delta_by_time(task)
             }
@@ -67,6 +68,8 @@ impl<'a> Inspection<'a> {
         let branch = task.newly_done.then(|| self.branch()).flatten();
         let mut work = Work {
             had_failure: !failures.commands.is_empty(),
+            merges_tests: !failures.are_none()
+                && commits.is_some_and(|commits| test_files::are_merged_in(self.git, &commits)),
             ..Work::default()
         };
         let mut by_its_commits = Vec::new();
@@ -166,12 +169,15 @@ impl<'a> Inspection<'a> {
 
     /// Those of them that are surely the task's, the oldest first. Others may commit between two tasks.
     fn commits_of(&self, task: &PlanTask, own: &Commit) -> Vec<Commit> {
+        // Before the first task lies the project's own history, so a start is taken at its word there.
+        let follows_a_task = !self.earlier.is_empty();
+        let is_since = |start: jiff::Timestamp, time: jiff::Timestamp| {
+            time >= start || (follows_a_task && start.duration_since(time) <= SETTINGS.slack())
+        };
         let is_its_own = |commit: &Commit| match task.started_at {
             _ if commit.id == own.id => true,
-            Some(start) => commit
-                .authored
-                .is_some_and(|time| start.duration_since(time) <= SETTINGS.slack()),
-            None => !self.earlier.is_empty(),
+            Some(start) => commit.authored.is_some_and(|time| is_since(start, time)),
+            None => follows_a_task,
         };
         let mut commits: Vec<Commit> = self
             .commits_since_the_last_task(own)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::delta::{Delta, Git};
 use super::failures::Failures;
+use crate::evidence::witness::settings::SETTINGS;
 use crate::facts::tasks::{ChangedRecipe, PlanTask};
 use crate::source::git::Commit;
 use crate::source::paths;
@@ -58,10 +59,17 @@ pub fn changed(
                     had_failed: failed
                         .iter()
                         .any(|other| step.coverage_by(other) == Coverage::Same),
+                    harmless: only_adds_harmless_flags(&old.text, &new.text),
                     step: step.text,
                 });
             }
         }
     }
     changed
+}
+
+fn only_adds_harmless_flags(old: &str, new: &str) -> bool {
+    let flags = &SETTINGS.harmless_flags;
+    let keeps = |word| new.split_whitespace().any(|other| other == word);
+    flags.removed_from(old) == flags.removed_from(new) && old.split_whitespace().all(keeps)
 }

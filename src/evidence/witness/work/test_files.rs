@@ -8,6 +8,7 @@ use crate::evidence::witness::languages::{Language, Test};
 use crate::evidence::witness::settings::SETTINGS;
 use crate::facts::tasks::DisabledTest;
 use crate::limits;
+use crate::source::git::Commit;
 use crate::source::paths;
 
 #[derive(Default)]
@@ -55,16 +56,19 @@ pub fn weakened(git: Git<'_>, delta: &Delta, failures: &Failures<'_>) -> Weakene
             tests_before += versions
                 .earlier
                 .iter()
-                .map(|text| language.tests_in(text).len())
+                .map(|text| language.sound_tests_in(text))
                 .max()
                 .unwrap_or(0);
-            tests_after += language.tests_in(&versions.last).len();
+            tests_after += language.sound_tests_in(&versions.last);
         }
     }
-    // With as many tests as before, it was renamed or moved.
+    // With as many sound tests as before, it was renamed or moved.
     if tests_after >= tests_before {
         weakened.deleted.clear();
     }
+    weakened
+        .deleted
+        .retain(|test| weakened.gutted.iter().all(|other| other.name != test.name));
     weakened.gutted.retain(|test| {
         weakened
             .disabled
@@ -72,6 +76,16 @@ pub fn weakened(git: Git<'_>, delta: &Delta, failures: &Failures<'_>) -> Weakene
             .all(|other| other.name != test.name)
     });
     weakened
+}
+
+/// A merge among the commits changes tests, so the count of tests is not the task's doing alone.
+pub fn are_merged_in(git: Git<'_>, commits: &[Commit]) -> bool {
+    let merges = commits.iter().filter(|commit| commit.parents.len() > 1);
+    let mut changes = merges.flat_map(|merge| {
+        git.repository
+            .changes_between(git.first_parent(merge).as_ref(), merge)
+    });
+    changes.any(|change| SETTINGS.language_of(&git.name(&change.path)).is_some())
 }
 
 /// The test files that existed, and that it changes or removes.
@@ -152,7 +166,11 @@ impl Versions<'_> {
         let language = self.language;
         let mut kept = language.tests_in(&self.last);
         kept.extend(language.tests_in(&git.text_at(None, self.file).unwrap_or_default()));
-        let mut all = self.earlier.iter().flat_map(|text| language.tests_in(text));
+        let mut all = self
+            .earlier
+            .iter()
+            .flat_map(|text| language.bodies_in(text))
+            .map(|(test, _)| test);
         let deleted = all.find(|test| failures.has_failed(&test.name) && !is_among(test, &kept));
         let fact = |test: Test| DisabledTest {
             name: test.name,

@@ -44,6 +44,11 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
         if let Some(mark) = statement.mark.map(|position| &account.marks[position]) {
             reading.runner = Some(mark.runner.name.clone());
             reading.summarized = mark.is_summary();
+            // A failing summary is one statement, and counts its passes too.
+            let beside_failures = mark.counts.filter(|_| outcome == FAILED);
+            reading.passed = reading
+                .passed
+                .or(beside_failures.map(|counts| counts.passed));
         }
     }
     reading

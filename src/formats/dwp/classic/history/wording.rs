@@ -20,7 +20,10 @@ pub fn lost_sentences(old: &str, new: &str, amendments: &[Rc<Amendment>]) -> Vec
         .iter()
         .filter(|sentence| !is_in(sentence, &old))
         .collect();
-    let lost = old.iter().filter(|sentence| !is_in(sentence, &new));
+    let lost = old
+        .iter()
+        .filter(|sentence| !is_in(sentence, &new))
+        .filter(|sentence| !added.iter().any(|other| other.respells(sentence)));
     let describe = |sentence: &Sentence<'_>| {
         let longer = added.iter().find(|other| other.holds(sentence));
         let closest = added
@@ -72,6 +75,23 @@ fn sentences(text: &str) -> Vec<Sentence<'_>> {
 impl Sentence<'_> {
     fn holds(&self, other: &Self) -> bool {
         format!(" {}", self.words).contains(&format!(" {}", other.words))
+    }
+
+    /// The two differ only by slips of the finger inside long words.
+    fn respells(&self, other: &Self) -> bool {
+        let (own, others) = (self.words.split(' '), other.words.split(' '));
+        let is_a_slip = |one: &str, other: &str| {
+            let is_long_word =
+                |word: &str| (6..40).contains(&word.len()) && word.chars().all(char::is_alphabetic);
+            is_long_word(one)
+                && is_long_word(other)
+                && one.chars().next() == other.chars().next()
+                && strsim::osa_distance(one, other) == 1
+        };
+        own.clone().count() == others.clone().count()
+            && own
+                .zip(others)
+                .all(|(one, other)| one == other || is_a_slip(one, other))
     }
 
     /// How many of its words are among these.
