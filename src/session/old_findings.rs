@@ -27,7 +27,7 @@ impl OldFindings {
         Self {
             causes: judgement
                 .undecided_findings()
-                .map(|finding| finding.message.clone())
+                .map(|finding| finding.identity.key.clone())
                 .collect(),
             found: judgement
                 .hits
@@ -48,6 +48,7 @@ impl OldFindings {
             None => !self.closed.is_empty(),
         };
         !is_answered_for
-            && (self.found.contains(&finding.identity) || self.causes.contains(&finding.message))
+            && (self.found.contains(&finding.identity)
+                || self.causes.contains(&finding.identity.key))
     }
 }

@@ -243,18 +243,16 @@ impl<'a, 'r> RuleRun<'a, 'r> {
             return;
         }
         let is_at_base = cause.span.as_ref().is_some_and(|span| span.source.at_base);
-        let message = if cause.path.is_empty() {
-            cause.detail.clone()
-        } else if is_at_base {
-            format!("{} at the base: {}", cause.path, cause.detail)
-        } else {
-            format!("{}: {}", cause.path, cause.detail)
+        let described = |version: &str| match cause.path.as_str() {
+            "" => cause.detail.clone(),
+            path => format!("{path}{version}: {}", cause.detail),
         };
+        let message = described(if is_at_base { " at the base" } else { "" });
         let place = self.place_or_plan(cause.span.as_ref().filter(|_| !is_at_base));
         let help = REMOVE_THE_CAUSE.to_owned();
         let mut finding = Finding::new(self.active.rule.info(), severity, message, help, place);
         finding.outcome = Outcome::Unverified;
-        finding.identity.key = finding.message.clone();
+        finding.identity.key = described("");
         self.result.undecided.push(Undecided {
             cause: address,
             finding,
