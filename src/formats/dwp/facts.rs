@@ -16,6 +16,34 @@ records! {
         review: Fact<Lazy<Review>>,
     }
 
+    /// What other agents' work adds to the facts.
+    Peers {
+        /// `dwp`, `ledger`: the child plans that a table of the README marks as Executed.
+        executed_children: Vec<ChildPlan>,
+        /// `dwp`, `ledger`: the packets in `analysis_results/handoff/`.
+        packets: Vec<Fact<Packet>>,
+    }
+
+    /// A plan that a hub has handed to another repository.
+    ChildPlan {
+        /// Its folder's name.
+        name: String,
+        /// It is in the repository that its row names: under `repositories/`, in the project, or beside it.
+        found: bool,
+        /// Its status is `completed`. Absent if it is not found, or its status cannot be read.
+        finished: Option<bool>,
+    }
+
+    /// What an agent leaves for the one that takes its task over.
+    Packet {
+        /// `plan`.
+        plan: Fact<String>,
+        /// `contract_id`.
+        contract_id: Fact<String>,
+        /// `task`.
+        task: Fact<String>,
+    }
+
     /// The marker that exists while a plan is being closed.
     Marker {
         /// `candidate_sha256`. Absent if the marker cannot be read.

@@ -3,6 +3,7 @@
 pub mod classic;
 pub mod facts;
 pub mod ledger;
+mod peers;
 mod pointer;
 mod publication;
 mod read;
@@ -19,7 +20,7 @@ use super::folder::Folder;
 use super::history::{Changes, Side};
 use super::search::is_project;
 use super::{Context, Environment, Format, Location, Search};
-use crate::facts::{Dialect, Facts};
+use crate::facts::{Dialect, Facts, NO_FORMAT};
 use crate::finding::AddedAmendment;
 use crate::limits;
 use crate::source::paths::{self, is_named};
@@ -105,7 +106,11 @@ impl Format for DeepWorkPlan {
         location: &Location,
         facts: &mut Facts,
     ) -> Folder<'t> {
-        read::read(context, location, facts)
+        let mut folder = read::read(context, location, facts);
+        if facts.plan.format != NO_FORMAT {
+            facts.add(peers::read(context, location, &mut folder));
+        }
+        folder
     }
 
     fn follow_link(&self, search: &mut Search<'_>, link: &Path) {

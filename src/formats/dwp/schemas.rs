@@ -10,6 +10,7 @@ schemas! {
     STATE_V1 = "rules/schemas/state-v1.json";
     STATE_V2 = "rules/schemas/state-v2.json";
     RECEIPT = "rules/schemas/receipt.json";
+    HAND_OFF = "rules/schemas/hand-off.json";
     MANIFEST_V6 = "rules/schemas/manifest-v6.json";
     CONTRACT = "rules/schemas/contract.json";
     EVENT = "rules/schemas/event.json";

@@ -55,7 +55,7 @@ fn decider(phrases: &PhraseLists, authority: &str) -> &'static str {
         EVIDENCE
     } else if mentions("person-absent") {
         AGENT
-    } else if mentions("authorized") || phrases.opens("person", authority) {
+    } else if mentions("authorized") || mentions("relayed") || phrases.opens("person", authority) {
         PERSON
     } else if mentions("agent") || mentions("own-judgement") {
         AGENT

@@ -33,7 +33,7 @@ pub(in crate::formats) use standard::find_version;
 pub(super) use standard::{Declared, spec_version};
 pub(super) use status_lines::counts;
 
-use super::facts::Ending;
+use super::facts::{Ending, Peers};
 use super::{Newer, Pair, note_writer, publication, review};
 use crate::facts::{Dialect, Facts, Seal};
 use crate::formats::claims::ClaimReader;
@@ -45,7 +45,7 @@ use facts::Classic;
 pub static DIALECT: Dialect = Dialect {
     name: "dwp",
     generations: &["md", "v1", "v2", "v5"],
-    parts: &[Classic::SHAPE, Ending::SHAPE],
+    parts: &[Classic::SHAPE, Ending::SHAPE, Peers::SHAPE],
     loops: &[
         ("task", &["task in tasks"]),
         ("gate", &["task in tasks", "gate in task.state.gates"]),

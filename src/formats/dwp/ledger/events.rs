@@ -106,6 +106,8 @@ impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
             identity: self.strings.intern(text(actor, "identity")),
             authority: self.strings.optional(&line["authority"]),
             note: line["note"].as_str().map(Rc::from),
+            question: line["question"].as_str().map(Rc::from),
+            description: line["description"].as_str().map(Rc::from),
             trust: self.strings.optional(&line["trust"]),
             task: self.strings.optional(&line["task"]),
             ..Event::default()

@@ -333,6 +333,10 @@ records! {
         spending: Option<Rc<Vec<Spending>>>,
         /// For `amendment`: how many criteria its `evidence_invalidated` lists.
         invalidates: Option<usize>,
+        /// For `intervention`: `question`.
+        question: Option<Rc<str>>,
+        /// For `intervention`: `description`.
+        description: Option<Rc<str>>,
         /// For `gate_run`.
         run: Option<Rc<GateRun>>,
         /// For `control_pair`.

@@ -29,7 +29,7 @@ use closing::Timeline;
 use facts::{Ledger, LedgerManifest, LedgerPart};
 use revisions::Contracts;
 
-use super::facts::Ending;
+use super::facts::{Ending, Peers};
 use super::{Newer, Pair, classic, note_writer, publication, review, schemas};
 use crate::facts::{Dialect, Fact, Facts};
 use crate::formats::folder::Folder;
@@ -41,7 +41,7 @@ use crate::syntax::vocabulary::Vocabulary;
 pub static DIALECT: Dialect = Dialect {
     name: "ledger",
     generations: &["v6", "v7", "v8"],
-    parts: &[LedgerPart::SHAPE, Ending::SHAPE],
+    parts: &[LedgerPart::SHAPE, Ending::SHAPE, Peers::SHAPE],
     loops: &[("event", &["event in ledger.journal.events"])],
 };
 
