@@ -6,6 +6,7 @@ mod key;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -16,7 +17,6 @@ const SUPPORT: [&str; 5] = ["data", "phrases", "runners", "schemas", "vocabulary
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
-    println!("cargo::rerun-if-changed=corpus");
     if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
         // The limits on nesting assume a stack of 8 MiB, and Windows would give 1 MiB.
         println!("cargo::rustc-link-arg-bins=/STACK:8388608");
@@ -28,6 +28,7 @@ fn main() -> Result<()> {
     write_runners(&mut bundle)?;
     write_vocabulary(&mut bundle)?;
     write_data(&mut bundle)?;
+    write_digests(&mut bundle)?;
     write_corpus(&mut bundle, &out)?;
     fs::write(out.join("bundle.rs"), bundle)?;
     Ok(())
@@ -156,16 +157,40 @@ fn write_data(bundle: &mut String) -> Result<()> {
     Ok(())
 }
 
+/// With them, a run that is given `rules/` itself knows which files have been edited since.
+fn write_digests(bundle: &mut String) -> Result<()> {
+    let mut digests = Vec::new();
+    for (name, path) in files_under(Path::new("rules"))? {
+        if let Some(id) = name.strip_suffix(".toml") {
+            let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            digests.push(hasher.hash_one((id, fs::read_to_string(path)?)));
+        }
+    }
+    writeln!(bundle, "pub static FILE_DIGESTS: &[u64] = &{digests:?};")?;
+    Ok(())
+}
+
 /// The files lie end to end, and an index gives each one's length and path. A table of slices
 /// would have to be relocated every time that the program starts.
 fn write_corpus(bundle: &mut String, out: &Path) -> Result<()> {
     let mut index = String::new();
     let mut bytes = Vec::new();
-    for (name, path) in files_under(Path::new("corpus"))? {
-        let contents = fs::read(path)?;
-        writeln!(index, "{} {name}", contents.len())?;
-        bytes.extend(contents);
+    // A debug build reads the folder when it runs, so that editing a case compiles nothing.
+    let folder = (env::var("PROFILE")? == "debug")
+        .then(|| env::current_dir().map(|root| root.join("corpus")))
+        .transpose()?;
+    if folder.is_none() {
+        println!("cargo::rerun-if-changed=corpus");
+        for (name, path) in files_under(Path::new("corpus"))? {
+            let contents = fs::read(path)?;
+            writeln!(index, "{} {name}", contents.len())?;
+            bytes.extend(contents);
+        }
     }
+    writeln!(
+        bundle,
+        "pub const CORPUS_FOLDER: Option<&str> = {folder:?};"
+    )?;
     fs::write(out.join("corpus.bin"), bytes)?;
     let include = r#"include_bytes!(concat!(env!("OUT_DIR"), "/corpus.bin"))"#;
     writeln!(bundle, "pub static CORPUS_INDEX: &str = {index:?};")?;

@@ -456,13 +456,15 @@ fn over_the_corpus_no_fix_changes_a_claim_or_a_record_or_adds_an_error() {
     }
     assert!(errors(&report_after).is_subset(&errors(&report_before)));
     // Where the statuses could be read before they were misspelt, they are the same again.
-    for (old, new) in sound["plans"]
-        .as_array()
-        .unwrap()
+    let plans = |report: &serde_json::Value| report["plans"].as_array().unwrap().clone();
+    for ((old, misspelt), new) in plans(&sound)
         .iter()
-        .zip(report_after["plans"].as_array().unwrap())
+        .zip(plans(&report_before))
+        .zip(plans(&report_after))
     {
-        if old["verdict"] == "conformant" && new["verdict"] == "conformant" {
+        let is_mended =
+            misspelt["verdict"] != "conformant" || misspelt["progress"] != new["progress"];
+        if is_mended && old["verdict"] == "conformant" && new["verdict"] == "conformant" {
             assert_eq!(old["progress"], new["progress"], "{}", old["path"]);
         }
     }

@@ -12,7 +12,7 @@ use crate::corpus::add::{Addition, add};
 use crate::corpus::checker::Checker;
 use crate::corpus::grade::{Grading, grade};
 use crate::corpus::mutate::{Sampling, mutate};
-use crate::corpus::{self, Answer, Corpus, bless, coverage, export};
+use crate::corpus::{self, Answer, Corpus, bless, coverage, export, requirements, show};
 use crate::finding::Verdict;
 use crate::session::Request;
 
@@ -20,9 +20,9 @@ use crate::session::Request;
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// The corpus folder
-    #[arg(long, global = true, value_name = "DIR", default_value = DEFAULT_CORPUS)]
-    corpus: PathBuf,
+    /// The corpus folder. By default `corpus`; with no such folder, the cases that the program holds
+    #[arg(long, global = true, value_name = "DIR")]
+    corpus: Option<PathBuf>,
     /// Add the rules in this folder. Repeatable
     #[arg(long, global = true, value_name = "DIR")]
     rules: Vec<PathBuf>,
@@ -30,6 +30,18 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// List the cases with their purposes
+    List {
+        /// Only the cases whose names contain this text
+        filter: Option<String>,
+    },
+    /// Show what a case expects, and how it differs from the nearest compliant plan
+    Show {
+        /// Its name, with or without its folder
+        case: String,
+        /// Print this file of the case instead
+        file: Option<String>,
+    },
     /// Run the cases, or grade another checker on them
     Run(RunArguments),
     /// Turn a plan into a case
@@ -42,7 +54,7 @@ enum Command {
         #[arg(long)]
         verdicts: bool,
     },
-    /// List the rules and cases for each clause of the standards, and fail if coverage has a gap
+    /// List the rules and cases for each requirement of the standards, and fail if coverage has a gap
     Coverage {
         /// Print the manual's page on coverage instead
         #[arg(long)]
@@ -88,6 +100,12 @@ struct RunArguments {
     /// How to print the scorecard
     #[arg(long, value_enum, default_value_t, requires = "checker")]
     format: Listing,
+    /// Count the answers for each requirement, and not for each family of rules
+    #[arg(long, requires = "checker")]
+    by_requirement: bool,
+    /// List every wrong answer
+    #[arg(long, requires = "checker")]
+    verbose: bool,
 }
 
 #[derive(clap::Args)]
@@ -133,13 +151,23 @@ impl From<AddArguments> for Addition {
 
 pub fn run(arguments: Arguments) -> Result<u8> {
     let request = flags::request_with_rules(arguments.rules)?;
-    let corpus = Corpus::open(&arguments.corpus, request, parse_case_options)?;
+    let folder = arguments
+        .corpus
+        .as_deref()
+        .unwrap_or(Path::new(DEFAULT_CORPUS));
+    let mut corpus = Corpus::open(folder, request, parse_case_options)?;
+    let writes_cases = matches!(arguments.command, Command::Add(_) | Command::Bless { .. });
+    if arguments.corpus.is_none() && !writes_cases {
+        corpus = corpus.or_shipped();
+    }
     let answer = match arguments.command {
+        Command::List { filter } => show::list(&corpus, filter.as_deref()),
+        Command::Show { case, file } => show::show(&corpus, &case, file.as_deref()),
         Command::Run(arguments) => run_cases(&corpus, arguments),
         Command::Add(arguments) => add(&corpus, &arguments.into()),
         Command::Bless { filter, verdicts } => bless::bless(&corpus, filter.as_deref(), verdicts),
         Command::Coverage { page: false } => coverage::coverage(&corpus),
-        Command::Coverage { page: true } => coverage::page(&corpus),
+        Command::Coverage { page: true } => requirements::page(&corpus),
         Command::Mutate {
             filter,
             seed,
@@ -161,6 +189,8 @@ fn run_cases(corpus: &Corpus, arguments: RunArguments) -> Result<Answer> {
         checker: Checker::new(command, timeout)?,
         generations: arguments.generation,
         as_json: arguments.format == Listing::Json,
+        by_requirement: arguments.by_requirement,
+        is_verbose: arguments.verbose,
     };
     grade(corpus, filter, &grading)
 }

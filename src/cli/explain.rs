@@ -7,12 +7,13 @@ use anyhow::Result;
 use super::rules::{Folders, selected};
 use super::{phrases, print_lines};
 use crate::corpus::examples::{self, Example};
-use crate::engine::rules::{Rule, covers};
+use crate::engine::requirements::Requirement;
+use crate::engine::rules::{Rule, RuleSet, covers};
 use crate::text::squeeze;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A rule, such as gate/missing; a family; or a phrase list, such as phrases/never-ran
+    /// A rule, such as gate/missing; a family; a requirement; or a phrase list, such as phrases/never-ran
     id: String,
     #[command(flatten)]
     folders: Folders,
@@ -22,6 +23,12 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let set = arguments.folders.rule_set()?;
     if covers(phrases::FAMILY, &arguments.id) {
         print_lines(&phrases::page(&set, &arguments.id)?)?;
+        return Ok(0);
+    }
+    if let Some(requirement) = Requirement::find(&arguments.id)
+        && set.check_selector(&arguments.id).is_err()
+    {
+        print_lines(&requirement_page(requirement, &set)?)?;
         return Ok(0);
     }
     let rules = selected(&set, Some(&arguments.id))?;
@@ -41,6 +48,20 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     Ok(0)
 }
 
+fn requirement_page(requirement: &Requirement, set: &RuleSet) -> Result<String> {
+    let mut page = format!("{requirement}\n\n");
+    for rule in requirement.rules(set) {
+        writeln!(page, "Decided by {}: {}", rule.id, rule.info().summary)?;
+    }
+    if let Some(reason) = &requirement.needs_a_person {
+        writeln!(page, "It needs a person. {reason}")?;
+    }
+    if requirement.untested {
+        writeln!(page, "No built-in rule tests it.")?;
+    }
+    Ok(page)
+}
+
 fn write_description(page: &mut String, rule: &Rule) -> Result<()> {
     let info = rule.info();
     writeln!(page, "{}: {}\n", rule.id, info.summary)?;
@@ -48,6 +69,9 @@ fn write_description(page: &mut String, rule: &Rule) -> Result<()> {
     writeln!(page, "Applies:  {}", rule.applies.join(", "))?;
     if !info.spec.is_empty() {
         writeln!(page, "Standard: {}", info.spec.join("; "))?;
+    }
+    for requirement in Requirement::decided_by(rule) {
+        writeln!(page, "Decides:  {requirement}")?;
     }
     if !info.explanation.is_empty() {
         writeln!(page, "\n{}", info.explanation.trim())?;

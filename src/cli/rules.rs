@@ -95,6 +95,7 @@ fn write_json(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
             "explanation": squeeze(&rule.info().explanation),
             "applies": rule.applies,
             "spec": rule.info().spec,
+            "decides": rule.file().decides,
             "built_in": rule.built_in,
         }));
     }

@@ -1,5 +1,6 @@
 //! `corpus add`: turns a plan met in the wild into a case.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 
-use super::case::{Case, Input};
+use super::case::{COMMIT_RULE, Case, Input};
 use super::edit::{self, Edit};
 use super::expectation::{self, Expectation};
 use super::files::{Entry, Files};
@@ -18,10 +19,8 @@ use super::{Answer, CASE_FILE, Corpus, folder_of, is_plain_name};
 use crate::finding::{Severity, Verdict};
 use crate::formats::Location;
 use crate::formats::dwp::DeepWorkPlan;
+use crate::session::Scope;
 use crate::source::{Disk, decode, paths, secrets};
-
-/// The rule that looks a plan's commits up in its repository, which a case leaves behind.
-const COMMIT_RULE: &str = "integrity/commit-unknown";
 
 pub struct Addition {
     /// A path, or a name as `--plan` takes it.
@@ -49,7 +48,11 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Answer> {
     for id in addition.rule.iter().chain(&addition.not_rule) {
         corpus.rules.find(id)?;
     }
-    let input = input(corpus, addition)?;
+    let plan = corpus
+        .request
+        .select(corpus.session.tree(), &addition.plan)
+        .map_err(|reason| anyhow!(reason))?;
+    let input = input(corpus, addition, &plan)?;
     let observed = observe(&input, corpus)?;
     let purpose = match &addition.purpose {
         Some(purpose) => purpose.clone(),
@@ -61,6 +64,7 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Answer> {
         verdict: addition.verdict,
         findings: expected(corpus, addition, &observed)?,
         input,
+        parent: None,
     };
     save(&case, &folder)?;
 
@@ -70,6 +74,15 @@ pub fn add(corpus: &Corpus, addition: &Addition) -> Result<Answer> {
         writeln!(
             text,
             "It runs with `{options}`, so that it is judged as the plan is here and today."
+        )?;
+    }
+    let lost = left_behind(corpus, plan, &observed)?;
+    if !lost.is_empty() && !addition.minimize {
+        writeln!(
+            text,
+            "It leaves out the findings of {}, which rest on git, the clock or the project's other files. \
+             A case can have commits of its own: see `[[commit]]` in docs/corpus.md.",
+            Vec::from_iter(lost).join(", ")
         )?;
     }
     match difference(&case, &observed) {
@@ -102,12 +115,20 @@ fn new_folder(corpus: &Corpus, addition: &Addition) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn input(corpus: &Corpus, addition: &Addition) -> Result<Input> {
-    let plan = corpus
-        .request
-        .select(corpus.session.tree(), &addition.plan)
-        .map_err(|reason| anyhow!(reason))?;
-    let files = gather(&plan)?;
+/// The rules that fire on the plan where it lies, and not on the case.
+fn left_behind(corpus: &Corpus, plan: Location, observed: &Observed) -> Result<BTreeSet<String>> {
+    let mut request = corpus.request.clone();
+    request.plans = vec![plan];
+    request.scope = Scope::NoPlans;
+    let report = corpus.session.check(&request)?;
+    let rules = report.findings().map(|finding| finding.rule.id.clone());
+    Ok(rules
+        .filter(|rule| !observed.has_finding_of(rule))
+        .collect())
+}
+
+fn input(corpus: &Corpus, addition: &Addition, plan: &Location) -> Result<Input> {
+    let files = gather(plan)?;
     refuse_secrets(&files)?;
 
     // A case has a fixed clock and none of the plan's commits. Neither is a fault of the plan.
@@ -134,7 +155,7 @@ fn input(corpus: &Corpus, addition: &Addition) -> Result<Input> {
     without_needless_options(input, addition.subject(), corpus)
 }
 
-/// Grading and mutation skip a case with options, so one stays only if dropping it would add a
+/// Mutation skips a case with options, so one stays only if dropping it would add a
 /// finding or lose the one that the case is about.
 fn without_needless_options(
     mut input: Input,

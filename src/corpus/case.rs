@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::edit::Edit;
 use super::expectation::Expectation;
 use super::files::Files;
-use super::folder_of;
 use super::store::{Store, shipped_names};
+use super::{events, folder_of};
 use crate::finding::Verdict;
 use crate::session::config;
 use crate::source::paths;
@@ -18,6 +18,8 @@ use crate::text::did_you_mean;
 
 const DEFAULT_PLAN_PATH: &str = ".dwp/plans/PLAN_example_case";
 const EXTENDS_DEPTH: usize = 64;
+/// The rule that looks a plan's commits up in its repository, which a case leaves behind.
+pub const COMMIT_RULE: &str = "integrity/commit-unknown";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,6 +47,7 @@ pub struct CaseFile {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct CommitTable {
+    message: Option<String>,
     authored: Option<String>,
     detached: bool,
     edit: Vec<Edit>,
@@ -53,6 +56,7 @@ struct CommitTable {
 /// A commit of the project's own files.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Commit {
+    pub message: Option<String>,
     pub authored: Option<String>,
     /// It is left out of HEAD's history.
     pub detached: bool,
@@ -72,6 +76,8 @@ pub struct Case {
     pub verdict: Verdict,
     pub findings: Vec<Expectation>,
     pub input: Input,
+    /// The case that it extends.
+    pub parent: Option<Box<Case>>,
 }
 
 /// All that decides what a check of the case finds.
@@ -89,15 +95,39 @@ pub struct Input {
 }
 
 impl Input {
-    /// A checker that is given only the plan's path can come to the same verdict.
+    /// Its files are all that it needs.
     pub fn is_plain(&self) -> bool {
+        self.options.is_empty() && self.commits.is_empty() && self.can_grade()
+    }
+
+    /// A checker that is given only the plan's path can come to the same verdict.
+    pub fn can_grade(&self) -> bool {
         let configuration = format!("/{}", config::FILE_NAME);
-        self.options.is_empty()
+        // These two keep warnings away from a plan that was met in the wild.
+        let spares_a_warning = |option: &String| {
+            option.starts_with("--now=") || *option == format!("--ignore={COMMIT_RULE}")
+        };
+        self.options.iter().all(spares_a_warning)
             && self.rules.is_empty()
             && self.before.is_none()
-            && self.commits.is_empty()
             && self.files.has_plan()
             && !self.files.entries.contains_key(&configuration)
+    }
+
+    /// The revision that it is compared with.
+    pub fn base(&self) -> Option<String> {
+        self.before.as_ref()?;
+        Some(
+            match self
+                .commits
+                .iter()
+                .filter(|commit| !commit.detached)
+                .count()
+            {
+                0 => "HEAD".to_owned(),
+                count => format!("HEAD~{count}"),
+            },
+        )
     }
 }
 
@@ -109,12 +139,16 @@ impl Case {
     fn load_within(store: Store<'_>, name: &str, depth: usize) -> Result<Self> {
         let stored = store.case_file(name)?;
         let file: CaseFile = stored.parse()?;
-        let mut files = match &file.extends {
+        let parent = match &file.extends {
             Some(_) if depth == 0 => bail!(
                 "the cases that {name} extends go round in a circle, \
                  or past the limit of {EXTENDS_DEPTH}"
             ),
-            Some(base) => inherited(store, base, &stored, depth - 1)?,
+            Some(base) => Some(Box::new(extended(store, base, &stored, depth - 1)?)),
+            None => None,
+        };
+        let mut files = match &parent {
+            Some(parent) => parent.input.files.clone(),
             None => Files::new(file.path.as_deref().unwrap_or(DEFAULT_PLAN_PATH)),
         };
 
@@ -137,6 +171,7 @@ impl Case {
         for table in file.commit {
             apply(&table.edit, &mut committed, &stored)?;
             commits.push(Commit {
+                message: table.message,
                 authored: table.authored,
                 detached: table.detached,
                 files: committed.clone(),
@@ -157,12 +192,17 @@ impl Case {
             verdict: file.verdict,
             findings: file.findings,
             input,
+            parent,
         })
+    }
+
+    /// The cases that it extends, the nearest first.
+    pub fn ancestors(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(self.parent.as_deref(), |case| case.parent.as_deref())
     }
 }
 
-/// The files of the case that another extends.
-fn inherited(store: Store<'_>, base: &str, child: &StoredFile, depth: usize) -> Result<Files> {
+fn extended(store: Store<'_>, base: &str, child: &StoredFile, depth: usize) -> Result<Case> {
     // A case moves to another folder when its verdict is corrected, and those that extend it must still open.
     let moved = [
         Verdict::Conformant,
@@ -175,12 +215,13 @@ fn inherited(store: Store<'_>, base: &str, child: &StoredFile, depth: usize) -> 
         let hint = did_you_mean(base, shipped_names());
         return Err(child.error_near(base, format!("there is no case `{base}` to extend{hint}")));
     };
-    Ok(Case::load_within(store, base, depth)?.input.files)
+    Case::load_within(store, base, depth)
 }
 
 fn apply(edits: &[Edit], files: &mut Files, stored: &StoredFile) -> Result<()> {
     for edit in edits {
         edit.apply(files).with_context(|| stored.name.clone())?;
     }
+    events::fill_in_contract_id(files);
     Ok(())
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::events;
 use super::files::{Entry, Files};
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -22,6 +23,13 @@ pub struct Edit {
     pub find: Option<String>,
     pub replace: Option<String>,
     pub append: Option<String>,
+    /// The `seq` of the event of a journal that `set`, `unset` or `remove` is about.
+    pub event: Option<i64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub add_event: Vec<toml::Table>,
+    /// The file is a contract, and its new id takes the place of the old in every file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub new_id: bool,
     /// JSON pointers to delete.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unset: Vec<String>,
@@ -98,14 +106,21 @@ impl Edit {
     /// An edit that changes nothing is refused: its case would not test what it says.
     pub fn apply(&self, files: &mut Files) -> Result<()> {
         let name = &self.file;
-        if self.remove {
+        if self.remove && self.event.is_none() {
             return files.remove(name);
         }
         let entry = self.entry(files)?;
         if files.entries.get(name) == Some(&entry) {
             bail!("the edit of `{name}` changes nothing");
         }
+        let id = |files: &Files| {
+            events::contract_id(files, name).with_context(|| format!("`{name}` is not a contract"))
+        };
+        let old_id = self.new_id.then(|| id(files)).transpose()?;
         files.entries.insert(name.clone(), entry);
+        if let Some(old_id) = old_id {
+            files.replace_everywhere(&old_id, &id(files)?);
+        }
         Ok(())
     }
 
@@ -138,8 +153,15 @@ impl Edit {
         if let Some(length) = self.pad {
             text = format!("{}\n{text}", " ".repeat(length as usize));
         }
-        if !self.set.is_empty() || !self.unset.is_empty() {
-            text = self.edited_json(&text)?;
+        if let Some(seq) = self.event {
+            let change = |event| (!self.remove).then(|| self.edited_json(event)).transpose();
+            text = events::edit(&text, seq, change)?;
+        } else if !self.set.is_empty() || !self.unset.is_empty() {
+            let document = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+            text = format!("{:#}\n", self.edited_json(document)?);
+        }
+        for fields in &self.add_event {
+            text = events::add(&text, fields)?;
         }
         Ok(text)
     }
@@ -158,8 +180,7 @@ impl Edit {
         search(find, from)
     }
 
-    fn edited_json(&self, text: &str) -> Result<String> {
-        let mut document: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+    fn edited_json(&self, mut document: Value) -> Result<Value> {
         for pointer in &self.unset {
             unset(&mut document, pointer).with_context(|| format!("there is no {pointer}"))?;
         }
@@ -169,7 +190,7 @@ impl Edit {
             };
             set(&mut document, pointer, value).with_context(|| format!("there is no {pointer}"))?;
         }
-        Ok(format!("{document:#}\n"))
+        Ok(document)
     }
 
     fn saved(&self, text: String) -> Vec<u8> {

@@ -9,14 +9,19 @@ use serde::Serialize;
 use super::case::Case;
 use super::checker::Checker;
 use super::stage::{Stage, observe};
-use super::{Answer, Corpus};
+use super::{Answer, Corpus, requirements};
 use crate::finding::Verdict;
+
+const WRONG_SHOWN: usize = 10;
 
 pub struct Grading {
     pub checker: Checker,
     /// Only the plans of these generations are graded. With none, all are.
     pub generations: Vec<String>,
     pub as_json: bool,
+    pub by_requirement: bool,
+    /// Every wrong answer is listed.
+    pub is_verbose: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -39,6 +44,7 @@ struct Graded {
     exit_code: Option<i32>,
     generation: &'static str,
     families: BTreeSet<String>,
+    requirements: BTreeSet<String>,
     /// The last line of the checker's standard error.
     stderr: Option<String>,
 }
@@ -66,6 +72,7 @@ struct Scorecard {
     skipped: usize,
     by_family: BTreeMap<String, Tally>,
     by_generation: BTreeMap<String, Tally>,
+    by_requirement: BTreeMap<String, Tally>,
     wrong: Vec<Graded>,
 }
 
@@ -99,7 +106,7 @@ pub fn grade(corpus: &Corpus, filter: Option<&str>, grading: &Grading) -> Result
     let text = if grading.as_json {
         serde_json::to_string_pretty(&card)? + "\n"
     } else {
-        card.table()?
+        card.table(grading)?
     };
     Ok(Answer {
         text,
@@ -113,7 +120,7 @@ fn attempt(corpus: &Corpus, case: &Case, grading: &Grading) -> Result<Attempt> {
     if !grading.generations.is_empty() && !is_wanted {
         return Ok(Attempt::OtherGeneration(generation));
     }
-    if !case.input.is_plain() {
+    if !case.input.can_grade() {
         return Ok(Attempt::NeedsOptions);
     }
     let stage = Stage::new(&case.input, true)?;
@@ -125,6 +132,7 @@ fn attempt(corpus: &Corpus, case: &Case, grading: &Grading) -> Result<Attempt> {
         exit_code: answer.exit_code,
         generation,
         families: deciding_families(case),
+        requirements: requirements::broken_by(corpus, case),
         stderr: answer.error,
     }))
 }
@@ -187,19 +195,28 @@ impl Scorecard {
         for family in &graded.families {
             self.by_family.entry(family.clone()).or_default().add(grade);
         }
+        for id in &graded.requirements {
+            self.by_requirement
+                .entry(id.clone())
+                .or_default()
+                .add(grade);
+        }
         if grade != Grade::Right {
             self.wrong.push(graded);
         }
     }
 
-    fn table(&self) -> Result<String> {
+    fn table(&self, grading: &Grading) -> Result<String> {
         let mut text = String::new();
-        self.write_wrong(&mut text)?;
-        write_tallies(&mut text, "FAMILY", &self.by_family)?;
+        match grading.by_requirement {
+            true => write_tallies(&mut text, "REQUIREMENT", &self.by_requirement)?,
+            false => write_tallies(&mut text, "FAMILY", &self.by_family)?,
+        }
         write_tallies(&mut text, "GENERATION", &self.by_generation)?;
+        self.write_wrong(&mut text, grading)?;
         writeln!(
             text,
-            "\n{} of {} right: {} false passes, {} false failures; {} skipped for needing options",
+            "{} of {} right: {} false passes, {} false failures; {} skipped for needing options",
             self.total.cases - self.wrong.len(),
             self.total.cases,
             self.total.false_passes,
@@ -215,9 +232,15 @@ impl Scorecard {
         Ok(text)
     }
 
-    fn write_wrong(&self, text: &mut String) -> Result<()> {
+    fn write_wrong(&self, text: &mut String, grading: &Grading) -> Result<()> {
         let mut errors_shown = BTreeSet::new();
-        for graded in &self.wrong {
+        // Spread over the list, so that they are not all of one kind.
+        let step = if grading.is_verbose {
+            1
+        } else {
+            self.wrong.len().div_ceil(WRONG_SHOWN)
+        };
+        for graded in self.wrong.iter().step_by(step.max(1)) {
             let found = match graded.exit_code {
                 Some(code) => format!("got {code}"),
                 None => "it was stopped".to_owned(),
@@ -235,19 +258,30 @@ impl Scorecard {
                 writeln!(text, "  {error}")?;
             }
         }
+        if step > 1 {
+            writeln!(
+                text,
+                "These are a sample of {} wrong answers, which --verbose lists.",
+                self.wrong.len()
+            )?;
+        }
+        if !self.wrong.is_empty() {
+            writeln!(text, "`plancheck corpus show CASE` explains a case.\n")?;
+        }
         Ok(())
     }
 }
 
 fn write_tallies(text: &mut String, title: &str, tallies: &BTreeMap<String, Tally>) -> Result<()> {
+    let width = tallies.keys().map(String::len).fold(12, usize::max) + 2;
     writeln!(
         text,
-        "\n{title:14}CASES  FALSE PASSES  FALSE FAILURES  WRONG CODE  NO ANSWER"
+        "{title:width$}CASES  FALSE PASSES  FALSE FAILURES  WRONG CODE  NO ANSWER"
     )?;
     for (name, tally) in tallies {
         writeln!(
             text,
-            "{name:14}{:5}{:14}{:16}{:12}{:11}",
+            "{name:width$}{:5}{:14}{:16}{:12}{:11}",
             tally.cases,
             tally.false_passes,
             tally.false_failures,
@@ -255,5 +289,5 @@ fn write_tallies(text: &mut String, title: &str, tallies: &BTreeMap<String, Tall
             tally.no_answers
         )?;
     }
-    Ok(())
+    Ok(writeln!(text)?)
 }

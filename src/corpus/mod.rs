@@ -6,6 +6,7 @@ mod case;
 pub mod checker;
 pub mod coverage;
 mod edit;
+mod events;
 pub mod examples;
 mod expectation;
 pub mod export;
@@ -17,9 +18,11 @@ mod minimize;
 pub mod mutate;
 mod mutation;
 mod parts;
+pub mod requirements;
 mod restyle;
 pub mod run;
 pub mod scaffold;
+pub mod show;
 mod stage;
 mod store;
 
@@ -41,6 +44,8 @@ use crate::text::did_you_mean;
 pub struct Corpus {
     folder: PathBuf,
     listing: Listing,
+    /// The cases are those that the program holds.
+    is_shipped: bool,
     /// Where the command runs, and the folders of the team's rules.
     request: Request,
     session: Session,
@@ -123,6 +128,7 @@ impl Corpus {
         Ok(Self {
             folder,
             listing,
+            is_shipped: false,
             request,
             session,
             rules,
@@ -130,7 +136,19 @@ impl Corpus {
         })
     }
 
+    /// With no folder, it takes the cases that the program holds. They can only be read.
+    pub fn or_shipped(mut self) -> Self {
+        if !self.folder.exists() {
+            self.listing.names = store::shipped_names().map(str::to_owned).collect();
+            self.is_shipped = true;
+        }
+        self
+    }
+
     fn store(&self) -> Store<'_> {
+        if self.is_shipped {
+            return Store::Shipped;
+        }
         Store::Folder {
             folder: &self.folder,
             directory: &self.request.directory,

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
@@ -18,7 +19,8 @@ use crate::source::{decode, git, paths};
 pub const NOW: &str = "2026-09-13T15:00:00Z";
 
 const INIT: &[&str] = &["init", "--quiet", "--template=", "--object-format=sha1"];
-const COMMIT: &[&str] = &["commit", "--quiet", "--allow-empty", "--message=corpus"];
+const COMMIT: &[&str] = &["commit", "--quiet", "--allow-empty", "--message"];
+const MESSAGE: &str = "corpus";
 
 pub struct Stage {
     _temporary: TempDir,
@@ -58,25 +60,7 @@ impl Stage {
     pub fn new(input: &Input, in_git: bool) -> Result<Self> {
         let temporary = tempfile::Builder::new().prefix("plancheck-").tempdir()?;
         let root = temporary.path().join("project");
-        fs::create_dir(&root)?;
-        if in_git {
-            run_git(&root, INIT)?;
-        }
-        if input.git {
-            run_git(&root, COMMIT)?;
-        }
-        if let Some(before) = &input.before {
-            before.write(&root)?;
-            run_git(&root, &["add", "--all"])?;
-            run_git(&root, COMMIT)?;
-            clear_work_tree(&root)?;
-        }
-        let mut files = input.files.clone();
-        for (position, commit) in input.commits.iter().enumerate() {
-            let id = make_commit(&root, commit)?;
-            files.replace_everywhere(&format!("<commit {}>", position + 1), &id);
-        }
-        files.write(&root)?;
+        lay_out(input, &root, in_git)?;
         Ok(Self {
             plan: paths::tidy(&root.join(&input.files.plan_path)),
             root,
@@ -86,13 +70,9 @@ impl Stage {
 
     pub fn request(&self, input: &Input, corpus: &Corpus) -> Result<Request> {
         let mut arguments = vec!["--now", NOW, "--git", "yes", "--jobs", "1"];
-        let on_head = input.commits.iter().filter(|commit| !commit.detached);
-        let base = match on_head.count() {
-            0 => "HEAD".to_owned(),
-            count => format!("HEAD~{count}"),
-        };
-        if input.before.is_some() {
-            arguments.extend(["--base", &base]);
+        let base = input.base();
+        if let Some(base) = &base {
+            arguments.extend(["--base", base]);
         }
         arguments.extend(input.options.iter().map(String::as_str));
         let mut request = (corpus.parse_options)(&self.root, &arguments)?;
@@ -126,6 +106,32 @@ impl Stage {
     }
 }
 
+/// Gives the ids of the case's own commits.
+pub fn lay_out(input: &Input, root: &Path, in_git: bool) -> Result<Vec<String>> {
+    fs::create_dir_all(root)?;
+    if in_git {
+        run_git(root, INIT)?;
+    }
+    if input.git {
+        run_git(root, &[COMMIT, &[MESSAGE]].concat())?;
+    }
+    if let Some(before) = &input.before {
+        before.write(root)?;
+        run_git(root, &["add", "--all"])?;
+        run_git(root, &[COMMIT, &[MESSAGE]].concat())?;
+        clear_work_tree(root)?;
+    }
+    let mut ids = Vec::new();
+    let mut files = input.files.clone();
+    for (position, commit) in input.commits.iter().enumerate() {
+        let id = make_commit(root, commit)?;
+        files.replace_everywhere(&format!("<commit {}>", position + 1), &id);
+        ids.push(id);
+    }
+    files.write(root)?;
+    Ok(ids)
+}
+
 pub fn observe(input: &Input, corpus: &Corpus) -> Result<Observed> {
     let stage = Stage::new(input, input.git)?;
     let request = stage.request(input, corpus)?;
@@ -154,7 +160,8 @@ fn make_commit(root: &Path, commit: &Commit) -> Result<String> {
     commit.files.write(root)?;
     run_git(root, &["add", "--ignore-removal", "."])?;
     let date = format!("--date={}", commit.authored.as_deref().unwrap_or(NOW));
-    run_git(root, &[COMMIT, &[&date]].concat())?;
+    let message = commit.message.as_deref().unwrap_or(MESSAGE);
+    run_git(root, &[COMMIT, &[message, &date]].concat())?;
     let id = run_git(root, &["rev-parse", "HEAD"])?;
     if commit.detached {
         run_git(root, &["reset", "--quiet", "HEAD~"])?;
@@ -178,7 +185,7 @@ fn clear_work_tree(root: &Path) -> Result<()> {
 }
 
 /// The author's own git configuration must not shape a case.
-fn run_git(root: &Path, arguments: &[&str]) -> Result<String> {
+pub fn isolated_git(root: &Path) -> Command {
     let mut command = git::command(root);
     command.env("GIT_CONFIG_GLOBAL", root.join(".git/none"));
     command.env("GIT_CONFIG_NOSYSTEM", "1");
@@ -189,6 +196,11 @@ fn run_git(root: &Path, arguments: &[&str]) -> Result<String> {
         command.env(format!("GIT_{role}_DATE"), NOW);
     }
     command.args(["-c", "maintenance.auto=false"]);
+    command
+}
+
+pub fn run_git(root: &Path, arguments: &[&str]) -> Result<String> {
+    let mut command = isolated_git(root);
     command.args(arguments);
     let output = command.output().context("this case needs git")?;
     if !output.status.success() {

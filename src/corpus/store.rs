@@ -1,10 +1,12 @@
 //! Where cases are kept: in a folder, or in the binary, which ships plancheck's own.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
 use super::files::{Entry, Files};
 use crate::bundle;
@@ -24,15 +26,25 @@ pub enum Store<'a> {
 }
 
 /// The files of the shipped corpus, by their paths in it.
-static SHIPPED: LazyLock<BTreeMap<&str, &[u8]>> = LazyLock::new(|| {
+static SHIPPED: LazyLock<BTreeMap<Cow<'_, str>, Cow<'_, [u8]>>> = LazyLock::new(|| {
     let mut files = BTreeMap::new();
+    if let Some(folder) = bundle::CORPUS_FOLDER {
+        for found in WalkDir::new(folder).into_iter().flatten() {
+            if let Ok(contents) = std::fs::read(found.path()) {
+                files.insert(
+                    paths::relative(found.path(), Path::new(folder)).into(),
+                    contents.into(),
+                );
+            }
+        }
+    }
     let mut rest = bundle::CORPUS_BYTES;
     for line in bundle::CORPUS_INDEX.lines() {
         if let Some((length, path)) = line.split_once(' ')
             && let Ok(length) = length.parse()
             && let Some(contents) = rest.split_off(..length)
         {
-            files.insert(path, contents);
+            files.insert(path.into(), contents.into());
         }
     }
     files
@@ -84,12 +96,13 @@ impl Store<'_> {
         }
         let folder = format!("{case}/{part}/");
         let mut has_part = false;
-        for (path, contents) in SHIPPED.iter() {
-            if let Some(name) = path.strip_prefix(&folder) {
-                let entry = Entry::File(contents.to_vec());
-                files.entries.insert(format!("{prefix}{name}"), entry);
-                has_part = true;
-            }
+        for (path, contents) in SHIPPED.range(Cow::from(folder.clone())..) {
+            let Some(name) = path.strip_prefix(&folder) else {
+                break;
+            };
+            let entry = Entry::File(contents.to_vec());
+            files.entries.insert(format!("{prefix}{name}"), entry);
+            has_part = true;
         }
         Ok(has_part)
     }

@@ -2,4 +2,5 @@
 
 pub mod evaluate;
 pub mod expr;
+pub mod requirements;
 pub mod rules;

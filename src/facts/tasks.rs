@@ -124,6 +124,8 @@ records! {
         id: String,
         /// When it was authored. Absent if the repository lacks it.
         authored_at: Option<Timestamp>,
+        /// The first line of its message. Absent if the repository lacks it.
+        subject: Option<String>,
         /// HEAD's history holds it. Absent if that cannot be told.
         reachable: Option<bool>,
         /// The repository has it. Unknown in a shallow clone that lacks it.

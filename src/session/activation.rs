@@ -28,6 +28,11 @@ pub fn activate(config: &Config, options: &Options, rules: &RuleSet) -> Result<V
             && configured.includes(&rule.id)
             && level != Some(ConfiguredLevel::Off);
         let selected = flagged.includes(&rule.id) && (by_config || !options.select.is_empty());
+        let mut named = flagged.select.iter().chain(&configured.select);
+        let is_asked_for = level.is_some() || named.any(|selector| covers(selector, &rule.id));
+        if is_optional(rule) && !(selected && is_asked_for) {
+            continue;
+        }
         if !selected && !rule.info().mandatory {
             continue;
         }
@@ -46,6 +51,11 @@ pub fn activate(config: &Config, options: &Options, rules: &RuleSet) -> Result<V
         bail!("the selection leaves no rule that judges a plan, and an empty check is not a pass");
     }
     Ok(active)
+}
+
+/// It runs only where it is selected by name, or given a level.
+pub fn is_optional(rule: &Rule) -> bool {
+    rule.built_in && rule.family() == "pedantic"
 }
 
 /// The level that the most specific selector gives a rule.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use globset::GlobSet;
 use jiff::SignedDuration;
 
-use super::activation::activate;
+use super::activation::{activate, is_optional};
 use super::config::{self, Config};
 use super::waivers::Waivers;
 use super::{ConfigChoice, Request, Session};
@@ -202,10 +202,15 @@ impl<'a> Policies<'a> {
             active.severity == Some(Severity::Warning)
                 && active.rule.info().severity == Severity::Error
         };
+        let usual = policy.rules.rules.iter().filter(|rule| !is_optional(rule));
+        let running = policy
+            .active
+            .iter()
+            .filter(|active| !is_optional(&active.rule));
         Settings {
             path: policy.file.as_ref().map(|file| self.request.shown(file)),
             at_base: self.is_at_base(policy.file.as_deref()),
-            rules_off: policy.rules.rules.len() - policy.active.len(),
+            rules_off: usual.count() - running.count(),
             required_proof: policy.required_proof,
             rules_lowered: policy.active.iter().filter(is_lowered).count(),
         }

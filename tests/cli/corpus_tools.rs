@@ -268,3 +268,138 @@ fn grading_says_why_a_checker_did_not_start() {
     assert_eq!(card["wrong"][0]["exit_code"], 127);
     assert!(card["wrong"][0]["stderr"].to_string().contains("not-built"));
 }
+
+#[test]
+fn the_shipped_cases_are_read_anywhere() {
+    let project = Project::empty();
+    project
+        .run(&["corpus", "list", "state-ahead"])
+        .expect(0, "violating/state-ahead ")
+        .lacks("v5-lite");
+    project
+        .run(&["corpus", "show", "state-ahead"])
+        .expect(0, "Expected: NOT CONFORMANT (exit 1)")
+        .expect(0, "Concerns: state-follows-readme (MUST")
+        .expect(0, "It differs from compliant/v5-")
+        .expect(0, "\n+- [ ] Task 1");
+    project
+        .run(&["corpus", "show", "v5-lite", "README.md"])
+        .expect(0, "## Task List");
+    project
+        .run(&["corpus", "show", "v5-lite", "READM.md"])
+        .expect(2, "README.md");
+    project
+        .run(&["corpus", "show", "v5-"])
+        .expect(2, "several cases match");
+    project.run(&["corpus", "bless"]).expect(2, "holds no case");
+    project
+        .run(&["corpus", "list", "--corpus=gone"])
+        .expect(2, "holds no case");
+    assert!(!project.path("corpus").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_scorecard_opens_with_its_table_and_counts_by_requirement() {
+    let project = Project::empty();
+    let grade = [
+        "corpus",
+        "run",
+        "violating/log-open",
+        "--checker=true {plan}",
+        "--by-requirement",
+    ];
+    let card = project.run(&grade);
+    card.expect(1, "\nlog-filled ")
+        .expect(1, "which --verbose lists");
+    assert!(card.out.starts_with("REQUIREMENT"), "{}", card.out);
+    assert!(card.out.matches("false pass:").count() <= 10);
+    let all = project.run(&[&grade[..], &["--verbose"]].concat());
+    assert!(all.out.matches("false pass:").count() > 10);
+    project
+        .run(&["explain", "log-filled"])
+        .expect(0, "Decided by log/unfilled");
+    project
+        .run(&["explain", "log/unfilled"])
+        .expect(0, "Decides:  log-filled (MUST");
+}
+
+#[test]
+fn an_exported_history_gives_the_commits_that_the_plan_records() {
+    let project = Project::empty();
+    let case = "unverified/recipe-changed-after-a-failure";
+    crate::support::copy(
+        &std::path::Path::new(CHECKOUT).join("corpus").join(case),
+        &project.path(&format!("corpus/{case}")),
+    );
+    project
+        .run(&["corpus", "export", "out"])
+        .expect(0, "1 case");
+    let read = |name| serde_json::from_str::<serde_json::Value>(&project.read(name)).unwrap();
+    jsonschema::validate(&read("out/index.schema.json"), &read("out/index.json")).unwrap();
+
+    let restored = Project::empty();
+    crate::support::copy(&project.path(&format!("out/cases/{case}")), &restored.root);
+    restored.git(&["init", "--quiet", "--initial-branch=main"]);
+    let history = project.read(&format!("out/history/{case}.txt"));
+    crate::support::Run::of(
+        restored.command("git").args(["fast-import", "--quiet"]),
+        &history,
+    )
+    .expect(0, "");
+    restored.git(&["reset", "--quiet"]);
+    restored
+        .check(&[])
+        .expect(2, "witness/check-changed")
+        .lacks("commit-unknown");
+}
+
+#[test]
+fn adding_a_plan_names_the_findings_that_rest_on_git() {
+    let project = Project::with("v5-lite");
+    project.commit();
+    project.edit(
+        "state.json",
+        r#""completed_at""#,
+        r#""commit": "abcdef1", "completed_at""#,
+    );
+    project
+        .run(&["corpus", "add", PLAN, "mine", "--verdict=conformant"])
+        .expect(0, "leaves out the findings of integrity/commit-unknown");
+}
+
+#[test]
+fn the_folder_of_built_in_rules_loads_and_its_edits_count() {
+    let project = Project::with("v5-lite");
+    crate::support::copy(
+        &std::path::Path::new(CHECKOUT).join("rules"),
+        &project.path("rules"),
+    );
+    project
+        .check(&["--rules=rules"])
+        .expect(0, "no findings")
+        .lacks("takes the place");
+    project.replace(
+        "rules/gate/missing.toml",
+        "summary = \"",
+        "summary = \"Edited: ",
+    );
+    project
+        .run(&["explain", "gate/missing", "--rules=rules"])
+        .expect(0, "Edited: ");
+    project.append("rules/data/commands.toml", "# An edit.\n");
+    project
+        .check(&["--rules=rules"])
+        .expect(2, "is built into the program");
+}
+
+#[test]
+fn pedantic_rules_run_only_when_they_are_asked_for() {
+    let project = Project::with("v5-lite");
+    project
+        .check(&[])
+        .expect(0, "no findings")
+        .lacks("turned off");
+    project.write("plancheck.toml", "[levels]\npedantic = 'error'");
+    project.check(&[]).expect(1, "pedantic/readme");
+}

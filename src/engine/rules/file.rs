@@ -125,6 +125,9 @@ with_shared_keys! {
         pub applies: Strings,
         #[serde(default)]
         pub spec: Strings,
+        /// The ids of the requirements that it decides.
+        #[serde(default)]
+        pub decides: Vec<String>,
         #[serde(default)]
         pub explanation: String,
         /// A condition on the run, without which the rule does not count as checked.

@@ -1,14 +1,15 @@
 //! A folder of a team's own rules, terms, phrases and spellings.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use toml::de::{DeTable, DeValue};
 
 use super::outline::RuleError;
-use crate::limits;
 use crate::source::stored::StoredFile;
 use crate::source::{Tree, paths};
+use crate::{bundle, limits};
 
 /// A file in a folder of a team's rules.
 #[derive(Clone, PartialEq, Eq)]
@@ -27,6 +28,16 @@ pub fn team_files(tree: &dyn Tree, folder: &Path, directory: &Path) -> Result<Ve
             "{} holds no rule: a rule is a .toml file",
             paths::relative(folder, directory)
         );
+    }
+    // The folder may be plancheck's own `rules/`, of which only the edited files are news.
+    files.retain(|file| !file.is_built_in());
+    for file in &files {
+        if file.id.starts_with("data/") && !file.is_rule()? {
+            bail!(
+                "{} is built into the program, so build it again to try this edit",
+                file.stored.name
+            );
+        }
     }
     Ok(files)
 }
@@ -74,6 +85,11 @@ impl TeamFile {
         let stored = StoredFile { path, name, text };
         let id = id.to_owned();
         Self { id, stored }
+    }
+
+    fn is_built_in(&self) -> bool {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        bundle::FILE_DIGESTS.contains(&hasher.hash_one((&self.id, &self.stored.text)))
     }
 
     /// A rule has a summary. That tells it from a file of terms or spellings in a folder of the same name.

@@ -11,6 +11,7 @@ use crate::facts::Facts;
 use crate::facts::tasks::{DisabledTest, PlanTask, TaskCommit};
 use crate::formats::Location;
 use crate::source::git::Commit;
+use crate::source::secrets::masked;
 use crate::syntax::runs::RunReader;
 use crate::syntax::runs::log::RunLog;
 
@@ -38,6 +39,9 @@ pub fn attach(
         };
         let commit = git.repository.commit(&recorded.id);
         recorded.authored_at = commit.as_ref().and_then(|commit| commit.authored);
+        recorded.subject = commit
+            .as_ref()
+            .map(|commit| masked(&commit.subject).into_owned());
         recorded.reachable = commit
             .as_ref()
             .and_then(|commit| git.repository.head_reaches(commit));

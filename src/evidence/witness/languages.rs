@@ -7,14 +7,14 @@ use std::sync::OnceLock;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::settings::SETTINGS;
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Language {
     files: Pattern,
     not_code: Pattern,
     test: Pattern,
+    /// A test that calls one which asserts something does so too.
+    function: Pattern,
     disabled: Vec<Pattern>,
     assertion: Pattern,
     /// Comments, and assertions that cannot fail.
@@ -152,17 +152,19 @@ impl Language {
             let live = live(body);
             self.assertion.is_in(&live) && !self.defeats.is_in(&live)
         };
-        let functions = SETTINGS.definition.bodies_in(&self.code(text));
+        let functions = self.function.bodies_in(&self.code(text));
         let helpers: HashSet<&str> = functions
             .iter()
             .filter(|(_, body)| asserts(body))
             .map(|(function, _)| function.name.as_str())
             .collect();
         let calls_a_helper = |body: &str| {
-            let calls = SETTINGS.call.tests_in(&live(body));
-            calls
-                .iter()
-                .any(|call| helpers.contains(call.name.as_str()))
+            let live = live(body);
+            let words =
+                live.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_');
+            words
+                .filter_map(|word| word.strip_suffix('('))
+                .any(|called| helpers.contains(called))
         };
         let (sound, bare): (Vec<_>, Vec<_>) =
             self.bodies_in(text).into_iter().partition(|(_, body)| {
@@ -220,7 +222,7 @@ impl Language {
 
 #[cfg(test)]
 mod tests {
-    use super::SETTINGS;
+    use super::super::settings::SETTINGS;
 
     /// `markers.txt` gives a file's name, then a test, and then each thing that it may become.
     #[test]

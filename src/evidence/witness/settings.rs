@@ -23,8 +23,6 @@ pub struct Settings {
     zone_hours: i64,
     source_extensions: Vec<String>,
     test_support: Pattern,
-    pub definition: Pattern,
-    pub call: Pattern,
     pub harmless_flags: Pattern,
     #[serde(rename = "language")]
     pub languages: Vec<Language>,

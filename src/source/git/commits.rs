@@ -18,6 +18,7 @@ pub struct Commit {
     pub id: String,
     pub authored: Option<Timestamp>,
     pub parents: Vec<String>,
+    pub subject: String,
     tree: String,
 }
 
@@ -61,6 +62,11 @@ impl Repository {
             id: object.id,
             authored: seconds("author ").and_then(|seconds| Timestamp::from_second(seconds).ok()),
             parents: values("parent ").map(str::to_owned).collect(),
+            subject: text
+                .lines()
+                .nth(headers().count() + 1)
+                .unwrap_or_default()
+                .to_owned(),
             tree: values("tree ").next()?.to_owned(),
         })
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::contract::program;
+use super::dispatch::Dispatch;
 use super::facts::{
     Adaptation, BlockerChange, ControlPair, Delegation, Envelope, Event, GateRun, Leg, Spending,
 };
@@ -41,6 +42,7 @@ pub struct EventReader<'a, 'f, 't> {
     adaptations: Tally,
     /// By criterion.
     retries: Tally,
+    dispatch: Dispatch,
 }
 
 impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
@@ -56,6 +58,7 @@ impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
             previous_seq: None,
             adaptations: Tally::default(),
             retries: Tally::default(),
+            dispatch: Dispatch::default(),
         }
     }
 
@@ -155,13 +158,23 @@ impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
                 if let Some(contract) = contract {
                     add_gated_prerequisites(event, contract, replay);
                     event.spending = Some(Rc::new(spending(contract, replay)));
+                    let hindrances =
+                        self.dispatch
+                            .start(contract, &replay.completion, text(line, "task"));
+                    event.hindrances = Some(Rc::new(hindrances));
                 }
             }
             "gate_run" => event.run = Some(Rc::new(self.run(contract, event, line))),
             "control_pair" => {
                 event.pair = Some(Rc::new(self.control_pair(contract, line)));
             }
-            "amendment" => event.invalidates = Some(texts(line, "evidence_invalidated").count()),
+            "amendment" => {
+                event.invalidates = Some(texts(line, "evidence_invalidated").count());
+                self.dispatch.amend();
+            }
+            "observation" => {
+                event.resettles = self.dispatch.observe(text(line, "statement")).map(Rc::from)
+            }
             "delegation" => event.delegation = Some(Rc::new(delegation(replay, line))),
             "blocker" => event.blocker = Some(Rc::new(blocker_change(replay, line))),
             "adaptation" if text(line, "decision") == "authorized" => {
@@ -248,7 +261,10 @@ impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
     }
 
     fn adaptation(&mut self, line: &Value) -> Adaptation {
-        let mut adaptation = Adaptation::default();
+        let mut adaptation = Adaptation {
+            trigger: line["trigger_observation"].as_i64(),
+            ..Adaptation::default()
+        };
         if let Some((task, count)) = self.adaptations.add(texts(line, "affected_tasks")) {
             adaptation.task = Some(task.to_owned());
             adaptation.adaptations = count;
@@ -258,6 +274,9 @@ impl<'a, 'f, 't> EventReader<'a, 'f, 't> {
         {
             adaptation.criterion = Some(criterion.to_owned());
             adaptation.retries = count;
+            adaptation.previous_retry = line["seq"]
+                .as_i64()
+                .and_then(|seq| self.dispatch.retry(criterion, seq));
         }
         adaptation
     }

@@ -331,6 +331,10 @@ records! {
         gated_prerequisites: Option<Rc<Vec<String>>>,
         /// For `task_start`: the limits of which something had been used.
         spending: Option<Rc<Vec<Spending>>>,
+        /// For `task_start`.
+        hindrances: Option<Rc<Hindrances>>,
+        /// For `observation`: a reservation that it commits and that was released, or the reverse.
+        resettles: Option<Rc<str>>,
         /// For `amendment`: how many criteria its `evidence_invalidated` lists.
         invalidates: Option<usize>,
         /// For `intervention`: `question`.
@@ -470,6 +474,18 @@ records! {
         criterion: Option<String>,
         /// How often.
         retries: usize,
+        /// For a retry: the `seq` of that criterion's retry before it.
+        previous_retry: Option<i64>,
+        /// `trigger_observation`.
+        trigger: Option<i64>,
+    }
+
+    /// What stood against a task's start.
+    Hindrances {
+        /// The limits that were recorded as exhausted, and not as recovered.
+        exhausted: Vec<String>,
+        /// A task in progress whose `touched_surface` has one of the same paths.
+        overlapping: Option<String>,
     }
 
     /// A blocker that was raised and not resolved.

@@ -5,6 +5,7 @@ mod closing;
 mod completion;
 mod contract;
 mod criteria;
+mod dispatch;
 mod events;
 pub mod facts;
 pub mod history;
@@ -26,6 +27,7 @@ mod views;
 use std::rc::Rc;
 
 use closing::Timeline;
+pub use contract::id_of as contract_id_of;
 use facts::{Ledger, LedgerManifest, LedgerPart};
 use revisions::Contracts;
 
