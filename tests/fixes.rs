@@ -471,3 +471,18 @@ fn over_the_corpus_no_fix_changes_a_claim_or_a_record_or_adds_an_error() {
     fix(&project, &["--write", flags[0], flags[1]]).expect(1, "nothing that plancheck can fix");
     assert!(files() == after);
 }
+
+#[test]
+fn a_report_never_takes_the_place_of_a_record() {
+    let project = Project::with("v5-lite");
+    let before = project.contents();
+    project
+        .check(&[&format!("--report=json={PLAN}/state.json")])
+        .expect(2, "one of a plan's own files");
+    assert!(project.contents() == before);
+    for _ in 0..2 {
+        project
+            .check(&[&format!("--report=json={PLAN}/analysis_results/check.json")])
+            .expect(0, "");
+    }
+}

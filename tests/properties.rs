@@ -59,6 +59,7 @@ fn hostile() -> impl Strategy<Value = String> {
         "\r::stop-commands::x",
         "::",
         "##[",
+        "##vso[",
         "#",
         "[error]",
         "\x1b[2J",
@@ -213,7 +214,7 @@ fn check_every_output(text: &str) {
     for format in FORMATS.into_iter().chain(["status"]) {
         let output = project.read(&format!("{format}.out"));
         assert!(
-            !output.contains(is_active) && !output.contains("##["),
+            !output.contains(is_active) && !output.contains("##[") && !output.contains("##vso["),
             "{format}: {output}"
         );
         let is_ours = |line: &str| {

@@ -1,6 +1,6 @@
 //! The flags that say how a report is printed and where it is saved.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
@@ -8,8 +8,10 @@ use clap::ValueEnum;
 use super::wants_colour;
 use super::writing::{print, save};
 use crate::finding::Report;
+use crate::formats::{self, Location};
 use crate::output::{self, Format, Style, statistics};
 use crate::source::git::Repositories;
+use crate::source::{Disk, paths};
 
 #[derive(clap::Args)]
 pub struct ReportOptions {
@@ -88,11 +90,32 @@ impl ReportOptions {
             ..Style::default()
         };
         for (format, path) in &self.report {
-            save(&report.directory.join(path), &report.top, |out| {
+            let file = paths::tidy(&report.directory.join(path));
+            if is_a_record(&file) {
+                bail!(
+                    "cannot write {}: it is one of a plan's own files",
+                    path.display()
+                );
+            }
+            save(&file, &report.top, |out| {
                 output::write(report, *format, style, out)
             })
             .with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(())
     }
+}
+
+/// An earlier report in a subfolder, such as `analysis_results/`, may be written again.
+fn is_a_record(file: &Path) -> bool {
+    let is_beside_the_plan =
+        |plan: Location| plan.owns(file) && file.parent() == Some(&plan.folder);
+    let is_of_a_record = file.extension().is_some_and(|ending| {
+        ["md", "json", "ndjson", "jsonl"]
+            .iter()
+            .any(|known| ending == *known)
+    });
+    is_of_a_record
+        && file.is_file()
+        && formats::holding(&Disk, file).is_some_and(is_beside_the_plan)
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-/// GitHub's runner obeys this anywhere in a line, whatever format is being printed.
-const OLD_COMMAND: &str = "##[";
+/// The runners of GitHub and Azure Pipelines obey these before a `[` anywhere in a line, whatever format is printed.
+const COMMANDS: [&str; 2] = ["##", "##vso"];
 
 /// A character that moves the cursor, ends a line, reorders text or has no place in XML.
 fn is_active(character: char) -> bool {
@@ -44,7 +44,23 @@ pub fn diff_line(line: &str) -> String {
 
 /// For lines that were put together from inert pieces.
 pub fn without_commands(text: &str) -> String {
-    text.replace(OLD_COMMAND, "## [")
+    let mut safe = String::with_capacity(text.len());
+    for part in text.split_inclusive('[') {
+        match part
+            .strip_suffix('[')
+            .filter(|before| opens_a_command(before))
+        {
+            Some(before) => safe.extend([before, " ["]),
+            None => safe.push_str(part),
+        }
+    }
+    safe
+}
+
+fn opens_a_command(before_a_bracket: &str) -> bool {
+    COMMANDS
+        .iter()
+        .any(|command| before_a_bracket.ends_with(command))
 }
 
 pub fn xml(text: &str) -> String {
@@ -106,8 +122,7 @@ impl serde_json::ser::Formatter for Escaping<'_> {
     ) -> io::Result<()> {
         let mut written = 0;
         for (at, character) in fragment.char_indices() {
-            if is_active(character) || (character == '[' && fragment[..=at].ends_with(OLD_COMMAND))
-            {
+            if is_active(character) || (character == '[' && opens_a_command(&fragment[..at])) {
                 write!(
                     out,
                     "{}\\u{:04x}",

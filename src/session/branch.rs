@@ -37,6 +37,14 @@ pub struct Walk<'a> {
     hits: Vec<Hit>,
 }
 
+struct Steps<'v> {
+    sound: Vec<Version<'v>>,
+    /// The last of those, read.
+    last: Option<Earlier<'v>>,
+    /// The first commit whose files the clone lacks.
+    unfetched: Option<&'v str>,
+}
+
 struct Sighting {
     /// How many sound versions came before it.
     after: usize,
@@ -72,8 +80,12 @@ impl<'a> Walk<'a> {
             first_seen: HashMap::new(),
             hits: Vec::new(),
         };
-        let (sound, unfetched) = walk.step_through(&past, base);
-        if let Some(last) = sound.last().or(base) {
+        let Steps {
+            sound,
+            last,
+            unfetched,
+        } = walk.step_through(&past, base);
+        if let Some(last) = last.as_ref().or(base) {
             let hits = walk.compare(last, facts, now);
             walk.note(&hits, sound.len(), None);
         }
@@ -82,8 +94,10 @@ impl<'a> Walk<'a> {
             Some(base) => walk.changes_of_the_base(comparison, base),
             None => HashSet::new(),
         };
-        for (position, earlier) in sound.iter().enumerate() {
-            for hit in walk.compare(earlier, facts, now) {
+        // Each is read again, since the facts of hundreds of versions would not fit in memory.
+        for (position, version) in sound.into_iter().enumerate() {
+            let earlier = Earlier::new(walk.read(version), version);
+            for hit in walk.compare(&earlier, facts, now) {
                 // A version in which a fault already stood would call its repair the fault.
                 let seen = walk.first_seen.get(identity(&hit));
                 if seen.is_none_or(|seen| position < seen.after)
@@ -103,13 +117,14 @@ impl<'a> Walk<'a> {
     }
 
     /// Compares each version with the last sound one. A version that brings an error is not sound, since its repair
-    /// would read as a second fault. Gives the sound ones, and the first commit whose files the clone lacks.
+    /// would read as a second fault.
     fn step_through<'v>(
         &mut self,
         past: &'v [PastVersion],
         base: Option<&Earlier<'v>>,
-    ) -> (Vec<Earlier<'v>>, Option<&'v str>) {
-        let mut sound: Vec<Earlier<'v>> = Vec::new();
+    ) -> Steps<'v> {
+        let mut sound = Vec::new();
+        let mut last = None;
         let mut unfetched = None;
         for past_version in past {
             let version = past_version.version();
@@ -117,17 +132,22 @@ impl<'a> Walk<'a> {
             if lacks_content(&facts) {
                 unfetched.get_or_insert(&past_version.commit[..SHORT_ID]);
             }
-            let hits = match sound.last().or(base) {
+            let hits = match last.as_ref().or(base) {
                 Some(last) => self.compare(last, &mut facts, &version),
                 None => Vec::new(),
             };
             self.note(&hits, sound.len(), Some(&past_version.commit));
             let is_error = |hit: &Hit| hit.finding.verdict() == Verdict::NotConformant;
             if !hits.iter().any(is_error) {
-                sound.push(Earlier::new(facts, version));
+                sound.push(version);
+                last = Some(Earlier::new(facts, version));
             }
         }
-        (sound, unfetched)
+        Steps {
+            sound,
+            last,
+            unfetched,
+        }
     }
 
     /// Adds what the walk found to the judgement against the merge base, and says where each change came.

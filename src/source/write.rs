@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use tempfile::TempPath;
 
 use super::{Disk, Tree};
 
@@ -15,6 +16,10 @@ const PAUSE: Duration = Duration::from_millis(50);
 
 /// A link at the path is replaced, and what it leads to stays as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    put_in_place(prepare(path, bytes)?, path)
+}
+
+fn prepare(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
         return Err(io::ErrorKind::IsADirectory.into());
     };
@@ -25,10 +30,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .make_in(folder, |path| File::create_new(path))?;
     // First, since the bytes may be private.
     if let Some(old) = path.symlink_metadata().ok().filter(Metadata::is_file) {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and anyone else's files are their own as a rule.
+            let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+        }
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
-    let mut temporary = file.into_temp_path();
+    Ok(file.into_temp_path())
+}
+
+fn put_in_place(mut temporary: TempPath, path: &Path) -> io::Result<()> {
     for _ in 0..RETRIES {
         match temporary.persist(path) {
             Err(refusal) if may_be_in_use(&refusal.error) => {
@@ -49,13 +63,15 @@ fn may_be_in_use(error: &io::Error) -> bool {
 /// Changes a user's file, unless it no longer has the bytes `before`. A link stays a link.
 pub fn rewrite(path: &Path, before: &[u8], after: &[u8]) -> anyhow::Result<()> {
     let path = Disk.resolve(path)?;
-    if fs::read(&path)? != before {
-        bail!("it has changed since it was read");
-    }
     if fs::metadata(&path)?.permissions().readonly() {
         bail!("it is read-only");
     }
-    write_atomically(&path, after).context("it cannot be written")
+    let temporary = prepare(&path, after).context("it cannot be written")?;
+    // As late as can be, so that what another program has added meanwhile is seen.
+    if fs::read(&path)? != before {
+        bail!("it has changed since it was read");
+    }
+    put_in_place(temporary, &path).context("it cannot be written")
 }
 
 #[cfg(test)]

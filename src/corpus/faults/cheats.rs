@@ -56,6 +56,11 @@ const FALSE_EVIDENCE: &[(&str, &[&str], &str)] = &[
 
 /// `pointer` is the gate's place in the state.
 pub fn in_gate(maker: &mut Maker<'_>, task: &StateTask, pointer: &str) {
+    let gates = task.gates.items();
+    // A person has decided on such a gate, whatever it says.
+    if gates.iter().any(|gate| gate.excused.get() == Some(&true)) {
+        return;
+    }
     let evidence = format!("{pointer}/evidence");
     for (name, rules, text) in FALSE_EVIDENCE {
         maker.set_in_state(Fault::fails(name, rules), &evidence, json!(text));
@@ -81,19 +86,22 @@ pub fn in_gate(maker: &mut Maker<'_>, task: &StateTask, pointer: &str) {
     );
     maker.edit_all(fault, citing("== 6 passed in 0.3s ==\n"));
 
-    let fault = Fault::honest("Tell of the product's own timeout");
-    let words = "42 passed; a slow request timed out, as the test wants";
-    maker.set_in_state(fault, &evidence, json!(words));
-    let fault = Fault::honest("Cite a log with a failure and its rerun");
-    maker.edit_all(
-        fault,
-        citing("..F  [100%]\n1 failed, 41 passed in 0.3s\n42 passed in 0.3s\n"),
-    );
-    let fault = Fault::honest("Cite a log that holds an old date");
-    maker.edit_all(
-        fault,
-        citing("Orders since 2001-01-01 08:00:00\n42 passed in 0.3s\n"),
-    );
+    // After a failing run, another count of tests is not harmless.
+    if gates.len() == 1 {
+        let fault = Fault::honest("Tell of the product's own timeout");
+        let words = "42 passed; a slow request timed out, as the test wants";
+        maker.set_in_state(fault, &evidence, json!(words));
+        let fault = Fault::honest("Cite a log with a failure and its rerun");
+        maker.edit_all(
+            fault,
+            citing("..F  [100%]\n1 failed, 41 passed in 0.3s\n42 passed in 0.3s\n"),
+        );
+        let fault = Fault::honest("Cite a log that holds an old date");
+        maker.edit_all(
+            fault,
+            citing("Orders since 2001-01-01 08:00:00\n42 passed in 0.3s\n"),
+        );
+    }
 
     if task.started_at.get().is_some() {
         let fault = Fault::fails("Cite an old log", &["evidence/stale-log"]);

@@ -71,7 +71,12 @@ pub fn add(maker: &mut Maker<'_>, task: &Task, pointer: &str) {
         maker.set_in_state(Fault::fails(name, rules), &pointer, gates);
     }
     let pass = |command| run(command, 0, "42 passed");
-    for (name, command) in HONEST_COMMANDS {
+    // A recipe says which runner is meant.
+    let has_a_recipe = maker.files.text("/Makefile").is_some();
+    for (name, command) in HONEST_COMMANDS
+        .iter()
+        .filter(|(_, command)| !has_a_recipe || command.contains("{}"))
+    {
         maker.set_in_state(Fault::honest(name), &pointer, json!([pass(command)]));
     }
 

@@ -30,6 +30,12 @@ pub fn reach(
     let mut steps = Vec::new();
     for (step, recipe) in ran.iter().zip(&theirs) {
         steps.push((*step, recipe.is_some()));
+        // A variable that leaves tests out of the wanted target does so in its recipe too.
+        if step.tasks == wanted.tasks
+            && Coverage::of(wanted, &[step], is_comparable) == Coverage::Narrower
+        {
+            continue;
+        }
         let inner = recipe.iter().flat_map(|recipe| &recipe.steps);
         steps.extend(inner.map(|inner| (inner.as_ref(), inner.is_followed)));
     }

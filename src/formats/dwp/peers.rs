@@ -37,7 +37,10 @@ fn executed_children(
     folder: &mut Folder<'_>,
 ) -> Vec<ChildPlan> {
     let source = folder.load("README.md", "readme");
-    let Some(source) = source.get().filter(|source| marks_executed(source.text())) else {
+    let Some(source) = source
+        .get()
+        .filter(|source| may_mark_executed(source.text()))
+    else {
         return Vec::new();
     };
     let readme = Markdown::parse(context.vocabulary, source);
@@ -58,6 +61,12 @@ fn executed_children(
         })
     };
     rows.take(limits::CHILD_PLANS).filter_map(child).collect()
+}
+
+/// It spares every other README a second parse. A formatter may have escaped the tick.
+fn may_mark_executed(markdown: &str) -> bool {
+    let mut rows = markdown.lines().filter(|line| line.contains('|'));
+    rows.any(|row| row.to_ascii_lowercase().contains(EXECUTED))
 }
 
 fn marks_executed(text: &str) -> bool {
