@@ -17,8 +17,11 @@ fn a_report_is_never_written_through_a_link() {
         .expect(0, "CONFORMANT");
     assert!(project.read("out.sarif").contains("\"runs\""));
     project
-        .check(&["--report=markdown=out/README.md"])
+        .check(&["--report=markdown=out/report.md"])
         .expect(2, "is a link");
+    project
+        .check(&["--report=markdown=out/README.md"])
+        .expect(2, "one of a plan's own files");
     assert_eq!(project.read(&readme), before);
 }
 
