@@ -2,12 +2,14 @@
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
+
+use crate::source::lock;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 /// As large as a main thread's, so that a plan reads the same on any thread.
@@ -19,47 +21,51 @@ pub fn map<T: Sync, U: Send>(
     show_progress: bool,
     job: impl Fn(&T) -> U + Sync,
 ) -> Vec<U> {
-    if !show_progress || !std::io::stderr().is_terminal() {
-        return spread(items, jobs, &job);
+    // The threads see no type of the job's, so rayon is compiled once for all jobs.
+    let results = Mutex::new(Vec::from_iter(items.iter().map(|_| None)));
+    let work = |index: usize| {
+        let result = job(&items[index]);
+        lock(&results)[index] = Some(result);
+    };
+    if show_progress && std::io::stderr().is_terminal() {
+        spread_with_bar(items.len(), jobs, &work);
+    } else {
+        spread(items.len(), jobs, &work);
     }
-    let bar = ProgressBar::with_draw_target(Some(items.len() as u64), ProgressDrawTarget::hidden());
+    lock(&results).drain(..).flatten().collect()
+}
+
+fn spread_with_bar(count: usize, jobs: Option<NonZeroUsize>, work: &(dyn Fn(usize) + Sync)) {
+    let bar = &ProgressBar::with_draw_target(Some(count as u64), ProgressDrawTarget::hidden());
     let (finished, waiting) = mpsc::channel::<()>();
-    let results = std::thread::scope(|scope| {
-        let bar = &bar;
+    std::thread::scope(|scope| {
         scope.spawn(move || {
             if waiting.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
                 bar.tick();
             }
         });
-        let results = spread(items, jobs, &|item| {
-            let result = job(item);
+        spread(count, jobs, &|index| {
+            work(index);
             bar.inc(1);
-            result
         });
         // Hanging up ends the other thread's wait.
         drop(finished);
-        results
     });
     bar.finish_and_clear();
-    results
 }
 
-fn spread<T: Sync, U: Send>(
-    items: &[T],
-    jobs: Option<NonZeroUsize>,
-    job: &(impl Fn(&T) -> U + Sync),
-) -> Vec<U> {
+fn spread(count: usize, jobs: Option<NonZeroUsize>, work: &(dyn Fn(usize) + Sync)) {
     // Asking for the number of cores, and starting threads, would be much of a one-plan run.
-    if items.len() > 1
+    if count > 1
         && let Some(jobs) = jobs.or_else(|| std::thread::available_parallelism().ok())
         && jobs.get() > 1
         && let Ok(pool) = ThreadPoolBuilder::new()
-            .num_threads(jobs.get().min(items.len()))
+            .num_threads(jobs.get().min(count))
             .stack_size(STACK_BYTES)
             .build()
     {
-        return pool.install(|| items.par_iter().map(job).collect());
+        return pool.install(|| (0..count).into_par_iter().for_each(work));
     }
-    items.iter().map(job).collect()
+    (0..count).for_each(work);
 }

@@ -89,10 +89,17 @@ fn add_matches<'r>(
         from = text[start..]
             .find('\n')
             .map_or(usize::MAX, |length| start + length + 1);
+        let mut end = start + MATCH_BYTES;
+        if pattern.is_of_one_line() {
+            end = end.min(from);
+        }
+        let window = &text[start..text.floor_char_boundary(end)];
+        if !pattern.may_match(window) {
+            continue;
+        }
         let Ok(regex) = pattern.regex() else {
             return;
         };
-        let window = &text[start..text.floor_char_boundary(start + MATCH_BYTES)];
         let Some(captures) = regex.captures(window) else {
             continue;
         };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex_lite::Regex;
 use serde::Deserialize;
@@ -14,6 +15,8 @@ use crate::source::stored::FormatVersion;
 const GROUPS: [&str; 7] = [
     "passed", "failed", "skipped", "total", "counts", "unit", "time",
 ];
+
+const TRIES_BEFORE_SIEVING: usize = 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -132,13 +135,37 @@ pub struct Pattern {
     regex: OnceLock<Result<Regex, regex_lite::Error>>,
     #[serde(skip)]
     is_of_one_line: OnceLock<bool>,
+    #[serde(skip)]
+    tries: AtomicUsize,
+    /// The same pattern in an engine that is slow to compile and quick to run.
+    #[serde(skip)]
+    sieve: OnceLock<Option<regex::bytes::Regex>>,
 }
 
 impl Pattern {
     /// It matches from the start of a line, after any indentation, and `$` is a line's end.
     pub fn regex(&self) -> Result<&Regex, &regex_lite::Error> {
-        let compile = || Regex::new(&format!(r"(?m)\A[ \t]*(?:{})", self.pattern));
+        let compile = || Regex::new(&self.anchored());
         self.regex.get_or_init(compile).as_ref()
+    }
+
+    fn anchored(&self) -> String {
+        format!(r"(?m)\A[ \t]*(?:{})", self.pattern)
+    }
+
+    /// If it is false, the pattern does not match. Only a pattern that is tried often is worth sieving for.
+    pub fn may_match(&self, text: &str) -> bool {
+        if self.tries.load(Ordering::Relaxed) < TRIES_BEFORE_SIEVING {
+            self.tries.fetch_add(1, Ordering::Relaxed);
+            return true;
+        }
+        let compile = || {
+            let mut builder = regex::bytes::RegexBuilder::new(&self.anchored());
+            builder.unicode(false).build().ok()
+        };
+        // On ASCII the two engines agree.
+        let sieve = self.sieve.get_or_init(compile).as_ref();
+        sieve.is_none_or(|sieve| !text.is_ascii() || sieve.is_match(text.as_bytes()))
     }
 
     /// It has nothing in it that could match a line's end.
