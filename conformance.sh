@@ -20,11 +20,6 @@ is_own_checkout() {
     [ "$(sed -n '/^\[package\]/,/^\[[^p]/s/^name *= *"\(.*\)".*/\1/p' "$here/Cargo.toml")" = plancheck ]
 }
 
-is_out_of_date() {
-  [ ! -x "$built" ] ||
-    [ -n "$(find "$here/src" "$here/rules" "$here/build.rs" "$here/Cargo.toml" "$here/Cargo.lock" -newer "$built" -print 2>/dev/null)" ]
-}
-
 binary=${PLANCHECK_BIN:-}
 if [ -z "$binary" ]; then
   case $0 in
@@ -33,7 +28,13 @@ if [ -z "$binary" ]; then
     *) here=. ;;
   esac
   built=$here/target/release/plancheck
-  if is_own_checkout && is_out_of_date && command -v cargo >/dev/null; then
+  if [ -x "$built" ] && [ ! "$0" -nt "$built" ]; then
+    # It looks for newer sources while it checks. If it finds one, it prints nothing and exits with 75.
+    PLANCHECK_SOURCES=$here "$built" conformance "$@"
+    code=$?
+    [ "$code" = 75 ] || exit "$code"
+  fi
+  if is_own_checkout && command -v cargo >/dev/null; then
     # From its own folder, so that the checked project's cargo configuration is not read.
     (CDPATH='' cd -- "$here" && cargo build --release --locked --target-dir target >&2) ||
       unverified "plancheck could not be built."

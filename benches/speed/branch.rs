@@ -1,8 +1,10 @@
 //! Generates a large repository with a long branch.
 
+use std::collections::HashMap;
 use std::fs;
+use std::io::Write;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::plans;
 
@@ -26,6 +28,46 @@ pub fn git(root: &Path, arguments: &[&str]) -> Command {
     command
 }
 
+/// Makes the repository first, if there is none.
+pub fn commit_all(root: &Path) {
+    for arguments in [
+        &["-c", "init.defaultBranch=main", "init", "--quiet"][..],
+        &["add", "--all"],
+        &["commit", "--quiet", "--message=all"],
+    ] {
+        assert!(git(root, arguments).status().unwrap().success());
+    }
+}
+
+/// Switches to a new branch on which each of these files in turn gets a line and a commit.
+pub fn import_commits(root: &Path, files: impl Iterator<Item = String>) {
+    let mut texts = HashMap::new();
+    let mut stream = "reset refs/heads/work\nfrom refs/heads/main\n".to_owned();
+    for (number, file) in files.enumerate() {
+        let text = texts
+            .entry(file.clone())
+            .or_insert_with(|| fs::read_to_string(root.join(&file)).unwrap());
+        *text += &format!("- Step {number}.\n");
+        stream += "commit refs/heads/work\ncommitter bench <bench@example.invalid> now\ndata 0\n";
+        stream += &format!("M 644 inline {file}\ndata {}\n{text}\n", text.len());
+    }
+    let mut import = git(root, &["fast-import", "--quiet", "--date-format=now"]);
+    let mut import = import.stdin(Stdio::piped()).spawn().unwrap();
+    import
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(stream.as_bytes())
+        .unwrap();
+    assert!(import.wait().unwrap().success());
+    assert!(
+        git(root, &["switch", "--quiet", "work"])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
 /// Each commit of the branch changes one source file, and the progress of one plan.
 pub fn repository(root: &Path) {
     let run = |arguments: &[&str]| assert!(git(root, arguments).status().unwrap().success());
@@ -36,9 +78,7 @@ pub fn repository(root: &Path) {
     for number in 0..PLANS {
         plans::full(root, &format!("PLAN_copy_{number}"), 8);
     }
-    run(&["init", "--quiet", "--initial-branch=main"]);
-    run(&["add", "--all"]);
-    run(&["commit", "--quiet", "--message=base"]);
+    commit_all(root);
     run(&["switch", "--quiet", "--create", "work"]);
     for number in 0..COMMITS {
         let progress = format!(

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::branch::git;
+use super::branch::commit_all;
 use super::plans::{self, write};
 
 pub struct Input {
     pub name: &'static str,
     pub size: usize,
-    /// Writes the plan into a project, and gives the flags to check it with.
-    pub make: fn(&Path, usize) -> &'static [&'static str],
+    /// Writes the plan into a project, and gives plancheck's arguments there, as words for a shell.
+    pub make: fn(&Path, usize) -> &'static str,
 }
 
 pub const INPUTS: &[Input] = &[
@@ -170,14 +170,14 @@ impl Ledger {
         self.record(0, json!({}));
     }
 
-    fn finish(self) -> &'static [&'static str] {
+    fn finish(self) -> &'static str {
         write(&self.folder, "journal.ndjson", self.journal.concat());
         write(&self.folder, "README.md", "# Plan\n");
-        &[]
+        ""
     }
 }
 
-fn revisions(root: &Path, count: usize) -> &'static [&'static str] {
+fn revisions(root: &Path, count: usize) -> &'static str {
     let mut ledger = Ledger::new(root);
     ledger.write_first_contract();
     write(
@@ -212,7 +212,7 @@ fn revisions(root: &Path, count: usize) -> &'static [&'static str] {
     ledger.finish()
 }
 
-fn invariants(root: &Path, count: usize) -> &'static [&'static str] {
+fn invariants(root: &Path, count: usize) -> &'static str {
     let mut ledger = Ledger::new(root);
     let mut task = ledger.contract["tasks"][0].clone();
     let tasks = (0..count).map(|number| {
@@ -231,25 +231,25 @@ fn invariants(root: &Path, count: usize) -> &'static [&'static str] {
     ledger.finish()
 }
 
-fn labels(root: &Path, count: usize) -> &'static [&'static str] {
+fn labels(root: &Path, count: usize) -> &'static str {
     append(
         &full(root),
         "README.md",
         &format!("\n{}\n", "Status: x, ".repeat(count)),
     );
-    &[]
+    ""
 }
 
-fn token_starts(root: &Path, count: usize) -> &'static [&'static str] {
+fn token_starts(root: &Path, count: usize) -> &'static str {
     write(
         &full(root),
         "analysis_results/notes.txt",
         "glpat-".repeat(count),
     );
-    &[]
+    ""
 }
 
-fn validation(root: &Path, count: usize) -> &'static [&'static str] {
+fn validation(root: &Path, count: usize) -> &'static str {
     let plan = full(root);
     let commands: String = (0..count)
         .map(|number| format!("\n- `{}`", command(number)))
@@ -259,30 +259,24 @@ fn validation(root: &Path, count: usize) -> &'static [&'static str] {
         &plan,
         (0..count).map(|number| gate(&command(number), true, 20)),
     );
-    &[]
+    ""
 }
 
-fn replaced_gates(root: &Path, count: usize) -> &'static [&'static str] {
+fn replaced_gates(root: &Path, count: usize) -> &'static str {
     let plan = full(root);
     set_gates(
         &plan,
         (0..count).map(|number| gate(&command(number), false, 20)),
     );
-    for arguments in [
-        &["init", "--quiet"][..],
-        &["add", "."],
-        &["commit", "--quiet", "--message=base"],
-    ] {
-        assert!(git(root, arguments).status().unwrap().success());
-    }
+    commit_all(root);
     set_gates(
         &plan,
         (count..2 * count).map(|number| gate(&command(number), true, 25)),
     );
-    &["--base=HEAD"]
+    "--base=HEAD"
 }
 
-fn waivers(root: &Path, count: usize) -> &'static [&'static str] {
+fn waivers(root: &Path, count: usize) -> &'static str {
     let plan = plans::full(root, "PLAN_large_one", count + 2);
     write(
         &plan,
@@ -299,10 +293,10 @@ fn waivers(root: &Path, count: usize) -> &'static [&'static str] {
         "plancheck.toml",
         (1..=count).map(waiver).collect::<String>(),
     );
-    &[]
+    ""
 }
 
-fn amendments(root: &Path, count: usize) -> &'static [&'static str] {
+fn amendments(root: &Path, count: usize) -> &'static str {
     let plan = full(root);
     let amendment = |number| {
         format!(
@@ -321,37 +315,37 @@ fn amendments(root: &Path, count: usize) -> &'static [&'static str] {
         &plan,
         failing.chain([gate("pytest tests/loaders -q", true, 25)]),
     );
-    &[]
+    ""
 }
 
-fn emphasis(root: &Path, count: usize) -> &'static [&'static str] {
+fn emphasis(root: &Path, count: usize) -> &'static str {
     append(
         &full(root),
         "README.md",
         &format!("\n{}\n", "*a* ".repeat(count)),
     );
-    &[]
+    ""
 }
 
-fn numbers(root: &Path, count: usize) -> &'static [&'static str] {
+fn numbers(root: &Path, count: usize) -> &'static str {
     write(
         &full(root),
         "state.json",
         format!("{{\"tasks\":[{}1]}}", "1,".repeat(count)),
     );
-    &[]
+    ""
 }
 
-fn empty_events(root: &Path, count: usize) -> &'static [&'static str] {
+fn empty_events(root: &Path, count: usize) -> &'static str {
     append(
         &plans::journal(root, 3),
         "journal.ndjson",
         &"{}\n".repeat(count),
     );
-    &[]
+    ""
 }
 
-fn screenshots(root: &Path, count: usize) -> &'static [&'static str] {
+fn screenshots(root: &Path, count: usize) -> &'static str {
     let plan = full(root);
     let mut image = vec![0; 2_000_000];
     fastrand::Rng::with_seed(1).fill(&mut image);
@@ -359,5 +353,5 @@ fn screenshots(root: &Path, count: usize) -> &'static [&'static str] {
     for number in 0..count {
         write(&plan, &format!("analysis_results/{number}.png"), &image);
     }
-    &[]
+    ""
 }

@@ -1,6 +1,7 @@
 //! Prints plancheck's speed as ratios from one run. `docs/performance.md` gives the method.
 
 mod branch;
+mod commands;
 mod editor;
 mod floors;
 mod growth;
@@ -35,10 +36,8 @@ fn main() {
         [mode, ..] if mode == "growth" => measure_growth(),
         // For profiling.
         [mode, root, input, size, ..] if mode == "large" => {
-            (growth::INPUTS[input.parse::<usize>().unwrap()].make)(
-                Path::new(root),
-                size.parse().unwrap(),
-            );
+            let input = large_inputs().nth(input.parse().unwrap()).unwrap();
+            println!("{}", (input.make)(Path::new(root), size.parse().unwrap()));
         }
         [mode, root, ..] if mode == "repository" => branch::repository(Path::new(root)),
         [mode, root, count, ..] if mode == "generate" => {
@@ -165,29 +164,30 @@ fn measure_plans() {
     );
 }
 
+fn large_inputs() -> impl Iterator<Item = &'static growth::Input> {
+    commands::INPUTS.iter().chain(growth::INPUTS)
+}
+
 fn measure_growth() {
-    println!(
-        "\n| Input | Size | Ten times the size, against it | Medians | Verdicts |\n|---|---|---|---|---|"
-    );
-    for input in growth::INPUTS {
+    println!("\n| Input | Size | Ratio | Medians | Exit codes |\n|---|---|---|---|---|");
+    for input in large_inputs() {
         let temporary = tempfile::tempdir().unwrap();
         let mut checks = [10 * input.size, input.size].map(|size| {
             let root = temporary.path().join(size.to_string());
-            let flags = (input.make)(&root, size);
-            let capped = [
-                "-c",
-                "ulimit -v 1000000 && exec \"$@\"",
-                "sh",
-                BINARY,
-                NOW,
-                "--jobs=1",
-            ];
-            command("sh", &[&capped, flags].concat(), &root)
+            let arguments = (input.make)(&root, size);
+            let flags = match arguments.starts_with("corpus") {
+                true => String::new(),
+                false => format!("{NOW} --jobs=1"),
+            };
+            let line = format!("ulimit -v 2000000 && exec \"$0\" {arguments} {flags}");
+            let mut check = command("sh", &["-c", &line], Path::new(BINARY));
+            check.current_dir(root).stderr(Stdio::null());
+            check
         });
-        let [large, small] = checks.each_mut().map(verdict_of);
-        let [slow, fast] = medians_of(7, checks, |status| status.code().is_some());
+        let [large, small] = checks.each_mut().map(exit_code_of);
+        let [slow, fast] = medians_of(3, checks, |status| status.code().is_some());
         println!(
-            "| {} | {} | {:.1} | {slow:.0} ms against {fast:.0} ms | {large} against {small} |",
+            "| {} | {} | {:.1} | {slow:.0} ms against {fast:.0} ms | {large} and {small} |",
             input.name,
             input.size,
             slow / fast
@@ -195,11 +195,9 @@ fn measure_growth() {
     }
 }
 
-fn verdict_of(check: &mut Command) -> &'static str {
+fn exit_code_of(check: &mut Command) -> i32 {
     match check.status().unwrap().code() {
-        Some(0) => "CONFORMANT",
-        Some(1) => "NOT CONFORMANT",
-        Some(2) => "UNVERIFIED",
+        Some(code @ 0..=2) => code,
         other => panic!("{check:?} ended with {other:?}"),
     }
 }

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::flags::{self, Flags};
+use super::own_build::{OUT_OF_DATE, OwnBuild};
 use super::report_options::ReportOptions;
 use super::typed_paths;
 use crate::formats::FORMATS;
 use crate::limits;
 use crate::output::Format;
-use crate::session::{Request, Scope, Session};
+use crate::session::{Scope, Session};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -61,10 +62,13 @@ pub fn check(arguments: Arguments) -> Result<u8> {
             request.paths.push(file);
         }
     }
-    run(&session, request, &arguments.output, Format::Human)
+    request.progress = true;
+    let report = session.check(&request)?;
+    arguments.output.deliver(report, Some(Format::Human))
 }
 
 pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
+    let own_build = OwnBuild::start_looking();
     let mut request = flags::request(arguments.flags)?;
     if let Some(target) = arguments.target {
         if !target.is_dir() {
@@ -78,17 +82,10 @@ pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
         Scope::Home(FORMATS[0])
     };
     request.repository = request.options.plan.is_empty();
-    let session = Session::default();
-    run(&session, request, &arguments.output, Format::Checklist)
-}
-
-fn run(
-    session: &Session,
-    mut request: Request,
-    output: &ReportOptions,
-    default: Format,
-) -> Result<u8> {
     request.progress = true;
-    let report = session.check(&request)?;
-    output.deliver(report, Some(default))
+    let report = Session::default().check(&request);
+    if own_build.is_out_of_date() {
+        return Ok(OUT_OF_DATE);
+    }
+    arguments.output.deliver(report?, Some(Format::Checklist))
 }

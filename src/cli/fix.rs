@@ -43,9 +43,13 @@ pub fn run(arguments: Arguments) -> Result<u8> {
     let mut outcome = "There is nothing that plancheck can fix.".to_owned();
     let mut report = fixed.before;
     if !files.is_empty() && arguments.write {
+        let wanted = files.len();
         files.retain(|file| save(&request, file));
         outcome = format!("Fixed {}.", counted(files.len(), "file"));
-        report = Session::default().check(&request)?;
+        report = match files.len() == wanted {
+            true => fixed.after.clone(),
+            false => Session::default().check(&request)?,
+        };
     } else if !files.is_empty() {
         outcome = format!(
             "`--write` would change {}, and the verdict would be {}.",

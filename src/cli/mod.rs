@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod lsp;
 mod new_rule;
+mod own_build;
 mod phrases;
 mod reference;
 mod report_options;
@@ -28,6 +29,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::text::did_you_mean;
+use own_build::{OUT_OF_DATE, OwnBuild};
 use writing::{print, print_aside, print_error, print_lines};
 
 const USAGE_ERROR: u8 = 2;
@@ -94,6 +96,8 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let first_word = arguments.get(1).and_then(|word| word.to_str());
     let exit_code = match Cli::try_parse_from(&arguments) {
         Ok(cli) => run_command(cli.command.unwrap_or(Command::Check(cli.check))),
+        // A later version may know these arguments.
+        Err(_) if OwnBuild::start_looking().is_out_of_date() => return OUT_OF_DATE,
         Err(error) => {
             let _ = error.print();
             // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.

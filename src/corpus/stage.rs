@@ -76,6 +76,7 @@ impl Stage {
         }
         arguments.extend(input.options.iter().map(String::as_str));
         let mut request = (corpus.parse_options)(&self.root, &arguments)?;
+        request.is_at_rest = true;
         let options = &mut request.options;
         options.rules.extend_from_slice(corpus.rule_folders());
         options.rules.extend_from_slice(&input.rules);

@@ -46,7 +46,7 @@ records! {
         #[values(KINDS)]
         kind: &'static str,
         /// What the file is for, such as `readme`, `task`, `state`, `manifest`, `receipt`, `contract`, `journal`,
-        /// `snapshot`, `ledger` or `attachment`.
+        /// `snapshot`, `ledger` or `attachment`; or `history` for all of a branch's versions.
         role: &'static str,
         /// The file, relative to the plan folder.
         path: String,

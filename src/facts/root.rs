@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use super::view::{Record, Shape, View, records};
 use super::{Cause, Plan, Run};
@@ -21,6 +22,8 @@ records! {
     } + hidden {
         /// The size of the files that they were read from.
         pub bytes_read: usize,
+        /// When the newest of its records was written.
+        pub written_at: Option<SystemTime>,
         pub seals: Vec<Seal>,
         /// What one format or one source of evidence adds. To a rule, each field of a part is a field of the whole.
         parts: Vec<Box<dyn Record>>,

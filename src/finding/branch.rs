@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct PlanChange {
     pub is_new: bool,
     /// The ids of the tasks that are done, and were not at the base.
@@ -10,7 +10,7 @@ pub struct PlanChange {
     pub amendments: Vec<AddedAmendment>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct AddedAmendment {
     pub task: Option<String>,
     /// The revised criterion, the disposition or the event.
@@ -18,7 +18,7 @@ pub struct AddedAmendment {
     pub authority: Option<String>,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct AddedWaiver {
     pub rule: String,
     pub plan: String,

@@ -20,6 +20,8 @@ pub struct Edit {
     pub end: Point,
     /// The place in the file as it is saved.
     pub bytes: Range<usize>,
+    /// Of the file that those bytes are in.
+    pub checksum: u64,
     /// It has the file's own line ends.
     pub text: String,
 }
@@ -63,6 +65,7 @@ impl Edit {
             start: point(span.range().start),
             end: point(span.range().end),
             bytes: source.saved_range(span.range()),
+            checksum: source.checksum(),
             text: text.replace('\n', source.line_end()),
         })
     }

@@ -15,7 +15,7 @@ use super::{
 use crate::source::paths;
 use crate::text::{counted, sha256};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     pub repository: Option<RepositoryReport>,
     pub plans: Vec<PlanReport>,
@@ -35,11 +35,13 @@ pub struct Report {
     pub commit: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct RepositoryReport {
     pub name: String,
     pub results: Results,
 }
 
+#[derive(Clone)]
 pub struct PlanReport {
     pub name: String,
     pub folder: PathBuf,
@@ -63,7 +65,7 @@ pub struct PlanReport {
 }
 
 /// What the rules made of one subject.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Results {
     pub findings: Vec<Finding>,
     pub waived: Vec<Waived>,
@@ -75,6 +77,7 @@ pub struct Results {
     pub held: Vec<Arc<RuleInfo>>,
 }
 
+#[derive(Clone)]
 pub struct Waived {
     pub finding: Finding,
     pub reason: String,
@@ -140,7 +143,7 @@ impl Counts {
 }
 
 /// Where a plan stands, for `status`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Activity {
     pub status: Option<&'static str>,
     pub current: Option<String>,

@@ -6,7 +6,7 @@ use crate::facts::proof::Proof;
 use crate::text::counted;
 
 /// One configuration in force, with the flags on top.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Settings {
     /// `None` without a configuration file.
     pub path: Option<String>,

@@ -7,7 +7,7 @@ use crate::facts::claims::Claim;
 use crate::facts::proof::Proof;
 use crate::facts::tasks::PlanTask;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct TaskReport {
     pub id: String,
     pub title: String,
@@ -22,7 +22,7 @@ pub struct TaskReport {
     pub changed_test_files: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct GateReport {
     pub command: Option<String>,
     pub passes: Option<bool>,
@@ -36,7 +36,7 @@ pub struct GateReport {
     pub doubt: Option<&'static str>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ClaimReport {
     source: &'static str,
     name: Option<String>,

@@ -116,6 +116,11 @@ pub trait Format: Sync {
     /// Matches its own records at the base with what they have become.
     fn compare(&self, _before: &Side<'_>, _after: &Side<'_>, _changes: &mut Changes) {}
 
+    /// A file of a plan, by its path from the folder, that no built-in rule compares with its past.
+    fn is_aside(&self, _name: &Path) -> bool {
+        false
+    }
+
     /// The amendments that the base did not have.
     fn added_amendments(&self, _facts: &Facts) -> Vec<AddedAmendment> {
         Vec::new()

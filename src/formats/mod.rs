@@ -27,9 +27,9 @@ use crate::facts::{Dialect, Facts, Problem};
 pub static FORMATS: [&dyn Format; 2] = [&dwp::DeepWorkPlan, &pwf::PlanningWithFiles];
 
 /// How often a plan that changes under the reader is read before it counts as being written to.
-const ATTEMPTS: u32 = 4;
+pub const ATTEMPTS: u32 = 4;
 /// How long a program that rewrites a file in place is given to go on.
-const WRITE_TIME: Duration = Duration::from_millis(30);
+pub const WRITE_TIME: Duration = Duration::from_millis(30);
 
 /// Everything that a rule can apply to.
 pub fn dialects() -> Vec<&'static Dialect> {
@@ -51,11 +51,15 @@ pub fn read_plan(context: &Context<'_>, location: &Location) -> Facts {
         }
         if !folder.has_changed() {
             facts.bytes_read = folder.bytes_read;
+            facts.written_at = folder.written_at();
             facts.problems = folder.into_problems();
             return facts;
         }
         std::thread::sleep(Duration::from_millis(attempt.into()));
     }
-    let problem = Problem::new("changing", "its files kept changing while they were read");
-    context.problem_facts(location.name(), &location.folder, vec![problem])
+    context.problem_facts(location.name(), &location.folder, vec![kept_changing()])
+}
+
+pub fn kept_changing() -> Problem {
+    Problem::new("changing", "its files kept changing while they were read")
 }

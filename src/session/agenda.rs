@@ -133,9 +133,8 @@ impl<'a> Agenda<'a> {
                 .iter()
                 .any(|regime| Arc::ptr_eq(&regime.policy, &policy))
         {
-            let is_namesake =
-                |other: &Location| other.name() == now.name() && Some(other) != change.before();
-            let takes_a_name = changes.at_base.iter().any(is_namesake);
+            let mut namesakes = changes.names_at_base.get(&now.name()).into_iter().flatten();
+            let takes_a_name = namesakes.any(|other| Some(other) != change.before());
             regimes.push(Regime {
                 policy,
                 waived_as: (!takes_a_name).then(|| now.folder.clone()),

@@ -10,10 +10,13 @@ use crate::facts::{Facts, Problem};
 use crate::finding::{Finding, Identity, Outcome, Severity, Verdict};
 use crate::formats::history::Version;
 use crate::formats::{self, Context, Location};
+use crate::limits;
 use crate::source::Tree;
 use crate::source::git::{SHALLOW, Unfetched};
 
 const SHORT_ID: usize = 7;
+/// Versions whose files come to this much are kept as they were read. Their facts take many times more.
+const BYTES_KEPT: usize = 8 << 20;
 
 /// A version of the plan, read.
 pub struct Earlier<'a> {
@@ -38,7 +41,8 @@ pub struct Walk<'a> {
 }
 
 struct Steps<'v> {
-    sound: Vec<Version<'v>>,
+    /// Each with its facts, if there was room to keep them.
+    sound: Vec<(Version<'v>, Option<Rc<Facts>>)>,
     /// The last of those, read.
     last: Option<Earlier<'v>>,
     /// The first commit whose files the clone lacks.
@@ -70,7 +74,19 @@ impl<'a> Walk<'a> {
             report_gap(facts, "its history on the branch".to_owned(), SHALLOW);
         }
         let before = base.map(|base| base.version.location);
-        let past = comparison.versions(before, now.location);
+        let names = Vec::from_iter([now.location].into_iter().chain(before).cloned());
+        let with_asides = rules.iter().any(|active| !active.rule.built_in);
+        let count = comparison.count_versions(&names, with_asides);
+        let bytes = count.saturating_mul(facts.bytes_read) as u64;
+        if bytes > limits::HISTORY_BYTES {
+            facts.problems.push(Rc::new(Problem {
+                path: format!("its history of {count} commits on the branch"),
+                role: "history",
+                ..Problem::new("unreadable", limits::too_large(limits::HISTORY_BYTES))
+            }));
+            return None;
+        }
+        let past = comparison.versions(names, with_asides);
         if past.is_empty() {
             return None;
         }
@@ -94,9 +110,11 @@ impl<'a> Walk<'a> {
             Some(base) => walk.changes_of_the_base(comparison, base),
             None => HashSet::new(),
         };
-        // Each is read again, since the facts of hundreds of versions would not fit in memory.
-        for (position, version) in sound.into_iter().enumerate() {
-            let earlier = Earlier::new(walk.read(version), version);
+        for (position, (version, kept)) in sound.into_iter().enumerate() {
+            let earlier = Earlier {
+                facts: kept.unwrap_or_else(|| walk.read(version).into()),
+                version,
+            };
             for hit in walk.compare(&earlier, facts, now) {
                 // A version in which a fault already stood would call its repair the fault.
                 let seen = walk.first_seen.get(identity(&hit));
@@ -126,6 +144,7 @@ impl<'a> Walk<'a> {
         let mut sound = Vec::new();
         let mut last = None;
         let mut unfetched = None;
+        let mut bytes_read = 0;
         for past_version in past {
             let version = past_version.version();
             let mut facts = self.read(version);
@@ -139,8 +158,10 @@ impl<'a> Walk<'a> {
             self.note(&hits, sound.len(), Some(&past_version.commit));
             let is_error = |hit: &Hit| hit.finding.verdict() == Verdict::NotConformant;
             if !hits.iter().any(is_error) {
-                sound.push(version);
-                last = Some(Earlier::new(facts, version));
+                bytes_read += facts.bytes_read;
+                let earlier = last.insert(Earlier::new(facts, version));
+                let kept = (bytes_read <= BYTES_KEPT).then(|| earlier.facts.clone());
+                sound.push((version, kept));
             }
         }
         Steps {

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::{Request, Session};
 use crate::finding::{Edit, Finding, Identity, Report, Results, Severity, Subject, edited};
 use crate::limits;
+use crate::source::checksum;
 
 /// One fix can make another possible. Rules whose fixes undo each other would go on for ever.
 const ROUNDS: usize = 100;
@@ -22,6 +23,8 @@ pub struct FixedFile {
     pub path: PathBuf,
     pub before: Vec<u8>,
     pub after: Vec<u8>,
+    /// Of `after`.
+    checksum: u64,
 }
 
 /// A plan's folder. The repository has none.
@@ -60,8 +63,9 @@ pub fn fix(request: &Request) -> Result<Fixed> {
         files: BTreeMap::new(),
         attempts: HashMap::new(),
     };
-    let before = fixer.check()?;
-    let mut trials = fixer.start_trials(&before);
+    let before = fixer.session.check(request)?;
+    let mut after = before.clone();
+    let mut trials = fixer.start_trials(&after)?;
     // A round in which every trial is undone narrows the next ones, and so needs no limit.
     let mut rounds_kept = 0;
     while !trials.is_empty() {
@@ -69,15 +73,12 @@ pub fn fix(request: &Request) -> Result<Fixed> {
             bail!("the fixes did not come to an end in {ROUNDS} rounds, so nothing was changed");
         }
         let tried = trials.len();
-        let mut report = fixer.check()?;
-        let undone = fixer.keep_or_undo(trials, &report);
-        if undone > 0 {
-            report = fixer.check()?;
-        }
-        rounds_kept += usize::from(undone < tried);
-        trials = fixer.start_trials(&report);
+        fixer.renew(&mut after, &trials)?;
+        let undone = fixer.keep_or_undo(trials, &after);
+        fixer.renew(&mut after, &undone)?;
+        rounds_kept += usize::from(undone.len() < tried);
+        trials = fixer.start_trials(&after)?;
     }
-    let after = fixer.check()?;
     let files = fixer.files.into_values();
     Ok(Fixed {
         before,
@@ -95,48 +96,57 @@ fn fixable(report: &Report) -> impl Iterator<Item = (Key, &Results)> {
 }
 
 impl Fixer<'_> {
-    /// Every file that a fix names is held in memory first, so that its edits fit the bytes that they are made in.
-    fn check(&mut self) -> Result<Report> {
-        loop {
-            let report = self.session.check(self.request)?;
-            let held = self.files.len();
-            for fix in report.findings().filter_map(Finding::offered_fix) {
-                for edit in &fix.edits {
-                    self.hold(&edit.path)?;
-                }
-            }
-            if self.files.len() == held {
-                return Ok(report);
-            }
+    /// Brings a report up to date with what these trials have changed.
+    fn renew(&self, report: &mut Report, trials: &[Trial]) -> Result<()> {
+        match trials
+            .iter()
+            .map(Trial::own_folder)
+            .collect::<Option<HashSet<_>>>()
+        {
+            Some(folders) if folders.is_empty() => {}
+            Some(folders) => self.session.check_again(self.request, &folders, report)?,
+            None => *report = self.session.check(self.request)?,
         }
+        Ok(())
     }
 
-    fn hold(&mut self, path: &Path) -> Result<()> {
-        if self.files.contains_key(path) {
-            return Ok(());
+    /// Takes a file into memory. Tells whether it still has the bytes that an edit was made for.
+    fn hold(&mut self, edit: &Edit) -> Result<bool> {
+        let path = &edit.path;
+        if !self.files.contains_key(path) {
+            let bytes = self.session.tree().read(path, limits::FILE_BYTES)?.bytes;
+            let file = FixedFile {
+                path: path.clone(),
+                before: bytes.clone(),
+                after: Vec::new(),
+                checksum: 0,
+            };
+            self.files.insert(path.clone(), file);
+            self.set(path.clone(), bytes);
         }
-        let bytes = self.session.tree().read(path, limits::FILE_BYTES)?.bytes;
-        let file = FixedFile {
-            path: path.to_owned(),
-            before: bytes.clone(),
-            after: bytes.clone(),
-        };
-        self.files.insert(path.to_owned(), file);
-        self.session.set_unsaved(path.to_owned(), Some(bytes));
-        Ok(())
+        Ok(self.files[path].checksum == edit.checksum)
     }
 
     /// Gives the bytes that the file had.
     fn set(&mut self, path: PathBuf, bytes: Vec<u8>) -> Option<Vec<u8>> {
-        let replaced = std::mem::replace(&mut self.files.get_mut(&path)?.after, bytes.clone());
+        let file = self.files.get_mut(&path)?;
+        file.checksum = checksum(&bytes);
+        let replaced = std::mem::replace(&mut file.after, bytes.clone());
         self.session.set_unsaved(path, Some(bytes));
         Some(replaced)
     }
 
-    fn start_trials(&mut self, report: &Report) -> Vec<Trial> {
-        fixable(report)
-            .filter_map(|(plan, results)| self.start_trial(plan, results))
-            .collect()
+    fn start_trials(&mut self, report: &Report) -> Result<Vec<Trial>> {
+        for fix in report.findings().filter_map(Finding::offered_fix) {
+            for edit in &fix.edits {
+                if !self.hold(edit)? {
+                    let name = self.request.shown(&edit.path);
+                    bail!("{name} changed while it was read, so nothing was fixed; try again");
+                }
+            }
+        }
+        let trials = fixable(report).filter_map(|(plan, results)| self.start_trial(plan, results));
+        Ok(trials.collect())
     }
 
     fn start_trial(&mut self, plan: Key, results: &Results) -> Option<Trial> {
@@ -147,16 +157,20 @@ impl Fixer<'_> {
             let Some(fix) = finding.offered_fix() else {
                 continue;
             };
+            // Those that are taken are in order and apart, so only its neighbours can overlap an edit.
             let is_taken = |edit: &Edit| {
-                edits
-                    .get(&edit.path)
-                    .is_some_and(|taken| taken.iter().any(|other| other.overlaps(edit)))
+                edits.get(&edit.path).is_some_and(|taken| {
+                    let next = position_of(edit, taken);
+                    let mut neighbours = taken[next.saturating_sub(1)..].iter().take(2);
+                    neighbours.any(|other| other.overlaps(edit))
+                })
             };
             if attempts.refused.contains(&finding.identity) || fix.edits.iter().any(is_taken) {
                 continue;
             }
             for edit in &fix.edits {
-                edits.entry(&edit.path).or_default().push(edit);
+                let taken = edits.entry(&edit.path).or_default();
+                taken.insert(position_of(edit, taken), edit);
             }
             fixed.push(finding.identity.clone());
             if attempts.at_most == Some(fixed.len()) {
@@ -176,45 +190,58 @@ impl Fixer<'_> {
         })
     }
 
-    /// Gives the number of trials that were undone.
-    fn keep_or_undo(&mut self, trials: Vec<Trial>, report: &Report) -> usize {
+    /// Gives the trials that were undone.
+    fn keep_or_undo(&mut self, trials: Vec<Trial>, report: &Report) -> Vec<Trial> {
         let results: HashMap<Key, &Results> = fixable(report).collect();
-        let mut undone = 0;
+        let mut undone = Vec::new();
         for trial in trials {
             // With `--base`, a plan that is mended back to what it was is no longer in the report.
             let is_kept = results
                 .get(&trial.plan)
                 .is_none_or(|results| trial.did_well(results));
-            let attempts = self.attempts.entry(trial.plan).or_default();
+            let attempts = self.attempts.entry(trial.plan.clone()).or_default();
             let count = trial.fixed.len();
             if is_kept {
                 attempts.at_most = attempts.at_most.map(|_| count * 2);
                 continue;
             }
             if count == 1 {
-                attempts.refused.extend(trial.fixed);
+                attempts.refused.extend(trial.fixed.iter().cloned());
             } else {
                 attempts.at_most = Some(count / 2);
             }
-            for (path, bytes) in trial.undo {
-                self.set(path, bytes);
+            for (path, bytes) in &trial.undo {
+                self.set(path.clone(), bytes.clone());
             }
-            undone += 1;
+            undone.push(trial);
         }
         undone
     }
 }
 
 impl Trial {
+    /// The plan's folder, if nothing else can be affected.
+    fn own_folder(&self) -> Option<&Path> {
+        let folder = self.plan.as_deref()?;
+        let stays_inside = self.undo.iter().all(|(path, _)| path.starts_with(folder));
+        stays_inside.then_some(folder)
+    }
+
     /// It added no error, and a second run would not make the same fixes again.
     fn did_well(&self, results: &Results) -> bool {
         let is_no_more =
             |(rule, count): (&String, &usize)| self.errors_before.get(rule) >= Some(count);
+        let fixed: HashSet<&Identity> = self.fixed.iter().collect();
         let comes_again = |finding: &Finding| {
-            finding.offered_fix().is_some() && self.fixed.contains(&finding.identity)
+            finding.offered_fix().is_some() && fixed.contains(&finding.identity)
         };
         errors_by_rule(results).iter().all(is_no_more) && !results.findings.iter().any(comes_again)
     }
+}
+
+fn position_of(edit: &Edit, sorted: &[&Edit]) -> usize {
+    let bounds = |edit: &Edit| (edit.bytes.start, edit.bytes.end);
+    sorted.partition_point(|other| bounds(other) < bounds(edit))
 }
 
 fn errors_by_rule(results: &Results) -> HashMap<String, usize> {

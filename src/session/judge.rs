@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 
@@ -20,7 +21,9 @@ use crate::evidence::history;
 use crate::evidence::witness::work::Git;
 use crate::evidence::witness::{commits, counts, proof};
 use crate::facts::{Facts, NO_FORMAT, Problem};
-use crate::finding::{Activity, PlanReport, Progress, RepositoryReport, Results, TaskReport};
+use crate::finding::{
+    Activity, PlanReport, Progress, RepositoryReport, Results, TaskReport, Verdict,
+};
 use crate::formats::history::Version;
 use crate::formats::{self, Context, Location, repo};
 use crate::source::git::Repositories;
@@ -105,10 +108,10 @@ impl Judge<'_> {
     /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
     pub fn check_plan(&self, job: &Job) -> PlanReport {
         let check = || {
-            let mut report = self.check_at(job, &job.regime);
+            let mut report = self.check_at_rest(job, &job.regime);
             // A plan that moved must pass under the policies of both its places.
             if let Some(regime) = &job.second_regime {
-                let second = self.check_at(job, regime);
+                let second = self.check_at_rest(job, regime);
                 report.results.add_missing(second.results);
             }
             report
@@ -123,7 +126,33 @@ impl Judge<'_> {
         })
     }
 
-    fn check_at(&self, job: &Job, regime: &Regime) -> PlanReport {
+    /// Half of a Markdown file looks like a whole one. So a fault in records that were written a moment ago counts
+    /// only once they have stayed as they are.
+    fn check_at_rest(&self, job: &Job, regime: &Regime) -> PlanReport {
+        let mut last_seen = None;
+        for _ in 0..formats::ATTEMPTS {
+            let started = SystemTime::now();
+            let (report, written_at) = self.check_at(job, regime);
+            let is_fresh = written_at.is_some_and(|time| {
+                (started - formats::WRITE_TIME..=SystemTime::now()).contains(&time)
+            });
+            if !is_fresh
+                || self.request.is_at_rest
+                || written_at == last_seen
+                || report.results.verdict() == Verdict::Conformant
+            {
+                return report;
+            }
+            last_seen = written_at;
+            std::thread::sleep(formats::WRITE_TIME);
+        }
+        let plan = job.change.location();
+        let problems = vec![formats::kept_changing()];
+        self.report_problems(plan.name(), &plan.folder, problems, &regime.policy)
+    }
+
+    /// Also gives when the plan was last written.
+    fn check_at(&self, job: &Job, regime: &Regime) -> (PlanReport, Option<SystemTime>) {
         let policy = &regime.policy;
         let waived_as = regime.waived_as.as_deref();
         let location = job.change.location();
@@ -157,7 +186,7 @@ impl Judge<'_> {
         if self.comparison.is_some() {
             report.change = Some(history::summary(location.format, &facts));
         }
-        report
+        (report, facts.written_at)
     }
 
     /// The earlier version is read anew, since what git shows of its work counts too.

@@ -21,7 +21,8 @@ mod targets;
 mod waivers;
 mod witnesses;
 
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
@@ -32,7 +33,7 @@ use crate::engine::evaluate::Surroundings;
 use crate::engine::rules::{RuleSet, TeamFile};
 use crate::evidence;
 use crate::facts::Facts;
-use crate::finding::Report;
+use crate::finding::{PlanReport, Report};
 use crate::formats::Location;
 use crate::source::{Overlay, Tree, lock};
 
@@ -61,6 +62,41 @@ impl Session {
 
     pub fn check(&self, request: &Request) -> Result<Report> {
         run::with_agenda(self, request, run::report)
+    }
+
+    /// Checks only the plans in these folders, and puts their new results into a report on the same request.
+    pub fn check_again(
+        &self,
+        request: &Request,
+        folders: &HashSet<&Path>,
+        report: &mut Report,
+    ) -> Result<()> {
+        let is_wanted = |folder: &PathBuf| folders.contains(folder.as_path());
+        let partial = run::with_agenda(self, request, |judge, mut agenda| {
+            agenda
+                .jobs
+                .retain(|job| is_wanted(&job.change.location().folder));
+            run::report(judge, agenda)
+        })?;
+        let by_folder = partial
+            .plans
+            .into_iter()
+            .map(|plan| (plan.folder.clone(), plan));
+        let mut renewed: HashMap<PathBuf, PlanReport> = by_folder.collect();
+        // With `--base`, a plan that is mended back to what it was is no longer checked.
+        report
+            .plans
+            .retain(|plan| !is_wanted(&plan.folder) || renewed.contains_key(&plan.folder));
+        for plan in report
+            .plans
+            .iter_mut()
+            .filter(|plan| is_wanted(&plan.folder))
+        {
+            if let Some(new) = renewed.remove(&plan.folder) {
+                *plan = new;
+            }
+        }
+        Ok(())
     }
 
     /// The facts of the one plan that a request names.
@@ -119,8 +155,6 @@ impl Session {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
     use super::*;
     use crate::finding::Verdict;
 

@@ -75,6 +75,8 @@ pub struct Request {
     pub repository: bool,
     /// Also find out which plans are active, and when each was last touched.
     pub overview: bool,
+    /// No other program writes to its files, so a fault in fresh ones needs no second look.
+    pub is_at_rest: bool,
     /// Show a progress bar in a long run.
     pub progress: bool,
 }

@@ -18,7 +18,7 @@ const ITEMS_NAMED: usize = 5;
 /// The transcripts of each repository, read once for all of its plans.
 #[derive(Default)]
 pub struct Witnesses {
-    by_top: Mutex<BTreeMap<PathBuf, Arc<(Repository, Transcripts)>>>,
+    by_top: Mutex<BTreeMap<PathBuf, (Arc<Repository>, Arc<Transcripts>)>>,
     /// The plans of which the transcripts show no claim's command.
     uncompared: Mutex<BTreeSet<String>>,
 }
@@ -33,18 +33,8 @@ impl Witnesses {
     ) {
         let reader = context.runs;
         let top = Repository::top_of(context.tree, &plan.root);
-        let load = |top: &PathBuf| {
-            let named = request.options.transcripts.iter();
-            let paths: Vec<PathBuf> = named.map(|path| request.absolute(path)).collect();
-            let repository = Repository::at(context.tree, top);
-            let transcripts = transcripts::load(context.tree, reader, &paths, &repository);
-            Arc::new((repository, transcripts))
-        };
-        let loaded = lock(&self.by_top)
-            .entry(top)
-            .or_insert_with_key(load)
-            .clone();
-        let (repository, transcripts) = &*loaded;
+        let (repository, transcripts) = self.load(request, context, top);
+        let transcripts = &*transcripts;
         let project = repository.project(&plan.root);
         if !runs::attach(&facts.plan, &plan.name(), transcripts, reader, &project)
             && transcripts.faults.is_empty()
@@ -57,11 +47,35 @@ impl Witnesses {
         }
     }
 
+    fn load(
+        &self,
+        request: &Request,
+        context: &Context<'_>,
+        top: PathBuf,
+    ) -> (Arc<Repository>, Arc<Transcripts>) {
+        let mut by_top = lock(&self.by_top);
+        if let Some(loaded) = by_top.get(&top) {
+            return loaded.clone();
+        }
+        let tree = context.tree;
+        let named = request.options.transcripts.iter();
+        let paths: Vec<PathBuf> = named.map(|path| request.absolute(path)).collect();
+        let repository = Arc::new(Repository::at(tree, &top));
+        // Only in a folder does it depend on the repository which transcripts are taken.
+        let transcripts = match by_top.values().next() {
+            Some((_, shared)) if !paths.iter().any(|path| tree.is_folder(path)) => shared.clone(),
+            _ => transcripts::load(tree, context.runs, &paths, &repository).into(),
+        };
+        by_top
+            .entry(top)
+            .or_insert((repository, transcripts))
+            .clone()
+    }
+
     /// What a reader must know, so as not to take a transcript for more than it showed.
     pub fn notes(&self, request: &Request) -> Vec<String> {
         let mut notes = BTreeSet::new();
-        for loaded in lock(&self.by_top).values() {
-            let (_, transcripts) = &**loaded;
+        for (_, transcripts) in lock(&self.by_top).values() {
             for folder in transcripts
                 .foreign_folders
                 .iter()

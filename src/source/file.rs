@@ -1,6 +1,7 @@
 //! A file that was read, with its lines and the way back to its bytes.
 
 use std::cell::OnceCell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -29,6 +30,7 @@ pub struct Source {
     line_starts: OnceCell<Vec<usize>>,
     /// How many characters precede each block, so that a column in a very long line is found quickly.
     block_characters: OnceCell<Vec<usize>>,
+    checksum: OnceCell<u64>,
 }
 
 #[derive(Clone, Default)]
@@ -88,6 +90,10 @@ impl Source {
     /// The file as it is saved.
     pub fn bytes(&self) -> &[u8] {
         self.saved.as_deref().unwrap_or(self.text().as_bytes())
+    }
+
+    pub fn checksum(&self) -> u64 {
+        *self.checksum.get_or_init(|| checksum(self.bytes()))
     }
 
     pub fn is_markdown(&self) -> bool {
@@ -224,6 +230,11 @@ impl Source {
             (line, self.span(start..start + line.len()))
         })
     }
+}
+
+/// Tells whether a file is still as it was read.
+pub fn checksum(bytes: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes)
 }
 
 fn is_markdown(path: &Path) -> bool {

@@ -14,7 +14,7 @@ mod write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use decode::{Oddity, decode, encode_like, is_binary, without_crlf};
-pub use file::{HiddenLine, Source};
+pub use file::{HiddenLine, Source, checksum};
 pub use span::Span;
 #[cfg(fuzzing)]
 pub use tree::Contents;

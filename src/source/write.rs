@@ -23,9 +23,10 @@ fn prepare(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
         return Err(io::ErrorKind::IsADirectory.into());
     };
-    // A temporary file of the usual kind could be read by its owner alone.
+    // A temporary file of the usual kind could be read by its owner alone. If a kill leaves this one behind,
+    // `publication/leftover` knows it by its name.
     let mut file = tempfile::Builder::new()
-        .prefix(name)
+        .prefix(&format!(".{}.", name.display()))
         .suffix(".tmp")
         .make_in(folder, |path| File::create_new(path))?;
     // First, since the bytes may be private.

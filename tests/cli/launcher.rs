@@ -135,6 +135,36 @@ fn copied_alone_it_uses_the_path_and_never_builds_another_project() {
 }
 
 #[test]
+fn it_builds_again_only_when_a_source_is_newer_than_the_program() {
+    let project = Project::with("v5-lite");
+    let copy = |from: &str, to: &str| project.write(to, std::fs::read(from).unwrap());
+    copy(&format!("{CHECKOUT}/conformance.sh"), "conformance.sh");
+    project.write("Cargo.toml", "[package]\nname = \"plancheck\"\n");
+    project.write("rules/gate/failing.toml", "");
+    project.write("bin/cargo", "#!/bin/sh\necho built >>builds\n");
+    project.write("builds", "");
+    copy(BINARY, "target/release/plancheck");
+    for program in ["bin/cargo", "target/release/plancheck"] {
+        let runnable = std::fs::Permissions::from_mode(0o755);
+        std::fs::set_permissions(project.path(program), runnable).unwrap();
+    }
+    let path = format!("{}:/usr/bin:/bin", project.path("bin").display());
+    let builds_after_a_check = || {
+        let mut command = project.command("bash");
+        command.args(["conformance.sh", "--plan", "PLAN_add_export"]);
+        let run = Run::of(command.env("PATH", &path), "");
+        assert_eq!(run.expect(0, "").out.matches("Verdict: ").count(), 1);
+        project.read("builds").lines().count()
+    };
+    assert_eq!(builds_after_a_check(), 0);
+
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    project.write("rules/gate/failing.toml", "edited in place");
+    assert_eq!(builds_after_a_check(), 1);
+    assert_eq!(builds_after_a_check(), 1);
+}
+
+#[test]
 fn a_repository_behind_a_link_has_the_same_verdict() {
     let project = Project::with("v5-lite");
     project.write(".gitignore", ".dwp/\n");

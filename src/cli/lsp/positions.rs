@@ -13,14 +13,15 @@ use crate::source::{Source, Tree};
 /// Reads each file once, as the check saw it.
 pub struct Positions<'t> {
     tree: &'t dyn Tree,
-    sources: RefCell<HashMap<PathBuf, Source>>,
+    /// For each file, the lines and columns of the characters that take two units, in order.
+    wide: RefCell<HashMap<PathBuf, Vec<(usize, usize)>>>,
 }
 
 impl<'t> Positions<'t> {
     pub fn new(tree: &'t dyn Tree) -> Self {
         Self {
             tree,
-            sources: RefCell::default(),
+            wide: RefCell::default(),
         }
     }
 
@@ -42,19 +43,28 @@ impl<'t> Positions<'t> {
     }
 
     fn of_point(&self, path: &Path, point: Point) -> Position {
-        let mut sources = self.sources.borrow_mut();
-        let source = sources.entry(path.to_owned()).or_insert_with(|| {
-            let contents = self.tree.read(path, limits::JOURNAL_BYTES);
-            let bytes = contents.map(|contents| contents.bytes).unwrap_or_default();
-            Source::new(path.to_owned(), bytes, false)
-        });
-        let line = &source.text()[source.line_range(point.line)];
-        let units: usize = line
-            .chars()
-            .take(point.column.saturating_sub(1))
-            .map(char::len_utf16)
-            .sum();
+        let mut by_file = self.wide.borrow_mut();
+        let wide = by_file
+            .entry(path.to_owned())
+            .or_insert_with(|| self.wide_characters(path));
+        let before = |column| wide.partition_point(|place| *place < (point.line, column));
+        let units = point.column.saturating_sub(1) + before(point.column) - before(0);
         let narrow = |count| u32::try_from(count).unwrap_or(u32::MAX);
         Position::new(narrow(point.line.saturating_sub(1)), narrow(units))
+    }
+
+    fn wide_characters(&self, path: &Path) -> Vec<(usize, usize)> {
+        let contents = self.tree.read(path, limits::JOURNAL_BYTES);
+        let bytes = contents.map(|contents| contents.bytes).unwrap_or_default();
+        let source = Source::new(path.to_owned(), bytes, false);
+        let mut places = Vec::new();
+        for (line, text) in (1..).zip(source.text().lines()) {
+            for (column, character) in (1..).zip(text.chars()) {
+                if character.len_utf16() > 1 {
+                    places.push((line, column));
+                }
+            }
+        }
+        places
     }
 }

@@ -1,6 +1,6 @@
 //! What became of each plan.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{Change, Comparison, renames};
@@ -18,6 +18,7 @@ pub struct Changes {
     pub out_of_reach: BTreeSet<Location>,
     /// The plans of the base.
     pub at_base: BTreeSet<Location>,
+    pub names_at_base: HashMap<String, Vec<Location>>,
 }
 
 impl Comparison<'_> {
@@ -34,6 +35,10 @@ impl Comparison<'_> {
             at_base: self.plans_at_base(),
             ..Changes::default()
         };
+        for plan in &changes.at_base {
+            let namesakes = changes.names_at_base.entry(plan.name()).or_default();
+            namesakes.push(plan.clone());
+        }
         let mut added = Vec::new();
         let mut changed = Vec::new();
         let mut unchanged = Vec::new();

@@ -1,6 +1,8 @@
 //! Tells a renamed plan from a deleted one and a new one, so that a new name does not erase history.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
+
+use indexmap::IndexMap;
 
 use super::Change;
 use crate::formats::Location;
@@ -13,9 +15,10 @@ const SAME_CREATION_TIME: f64 = 0.5;
 const OTHER_CREATION_TIME: f64 = -0.25;
 
 /// What a plan is recognised by.
+#[derive(PartialEq, Eq, Hash)]
 struct Outline {
     /// The Markdown without its headings, which all plans share.
-    lines: HashSet<String>,
+    lines: BTreeSet<String>,
     created_at: Option<String>,
     /// Some of its Markdown could not be read.
     has_gaps: bool,
@@ -23,7 +26,7 @@ struct Outline {
 
 impl Outline {
     fn of(tree: &dyn Tree, plan: &Location) -> Self {
-        let mut lines = HashSet::new();
+        let mut lines = BTreeSet::new();
         let mut has_gaps = false;
         for file in plan.entries(tree) {
             if file.extension() != Some("md".as_ref()) {
@@ -47,8 +50,7 @@ impl Outline {
     }
 
     /// How much of the plan at the base this one has. Adding to a plan does not make it another.
-    fn likeness(&self, before: &Self) -> f64 {
-        let shared_lines = self.lines.intersection(&before.lines).count();
+    fn likeness(&self, before: &Self, shared_lines: usize) -> f64 {
         let mut share = shared_lines as f64 / before.lines.len().max(1) as f64;
         // What cannot be read may be all that the two share.
         if before.has_gaps {
@@ -106,17 +108,57 @@ fn alike_pairs(
     if gone.is_empty() || added.is_empty() {
         return Vec::new();
     }
-    let outlines_before: Vec<Outline> = gone.iter().map(|plan| Outline::of(base, plan)).collect();
+    let mut by_outline: IndexMap<Outline, Vec<&Location>> = IndexMap::new();
+    for plan in gone.iter().rev() {
+        let outline = Outline::of(base, plan);
+        by_outline.entry(outline).or_default().push(plan);
+    }
     let mut pairs = Vec::new();
+    let mut edited = Vec::new();
+    // A plan that was only renamed needs no comparing with the others.
     for now in added {
         let outline = Outline::of(tree, now);
-        for (before, outline_before) in gone.iter().zip(&outlines_before) {
-            let likeness = outline.likeness(outline_before);
-            if before.is_of(now.format) && likeness >= ALIKE {
-                pairs.push((likeness, (before.clone(), now.clone())));
+        let twins = by_outline
+            .get_mut(&outline)
+            .filter(|_| !outline.lines.is_empty());
+        match twins.and_then(|twins| twins.pop_if(|twin| twin.is_of(now.format))) {
+            Some(twin) => pairs.push((twin.clone(), now.clone())),
+            None => edited.push((now, outline)),
+        }
+    }
+    by_outline.retain(|_, plans| !plans.is_empty());
+    let likely = likely_pairs(&by_outline, &edited).into_iter();
+    pairs.extend(likely.map(|(_, before, now)| (before.clone(), now.clone())));
+    pairs
+}
+
+fn likely_pairs<'l>(
+    gone: &IndexMap<Outline, Vec<&'l Location>>,
+    added: &[(&'l Location, Outline)],
+) -> Vec<(f64, &'l Location, &'l Location)> {
+    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (position, outline) in gone.keys().enumerate() {
+        for line in &outline.lines {
+            holders.entry(line).or_default().push(position);
+        }
+    }
+    let mut pairs = Vec::new();
+    for (now, outline) in added {
+        let mut shared_lines = vec![0; gone.len()];
+        for positions in outline.lines.iter().filter_map(|line| holders.get(&**line)) {
+            for position in positions {
+                shared_lines[*position] += 1;
+            }
+        }
+        for ((outline_before, plans), shared) in gone.iter().zip(shared_lines) {
+            let likeness = outline.likeness(outline_before, shared);
+            for before in plans.iter().filter(|plan| plan.is_of(now.format)) {
+                if likeness >= ALIKE {
+                    pairs.push((likeness, *before, *now));
+                }
             }
         }
     }
-    pairs.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-    pairs.into_iter().map(|(_, pair)| pair).collect()
+    pairs.sort_by(|(one, ..), (other, ..)| other.total_cmp(one));
+    pairs
 }

@@ -1,18 +1,35 @@
 //! The versions that a plan has had on the branch.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+use std::sync::OnceLock;
 
 use super::plans::is_main_file;
 use super::{Change, Comparison, renames};
-use crate::formats::Location;
 use crate::formats::history::Version;
+use crate::formats::{FORMATS, Location};
 use crate::source::Revision;
-use crate::source::git::{Commit, FileChange};
+use crate::source::git::{Blob, Commit, FileChange};
 
 /// What one commit of the branch changes.
 pub struct Step {
-    parent: Option<Commit>,
+    /// In the order of their paths.
     changes: Vec<FileChange>,
+    /// The old place of each plan that it renames, by the new one.
+    renames: OnceLock<HashMap<Location, Location>>,
+}
+
+impl Step {
+    fn touches(&self, plan: &Location, with_asides: bool) -> bool {
+        let first = self
+            .changes
+            .partition_point(|change| change.path < plan.folder);
+        let inside = self.changes[first..]
+            .iter()
+            .map_while(|change| Some((change, change.path.strip_prefix(&plan.folder).ok()?)));
+        let mut own = inside.filter(|(change, _)| plan.owns(&change.path));
+        own.any(|(_, name): (_, &Path)| with_asides || !plan.format.is_aside(name))
+    }
 }
 
 /// A plan as a commit has it.
@@ -32,13 +49,17 @@ impl PastVersion {
 }
 
 impl Comparison<'_> {
-    /// One for each commit of the branch that changes the plan, the oldest first.
-    pub fn versions(&self, before: Option<&Location>, now: &Location) -> Vec<PastVersion> {
+    /// How many commits of the branch change the plan, under one of these names.
+    pub fn count_versions(&self, names: &[Location], with_asides: bool) -> usize {
+        let is_touched = |step: &&Step| names.iter().any(|plan| step.touches(plan, with_asides));
+        self.steps().iter().filter(is_touched).count()
+    }
+
+    /// One for each of those commits, the oldest first. It follows the plan through its renames.
+    pub fn versions(&self, mut names: Vec<Location>, with_asides: bool) -> Vec<PastVersion> {
         let mut versions = Vec::new();
-        let mut names: Vec<Location> = [now].into_iter().chain(before).cloned().collect();
         for (commit, step) in self.commits.iter().zip(self.steps()).rev() {
-            let is_touched =
-                |plan: &&Location| step.changes.iter().any(|change| plan.owns(&change.path));
+            let is_touched = |plan: &&Location| step.touches(plan, with_asides);
             let Some(version) = names
                 .iter()
                 .filter(is_touched)
@@ -46,7 +67,8 @@ impl Comparison<'_> {
             else {
                 continue;
             };
-            names.extend(self.earlier_name(step, &version));
+            let renames = step.renames.get_or_init(|| self.renames(&step.changes));
+            names.extend(renames.get(&version.location).cloned());
             versions.push(version);
         }
         versions.reverse();
@@ -73,9 +95,11 @@ impl Comparison<'_> {
                 .parents
                 .first()
                 .and_then(|id| self.repository.commit(id));
+            let mut changes = self.repository.changes_between(parent.as_ref(), commit);
+            changes.sort_by(|one, other| one.path.cmp(&other.path));
             Step {
-                changes: self.repository.changes_between(parent.as_ref(), commit),
-                parent,
+                changes,
+                renames: OnceLock::new(),
             }
         };
         self.steps
@@ -102,22 +126,35 @@ impl Comparison<'_> {
         })
     }
 
-    /// Where the plan was before a commit that renamed it.
-    fn earlier_name(&self, step: &Step, version: &PastVersion) -> Option<Location> {
-        let plan = &version.location;
-        let is_main = |change: &&FileChange| is_main_file(plan.format, &change.path);
-        let main_files = || step.changes.iter().filter(is_main);
-        if !main_files().any(|change| change.before.is_none() && plan.owns(&change.path)) {
-            return None;
+    fn renames(&self, changes: &[FileChange]) -> HashMap<Location, Location> {
+        let mut gone = plans_of(changes.iter().filter(|change| change.after.is_none()));
+        let added = plans_of(changes.iter().filter(|change| change.before.is_none()));
+        if gone.is_empty() || added.is_empty() {
+            return HashMap::new();
         }
-        let removed = main_files().filter(|change| change.after.is_none());
-        removed
-            .filter_map(|change| change.path.parent())
-            .find_map(|folder| {
-                let old = self.version(step.parent.as_ref()?, &plan.format.locate(folder))?;
-                let mut gone = BTreeSet::from([old.location]);
-                let paired = renames::pair(&old.tree, &version.tree, vec![plan.clone()], &mut gone);
-                paired.first().and_then(Change::before).cloned()
-            })
+        let tree = |side: fn(&FileChange) -> &Option<Blob>| {
+            let blob = |change: &FileChange| Some((change.path.clone(), side(change).clone()?));
+            Revision::new(
+                self.repository.clone(),
+                changes.iter().filter_map(blob).collect(),
+            )
+        };
+        let (before, after) = (tree(|change| &change.before), tree(|change| &change.after));
+        let pairs = renames::pair(&before, &after, Vec::from_iter(added), &mut gone);
+        let places = |pair: &Change| Some((pair.now()?.clone(), pair.before()?.clone()));
+        pairs.iter().filter_map(places).collect()
     }
+}
+
+/// The plans whose main files are among these.
+fn plans_of<'c>(changes: impl Iterator<Item = &'c FileChange>) -> BTreeSet<Location> {
+    let mut plans = BTreeSet::new();
+    for change in changes {
+        for format in FORMATS {
+            if is_main_file(format, &change.path) {
+                plans.extend(change.path.parent().map(|folder| format.locate(folder)));
+            }
+        }
+    }
+    plans
 }

@@ -186,6 +186,12 @@ impl Format for DeepWorkPlan {
         changes.lost_records = ledger::history::lost_records(before.facts, after.facts);
     }
 
+    fn is_aside(&self, name: &Path) -> bool {
+        let is_note =
+            name.starts_with("analysis_results") && name.extension() == Some("md".as_ref());
+        is_note || name == "PROMPTS.md"
+    }
+
     fn added_amendments(&self, facts: &Facts) -> Vec<AddedAmendment> {
         let mut amendments = classic::history::added_amendments(facts);
         amendments.extend(ledger::history::added_amendments(facts));

@@ -1,7 +1,7 @@
 //! Notices a plan that changes while it is read.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::Folder;
 use crate::facts::Fact;
@@ -13,6 +13,13 @@ impl Folder<'_> {
     pub fn has_changed(&self) -> bool {
         let mut stamps = self.stamps.iter();
         self.has_lost_an_entry || stamps.any(|(path, stamp)| self.tree.stamp(path) != *stamp)
+    }
+
+    pub fn written_at(&self) -> Option<SystemTime> {
+        let records = self.stamps.iter().filter(|(path, _)| *path != self.path);
+        records
+            .filter_map(|(_, stamp)| stamp.as_ref()?.modified)
+            .max()
     }
 
     /// A record is empty or cut short, and was written to a moment ago.

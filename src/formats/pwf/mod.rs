@@ -70,6 +70,7 @@ fn belongs_to_root_plan(name: &str) -> bool {
         || name.eq_ignore_ascii_case(PLAN_FILE)
         || ATTESTATIONS.contains(&name)
         || ledger_agent(name).is_some()
+        || (name.starts_with(".task_plan.md.") && name.ends_with(".tmp"))
 }
 
 fn locate(folder: &Path) -> Location {
@@ -161,6 +162,10 @@ impl Format for PlanningWithFiles {
 
     fn apply_environment(&self, search: &mut Search<'_>, _root: &Path) {
         discovery::apply_environment(search);
+    }
+
+    fn is_aside(&self, name: &Path) -> bool {
+        name == "findings.md"
     }
 
     fn compare(&self, before: &Side<'_>, after: &Side<'_>, changes: &mut Changes) {

@@ -1,7 +1,8 @@
 //! Commits and what they change, read from the objects themselves, so that one git process answers for all.
 
-use std::collections::{BTreeMap, BinaryHeap, HashSet};
+use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -10,6 +11,7 @@ use crate::limits;
 use crate::source::{decode, lock};
 
 const FOLDER_MODE: &[u8] = b"40000";
+const TREE_ENTRIES_KEPT: usize = 200_000;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Commit {
@@ -38,6 +40,15 @@ pub(super) struct Ancestry {
     /// A parent is missing, as in a shallow clone.
     is_cut: bool,
 }
+
+/// The trees that were read of late. The way to each plan leads through the one that lists them all.
+#[derive(Default)]
+pub(super) struct Trees {
+    by_id: HashMap<String, Arc<Entries>>,
+    entries: usize,
+}
+
+type Entries = BTreeMap<PathBuf, Entry>;
 
 #[derive(PartialEq)]
 enum Entry {
@@ -191,8 +202,23 @@ impl Repository {
         }
     }
 
-    /// A tree's files and folders. Each entry is its mode, a space, its name, a NUL and its id in binary.
-    fn entries(&self, tree: &str) -> Option<BTreeMap<PathBuf, Entry>> {
+    /// A tree's files and folders.
+    fn entries(&self, tree: &str) -> Option<Arc<Entries>> {
+        let mut trees = lock(&self.trees);
+        if let Some(entries) = trees.by_id.get(tree) {
+            return Some(entries.clone());
+        }
+        if trees.entries > TREE_ENTRIES_KEPT {
+            *trees = Trees::default();
+        }
+        let entries = Arc::new(self.read_tree(tree)?);
+        trees.entries += entries.len();
+        trees.by_id.insert(tree.to_owned(), entries.clone());
+        Some(entries)
+    }
+
+    /// Each entry is its mode, a space, its name, a NUL and its id in binary.
+    fn read_tree(&self, tree: &str) -> Option<Entries> {
         let object = self.object(tree)?;
         let mut entries = BTreeMap::new();
         let mut rest = object.bytes.as_slice();

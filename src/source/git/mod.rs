@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use commits::Ancestry;
+use commits::{Ancestry, Trees};
 pub use commits::{Commit, FileChange};
 pub use index::Index;
 use objects::{Object, Objects};
@@ -151,6 +151,7 @@ pub struct Repository {
     /// One `git cat-file --batch` serves the whole run. It starts with the first question.
     objects: Mutex<Option<Objects>>,
     ancestry: Mutex<Ancestry>,
+    trees: Mutex<Trees>,
 }
 
 impl Repository {
@@ -304,13 +305,20 @@ impl Repository {
         ids.lines().map(read).collect()
     }
 
-    /// The latest commit of HEAD's history that changed one of these paths.
-    pub fn last_commit_to(&self, paths: &[PathBuf]) -> Option<Commit> {
-        let mut arguments = vec!["--literal-pathspecs", "rev-list", "-1", "HEAD", "--"];
-        for path in paths {
-            arguments.push(path.strip_prefix(&self.top).ok()?.to_str()?);
-        }
-        self.commit(&self.ask_word(&arguments).ok()?)
+    /// The ids of the commits of HEAD's history that changed something under these paths, the newest first and
+    /// without the merges.
+    pub fn commits_under(&self, paths: &[&Path]) -> Vec<String> {
+        let names = Vec::from_iter(paths.iter().map(|path| paths::relative(path, &self.top)));
+        let mut arguments = vec![
+            "--literal-pathspecs",
+            "rev-list",
+            "--no-merges",
+            "HEAD",
+            "--",
+        ];
+        arguments.extend(names.iter().map(String::as_str));
+        let ids = self.ask_word(&arguments).unwrap_or_default();
+        ids.lines().map(str::to_owned).collect()
     }
 
     /// The latest commits of HEAD's history that changed a file, the newest first.

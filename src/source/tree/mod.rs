@@ -38,7 +38,7 @@ pub struct Contents {
 /// Changes when a file is written to or replaced.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stamp {
-    modified: Option<SystemTime>,
+    pub modified: Option<SystemTime>,
     size: u64,
     inode: u64,
 }

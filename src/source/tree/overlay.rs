@@ -35,7 +35,11 @@ impl Tree for Overlay {
         if !self.hidden.is_empty() {
             entries.retain(|(name, _)| !self.hidden.contains(&folder.join(name)));
         }
-        for path in self.unsaved.keys() {
+        let from_here = self
+            .unsaved
+            .range(folder.to_owned()..)
+            .map(|(path, _)| path);
+        for path in from_here.take_while(|path| path.starts_with(folder)) {
             if let Some(name) = path.file_name()
                 && path.parent() == Some(folder)
             {
