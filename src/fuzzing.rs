@@ -172,5 +172,5 @@ pub fn transcript(bytes: &[u8]) {
     let file = Path::new(FOLDER).join("session.jsonl");
     let runs = &BUILT_IN.library.runs;
     let repository = transcripts::Repository::at(&tree, Path::new("/project"));
-    transcripts::load(&tree, runs, &[file], &repository);
+    transcripts::load(&tree, runs, &[file], &repository, &mut Default::default());
 }

@@ -270,6 +270,7 @@ fn facts(root: &Path, count: usize) -> &'static str {
 }
 
 fn minimized(root: &Path, count: usize) -> &'static str {
+    fs::create_dir_all(root.join("corpus")).unwrap();
     replace(
         &plans::full(root, PLAN, count),
         "README.md",

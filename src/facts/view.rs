@@ -52,10 +52,12 @@ impl<'a> View<'a> {
     };
 
     /// It is neither absent nor unknown.
+    #[inline]
     pub fn is_known(self) -> bool {
         !matches!(self.value, Value::Absent | Value::Unknown(_))
     }
 
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         match self.value {
             Value::Text(text) => Some(text),
@@ -64,6 +66,7 @@ impl<'a> View<'a> {
     }
 
     /// Falls back on the place of whatever holds this value.
+    #[inline]
     pub fn within(self, outer: Option<&'a Span>) -> Self {
         Self {
             span: self.span.or(outer),
@@ -71,6 +74,7 @@ impl<'a> View<'a> {
         }
     }
 
+    #[inline]
     pub fn len(self) -> usize {
         match self.value {
             Value::List(list) => list.count(),
@@ -80,6 +84,7 @@ impl<'a> View<'a> {
     }
 
     /// An item of a list; absent past its end.
+    #[inline]
     pub fn item(self, index: usize) -> Self {
         let item = match self.value {
             Value::List(list) => list.item(index),
@@ -89,10 +94,12 @@ impl<'a> View<'a> {
         item.unwrap_or(View::ABSENT).within(self.span)
     }
 
+    #[inline]
     pub fn items(self) -> impl Iterator<Item = Self> {
         (0..self.len()).map(move |index| self.item(index))
     }
 
+    #[inline]
     pub fn is_list(self) -> bool {
         matches!(self.value, Value::List(_) | Value::Items(_))
     }

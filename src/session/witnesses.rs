@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use super::Request;
-use crate::evidence::transcripts::{self, Repository, Transcripts};
+use crate::evidence::transcripts::{self, Repository, Starts, Transcripts};
 use crate::evidence::witness::runs;
 use crate::facts::Facts;
 use crate::formats::{Context, Location};
@@ -19,6 +19,7 @@ const ITEMS_NAMED: usize = 5;
 #[derive(Default)]
 pub struct Witnesses {
     by_top: Mutex<BTreeMap<PathBuf, (Arc<Repository>, Arc<Transcripts>)>>,
+    starts: Mutex<Starts>,
     /// The plans of which the transcripts show no claim's command.
     uncompared: Mutex<BTreeSet<String>>,
 }
@@ -64,7 +65,14 @@ impl Witnesses {
         // Only in a folder does it depend on the repository which transcripts are taken.
         let transcripts = match by_top.values().next() {
             Some((_, shared)) if !paths.iter().any(|path| tree.is_folder(path)) => shared.clone(),
-            _ => transcripts::load(tree, context.runs, &paths, &repository).into(),
+            _ => transcripts::load(
+                tree,
+                context.runs,
+                &paths,
+                &repository,
+                &mut lock(&self.starts),
+            )
+            .into(),
         };
         by_top
             .entry(top)

@@ -83,6 +83,7 @@ impl Source {
 
     /// The text that readers and rules see. It has LF line ends, no non-breaking spaces in Markdown, and `x` in
     /// place of each letter of a credential. [`Source::saved_range`] leads back to the file.
+    #[inline]
     pub fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
     }
@@ -138,6 +139,7 @@ impl Source {
         start..end
     }
 
+    #[inline]
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
@@ -151,6 +153,7 @@ impl Source {
     }
 
     /// The range of a line, without its end.
+    #[inline]
     pub fn line_range(&self, number: usize) -> Range<usize> {
         let starts = self.line_starts();
         let length = self.text().len();

@@ -5,30 +5,36 @@ pub fn key(text: &str) -> String {
     let mut key = String::with_capacity(text.len() + 1);
     let mut open_asides = 0_usize;
     let mut word_start = 0;
-    for character in text.chars().chain([' ']) {
+    for character in text.chars() {
         match character {
-            '(' | '{' | '（' => open_asides += 1,
-            ')' | '}' | '）' => open_asides = open_asides.saturating_sub(1),
-            _ if open_asides == 0 && character.is_ascii_alphanumeric() => {
-                key.push(character.to_ascii_lowercase());
-                continue;
-            }
-            _ if open_asides == 0 && character.is_alphanumeric() => {
+            'a'..='z' | '0'..='9' if open_asides == 0 => key.push(character),
+            'A'..='Z' if open_asides == 0 => key.push(character.to_ascii_lowercase()),
+            '\u{80}'.. if open_asides == 0 && character.is_alphanumeric() => {
                 key.extend(character.to_lowercase());
-                continue;
             }
-            _ => {}
-        }
-        let word = &key[word_start..];
-        let is_numbering =
-            word_start == 0 && word.starts_with(|first: char| first.is_ascii_digit());
-        if word == "and" || is_numbering {
-            key.truncate(word_start);
-        } else if !word.is_empty() {
-            key.push(' ');
-            word_start = key.len();
+            _ => {
+                match character {
+                    '(' | '{' | '（' => open_asides += 1,
+                    ')' | '}' | '）' => open_asides = open_asides.saturating_sub(1),
+                    _ => {}
+                }
+                word_start = end_word(&mut key, word_start);
+            }
         }
     }
-    key.truncate(key.trim_end().len());
+    end_word(&mut key, word_start);
+    key.pop();
     key
+}
+
+/// Follows the last word with a space, or drops it. Gives where the next one starts.
+#[inline]
+fn end_word(key: &mut String, start: usize) -> usize {
+    match &key.as_bytes()[start..] {
+        [] => {}
+        b"and" => key.truncate(start),
+        [b'0'..=b'9', ..] if start == 0 => key.clear(),
+        _ => key.push(' '),
+    }
+    key.len()
 }

@@ -3,6 +3,7 @@
 const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '(', '·', '—', '–', '!', '。', '，', '（'];
 
 /// An ASCII digit, in the form that `str`'s methods take as a pattern.
+#[inline]
 pub fn is_digit(character: char) -> bool {
     character.is_ascii_digit()
 }
@@ -19,11 +20,16 @@ pub fn is_unspaced(character: char) -> bool {
 }
 
 /// A letter or a digit of a script that parts its words.
+#[inline]
 pub fn is_spaced_letter(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric();
+    }
     character.is_alphanumeric() && !is_unspaced(character)
 }
 
 /// This offset is not inside a word.
+#[inline]
 pub fn is_word_edge(text: &str, offset: usize) -> bool {
     let (before, after) = text.split_at(offset);
     !(before.ends_with(is_spaced_letter) && after.starts_with(is_spaced_letter))

@@ -26,6 +26,7 @@ impl Budget {
         self.steps_left.set(limits::RULE_STEPS + plan_bytes);
     }
 
+    #[inline]
     pub fn spend(&self, steps: usize) -> Result<(), &Problem> {
         let left = self.steps_left.get().saturating_sub(steps);
         self.steps_left.set(left);

@@ -24,8 +24,14 @@ pub struct Evaluator<'a> {
     /// Each with the serial number of the binding that it was made under.
     memos: FxHashMap<*const Node, Binding<'a>>,
     /// What each term came to, by the term and the records that it was given.
-    term_values: FxHashMap<&'a [usize], View<'a>>,
+    term_values: FxHashMap<TermKey, View<'a>>,
+    /// Those of the terms that are about to be applied.
+    arguments: Vec<View<'a>>,
 }
+
+/// A term, with the address and the place of each record that it uses.
+type TermKey = (*const TermBody, [(usize, usize); RECORDS_IN_A_KEY]);
+const RECORDS_IN_A_KEY: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Binding<'a> {
@@ -48,6 +54,7 @@ impl<'a> Evaluator<'a> {
             frame: 0,
             memos: FxHashMap::default(),
             term_values: FxHashMap::default(),
+            arguments: Vec::new(),
         }
     }
 
@@ -169,41 +176,43 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&mut self, term: &'a TermBody, arguments: &'a [Node]) -> View<'a> {
-        let arguments = Vec::from_iter(arguments.iter().map(|argument| self.view(argument)));
+        let first_argument = self.arguments.len();
+        for argument in arguments {
+            let view = self.view(argument);
+            self.arguments.push(view);
+        }
         let (frame, depth) = (self.frame, self.variables.len());
         if term.is_closed {
             self.frame = depth;
         }
-        for argument in arguments {
-            self.bind(argument);
+        for position in first_argument..self.arguments.len() {
+            self.bind(self.arguments[position]);
         }
+        self.arguments.truncate(first_argument);
         let key = self.subject_of(term);
-        let known = key
-            .as_ref()
-            .and_then(|key| self.term_values.get(&key[..]).copied());
+        let known = key.and_then(|key| self.term_values.get(&key).copied());
         let result = known.unwrap_or_else(|| self.view(&term.node));
         let has_room = term.uses.is_empty() || self.term_values.len() < TERM_VALUES_KEPT;
         if let (Some(key), None, true) = (key, known, has_room) {
-            self.term_values
-                .insert(self.workspace.bump.alloc_slice_copy(&key), result);
+            self.term_values.insert(key, result);
         }
         self.variables.truncate(depth);
         self.frame = frame;
         result
     }
 
-    /// Tells a term with the records that it uses from any other. Values that are no records have no such identity.
-    fn subject_of(&self, term: &TermBody) -> Option<Vec<usize>> {
-        let mut key = vec![std::ptr::from_ref(term).addr()];
-        for depth in &term.uses {
+    /// Values that are no records have no identity, and few terms use more records than a key holds.
+    fn subject_of(&self, term: &TermBody) -> Option<TermKey> {
+        let mut records = [(0, 0); RECORDS_IN_A_KEY];
+        for (position, depth) in term.uses.iter().enumerate() {
             let view = self.variables.get(self.frame + depth)?.view;
             let Value::Record(record) = view.value else {
                 return None;
             };
-            key.push(std::ptr::from_ref(record).addr());
-            key.push(view.span.map_or(0, |span| std::ptr::from_ref(span).addr()));
+            let span = view.span.map_or(0, |span| std::ptr::from_ref(span).addr());
+            *records.get_mut(position)? = (std::ptr::from_ref(record).addr(), span);
         }
-        Some(key)
+        Some((term, records))
     }
 
     fn call(

@@ -18,6 +18,7 @@ impl From<bool> for Truth<'_> {
 
 impl<'a> Truth<'a> {
     /// An absent condition is false: a task with no checkbox is not ticked.
+    #[inline]
     pub fn of(value: Value<'a>) -> Self {
         match value {
             Value::Bool(true) => Self::True,
@@ -26,6 +27,7 @@ impl<'a> Truth<'a> {
         }
     }
 
+    #[inline]
     pub fn value(self) -> Value<'a> {
         match self {
             Self::True => Value::Bool(true),
@@ -34,14 +36,17 @@ impl<'a> Truth<'a> {
         }
     }
 
+    #[inline]
     pub fn is_true(self) -> bool {
         matches!(self, Self::True)
     }
 
+    #[inline]
     pub fn is_false(self) -> bool {
         matches!(self, Self::False)
     }
 
+    #[inline]
     pub fn negated(self) -> Self {
         match self {
             Self::True => Self::False,
@@ -51,6 +56,7 @@ impl<'a> Truth<'a> {
     }
 
     /// False and unknown is false, whichever comes first.
+    #[inline]
     pub fn and(self, other: impl FnOnce() -> Self) -> Self {
         match self {
             Self::True => other(),
@@ -65,10 +71,12 @@ impl<'a> Truth<'a> {
         }
     }
 
+    #[inline]
     pub fn or(self, other: impl FnOnce() -> Self) -> Self {
         self.negated().and(|| other().negated()).negated()
     }
 
+    #[inline]
     pub fn all(truths: impl Iterator<Item = Self>) -> Self {
         let mut result = Self::True;
         for truth in truths {
@@ -80,6 +88,7 @@ impl<'a> Truth<'a> {
         result
     }
 
+    #[inline]
     pub fn any(truths: impl Iterator<Item = Self>) -> Self {
         Self::all(truths.map(Self::negated)).negated()
     }

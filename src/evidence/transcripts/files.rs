@@ -1,6 +1,6 @@
 //! Finds the transcripts among the files and folders that a user names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::reading::{self, Fault};
@@ -10,15 +10,20 @@ use crate::limits;
 use crate::source::{Kind, Tree, io_cause};
 use crate::syntax::runs::RunReader;
 
+/// Where each transcript that was another repository's started, so that the next one need not open it to know.
+pub type Starts = HashMap<PathBuf, String>;
+
 pub fn load(
     tree: &dyn Tree,
     reader: &RunReader,
     paths: &[PathBuf],
     repository: &Repository,
+    starts: &mut Starts,
 ) -> Transcripts {
     let mut loader = Loader {
         tree,
         reader,
+        starts,
         read: HashSet::new(),
         found: Vec::new(),
         all: Transcripts::default(),
@@ -38,6 +43,7 @@ pub fn load(
 struct Loader<'a> {
     tree: &'a dyn Tree,
     reader: &'a RunReader,
+    starts: &'a mut Starts,
     read: HashSet<PathBuf>,
     found: Vec<Found>,
     all: Transcripts,
@@ -96,6 +102,9 @@ impl Loader<'_> {
 
     /// The files at or under a path that may be transcripts, in order. Links to folders are not followed.
     fn list(&mut self, path: &Path, depth: usize, files: &mut Vec<PathBuf>) {
+        if self.starts.contains_key(path) {
+            return files.push(path.to_owned());
+        }
         if !self.tree.is_folder(path) {
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("jsonl" | "json") if self.tree.is_file(path) => files.push(path.to_owned()),
@@ -123,9 +132,17 @@ impl Loader<'_> {
         if self.read.contains(file) {
             return Ok(None);
         }
+        if let (Scope::Within(repository), Some(start)) = (scope, self.starts.get(file))
+            && !repository.may_hold(start)
+        {
+            return Ok(None);
+        }
         let mut recorder = Recorder::new(self.tree, self.reader, file, scope);
         reading::read(self.tree.open(file)?, &mut recorder)?;
         if recorder.is_foreign() {
+            let start = recorder.found.origin.map(|origin| origin.start.clone());
+            self.starts
+                .extend(start.map(|start| (file.to_owned(), start)));
             return Ok(None);
         }
         self.read.insert(file.to_owned());

@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use files::load;
+pub use files::{Starts, load};
 use jiff::Timestamp;
 pub use receipts::Receipt;
 pub use repository::{Place, Project, Repository, under};

@@ -179,14 +179,16 @@ pub fn hashed_folder(hash: &str) -> String {
 /// A path from a folder that holds it.
 pub fn under<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     let folder = folder.trim_end_matches('/');
+    if folder.is_empty() {
+        return Some(path.strip_prefix('/').unwrap_or(path));
+    }
     let rest = match (split_drive(folder), split_drive(path)) {
         (Some((drive, folder)), Some((other, path))) if drive == other => {
             path.strip_prefix(folder)?
         }
         _ => path.strip_prefix(folder)?,
     };
-    rest.strip_prefix('/')
-        .or((rest.is_empty() || folder.is_empty()).then_some(rest))
+    rest.strip_prefix('/').or(rest.is_empty().then_some(rest))
 }
 
 /// Windows has `C:/work` also as `c:/work`, and Git Bash as `/c/work`.

@@ -48,6 +48,7 @@ pub fn weigh(
     let passing = gates.filter(|gate| gate.passes.holds() && !gate.invalidated.holds());
     let last_pass = passing.map(|gate| order(gate)).max();
     let idle = first_idle(runs, asks);
+    let texts_asked = asks.iter().map(|ask| ask.step.text.as_str()).collect();
     let mut clean = Vec::new();
     for run in runs.iter().rev() {
         let gate = run.gate;
@@ -60,9 +61,9 @@ pub fn weigh(
             amended
         };
         let amended_away = amended.and(&has_later_pass);
-        let is_retried = *gate
-            .retried
-            .get_or_init(|| !gate.superseded.holds() && is_retried(reader, run, &clean, asks));
+        let is_retried = *gate.retried.get_or_init(|| {
+            !gate.superseded.holds() && is_retried(reader, run, &clean, &texts_asked)
+        });
         let mut doubts = match gate.vouches.get() {
             Some(true) if is_retried => Vec::new(),
             Some(true) => of_a_pass(reader, gate, started_at),

@@ -1,6 +1,8 @@
 //! Which gates a later one, in other words, takes the place of.
 
-use super::asks::{Ask, GateRun};
+use std::collections::HashSet;
+
+use super::asks::GateRun;
 use super::{ClaimReader, is_repeated};
 use crate::facts::claims::Claim;
 use crate::facts::reading::{COULD_NOT_START, FAILED, NOTHING_RAN};
@@ -18,7 +20,7 @@ pub fn is_retried(
     reader: &ClaimReader<'_>,
     run: &GateRun<'_>,
     clean: &[&GateRun<'_>],
-    asks: &[Ask<'_>],
+    texts_asked: &HashSet<&str>,
 ) -> bool {
     let mut later = clean.to_vec();
     later.retain(|other| order(other.gate) > order(run.gate) && other.gate.name == run.gate.name);
@@ -31,7 +33,7 @@ pub fn is_retried(
             .any(|other| other.gate.extra.get() != Some(&true));
     }
     let later_steps: Vec<&Step> = later.iter().flat_map(|other| other.steps()).collect();
-    let is_asked = |step: &Step| asks.iter().any(|ask| ask.step.text == step.text);
+    let is_asked = |step: &Step| texts_asked.contains(step.text.as_str());
     let is_likely_repeated = |step: &Step| {
         later.iter().any(|other| {
             // A name such as `check` may stand for linters alone, unless tests were counted.

@@ -1,6 +1,7 @@
 //! Commits and what they change, read from the objects themselves, so that one git process answers for all.
 
-use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeMap, BinaryHeap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,8 @@ use crate::limits;
 use crate::source::{decode, lock};
 
 const FOLDER_MODE: &[u8] = b"40000";
-const TREE_ENTRIES_KEPT: usize = 200_000;
+/// About what an entry of a tree takes in memory.
+const ENTRY_BYTES: usize = 160;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Commit {
@@ -41,17 +43,10 @@ pub(super) struct Ancestry {
     is_cut: bool,
 }
 
-/// The trees that were read of late. The way to each plan leads through the one that lists them all.
-#[derive(Default)]
-pub(super) struct Trees {
-    by_id: HashMap<String, Arc<Entries>>,
-    entries: usize,
-}
-
-type Entries = BTreeMap<PathBuf, Entry>;
+pub(super) type Entries = BTreeMap<OsString, Entry>;
 
 #[derive(PartialEq)]
-enum Entry {
+pub(super) enum Entry {
     Folder(String),
     File(Blob),
 }
@@ -146,7 +141,7 @@ impl Repository {
     fn tree_at(&self, commit: &Commit, folder: &Path) -> Option<String> {
         let mut tree = commit.tree.clone();
         for name in folder.strip_prefix(&self.top).ok()? {
-            tree = folder_of(self.entries(&tree)?.get(Path::new(name)))?.to_owned();
+            tree = folder_of(self.entries(&tree)?.get(name))?.to_owned();
         }
         Some(tree)
     }
@@ -158,7 +153,7 @@ impl Repository {
     /// The text of a regular file in a commit.
     pub fn text_in(&self, commit: &Commit, file: &Path) -> Option<String> {
         let entries = self.entries(&self.tree_at(commit, file.parent()?)?)?;
-        let blob = blob_of(entries.get(Path::new(file.file_name()?)))?;
+        let blob = blob_of(entries.get(file.file_name()?))?;
         self.text_of(&blob).filter(|_| blob.kind == BlobKind::File)
     }
 
@@ -204,38 +199,31 @@ impl Repository {
 
     /// A tree's files and folders.
     fn entries(&self, tree: &str) -> Option<Arc<Entries>> {
-        let mut trees = lock(&self.trees);
-        if let Some(entries) = trees.by_id.get(tree) {
-            return Some(entries.clone());
-        }
-        if trees.entries > TREE_ENTRIES_KEPT {
-            *trees = Trees::default();
-        }
-        let entries = Arc::new(self.read_tree(tree)?);
-        trees.entries += entries.len();
-        trees.by_id.insert(tree.to_owned(), entries.clone());
-        Some(entries)
+        self.trees.get_or_read(tree, || {
+            let entries = self.read_tree(tree)?;
+            Some((entries.len() * ENTRY_BYTES, entries))
+        })
     }
 
     /// Each entry is its mode, a space, its name, a NUL and its id in binary.
     fn read_tree(&self, tree: &str) -> Option<Entries> {
         let object = self.object(tree)?;
-        let mut entries = BTreeMap::new();
+        let mut entries = Vec::new();
         let mut rest = object.bytes.as_slice();
         while !rest.is_empty() {
             let (mode, after_mode) = rest.split_at(memchr::memchr(b' ', rest)?);
             let (name, after_name) = after_mode[1..].split_at(memchr::memchr(0, &after_mode[1..])?);
             let (id, next) = after_name[1..].split_at_checked(object.id.len() / 2)?;
-            let id = hex::encode(id);
+            let id = data_encoding::HEXLOWER.encode(id);
             let entry = if mode == FOLDER_MODE {
                 Entry::Folder(id)
             } else {
                 Entry::File(Blob::new(mode, id))
             };
-            entries.insert(path_of_bytes(name), entry);
+            entries.push((path_of_bytes(name).into_os_string(), entry));
             rest = next;
         }
-        Some(entries)
+        Some(Entries::from_iter(entries))
     }
 }
 

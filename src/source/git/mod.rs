@@ -5,6 +5,7 @@ mod commits;
 mod index;
 mod objects;
 mod process;
+mod recent;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
@@ -14,12 +15,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use commits::{Ancestry, Trees};
+use commits::{Ancestry, Entries};
 pub use commits::{Commit, FileChange};
 pub use index::Index;
 use objects::{Object, Objects};
 pub use process::command;
 use process::{cannot_run, complaint};
+use recent::Recent;
 
 use super::{decode, lock, paths};
 use crate::limits;
@@ -151,7 +153,8 @@ pub struct Repository {
     /// One `git cat-file --batch` serves the whole run. It starts with the first question.
     objects: Mutex<Option<Objects>>,
     ancestry: Mutex<Ancestry>,
-    trees: Mutex<Trees>,
+    trees: Recent<Entries>,
+    files: Recent<Vec<u8>>,
 }
 
 impl Repository {
@@ -385,11 +388,19 @@ impl Repository {
 
     /// `None` for a file that is larger than the limit.
     pub fn contents(&self, blob: &Blob, limit: u64) -> io::Result<Option<Vec<u8>>> {
-        match self.lookup(&blob.id, limit) {
-            Ok(objects::Answer::Found(object)) => Ok(Some(object.bytes)),
-            Ok(objects::Answer::TooLarge) => Ok(None),
+        let mut is_too_large = false;
+        let read = || match self.lookup(&blob.id, limit).ok()? {
+            objects::Answer::Found(object) => Some((object.bytes.len(), object.bytes)),
+            answer => {
+                is_too_large = matches!(answer, objects::Answer::TooLarge);
+                None
+            }
+        };
+        match self.files.get_or_read(&blob.id, read) {
+            Some(bytes) => Ok((bytes.len() as u64 <= limit).then(|| bytes.to_vec())),
+            None if is_too_large => Ok(None),
             // Some versions of git stop when they may not fetch what is missing.
-            _ => Err(io::Error::other(Unfetched)),
+            None => Err(io::Error::other(Unfetched)),
         }
     }
 

@@ -17,7 +17,7 @@ const STRIKING_TAGS: [&str; 3] = ["del", "s", "strike"];
 pub fn flatten<'a>(source: &Rc<Source>, document: &'a AstNode<'a>) -> Markdown {
     let mut flattener = Flattener {
         source,
-        lines: Vec::new(),
+        lines: Vec::with_capacity(source.line_number(source.text().len())),
         anchors: Vec::new(),
         lists: Vec::new(),
         quotes: 0,

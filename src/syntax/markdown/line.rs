@@ -69,6 +69,7 @@ pub struct Link {
 }
 
 impl Line {
+    #[inline]
     pub fn heading_level(&self) -> Option<u8> {
         match self.block {
             Block::Heading(level) => Some(level),
@@ -76,22 +77,27 @@ impl Line {
         }
     }
 
+    #[inline]
     pub fn is_heading(&self) -> bool {
         self.heading_level().is_some()
     }
 
+    #[inline]
     pub fn is_row(&self) -> bool {
         matches!(self.block, Block::Row { .. })
     }
 
+    #[inline]
     pub fn is_example(&self) -> bool {
         matches!(self.block, Block::Code | Block::Quote)
     }
 
+    #[inline]
     pub fn ticked(&self) -> Option<bool> {
         self.item?.ticked
     }
 
+    #[inline]
     pub fn styled(&self, wanted: Style) -> impl Iterator<Item = Range<usize>> {
         self.styles
             .iter()

@@ -20,6 +20,7 @@ pub struct SourceMap {
 
 impl SourceMap {
     /// Notes that `text`, at `text_start` of the line, was read from `written`, at `source_start` of the file.
+    #[inline]
     pub fn add(&mut self, text: &str, text_start: usize, written: &str, source_start: usize) {
         if text == written || text == written.trim_matches('`') {
             let backticks = (written.len() - text.len()) / 2;
@@ -44,6 +45,7 @@ impl SourceMap {
         }
     }
 
+    #[inline]
     fn add_run(&mut self, text: Range<usize>, source_start: usize) {
         if let Some(last) = self.runs.last_mut()
             && last.text.end == text.start

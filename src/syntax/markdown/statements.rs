@@ -65,6 +65,9 @@ fn cuts(vocabulary: &Vocabulary, line: &Line) -> Vec<usize> {
         paragraph.last_label = Some(start..colon.at);
         paragraph.value_start = colon.value_start;
     }
+    if cuts.is_empty() {
+        return cuts;
+    }
     let first_word = line.text.find(char::is_alphanumeric).unwrap_or(0);
     cuts.retain(|cut| *cut > first_word);
     cuts.sort_unstable();
@@ -86,19 +89,19 @@ impl Paragraph<'_> {
         let text = &self.line.text;
         let mut cuts = Vec::new();
         for bold in self.line.styled(Style::Bold) {
+            let after = text[bold.end..].trim_start();
+            let next = text.len() - after.len();
+            let is_in_sentence =
+                after.starts_with(char::is_lowercase) && !self.line.is_code_at(next);
+            if after.starts_with([':', '：']) || (is_in_sentence && bold.start > 0) {
+                continue;
+            }
             if bold.len() > LABEL_BYTES || !self.can_end_before(bold.start) {
                 continue;
             }
             let name = key(&text[bold.clone()]);
             if !self.vocabulary.is_label(&name) && !self.vocabulary.opens("words.amendment", &name)
             {
-                continue;
-            }
-            let after = text[bold.end..].trim_start();
-            let next = text.len() - after.len();
-            let is_in_sentence =
-                after.starts_with(char::is_lowercase) && !self.line.is_code_at(next);
-            if after.starts_with([':', '：']) || (is_in_sentence && bold.start > 0) {
                 continue;
             }
             cuts.push(bold.start);

@@ -45,8 +45,13 @@ impl Matcher {
     #[inline]
     pub fn match_at(&self, text: &str, start: usize, ends_well: Accept<'_>) -> Option<usize> {
         let here = &text.as_bytes()[start..];
+        let candidates = &self.candidates[class(*here.first()?)];
+        if candidates.is_empty() {
+            return None;
+        }
+        let here = Starts::of_text(here);
         let mut longest = None;
-        for (starts, position) in &self.candidates[class(*here.first()?)] {
+        for (starts, position) in candidates {
             if starts.allow(here) {
                 let accept = |end| ends_well(end) && !self.precedes_guard(text, end);
                 let elements = self.phrases[*position].elements();

@@ -6,12 +6,24 @@ const PLACES: usize = 4;
 /// Bytes fall into this many classes, in which the letters of the alphabet all differ.
 pub const CLASSES: usize = 32;
 
-/// For each of the first bytes of a match, the classes that it can be of.
+/// For each of the first bytes of a match, a bit for each class that it can be of.
 #[derive(Clone, Copy, Default)]
-pub struct Starts([u32; PLACES]);
+pub struct Starts(u128);
 
 impl Starts {
-    const ANY: Self = Self([u32::MAX; PLACES]);
+    const ANY: Self = Self(u128::MAX);
+
+    /// Of the text at one place.
+    #[inline]
+    pub fn of_text(text: &[u8]) -> Self {
+        let mut bits = 0;
+        for place in 0..PLACES {
+            if let Some(byte) = text.get(place) {
+                bits |= 1 << (place * CLASSES + class(*byte));
+            }
+        }
+        Self(bits)
+    }
 
     pub fn of_phrase(phrase: impl Iterator<Item = Element>) -> Self {
         let mut starts = Self::default();
@@ -36,22 +48,22 @@ impl Starts {
 
     /// Any byte may follow a short word.
     fn add(&mut self, word: &[u8]) {
-        for (place, classes) in self.0.iter_mut().enumerate() {
-            *classes |= word.get(place).map_or(u32::MAX, |byte| 1 << class(*byte));
-        }
+        let rest = u128::MAX.checked_shl((word.len().min(PLACES) * CLASSES) as u32);
+        self.0 |= Self::of_text(word).0 | rest.unwrap_or(0);
     }
 
     pub fn first_classes(self) -> impl Iterator<Item = usize> {
-        (0..CLASSES).filter(move |class| self.0[0] & (1 << class) != 0)
+        (0..CLASSES).filter(move |class| self.0 & (1 << class) != 0)
     }
 
-    /// If it is false, the phrase certainly does not match at the start of this text.
-    pub fn allow(&self, text: &[u8]) -> bool {
-        let mut places = self.0.iter().zip(text);
-        places.all(|(classes, byte)| classes & (1 << class(*byte)) != 0)
+    /// If it is false, the phrase certainly does not match at that place.
+    #[inline]
+    pub fn allow(self, place: Self) -> bool {
+        self.0 & place.0 == place.0
     }
 }
 
+#[inline]
 pub fn class(byte: u8) -> usize {
     usize::from(byte) % CLASSES
 }

@@ -15,11 +15,13 @@ impl BytePairs {
     }
 
     /// If it is false, the text certainly lacks these words.
+    #[inline]
     pub fn may_contain(&self, words: &str) -> bool {
         slots(words).all(|slot| self.0[slot])
     }
 }
 
+#[inline]
 fn slots(text: &str) -> impl Iterator<Item = usize> {
     let pairs = text.as_bytes().array_windows();
     pairs.map(|&[first, second]| ((usize::from(first) << 5) ^ usize::from(second)) % SLOTS)

@@ -205,7 +205,7 @@ impl Step {
 
     /// It starts the same tool on the same things, in whatever folder.
     pub(super) fn is_same_run(&self, other: &Self) -> bool {
-        if other.dropped_from(self).is_some() || as_set(&self.filters) != as_set(&other.filters) {
+        if other.dropped_from(self).is_some() || !is_same_set(&self.filters, &other.filters) {
             return false;
         }
         if self.runner.is_none() {
@@ -213,12 +213,11 @@ impl Step {
             let words = self.text.split(' ').filter(matters);
             return words.eq(other.text.split(' ').filter(matters));
         }
-        let same = |one: &[String], other: &[String]| as_set(one) == as_set(other);
         self.runner == other.runner
             && self.idle_flag == other.idle_flag
-            && same(&self.tasks, &other.tasks)
-            && same(&self.targets, &other.targets)
-            && same(&self.additions, &other.additions)
+            && is_same_set(&self.tasks, &other.tasks)
+            && is_same_set(&self.targets, &other.targets)
+            && is_same_set(&self.additions, &other.additions)
     }
 
     pub fn is_same_program(&self, other: &Self) -> bool {
@@ -230,8 +229,9 @@ impl Step {
 
     /// It starts the same program in what may be the same folder.
     pub fn is_same_tool(&self, other: &Self) -> bool {
+        let lies_in = |one: &str, other: &str| other.is_empty() || one.ends_with(other);
         self.is_same_program(other)
-            && (self.folder.ends_with(&other.folder) || other.folder.ends_with(&self.folder))
+            && (lies_in(&self.folder, &other.folder) || lies_in(&other.folder, &self.folder))
     }
 
     /// It lacks a strict argument of the other's, or adds a variable or a lenient flag.
@@ -258,9 +258,18 @@ impl Step {
     }
 }
 
+fn is_same_set(one: &[String], other: &[String]) -> bool {
+    match (one, other) {
+        ([], _) | (_, []) => one.len() == other.len(),
+        ([one], [other]) => as_path(one) == as_path(other),
+        _ => as_set(one) == as_set(other),
+    }
+}
+
+fn as_path(word: &str) -> &str {
+    word.trim_start_matches("./").trim_end_matches('/')
+}
+
 fn as_set(words: &[String]) -> BTreeSet<&str> {
-    words
-        .iter()
-        .map(|word| word.trim_start_matches("./").trim_end_matches('/'))
-        .collect()
+    words.iter().map(|word| as_path(word)).collect()
 }

@@ -80,15 +80,19 @@ fn add_matches<'r>(
     text: &str,
     marks: &mut Vec<Mark<'r>>,
 ) {
+    let bytes = text.as_bytes();
+    let line_start = |offset| memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |end| end + 1);
     let mut from = 0;
     if pattern.at_end && pattern.is_of_one_line() {
-        from = text.trim_end().rfind('\n').map_or(0, |end| end + 1);
+        from = line_start(text.trim_end().len());
     }
-    while let Some(found) = text.get(from..).and_then(|rest| rest.find(&pattern.has)) {
-        let start = text[..from + found].rfind('\n').map_or(0, |end| end + 1);
-        from = text[start..]
-            .find('\n')
-            .map_or(usize::MAX, |length| start + length + 1);
+    while let Some(found) = bytes
+        .get(from..)
+        .and_then(|rest| pattern.finder().find(rest))
+    {
+        let start = line_start(from + found);
+        from =
+            memchr::memchr(b'\n', &bytes[start..]).map_or(usize::MAX, |length| start + length + 1);
         let mut end = start + MATCH_BYTES;
         if pattern.is_of_one_line() {
             end = end.min(from);

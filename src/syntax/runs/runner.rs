@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use memchr::memmem::Finder;
 use regex_lite::Regex;
 use serde::Deserialize;
 
@@ -136,6 +137,8 @@ pub struct Pattern {
     #[serde(skip)]
     is_of_one_line: OnceLock<bool>,
     #[serde(skip)]
+    finder: OnceLock<Box<Finder<'static>>>,
+    #[serde(skip)]
     tries: AtomicUsize,
     /// The same pattern in an engine that is slow to compile and quick to run.
     #[serde(skip)]
@@ -147,6 +150,12 @@ impl Pattern {
     pub fn regex(&self) -> Result<&Regex, &regex_lite::Error> {
         let compile = || Regex::new(&self.anchored());
         self.regex.get_or_init(compile).as_ref()
+    }
+
+    /// It looks for `has`.
+    pub fn finder(&self) -> &Finder<'static> {
+        self.finder
+            .get_or_init(|| Finder::new(&self.has).into_owned().into())
     }
 
     fn anchored(&self) -> String {

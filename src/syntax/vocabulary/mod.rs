@@ -157,8 +157,8 @@ impl Vocabulary {
     /// The text holds a spelling of the entry, as whole words: what stands before and after the first.
     pub fn split_once<'t>(&self, name: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
         let spellings = self.entry(name).lowercase.all();
-        for (start, _) in text.char_indices() {
-            if is_word_edge(text, start) {
+        for (start, character) in text.char_indices() {
+            if character != ' ' && is_word_edge(text, start) {
                 let mut rests = strip_any(spellings, &text[start..]);
                 if let Some(rest) = rests.find(|rest| is_word_edge(text, text.len() - rest.len())) {
                     return Some((&text[..start], rest));

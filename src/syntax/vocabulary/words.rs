@@ -5,12 +5,20 @@ use crate::syntax::scan::is_word_edge;
 
 pub fn strip_any<'t>(spellings: &[Spelling], text: &'t str) -> impl Iterator<Item = &'t str> {
     // Nearly every spelling fails on its first letter, so that one is lowered only once.
-    let first = text.chars().flat_map(char::to_lowercase).next();
-    let first_byte = first.map(|first| first.encode_utf8(&mut [0; 4]).as_bytes()[0]);
+    let first_byte = text.chars().next().map(first_lowered_byte);
     spellings
         .iter()
         .filter(move |spelling| spelling.bytes().next() == first_byte)
         .filter_map(move |spelling| strip_lowercase(text, spelling))
+}
+
+#[inline]
+fn first_lowered_byte(character: char) -> u8 {
+    if character.is_ascii() {
+        return (character as u8).to_ascii_lowercase();
+    }
+    let lowered = character.to_lowercase().next().unwrap_or(character);
+    lowered.encode_utf8(&mut [0; 4]).as_bytes()[0]
 }
 
 /// Strips a lower-case prefix from a text in any letter case and script.

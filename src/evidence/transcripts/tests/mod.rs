@@ -42,6 +42,7 @@ fn load_files(files: &[(&str, Vec<Value>)], named: usize) -> Transcripts {
         &reader,
         &paths[..named],
         &Repository::at(&Disk, Path::new("/project")),
+        &mut Default::default(),
     )
 }
 

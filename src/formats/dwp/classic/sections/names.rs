@@ -46,7 +46,8 @@ const SHORT_SECTIONS: [(&str, Name); 8] = [
 
 /// `Goal & Context` names two sections.
 pub fn of_heading(vocabulary: &Vocabulary, text: &str) -> Vec<Name> {
-    let mut names = Vec::from_iter(first_of_heading(vocabulary, text));
+    let whole = key(text);
+    let mut names = Vec::from_iter(first_of_heading(vocabulary, text, &whole));
     let mut parts = Vec::new();
     for part in text.split(['&', '/', '+']) {
         parts.extend(vocabulary.split("words.and", part));
@@ -54,6 +55,7 @@ pub fn of_heading(vocabulary: &Vocabulary, text: &str) -> Vec<Name> {
     for (position, part) in parts.into_iter().enumerate() {
         // In a script without spaces, the first name shows only once the heading is parted.
         names.extend(match position {
+            0 if part.len() == text.len() => vocabulary.lookup(&SECTIONS, &whole),
             0 => vocabulary.lookup(&SECTIONS, &key(part)),
             _ => of_whole_key(vocabulary, &key(part)),
         });
@@ -62,13 +64,12 @@ pub fn of_heading(vocabulary: &Vocabulary, text: &str) -> Vec<Name> {
     names
 }
 
-fn first_of_heading(vocabulary: &Vocabulary, text: &str) -> Option<Name> {
-    let whole = key(text);
+fn first_of_heading(vocabulary: &Vocabulary, text: &str, whole: &str) -> Option<Name> {
     vocabulary
-        .lookup_opening(&SECTIONS, &whole)
-        .or_else(|| vocabulary.lookup_opening(&SECTIONS, without_lead_in(vocabulary, &whole)))
+        .lookup_opening(&SECTIONS, whole)
+        .or_else(|| vocabulary.lookup_opening(&SECTIONS, without_lead_in(vocabulary, whole)))
         .or_else(|| of_whole_key(vocabulary, &key(before(text, &[':', '：', '—', '–']))))
-        .or_else(|| of_whole_key(vocabulary, &whole))
+        .or_else(|| of_whole_key(vocabulary, whole))
 }
 
 pub fn of_label(vocabulary: &Vocabulary, key: &str) -> Option<Name> {
