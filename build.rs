@@ -34,9 +34,21 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// The keys that a run needs only once the rule has found something.
+const WORDING: [&str; 8] = [
+    "explanation",
+    "decides",
+    "example",
+    "message",
+    "help",
+    "label",
+    "see-label",
+    "fix",
+];
+
 /// What a rule applies to stands apart, so that a run reads no rule of another format.
 fn write_rules(bundle: &mut String) -> Result<()> {
-    writeln!(bundle, "pub const RULES: &[(&str, &[&str], &str)] = &[")?;
+    writeln!(bundle, "pub const RULES: &[Rule] = &[")?;
     for family in children(Path::new("rules"))? {
         if !family.is_dir() || SUPPORT.contains(&stem(&family)) {
             continue;
@@ -49,12 +61,34 @@ fn write_rules(bundle: &mut String) -> Result<()> {
                 name => Vec::from_iter(name),
             };
             let applies: Vec<&str> = applies.iter().filter_map(|name| name.as_str()).collect();
-            let json = serde_json::to_string(&rule)?;
-            writeln!(bundle, "({id:?}, &{applies:?}, {json:?}),")?;
+            let explanation = rule.get("explanation").and_then(toml::Value::as_str);
+            let explanation = explanation.unwrap_or_default();
+            let whole = serde_json::to_string(&rule)?;
+            let conditions = serde_json::to_string(&without_wording(rule.clone()))?;
+            writeln!(
+                bundle,
+                "Rule {{ id: {id:?}, applies: &{applies:?}, explanation: {explanation:?},"
+            )?;
+            writeln!(bundle, "conditions: {conditions:?}, whole: {whole:?} }},")?;
         }
     }
     writeln!(bundle, "];")?;
     Ok(())
+}
+
+fn without_wording(mut table: toml::Table) -> toml::Table {
+    table.retain(|key, _| !WORDING.contains(&key));
+    for key in ["check", "first-of"] {
+        let inner = table.get_mut(key).and_then(toml::Value::as_array_mut);
+        for inner in inner
+            .into_iter()
+            .flatten()
+            .filter_map(toml::Value::as_table_mut)
+        {
+            *inner = without_wording(std::mem::take(inner));
+        }
+    }
+    table
 }
 
 /// One entry a list, with every language's part of it, so that a list costs nothing until it is used.

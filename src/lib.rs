@@ -22,6 +22,15 @@ pub mod fuzzing;
 
 /// `rules/`, as `build.rs` bundles it.
 mod bundle {
+    pub struct Rule {
+        pub id: &'static str,
+        pub applies: &'static [&'static str],
+        pub explanation: &'static str,
+        /// The file as JSON, without the words of its findings.
+        pub conditions: &'static str,
+        pub whole: &'static str,
+    }
+
     include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 }
 

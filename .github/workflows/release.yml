@@ -46,11 +46,11 @@ jobs:
         with:
           target: ${{ matrix.target }}
           container: "off"
-          args: --release --locked --out dist ${{ matrix.flags }}
+          args: --profile dist --locked --out dist ${{ matrix.flags }}
       - name: Try the program
         run: |
-          "target/$TARGET/release/plancheck" examples --strict
-      - run: bash scripts/release/pack.sh "$TARGET" "target/$TARGET/release" dist
+          "target/$TARGET/dist/plancheck" examples --strict
+      - run: bash scripts/release/pack.sh "$TARGET" "target/$TARGET/dist" dist
       - uses: actions/upload-artifact@v6
         with:
           name: part-${{ matrix.target }}

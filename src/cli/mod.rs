@@ -57,6 +57,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Check plans. This is what runs when no command is given
     #[command(after_help = EXAMPLES)]

@@ -77,7 +77,9 @@ fn write_phrases(page: &mut String, title: &str, phrases: Vec<&String>) -> Resul
 
 /// The lists that a built-in rule's file names. A team can read its own files.
 pub fn used_by<'a>(rule: &Rule, set: &'a RuleSet) -> Vec<&'a str> {
-    let Some((.., source)) = bundle::RULES.iter().find(|(id, ..)| *id == rule.id) else {
+    let Some(bundle::Rule { whole: source, .. }) =
+        bundle::RULES.iter().find(|bundled| bundled.id == rule.id)
+    else {
         return Vec::new();
     };
     let names = set.library.phrases.keys().map(String::as_str);

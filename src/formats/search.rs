@@ -30,6 +30,8 @@ pub struct Search<'a> {
     pub environment: &'a Environment,
     /// The search is for an overview, so a variable that names one plan hides no other.
     pub is_overview: bool,
+    /// In a home of plans, it looks at no folder of another name.
+    pub only_named: Option<&'a str>,
     /// The plans that were come upon.
     pub plans: BTreeSet<Location>,
     /// The plans that were asked for by name or path.
@@ -50,6 +52,7 @@ impl<'a> Search<'a> {
             tree,
             environment,
             is_overview: false,
+            only_named: None,
             plans: BTreeSet::new(),
             named: BTreeSet::new(),
             searched: Vec::new(),
@@ -68,6 +71,13 @@ impl<'a> Search<'a> {
         } else if let Some(folder) = path.parent().filter(|folder| is_home(folder)) {
             // A file such as `.planning/.active_plan` bears on all the plans beside it.
             self.add_under(folder);
+        }
+    }
+
+    /// Adds the plans in one project's homes.
+    pub fn add_plans_of(&mut self, root: &Path) {
+        for format in FORMATS {
+            format.add_plans_of(self, root);
         }
     }
 
@@ -125,7 +135,9 @@ impl<'a> Search<'a> {
             }
             Vec::new()
         });
-        entries.iter().map(|(name, _)| folder.join(name)).collect()
+        let names = entries.iter().map(|(name, _)| name);
+        let wanted = names.filter(|name| self.only_named.is_none_or(|only| *name == only));
+        wanted.map(|name| folder.join(name)).collect()
     }
 
     /// Notes a link that stands where plans belong, if it leads nowhere.

@@ -52,7 +52,7 @@ impl Selector<'_> {
     fn candidates(&self, selector: &str) -> BTreeSet<Location> {
         let mut search = Search::new(self.tree, self.environment);
         for target in self.targets {
-            search.plans.extend(self.plans_near(target));
+            search.plans.extend(self.plans_near(target, selector));
         }
         let is_moved = FORMATS
             .iter()
@@ -78,13 +78,17 @@ impl Selector<'_> {
                 .is_some_and(|above| is_target(above) && !is_project(self.tree, above))
     }
 
-    /// The plans of the nearest project at or above a folder.
-    fn plans_near(&self, target: &Path) -> BTreeSet<Location> {
+    /// The plans of the nearest project at or above a folder, or only those with just this name if it has any.
+    fn plans_near(&self, target: &Path, name: &str) -> BTreeSet<Location> {
         let mut search = Search::new(self.tree, self.environment);
         for root in git::folders_up_to_top(target) {
-            for format in FORMATS {
-                format.add_plans_of(&mut search, root);
+            search.only_named = Some(name);
+            search.add_plans_of(root);
+            if search.plans.iter().any(|plan| plan.name() == name) {
+                break;
             }
+            search.only_named = None;
+            search.add_plans_of(root);
             if !search.plans.is_empty() {
                 break;
             }

@@ -38,7 +38,7 @@ impl Active {
 
 /// The rule has no `needs`, or they are not known to be false.
 pub fn is_needed(active: &Active, facts: &Facts, surroundings: Surroundings<'_>) -> bool {
-    if active.rule.file().needs.is_none() {
+    if active.rule.conditions().needs.is_none() {
         return true;
     }
     let program = active.rule.program(active.rule.first_extent());

@@ -84,14 +84,17 @@ pub fn settle(
 }
 
 fn stands_alone(hit: &Hit) -> bool {
-    hit.rule.file().alone && hit.finding.severity == Severity::Error
+    hit.rule.conditions().alone && hit.finding.severity == Severity::Error
 }
 
 /// For each rule, and each verdict that its findings lead to, their tasks.
 type Fired = HashMap<(String, Verdict), HashSet<Option<String>>>;
 
 fn drop_yielding(hits: &mut Vec<Hit>) {
-    if hits.iter().all(|hit| hit.rule.file().yields_to.is_empty()) {
+    if hits
+        .iter()
+        .all(|hit| hit.rule.conditions().yields_to.is_empty())
+    {
         return;
     }
     let mut fired = Fired::new();
@@ -105,7 +108,7 @@ fn drop_yielding(hits: &mut Vec<Hit>) {
 /// A rule that it yields to has a finding at least as grave, on the same task or on the plan.
 fn yields(hit: &Hit, fired: &Fired) -> bool {
     let finding = &hit.finding;
-    let selectors = &hit.rule.file().yields_to;
+    let selectors = &hit.rule.conditions().yields_to;
     fired.iter().any(|((other_rule, verdict), tasks)| {
         let is_named = selectors
             .iter()

@@ -36,8 +36,8 @@ impl RuleSet {
             library: Arc::new(library),
             warnings: Vec::new(),
         };
-        for (id, applies, json) in bundle::RULES {
-            let rule = Rule::bundled(id, applies, json, set.library.clone());
+        for bundled in bundle::RULES {
+            let rule = Rule::bundled(bundled, set.library.clone());
             set.rules.push(Arc::new(rule));
         }
         for file in &team_rules {

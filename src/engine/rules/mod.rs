@@ -25,6 +25,7 @@ pub use strings::Strings;
 pub use team::{TeamFile, team_files};
 
 use super::expr::Library;
+use crate::bundle;
 use crate::finding::RuleInfo;
 
 pub struct Rule {
@@ -32,9 +33,11 @@ pub struct Rule {
     /// The formats and generations that it is for.
     pub applies: Vec<&'static str>,
     pub built_in: bool,
-    /// A built-in rule's file as JSON, which is read when it is first needed.
-    bundled: &'static str,
+    /// `None` for a team's rule, whose file is at hand from the start.
+    bundled: Option<&'static bundle::Rule>,
     file: OnceLock<Box<RuleFile>>,
+    /// The file without the words of its findings, which is all that most runs read.
+    conditions: OnceLock<Box<RuleFile>>,
     info: OnceLock<Arc<RuleInfo>>,
     library: Arc<Library>,
     /// One for each extent.
@@ -42,44 +45,57 @@ pub struct Rule {
 }
 
 impl Rule {
-    fn bundled(
-        id: &str,
-        applies: &[impl AsRef<str>],
-        json: &'static str,
-        library: Arc<Library>,
-    ) -> Self {
+    fn new(id: &str, applies: &[impl AsRef<str>], library: Arc<Library>) -> Self {
         Self {
             id: id.to_owned(),
             applies: library.catalog.spelt_out(applies),
-            built_in: true,
-            bundled: json,
+            built_in: false,
+            bundled: None,
             file: OnceLock::new(),
+            conditions: OnceLock::new(),
             info: OnceLock::new(),
             library,
             programs: Default::default(),
         }
     }
 
+    fn bundled(rule: &'static bundle::Rule, library: Arc<Library>) -> Self {
+        Self {
+            built_in: true,
+            bundled: Some(rule),
+            ..Self::new(rule.id, rule.applies, library)
+        }
+    }
+
     fn of_team(id: &str, file: RuleFile, library: Arc<Library>) -> Self {
-        let mut rule = Self::bundled(id, &file.applies, "", library);
-        rule.built_in = false;
+        let mut rule = Self::new(id, &file.applies, library);
         rule.file = Box::new(file).into();
         rule
     }
 
-    /// JSON that did not parse would give an empty rule, which does not compile and so is undecided.
     pub fn file(&self) -> &RuleFile {
         self.file
-            .get_or_init(|| serde_json::from_str(self.bundled).unwrap_or_default())
+            .get_or_init(|| parse(self.bundled.map_or("", |rule| rule.whole)))
+    }
+
+    /// As much of the file as decides whether the rule fires, and at what level.
+    pub fn conditions(&self) -> &RuleFile {
+        match self.bundled {
+            Some(rule) => self.conditions.get_or_init(|| parse(rule.conditions)),
+            None => self.file(),
+        }
     }
 
     pub fn info(&self) -> &Arc<RuleInfo> {
         self.info.get_or_init(|| {
-            let file = self.file();
+            let file = self.conditions();
+            let explanation = self
+                .bundled
+                .map_or(&*file.explanation, |rule| rule.explanation);
             Arc::new(RuleInfo {
                 id: self.id.clone(),
                 summary: file.summary.clone(),
-                explanation: file.explanation.clone(),
+                explanation: explanation.to_owned(),
                 spec: file.spec.to_vec(),
                 severity: self.level().severity(),
                 mandatory: file.mandatory,
@@ -91,16 +107,21 @@ impl Rule {
 
     /// Built-in rules are compiled when a plan first needs them; the tests have shown that each compiles.
     pub fn program(&self, extent: Extent) -> Result<&Program, &RuleError> {
-        self.programs[extent as usize]
-            .get_or_init(|| Program::compile(self.file(), &self.library, !self.built_in, extent))
-            .as_ref()
+        let compile = || {
+            let file = match extent {
+                Extent::Whole => self.file(),
+                Extent::Needs | Extent::Conditions => self.conditions(),
+            };
+            Program::compile(file, &self.library, !self.built_in, extent)
+        };
+        self.programs[extent as usize].get_or_init(compile).as_ref()
     }
 
     /// What a run of the rule starts with: the whole rule if that is at hand, and else as little as can decide it.
     pub fn first_extent(&self) -> Extent {
         if self.programs[Extent::Whole as usize].get().is_some() {
             Extent::Whole
-        } else if self.file().needs.is_some() {
+        } else if self.conditions().needs.is_some() {
             Extent::Needs
         } else {
             Extent::Conditions
@@ -113,16 +134,24 @@ impl Rule {
 
     /// The highest level that any of its checks has.
     pub fn level(&self) -> Level {
-        self.file().levels().pop_last().unwrap_or(Level::Error)
+        self.conditions()
+            .levels()
+            .pop_last()
+            .unwrap_or(Level::Error)
     }
 
     /// The names of its checks' levels, the highest first.
     pub fn levels(&self) -> Vec<&'static str> {
-        let levels = self.file().levels();
+        let levels = self.conditions().levels();
         levels.into_iter().rev().map(Level::name).collect()
     }
 
     pub fn family(&self) -> &str {
         self.id.split('/').next().unwrap_or_default()
     }
+}
+
+/// JSON that did not parse would give an empty rule, which does not compile and so is undecided.
+fn parse(json: &str) -> Box<RuleFile> {
+    serde_json::from_str(json).unwrap_or_default()
 }

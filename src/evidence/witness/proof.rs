@@ -99,7 +99,10 @@ mod tests {
     fn names_only_rules_that_exist() {
         assert!(!REPORTERS.is_empty());
         for rule in REPORTERS.values() {
-            assert!(bundle::RULES.iter().any(|(id, ..)| id == rule), "{rule}");
+            assert!(
+                bundle::RULES.iter().any(|bundled| bundled.id == rule),
+                "{rule}"
+            );
         }
     }
 }
