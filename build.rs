@@ -21,6 +21,12 @@ fn main() -> Result<()> {
         // The limits on nesting assume a stack of 8 MiB, and Windows would give 1 MiB.
         println!("cargo::rustc-link-arg-bins=/STACK:8388608");
     }
+    let is_static =
+        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
+    if env::var("TARGET")?.ends_with("linux-gnu") && !is_static {
+        // At a fixed address, the program need not patch some 45,000 pointers each time that it starts.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut bundle = String::new();
     write_rules(&mut bundle)?;

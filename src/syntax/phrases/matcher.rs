@@ -34,7 +34,7 @@ impl Matcher {
     }
 
     fn add(&mut self, phrase: Phrase) {
-        let starts = Starts::of_phrase(phrase.parse());
+        let starts = Starts::of_phrase(&phrase);
         for class in starts.first_classes() {
             self.candidates[class].push((starts, self.phrases.len()));
         }

@@ -75,10 +75,10 @@ impl ListPart {
         let guards = self.unless_after.iter().chain(&self.unless_before);
         for source in self.phrases.iter().chain(guards) {
             let phrase = Phrase::new(source);
-            if phrase.parse().all(|element| element.optional) {
+            if phrase.words().all(|word| word.is_optional()) {
                 return Some((source, "a phrase needs a word that is not optional"));
             }
-            if phrase.parse().count() > ELEMENTS_IN_A_PHRASE {
+            if phrase.words().count() > ELEMENTS_IN_A_PHRASE {
                 return Some((source, "a phrase may have at most 12 words"));
             }
         }

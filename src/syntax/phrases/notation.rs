@@ -1,5 +1,6 @@
 //! Reads a phrase as a list writes it.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::fold;
@@ -18,10 +19,10 @@ pub struct Element {
     pub optional: bool,
 }
 
-pub enum Piece {
-    Literal(String),
+pub enum Piece<Text = String> {
+    Literal(Text),
     /// The start of a word with any ending.
-    Stem(String),
+    Stem(Text),
     Positive,
     Zero,
     AnyWord,
@@ -55,50 +56,61 @@ impl Phrase {
         }
     }
 
-    /// Parses anew, and only as many words as are taken.
-    pub fn parse(&self) -> impl Iterator<Item = Element> {
+    /// Each word as it is written, which is all that most phrases are ever asked for.
+    pub fn words(&self) -> impl Iterator<Item = Word<'_>> {
+        let has_escapes = self.has_escapes;
         let words = self.source.split_whitespace();
-        words.map(|word| parse_element(word, self.has_escapes))
+        words.map(move |text| Word { text, has_escapes })
     }
 
     pub fn elements(&self) -> &[Element] {
-        self.elements.get_or_init(|| self.parse().collect())
+        self.elements
+            .get_or_init(|| self.words().map(Word::element).collect())
     }
 }
 
-fn parse_element(word: &str, has_escapes: bool) -> Element {
-    let options = word
-        .trim_end_matches('?')
-        .split('|')
-        .filter(|option| !option.is_empty())
-        .map(|option| parse_piece(option, has_escapes))
-        .collect();
-    Element {
-        options,
-        optional: word.ends_with('?'),
-    }
+#[derive(Clone, Copy)]
+pub struct Word<'p> {
+    text: &'p str,
+    has_escapes: bool,
 }
 
-fn parse_piece(option: &str, has_escapes: bool) -> Piece {
-    match option {
-        "#" => Piece::Positive,
-        "0" => Piece::Zero,
-        "_" | "*" => Piece::AnyWord,
-        "^" => Piece::LineStart,
-        "$" => Piece::LineEnd,
-        _ => match option.strip_suffix('*') {
-            Some(stem) => Piece::Stem(unescape(stem, has_escapes)),
-            None => Piece::Literal(unescape(option, has_escapes)),
-        },
+impl<'p> Word<'p> {
+    pub fn is_optional(self) -> bool {
+        self.text.ends_with('?')
     }
-}
 
-fn unescape(word: &str, has_escapes: bool) -> String {
-    let mut word = word.to_owned();
-    if has_escapes {
-        for (_, stand_in, meaning) in ESCAPES {
-            word = word.replace(stand_in, meaning);
+    pub fn options<Text: From<Cow<'p, str>>>(self) -> impl Iterator<Item = Piece<Text>> {
+        let options = self.text.trim_end_matches('?').split('|');
+        options
+            .filter(|option| !option.is_empty())
+            .map(move |option| match option {
+                "#" => Piece::Positive,
+                "0" => Piece::Zero,
+                "_" | "*" => Piece::AnyWord,
+                "^" => Piece::LineStart,
+                "$" => Piece::LineEnd,
+                _ => match option.strip_suffix('*') {
+                    Some(stem) => Piece::Stem(self.unescape(stem).into()),
+                    None => Piece::Literal(self.unescape(option).into()),
+                },
+            })
+    }
+
+    fn element(self) -> Element {
+        Element {
+            options: self.options().collect(),
+            optional: self.is_optional(),
         }
     }
-    word
+
+    fn unescape(self, text: &'p str) -> Cow<'p, str> {
+        let mut text = Cow::Borrowed(text);
+        if self.has_escapes {
+            for (_, stand_in, meaning) in ESCAPES {
+                text = text.replace(stand_in, meaning).into();
+            }
+        }
+        text
+    }
 }

@@ -1,6 +1,8 @@
 //! Rules out most phrases by the first bytes at a place in a text.
 
-use super::notation::{Element, Piece};
+use std::borrow::Cow;
+
+use super::notation::{Phrase, Piece};
 
 const PLACES: usize = 4;
 /// Bytes fall into this many classes, in which the letters of the alphabet all differ.
@@ -25,11 +27,11 @@ impl Starts {
         Self(bits)
     }
 
-    pub fn of_phrase(phrase: impl Iterator<Item = Element>) -> Self {
+    pub fn of_phrase(phrase: &Phrase) -> Self {
         let mut starts = Self::default();
-        for element in phrase {
-            let mut may_be_empty = element.optional;
-            for piece in &element.options {
+        for word in phrase.words() {
+            let mut may_be_empty = word.is_optional();
+            for piece in word.options::<Cow<'_, str>>() {
                 match piece {
                     Piece::Literal(word) | Piece::Stem(word) => starts.add(word.as_bytes()),
                     Piece::Positive | Piece::Zero => {

@@ -17,7 +17,7 @@ const GROUPS: [&str; 7] = [
     "passed", "failed", "skipped", "total", "counts", "unit", "time",
 ];
 
-const TRIES_BEFORE_SIEVING: usize = 20;
+const TRIES_BEFORE_SIEVING: usize = 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
