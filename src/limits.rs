@@ -43,7 +43,7 @@ pub const RUN_LOG_END_BYTES: usize = 4 * MIB as usize;
 pub const UNTRACKED_SOURCES: usize = 200;
 /// How many commits are looked through for the work of one task.
 pub const TASK_COMMITS: usize = 200;
-/// A plan's size, times the commits of a branch that change its records.
+/// The size of a plan's records, times the commits of a branch that change them.
 pub const HISTORY_BYTES: u64 = 256 * MIB;
 /// Of one hub.
 pub const CHILD_PLANS: usize = 200;

@@ -29,6 +29,23 @@ fn fixed(text: &str) -> String {
 }
 
 #[test]
+fn thousands_of_phases_are_fixed() {
+    let phase = |number| format!("## Phase {number}: Sand\nStatus: complete\n\n");
+    let text: String = (1..=3000).map(phase).collect();
+    assert_eq!(fixed(&text).matches("**Status:** complete").count(), 3000);
+}
+
+#[test]
+fn the_verdict_after_a_fix_covers_the_plans_that_it_left_alone() {
+    let project = Project::with("v5-lite");
+    project.add_named("v5-lite", "PLAN_left_alone");
+    project.edit("README.md", "1/3", "0/3");
+    fix(&project, &[]).expect(1, "the verdict would be CONFORMANT");
+    project.remove(".dwp/plans/PLAN_left_alone/PROMPTS.md");
+    fix(&project, &["--write"]).expect(1, "(2 plans: 1 error");
+}
+
+#[test]
 fn phases_get_the_status_that_they_show() {
     for (before, after) in [
         (

@@ -75,7 +75,7 @@ fn measure_plans() {
         .map(|entry| entry.metadata().unwrap().len())
         .sum();
     println!(
-        "A plan has 8 tasks and {} KB.\n\n| Measure | Result | Target | Medians |\n|---|---|---|---|",
+        "A plan has 8 tasks and {} KB.\n\n| Measure | Result | Medians |\n|---|---|---|",
         bytes / 1000
     );
     let python = command(
@@ -83,7 +83,7 @@ fn measure_plans() {
         &["-c", "import json, re, pathlib"],
         &one,
     );
-    let script = command(
+    let mut script = command(
         "bash",
         &[
             concat!(env!("CARGO_MANIFEST_DIR"), "/conformance.sh"),
@@ -92,22 +92,17 @@ fn measure_plans() {
         ],
         &one,
     );
+    script.env_remove("PLANCHECK_BIN");
     let [alone, python, script] = medians(201, [command(BINARY, &[NOW], &one), python, script]);
-    ratio(
-        "One plan, against starting Python",
-        "at most 0.2",
-        [alone, python],
-    );
+    ratio("One plan, against starting Python", [alone, python]);
     row(
         "What conformance.sh adds, in ms",
         script - alone,
-        "at most 4",
         &format!("{script:.1} ms in all"),
     );
 
     ratio(
         "The language server, from an edit to its diagnostics, against one plan",
-        "at most 0.5",
         editor::edit_against_run(&one, 201),
     );
 
@@ -122,14 +117,30 @@ fn measure_plans() {
     );
     ratio(
         "1,000 plans, against only reading and parsing them",
-        "at most 1.5",
         [ours, floor],
     );
-    ratio("One thread, against two", "at least 1.7", [single, ours]);
+    ratio("One thread, against two", [single, ours]);
+    let [among, alone] = [(&thousand, "PLAN_copy_0"), (&root("one"), "PLAN_one_plan")]
+        .map(|(project, name)| command(BINARY, &[NOW, "--plan", name], project));
+    ratio(
+        "One plan by its name among 1,000, against alone",
+        medians(101, [among, alone]),
+    );
+    let miscounted = root("miscounted");
+    commands::wrong_counts(&miscounted, 1000);
+    for (which, plans) in [("none", &thousand), ("each", &miscounted)] {
+        let mut fix = command(BINARY, &["fix", NOW, &format!("--jobs={THREADS}")], plans);
+        fix.stderr(Stdio::null());
+        ratio(
+            &format!("`fix` on 1,000 plans of which {which} needs it, against a check"),
+            medians_of(7, [fix, check(plans, THREADS)], |status| {
+                status.code() < Some(2)
+            }),
+        );
+    }
     let ten_thousand = tree(&root("ten thousand"), 10_000);
     ratio(
         "10,000 plans, against 1,000",
-        "at most 11",
         medians(
             5,
             [check(&ten_thousand, THREADS), check(&thousand, THREADS)],
@@ -138,7 +149,6 @@ fn measure_plans() {
     row(
         "Peak memory at 10,000 plans, in MB",
         megabytes(&[], &ten_thousand),
-        "under 200",
         "",
     );
 
@@ -146,20 +156,17 @@ fn measure_plans() {
         [1000, 100].map(|tasks| plans::full(&root("long"), &format!("PLAN_with_{tasks}"), tasks));
     ratio(
         "1,000 tasks, against 100",
-        "at most 11",
         medians(21, [check(&long, 1), check(&short, 1)]),
     );
     let [long, short] =
         [100_000, 10_000].map(|events| plans::journal(&root(&format!("journal {events}")), events));
     ratio(
         "100,000 journal events, against 10,000",
-        "at most 11",
         medians(11, [check(&long, 1), check(&short, 1)]),
     );
     row(
         "Peak memory at 100,000 events, in MB",
         megabytes(&[], &long),
-        "under 200",
         "",
     );
 }
@@ -210,7 +217,6 @@ fn measure_branch() {
     status.stdout(Stdio::null());
     ratio(
         "A branch of 200 commits, against `git status`",
-        "about 1 s",
         medians(11, [command(BINARY, &[NOW, "--base=main"], root), status]),
     );
 }
@@ -224,15 +230,9 @@ fn measure_evidence() {
     let ours = command(BINARY, &[NOW, &flag, "--require-proof=witnessed"], &plan);
     ratio(
         "A transcript of 200 MB, against only parsing its lines",
-        "about 2 s",
         medians(5, [ours, floor]),
     );
-    row(
-        "Peak memory with it, in MB",
-        megabytes(&[&flag], &plan),
-        "under 100",
-        "",
-    );
+    row("Peak memory with it, in MB", megabytes(&[&flag], &plan), "");
 
     let [huge, small] = [1 << 30, 0].map(|size| {
         let plan = plans::full(temporary.path(), &format!("PLAN_log_{size}"), 8);
@@ -250,7 +250,6 @@ fn measure_evidence() {
     });
     ratio(
         "A cited log of 1 GB, against one of 200 KB",
-        "about 1",
         medians(51, [huge, small]),
     );
 }

@@ -67,15 +67,14 @@ pub fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-pub fn row(measure: &str, value: f64, target: &str, detail: &str) {
-    println!("| {measure} | {value:.2} | {target} | {detail} |");
+pub fn row(measure: &str, value: f64, detail: &str) {
+    println!("| {measure} | {value:.2} | {detail} |");
 }
 
-pub fn ratio(measure: &str, target: &str, [one, other]: [f64; 2]) {
+pub fn ratio(measure: &str, [one, other]: [f64; 2]) {
     row(
         measure,
         one / other,
-        target,
         &format!("{one:.1} ms against {other:.1} ms"),
     );
 }

@@ -84,7 +84,7 @@ pub fn conformance(arguments: ConformanceArguments) -> Result<u8> {
     request.repository = request.options.plan.is_empty();
     request.progress = true;
     let report = Session::default().check(&request);
-    if own_build.is_out_of_date() {
+    if own_build.turns_out_stale() {
         return Ok(OUT_OF_DATE);
     }
     arguments.output.deliver(report?, Some(Format::Checklist))

@@ -98,7 +98,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let exit_code = match Cli::try_parse_from(&arguments) {
         Ok(cli) => run_command(cli.command.unwrap_or(Command::Check(cli.check))),
         // A later version may know these arguments.
-        Err(_) if OwnBuild::start_looking().is_out_of_date() => return OUT_OF_DATE,
+        Err(_) if OwnBuild::start_looking().turns_out_stale() => return OUT_OF_DATE,
         Err(error) => {
             let _ = error.print();
             // To a hook's host, exit code 2 means "keep working", and a mistyped hook would say so for ever.

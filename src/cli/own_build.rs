@@ -27,7 +27,7 @@ impl OwnBuild {
         }))
     }
 
-    pub fn is_out_of_date(self) -> bool {
+    pub fn turns_out_stale(self) -> bool {
         self.0.is_some_and(|looking| looking.join().unwrap_or(true))
     }
 }

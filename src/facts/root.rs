@@ -22,6 +22,8 @@ records! {
     } + hidden {
         /// The size of the files that they were read from.
         pub bytes_read: usize,
+        /// The part of that which was parsed, and so no log or attachment.
+        pub record_bytes: usize,
         /// When the newest of its records was written.
         pub written_at: Option<SystemTime>,
         pub seals: Vec<Seal>,

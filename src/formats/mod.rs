@@ -51,6 +51,7 @@ pub fn read_plan(context: &Context<'_>, location: &Location) -> Facts {
         }
         if !folder.has_changed() {
             facts.bytes_read = folder.bytes_read;
+            facts.record_bytes = folder.record_bytes;
             facts.written_at = folder.written_at();
             facts.problems = folder.into_problems();
             return facts;

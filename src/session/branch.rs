@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
         let names = Vec::from_iter([now.location].into_iter().chain(before).cloned());
         let with_asides = rules.iter().any(|active| !active.rule.built_in);
         let count = comparison.count_versions(&names, with_asides);
-        let bytes = count.saturating_mul(facts.bytes_read) as u64;
+        let bytes = count.saturating_mul(facts.record_bytes) as u64;
         if bytes > limits::HISTORY_BYTES {
             facts.problems.push(Rc::new(Problem {
                 path: format!("its history of {count} commits on the branch"),

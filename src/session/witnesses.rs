@@ -15,10 +15,12 @@ use crate::text::{counted, listed};
 
 const ITEMS_NAMED: usize = 5;
 
+type Loaded = (Arc<Repository>, Arc<Transcripts>);
+
 /// The transcripts of each repository, read once for all of its plans.
 #[derive(Default)]
 pub struct Witnesses {
-    by_top: Mutex<BTreeMap<PathBuf, (Arc<Repository>, Arc<Transcripts>)>>,
+    by_top: Mutex<BTreeMap<PathBuf, Loaded>>,
     starts: Mutex<Starts>,
     /// The plans of which the transcripts show no claim's command.
     uncompared: Mutex<BTreeSet<String>>,
@@ -48,12 +50,7 @@ impl Witnesses {
         }
     }
 
-    fn load(
-        &self,
-        request: &Request,
-        context: &Context<'_>,
-        top: PathBuf,
-    ) -> (Arc<Repository>, Arc<Transcripts>) {
+    fn load(&self, request: &Request, context: &Context<'_>, top: PathBuf) -> Loaded {
         let mut by_top = lock(&self.by_top);
         if let Some(loaded) = by_top.get(&top) {
             return loaded.clone();

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::steps::{FIRST, Plan, SECOND, WEAKENED, gate, on_a_branch};
-use crate::support::{PLAN, Project};
+use crate::support::{PLAN, Project, each};
 
 /// A branch whose first commit adds the plan.
 fn with_a_new_plan() -> Project {
@@ -135,4 +135,45 @@ fn a_criterion_that_is_struck_out_in_html_is_gone() {
         Plan::of(&project).replace(FIRST, "behaves", marked);
         gate(&project).expect(code, if code == 1 { WEAKENED } else { "no findings" });
     }
+}
+
+#[test]
+fn a_history_past_the_limit_is_unverified_unless_it_only_changes_notes() {
+    for (file, code, words) in [
+        ("PROGRESS.md", 2, "its history of 130 commits on the branch"),
+        ("analysis_results/notes.md", 0, "CONFORMANT"),
+    ] {
+        let project = Project::with("v5-full");
+        let plan = Plan::of(&project);
+        project.append(&plan.file("PROMPTS.md"), &"word ".repeat(420_000));
+        project.write(&plan.file("analysis_results/notes.md"), "# Notes\n");
+        project.branch();
+        for _ in 0..130 {
+            project.append(&plan.file(file), "More.\n");
+            project.git(&["commit", "--quiet", "--all", "--message=work"]);
+        }
+        gate(&project).expect(code, words);
+    }
+}
+
+#[test]
+fn plans_that_are_renamed_together_keep_their_own_histories() {
+    let project = Project::empty();
+    let folder = |name: &str| format!(".dwp/plans/PLAN_{name}");
+    project.branch();
+    for name in ["old_one", "old_two"] {
+        project.add_named("v5-full", &format!("PLAN_{name}"));
+        let notes = format!("{}/PROGRESS.md", folder(name));
+        project.append(&notes, &format!("\nA note of {name}.\n"));
+    }
+    project.commit();
+    project.rename(&folder("old_one"), &folder("new_b"));
+    project.rename(&folder("old_two"), &folder("new_a"));
+    Plan(&project, &folder("new_a")).weaken();
+    project.commit();
+    let report = project.report(&["--base=main", "--select", WEAKENED]);
+    assert_eq!(
+        each(&report["plans"], "verdict"),
+        ["not_conformant", "conformant"]
+    );
 }

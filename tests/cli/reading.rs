@@ -107,6 +107,48 @@ fn a_file_that_is_rewritten_in_place_is_not_called_malformed() {
 }
 
 #[test]
+fn half_of_a_readme_is_no_fault_while_it_is_being_written() {
+    let project = Project::with("v5-lite");
+    let readme = format!("{PLAN}/README.md");
+    let text = project.read(&readme);
+    let half = &text[..text.find("Task 2").unwrap()];
+    project.write(&readme, half);
+    project.check(&[]).expect(1, "NOT CONFORMANT");
+
+    std::thread::scope(|scope| {
+        let check = scope.spawn(|| project.check(&[]));
+        while !check.is_finished() {
+            project.write(&readme, half);
+            std::thread::sleep(Duration::from_millis(1));
+            project.write(&readme, &text);
+        }
+        check.join().unwrap().lacks("NOT CONFORMANT");
+    });
+}
+
+#[test]
+fn status_dates_each_plan_by_its_own_last_commit() {
+    let project = Project::empty();
+    let dates = [
+        "2026-01-02T03:04:05Z",
+        "2026-02-02T03:04:05Z",
+        "2026-03-02T03:04:05Z",
+    ];
+    for (folder, date) in [".", ".planning/one", ".planning/two"]
+        .into_iter()
+        .zip(dates)
+    {
+        project.add("pwf-named", folder);
+        project.commit();
+        project.git(&["commit", "--quiet", "--amend", "--no-edit", "--date", date]);
+    }
+    let report = project.run(&["status", "--format=json"]).json();
+    let mut found = crate::support::each(&report["plans"], "last_activity");
+    found.sort();
+    assert_eq!(found, dates);
+}
+
+#[test]
 fn status_takes_a_fresh_clones_times_from_git() {
     let project = Project::empty();
     project.add("pwf-named", ".planning/work");

@@ -47,6 +47,9 @@ impl Folder<'_> {
             return loaded;
         };
         self.bytes_read += source.bytes().len();
+        if role::is_record(role) {
+            self.record_bytes += source.bytes().len();
+        }
         if matches!(role, role::JOURNAL | role::LEDGER) {
             return loaded;
         }

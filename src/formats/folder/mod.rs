@@ -36,6 +36,7 @@ pub struct Folder<'t> {
     /// Something that was listed is no longer there.
     has_lost_an_entry: bool,
     pub bytes_read: usize,
+    pub record_bytes: usize,
     allowance: Allowance,
 }
 
@@ -53,6 +54,7 @@ impl<'t> Folder<'t> {
             stamps: Vec::new(),
             has_lost_an_entry: false,
             bytes_read: 0,
+            record_bytes: 0,
             allowance: Allowance::default(),
         }
     }
