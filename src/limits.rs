@@ -48,7 +48,7 @@ pub const HISTORY_BYTES: u64 = 256 * MIB;
 /// Of one hub.
 pub const CHILD_PLANS: usize = 200;
 /// The runs in a transcript that are like a claim's are compared with it up to this many on either side of its time.
-pub const RUNS_COMPARED: usize = 500;
+pub const RUNS_COMPARED: usize = 100;
 /// The hook looks through this many commits for the plans that were touched of late.
 pub const RECENT_COMMITS: usize = 1000;
 /// Past this many faults in one file, the rest of it is not read.

@@ -13,7 +13,7 @@ use crate::text::squeeze;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A rule, such as gate/missing; a family; a requirement; or a phrase list, such as phrases/never-ran
+    /// A rule, such as gate/missing; a family; a requirement; or a phrase list, such as phrases/run-not-run
     id: String,
     #[command(flatten)]
     folders: Folders,

@@ -34,7 +34,7 @@ enum ListFormat {
     Markdown,
 }
 
-/// Where a team keeps its rules and their cases.
+// Where a team keeps its rules and their cases. clap would show a doc comment as a command's description.
 #[derive(clap::Args)]
 pub struct Folders {
     /// Add the rules in this folder. Repeatable

@@ -9,6 +9,7 @@ use similar::TextDiff;
 use super::case::Case;
 use super::expectation::Expectation;
 use super::files::{Entry, Files};
+use super::store::{self, Store};
 use super::{Answer, Corpus, requirements};
 use crate::engine::requirements::Requirement;
 use crate::finding::Verdict;
@@ -54,7 +55,11 @@ fn find(corpus: &Corpus, name: &str) -> Result<Case> {
     if let Some(store) = corpus.store().holding(name) {
         return Case::load(store, name);
     }
-    let matching = corpus.select(Some(name))?;
+    let shipped = || store::shipped_names().find(|other| paths::last_part(other) == name);
+    let matching = match corpus.select(Some(name)) {
+        Ok(matching) => matching,
+        Err(error) => return Case::load(Store::Shipped, shipped().ok_or(error)?),
+    };
     let exact = matching
         .iter()
         .find(|other| paths::last_part(other) == name);

@@ -178,3 +178,16 @@ fn facts_rules_help_and_completions_print() {
         .run(&["--version"])
         .expect(0, env!("CARGO_PKG_VERSION"));
 }
+
+#[test]
+fn each_commands_help_opens_with_its_line_in_the_list() {
+    let project = Project::empty();
+    let help = project.run(&["--help"]).out;
+    let list = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> = list.map_while(|line| line.trim().split_once(' ')).collect();
+    assert!(commands.len() > 10);
+    for (name, line) in commands.into_iter().filter(|(name, _)| *name != "help") {
+        let own = project.run(&[name, "--help"]).out;
+        assert_eq!(own.lines().next(), Some(line.trim()), "{name}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Holds claims against the logs of `plancheck run` that a user names.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -96,25 +97,32 @@ impl RunLogs {
             .map(|run| run.steps_in(&package, reader))
             .collect();
         let tasks = plan.tasks.items().iter().chain([&plan.whole]);
-        for claim in tasks
-            .flat_map(|task| task.known_claims())
-            .filter(|claim| claim.vouches.holds())
-        {
-            if let Some(wanted) = claim.script.text().and_then(|script| reader.steps(script)) {
-                claim
-                    .reproduction
-                    .get_or_init(|| self.reproduce(&wanted, &steps, recipes));
+        // A plan's tasks mostly have the same few commands.
+        let mut by_script = HashMap::new();
+        for claim in tasks.flat_map(|task| task.known_claims()) {
+            let Some(script) = claim.script.text().filter(|_| claim.vouches.holds()) else {
+                continue;
+            };
+            let reproduce = || Some(self.reproduce(&reader.steps(script)?, &steps, recipes));
+            if let Some(result) = *by_script.entry(script).or_insert_with(reproduce) {
+                claim.reproduction.get_or_init(|| match result {
+                    Ok(outcome) => Reproduction {
+                        outcome,
+                        ..Reproduction::default()
+                    },
+                    Err(run) => run.failure(),
+                });
             }
         }
     }
 
+    /// The outcome, or else the run that failed.
     fn reproduce(
         &self,
-
         wanted: &[Step],
         steps: &[Vec<Step>],
         recipes: &Recipes<'_>,
-    ) -> Reproduction {
+    ) -> Result<&'static str, &LoggedRun> {
         let mut outcomes = Vec::new();
         for step in Step::at_stake_in(wanted) {
             // A job that is run again speaks with its last try.
@@ -122,15 +130,12 @@ impl RunLogs {
             match runs
                 .find_map(|(run, ran)| Some((run, run.outcome_for(step, wanted, ran, recipes)?)))
             {
-                Some((run, FAILED)) => return run.failure(),
+                Some((run, FAILED)) => return Err(run),
                 found => outcomes.push(found.is_some()),
             }
         }
         let has_passed = !outcomes.is_empty() && !outcomes.contains(&false);
-        Reproduction {
-            outcome: if has_passed { PASSED } else { UNKNOWN },
-            ..Reproduction::default()
-        }
+        Ok(if has_passed { PASSED } else { UNKNOWN })
     }
 }
 
