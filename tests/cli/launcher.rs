@@ -137,7 +137,11 @@ fn copied_alone_it_uses_the_path_and_never_builds_another_project() {
 #[test]
 fn it_builds_again_only_when_a_source_is_newer_than_the_program() {
     let project = Project::with("v5-lite");
-    let copy = |from: &str, to: &str| project.write(to, std::fs::read(from).unwrap());
+    // A file that this process wrote could still be open in another test's child, and so could not be run.
+    let copy = |from: &str, to: &str| {
+        std::fs::create_dir_all(project.path(to).parent().unwrap()).unwrap();
+        Run::of(project.command("cp").args([from, to]), "").expect(0, "");
+    };
     copy(&format!("{CHECKOUT}/conformance.sh"), "conformance.sh");
     project.write("Cargo.toml", "[package]\nname = \"plancheck\"\n");
     project.write("rules/gate/failing.toml", "");
