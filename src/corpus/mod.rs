@@ -118,8 +118,7 @@ impl Listing {
 impl Corpus {
     pub fn open(folder: &Path, mut request: Request, parse_options: ParseOptions) -> Result<Self> {
         let folder = request.absolute(folder);
-        let rule_folders = request.options.rules.iter();
-        request.options.rules = rule_folders.map(|rules| request.absolute(rules)).collect();
+        request.options.rules = request.all_absolute(&request.options.rules);
         request.options.config = ConfigChoice::Nothing;
         let session = Session::default();
         let rules = session.rules(&request)?;

@@ -195,6 +195,12 @@ impl Results {
             .sort_by(|one, other| one.order().cmp(&other.order()));
     }
 
+    /// The findings that withhold a pass.
+    pub fn counting(&self) -> impl Iterator<Item = &Finding> {
+        let findings = self.findings.iter();
+        findings.filter(|finding| finding.verdict() != Verdict::Conformant)
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.findings
             .iter()

@@ -77,11 +77,7 @@ impl Judge<'_> {
         if let Some(plan) = job.change.now() {
             self.witness(&context, plan, job.is_first, &mut facts);
         }
-        let waive = regime
-            .policy
-            .waivers
-            .for_plan(regime.waived_as.as_deref(), self.now);
-        proof::settle(&facts.plan, |rule, task| waive(rule, task).is_some());
+        self.settle_proof(regime, &facts);
         facts.run.out_of_reach = job.is_out_of_reach;
         (facts, walk)
     }
@@ -103,6 +99,12 @@ impl Judge<'_> {
             };
             commits::attach(git, context.runs, plan, self.comparison, is_first, facts);
         }
+    }
+
+    fn settle_proof(&self, regime: &Regime, facts: &Facts) {
+        let waivers = &regime.policy.waivers;
+        let waive = waivers.for_plan(regime.waived_as.as_deref(), self.now);
+        proof::settle(&facts.plan, |rule, task| waive(rule, task).is_some());
     }
 
     /// A crash in one plan's checks leaves that plan unverified, and spoils no other.
@@ -219,11 +221,7 @@ impl Judge<'_> {
             };
             commits::attach(git, context.runs, location, None, false, &mut base);
         }
-        let waive = regime
-            .policy
-            .waivers
-            .for_plan(regime.waived_as.as_deref(), self.now);
-        proof::settle(&base.plan, |rule, task| waive(rule, task).is_some());
+        self.settle_proof(regime, &base);
         let closed = history::closed_since(Some(&base), facts);
         Some(OldFindings::of(
             &regime.policy,

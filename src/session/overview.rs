@@ -76,8 +76,7 @@ impl Undated<'_> {
     }
 
     fn date_by(&mut self, commit: &Commit) {
-        let parent = commit.parents.first();
-        let parent = parent.and_then(|id| self.repository.commit(id));
+        let parent = self.repository.first_parent(commit);
         for change in self.repository.changes_between(parent.as_ref(), commit) {
             for folder in change.path.ancestors() {
                 let Some(plans) = self.plans.get_mut(folder) else {

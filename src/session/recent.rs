@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::policy::Policies;
 use super::{Request, Session};
-use crate::formats::{FORMATS, Location, Search};
+use crate::formats::{Location, Search};
 use crate::limits;
 use crate::source::git::{self, Blob, Repositories, Repository};
 use crate::source::{Tree, without_crlf};
@@ -71,9 +71,7 @@ fn find(
     // A variable may have moved the plans out of the repository.
     let mut nearest = Search::new(tree, &request.environment);
     for root in git::folders_up_to_top(folder) {
-        for format in FORMATS {
-            format.add_plans_of(&mut nearest, root);
-        }
+        nearest.add_plans_of(root);
         if !nearest.plans.is_empty() {
             break;
         }
@@ -88,7 +86,7 @@ fn find(
 fn committed_since(repository: &Repository, since: Timestamp) -> BTreeSet<(PathBuf, Timestamp)> {
     let mut files = BTreeSet::new();
     for commit in repository.commits_after(since) {
-        let parent = commit.parents.first().and_then(|id| repository.commit(id));
+        let parent = repository.first_parent(&commit);
         // The commit at which a shallow clone ends would seem to add every file.
         if let Some(at) = commit
             .authored

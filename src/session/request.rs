@@ -95,6 +95,10 @@ impl Request {
         paths::tidy(&self.directory.join(path))
     }
 
+    pub fn all_absolute(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        paths.iter().map(|path| self.absolute(path)).collect()
+    }
+
     /// A path as messages give it.
     pub fn shown(&self, path: &Path) -> String {
         paths::relative(path, &self.directory)

@@ -30,8 +30,7 @@ impl Reproductions {
             .as_ref()
             .map_or(&plan.root, |repository| &repository.top);
         let load = || {
-            let named = request.options.run_logs.iter();
-            let paths: Vec<PathBuf> = named.map(|path| request.absolute(path)).collect();
+            let paths = request.all_absolute(&request.options.run_logs);
             Arc::new(RunLogs::load(
                 context.tree,
                 context.runs,

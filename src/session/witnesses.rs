@@ -56,8 +56,7 @@ impl Witnesses {
             return loaded.clone();
         }
         let tree = context.tree;
-        let named = request.options.transcripts.iter();
-        let paths: Vec<PathBuf> = named.map(|path| request.absolute(path)).collect();
+        let paths = request.all_absolute(&request.options.transcripts);
         let repository = Arc::new(Repository::at(tree, &top));
         // Only in a folder does it depend on the repository which transcripts are taken.
         let transcripts = match by_top.values().next() {

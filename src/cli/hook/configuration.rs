@@ -1,8 +1,9 @@
 //! Finds what only an uncommitted change to the configuration hides. An agent can make such a change itself.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use crate::finding::{Report, Verdict};
+use crate::finding::{Finding, Report};
 use crate::limits;
 use crate::session::{Request, Session, config};
 use crate::source::git::{self, Repositories};
@@ -35,28 +36,24 @@ pub fn hidden_findings(request: &Request, report: &Report) -> Option<Report> {
     let mut stricter = differs.then(|| session.check(request).ok())??;
     let mut known = HashSet::new();
     for plan in &report.plans {
-        let counting = plan
-            .results
-            .findings
-            .iter()
-            .filter(|finding| finding.verdict() != Verdict::Conformant);
-        known.extend(counting.map(|finding| {
-            (
-                plan.folder.clone(),
-                finding.rule.id.clone(),
-                finding.task.clone(),
-            )
-        }));
+        known.extend(
+            plan.results
+                .counting()
+                .map(|finding| key(&plan.folder, finding)),
+        );
     }
     for plan in &mut stricter.plans {
-        let folder = &plan.folder;
-        plan.results.findings.retain(|finding| {
-            !known.contains(&(
-                folder.clone(),
-                finding.rule.id.clone(),
-                finding.task.clone(),
-            ))
-        });
+        let findings = &mut plan.results.findings;
+        findings.retain(|finding| !known.contains(&key(&plan.folder, finding)));
     }
     Some(stricter)
+}
+
+/// A finding's own identity holds its level, which the configuration may have changed.
+fn key(plan: &Path, finding: &Finding) -> (PathBuf, String, Option<String>) {
+    (
+        plan.to_owned(),
+        finding.rule.id.clone(),
+        finding.task.clone(),
+    )
 }

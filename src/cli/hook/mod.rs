@@ -232,11 +232,7 @@ fn judge(
 fn groups(report: &Report, is_wanted: impl Fn(&PlanReport, &Finding) -> bool) -> Vec<Group<'_>> {
     let mut groups = Vec::new();
     for plan in &report.plans {
-        let counting = plan
-            .results
-            .findings
-            .iter()
-            .filter(|finding| finding.verdict() != Verdict::Conformant);
+        let counting = plan.results.counting();
         let findings: Vec<&Finding> = counting
             .filter(|finding| is_wanted(plan, finding))
             .collect();

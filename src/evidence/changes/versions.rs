@@ -1,7 +1,6 @@
 //! The versions that a plan has had on the branch.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
 use std::sync::OnceLock;
 
 use super::plans::is_main_file;
@@ -28,7 +27,7 @@ impl Step {
             .iter()
             .map_while(|change| Some((change, change.path.strip_prefix(&plan.folder).ok()?)));
         let mut own = inside.filter(|(change, _)| plan.owns(&change.path));
-        own.any(|(_, name): (_, &Path)| with_asides || !plan.format.is_aside(name))
+        own.any(|(_, name)| with_asides || !plan.format.is_aside(name))
     }
 }
 
@@ -91,10 +90,7 @@ impl Comparison<'_> {
 
     fn steps(&self) -> &[Step] {
         let step = |commit: &Commit| {
-            let parent = commit
-                .parents
-                .first()
-                .and_then(|id| self.repository.commit(id));
+            let parent = self.repository.first_parent(commit);
             let mut changes = self.repository.changes_between(parent.as_ref(), commit);
             changes.sort_by(|one, other| one.path.cmp(&other.path));
             Step {

@@ -84,7 +84,7 @@ fn came_with_source(
     first.is_some_and(|(commit, _)| {
         let changes = git
             .repository
-            .changes_between(git.first_parent(commit).as_ref(), commit);
+            .changes_between(git.repository.first_parent(commit).as_ref(), commit);
         changes
             .iter()
             .any(|change| SETTINGS.is_source(&git.name(&change.path)))

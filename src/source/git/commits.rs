@@ -77,6 +77,11 @@ impl Repository {
         })
     }
 
+    /// `None` for a first commit, and where a shallow clone ends.
+    pub fn first_parent(&self, commit: &Commit) -> Option<Commit> {
+        self.commit(commit.parents.first()?)
+    }
+
     /// Whether HEAD's history holds a commit. `None` if too much of that history is missing to tell.
     pub fn head_reaches(&self, commit: &Commit) -> Option<bool> {
         let mut ancestry = lock(&self.ancestry);

@@ -29,25 +29,23 @@ impl Git<'_> {
         paths::relative(path, &self.repository.top)
     }
 
-    pub fn first_parent(&self, commit: &Commit) -> Option<Commit> {
-        self.repository.commit(commit.parents.first()?)
-    }
-
     /// A commit and its first parents, the newest first.
     pub fn line_from(&self, commit: Commit) -> impl Iterator<Item = Commit> {
-        std::iter::successors(Some(commit), |commit| self.first_parent(commit))
+        std::iter::successors(Some(commit), |commit| self.repository.first_parent(commit))
             .take(limits::TASK_COMMITS)
     }
 
     /// The commits come the oldest first. A merge's changes are those of other commits.
     pub fn delta_of(&self, commits: &[Commit]) -> Delta {
         let mut delta = Delta {
-            start: commits.first().and_then(|first| self.first_parent(first)),
+            start: commits
+                .first()
+                .and_then(|first| self.repository.first_parent(first)),
             end: commits.last().cloned(),
             ..Delta::default()
         };
         for commit in commits.iter().filter(|commit| commit.parents.len() == 1) {
-            if let Some(parent) = self.first_parent(commit) {
+            if let Some(parent) = self.repository.first_parent(commit) {
                 for change in self.repository.changes_between(Some(&parent), commit) {
                     delta
                         .files

@@ -229,7 +229,7 @@ impl<'a> Inspection<'a> {
         if let Some(own) = commit {
             // A commit with no parent may be where a shallow clone ends.
             let may_hold_work = |commit: Commit| {
-                let parent = git.first_parent(&commit);
+                let parent = git.repository.first_parent(&commit);
                 parent.is_none()
                     || git
                         .repository

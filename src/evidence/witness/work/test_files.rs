@@ -83,7 +83,7 @@ pub fn are_merged_in(git: Git<'_>, commits: &[Commit]) -> bool {
     let merges = commits.iter().filter(|commit| commit.parents.len() > 1);
     let mut changes = merges.flat_map(|merge| {
         git.repository
-            .changes_between(git.first_parent(merge).as_ref(), merge)
+            .changes_between(git.repository.first_parent(merge).as_ref(), merge)
     });
     changes.any(|change| SETTINGS.language_of(&git.name(&change.path)).is_some())
 }
