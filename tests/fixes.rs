@@ -46,6 +46,23 @@ fn the_verdict_after_a_fix_covers_the_plans_that_it_left_alone() {
 }
 
 #[test]
+fn a_waiver_that_a_fix_leaves_unused_is_in_the_verdict() {
+    let project = Project::with("v5-lite");
+    project.edit("README.md", "1/3", "0/3");
+    let rule =
+        "version = 2\nsummary = 's'\napplies = 'dwp'\nlevel = 'error'\nmessage = 'm'\nhelp = 'h'";
+    let condition = "when = \"readme.text.contains('0/3')\"";
+    project.write("checks/zero.toml", format!("{rule}\n{condition}\n"));
+    let waiver = "rule = 'zero'\nplan = 'PLAN_add_export'\nreason = 'Known.'\nauthority = 'lead'";
+    project.write(
+        "plancheck.toml",
+        format!("rules = ['checks']\n[[waiver]]\n{waiver}\n"),
+    );
+    fix(&project, &["--write", "--strict"]).expect(1, "Fixed 1 file");
+    project.check(&["--strict"]).expect(1, "waiver/unused");
+}
+
+#[test]
 fn phases_get_the_status_that_they_show() {
     for (before, after) in [
         (

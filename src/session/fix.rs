@@ -98,12 +98,11 @@ fn fixable(report: &Report) -> impl Iterator<Item = (Key, &Results)> {
 impl Fixer<'_> {
     /// Brings a report up to date with what these trials have changed.
     fn renew(&self, report: &mut Report, trials: &[Trial]) -> Result<()> {
-        match trials
-            .iter()
-            .map(Trial::own_folder)
-            .collect::<Option<HashSet<_>>>()
-        {
-            Some(folders) if folders.is_empty() => {}
+        if trials.is_empty() {
+            return Ok(());
+        }
+        let folders: Option<HashSet<&Path>> = trials.iter().map(Trial::own_folder).collect();
+        match folders.filter(|_| !may_change_as_a_whole(report)) {
             Some(folders) => self.session.check_again(self.request, &folders, report)?,
             None => *report = self.session.check(self.request)?,
         }
@@ -237,6 +236,12 @@ impl Trial {
         };
         errors_by_rule(results).iter().all(is_no_more) && !results.findings.iter().any(comes_again)
     }
+}
+
+/// Whether a waiver is of use shows only in a check of all the plans.
+fn may_change_as_a_whole(report: &Report) -> bool {
+    let has_waived = |subject: Subject<'_>| !subject.results().waived.is_empty();
+    !report.run.findings.is_empty() || report.subjects().any(has_waived)
 }
 
 fn position_of(edit: &Edit, sorted: &[&Edit]) -> usize {
