@@ -65,3 +65,19 @@ fn files_that_are_too_much_together_are_refused() {
         .check(&[])
         .expect(2, "more lines and colons than the limit");
 }
+
+#[test]
+fn a_hub_with_more_children_than_are_read_is_unverified() {
+    for (count, code, words) in [
+        (200, 0, "CONFORMANT"),
+        (201, 2, "more executed child plans"),
+    ] {
+        let project = Project::with("v5-lite");
+        let rows = "| PLAN_child_work | [x] Executed |\n".repeat(count);
+        let table = format!("\n## Children\n\n| Plan | Status |\n|---|---|\n{rows}");
+        project.append(&format!("{PLAN}/README.md"), &table);
+        project
+            .check(&["--ignore=desync/child-plan"])
+            .expect(code, words);
+    }
+}

@@ -48,6 +48,11 @@ fn executed_children(
         .lines
         .iter()
         .filter(|line| line.is_row() && marks_executed(&line.text));
+    let limit = limits::CHILD_PLANS;
+    if rows.clone().count() > limit {
+        let detail = format!("it has more executed child plans than the limit of {limit}");
+        folder.report_on("README.md", "unreadable", "readme", detail);
+    }
     let child = |row: &Line| {
         let name = plan_name_in(&row.text)?;
         let found = places(&hub.root, row, name)
@@ -60,7 +65,7 @@ fn executed_children(
             finished: found.and_then(|place| is_finished(context, &place)),
         })
     };
-    rows.take(limits::CHILD_PLANS).filter_map(child).collect()
+    rows.take(limit).filter_map(child).collect()
 }
 
 /// It spares every other README a second parse. A formatter may have escaped the tick.
