@@ -105,7 +105,7 @@ impl<'a> ClaimReader<'a> {
     }
 
     /// The later claim's command runs all the checks of the earlier one's again, and no less strictly.
-    fn repeats(&self, earlier: &Claim, later: &Claim) -> bool {
+    pub fn repeats(&self, earlier: &Claim, later: &Claim) -> bool {
         let steps = |claim: &Claim| self.steps(claim.script.text()?);
         let (Some(earlier), Some(later)) = (steps(earlier), steps(later)) else {
             return false;

@@ -34,6 +34,8 @@ struct Subject<'c> {
     /// The linters and builds that its words name.
     linters: BTreeSet<String>,
     passed: Option<i64>,
+    /// It names a check by a command, or by a word that means nothing else.
+    names_check: bool,
     is_whole_suite: bool,
     is_rerun: bool,
     /// It is called an earlier run.
@@ -115,22 +117,21 @@ impl<'c> Subject<'c> {
             let is_bare_count = is_result && script.is_none() && passed.is_some();
             is_bare_count || phrases.mentions("suite-passed", words)
         };
+        let all_words = [name, script.unwrap_or_default(), words].join("\n");
         Self {
             claim,
             is_result,
             name: short_name.split_whitespace().map(str::to_owned).collect(),
             targets: tests.map(|step| step.targets.clone()),
-            kinds: phrases.quotes(
-                "test-kind",
-                &[name, script.unwrap_or_default(), words].join("\n"),
-            ),
-            linters: phrases.quotes("linter", words),
+            kinds: phrases.quotes("test-kind", &all_words),
+            linters: phrases.quotes("linter", if is_result { &all_words } else { words }),
             passed,
+            names_check: script.is_some() || phrases.mentions("check-name", &all_words),
             is_whole_suite,
             is_rerun: !is_result && phrases.mentions("run-later", words),
             is_past: phrases.mentions("run-earlier", name),
             is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
-            is_left: left_undone(phrases, words).is_some(),
+            is_left: left_undone(phrases, words, script).is_some(),
             admits_of_tests: phrases.mentions("tests-unverified", words),
             only_lints: reader.only_lints(claim),
             is_vague: phrases.says("vague-check", name),
@@ -199,6 +200,12 @@ impl<'c> Subject<'c> {
     /// Prose seldom says which test it means, so most later passes answer it.
     fn effect_on_prose(&self, later: &Self, is_same_session: bool) -> Effect {
         let is_mere_mention = !self.is_left && self.has_doubt(HEDGED, true);
+        if (self.names_check || self.is_of_tests()) && !self.may_be_answered_by(later) {
+            return match later.reports_a_run() && !self.admits_of_tests {
+                true => Effect::Softens,
+                false => Effect::None,
+            };
+        }
         if !self.linters.is_empty() {
             if self.linters.is_disjoint(&later.linters) && (self.is_left || is_mere_mention) {
                 return Effect::Softens;
@@ -223,6 +230,19 @@ impl<'c> Subject<'c> {
         } else {
             Effect::Supersedes
         }
+    }
+
+    /// Only a run of tests answers trouble with tests. A kind of test that never ran needs a run of that kind.
+    fn may_be_answered_by(&self, later: &Self) -> bool {
+        if !self.linters.is_empty() && !self.is_of_tests() {
+            return !self.linters.is_disjoint(&later.linters) || later.is_whole_suite;
+        }
+        let never_ran = self
+            .claim
+            .known_doubts()
+            .any(|doubt| doubt.kind == NEVER_RAN);
+        let runs_tests = later.is_of_tests() || later.is_whole_suite || later.names_check;
+        runs_tests && (!never_ran || self.kinds.is_subset(&later.kinds))
     }
 
     fn reports_a_run(&self) -> bool {

@@ -61,7 +61,8 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
             OUTPUT => reader.runs.read_output(&entry.text, &[]).0,
             _ => continue,
         };
-        let doubt = doubt_in(reader, entry, &reading);
+        let doubt = doubt_in(reader, entry, &reading)
+            .filter(|doubt| !doubt.mild || !only_describes_work(reader, entry, &reading));
         let passes = doubt.is_none()
             && reading.outcome == PASSED
             && (entry.kind != PROSE || reading.names_check);
@@ -102,10 +103,28 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
         claim
             .known_doubts()
             .any(|doubt| doubt.mild && doubt.kind != NEVER_RAN)
-            && left_undone(reader.phrases, &entries[claim.position].text).is_none()
+            && left_undone(
+                reader.phrases,
+                &entries[claim.position].text,
+                claim.script.text(),
+            )
+            .is_none()
     };
     claims.retain(|claim| !has_passed || !is_in_passing(claim));
     claims
+}
+
+/// As in `Made the build skip generated files`.
+fn only_describes_work(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> bool {
+    let phrases = reader.phrases;
+    let goes_on = entry.text.contains([';', '；', '(', '（', '—']) || entry.text.contains(". ");
+    entry.kind == PROSE
+        && phrases.opens("work-done", &entry.text)
+        && reading.passed.is_none()
+        && !goes_on
+        && !["joint", "check-blame"]
+            .iter()
+            .any(|list| phrases.mentions(list, &entry.text))
 }
 
 fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Option<Doubt> {
@@ -142,7 +161,9 @@ fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Op
         {
             return Some(Doubt::new(HEDGED, &words));
         }
-        let words = left_undone(phrases, &entry.text).or_else(|| trouble(phrases, &entry.text));
+        let script = reader.command_in(&entry.code, "");
+        let words = left_undone(phrases, &entry.text, script.as_deref())
+            .or_else(|| trouble(phrases, &entry.text, script.as_deref()));
         let words = words.filter(|_| entry.kind != OUTPUT);
         return words.map(|words| Doubt::mild(HEDGED, &words));
     };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::facts::{Outline, TestResult};
 use super::sessions::Part;
-use super::{results, sessions, test_results};
+use super::{errors, results, sessions, test_results};
 use crate::facts::claims::Claim;
 use crate::facts::{Fact, Plan};
 use crate::formats::Context;
@@ -22,6 +22,8 @@ struct Progress {
     test_results: Vec<TestResult>,
     /// In the order of the work, each with the phase that it stands under.
     claims: Vec<(Claim, Option<String>)>,
+    /// The checks that its table of errors gives up on.
+    given_up: Vec<Claim>,
     /// The last status under the heading of each phase.
     statuses: HashMap<String, Fact<String>>,
 }
@@ -45,6 +47,7 @@ pub fn add(
     let Progress {
         test_results,
         mut claims,
+        mut given_up,
         statuses,
     } = progress.unwrap_or_default();
     for phase in outline.get().iter().flat_map(|outline| &outline.phases) {
@@ -60,6 +63,17 @@ pub fn add(
             let claim = status.and_then(|status| of_status(&reader, rest_of_line(status)));
             claims.extend(claim.map(|claim| (claim, Some(phase.id.clone()))));
         }
+    }
+    // A table of errors mostly repeats the rest, so it is asked only where that admits nothing.
+    let is_doubted = |(claim, _): &(Claim, _)| claim.known_doubts().next().is_some();
+    if due.holds() && !claims.iter().any(is_doubted) {
+        if let Some(outline) = outline.get() {
+            let markdown = Markdown::parse(context.vocabulary, &outline.text);
+            given_up.extend(errors::claims(context.vocabulary, &reader, &markdown));
+        }
+        let others = claims.iter().map(|(claim, _)| claim);
+        let left = errors::last_standing(&reader, given_up, others);
+        claims.extend(left.map(|error| (error, None)));
     }
 
     let tasks = plan.tasks.get_mut().map_or(&mut [][..], Vec::as_mut_slice);
@@ -120,6 +134,7 @@ fn read_progress(context: &Context<'_>, reader: &ClaimReader<'_>, source: &Rc<So
     Progress {
         test_results,
         claims: claims.into_iter().zip(phases).collect(),
+        given_up: errors::claims(context.vocabulary, reader, &markdown),
         statuses: last_statuses(&entries, |span| part_at(span.range().start)),
     }
 }

@@ -4,6 +4,7 @@ mod active;
 mod agent_ledgers;
 mod claims;
 mod discovery;
+mod errors;
 pub mod facts;
 mod history;
 mod languages;
