@@ -26,9 +26,16 @@ impl Signs {
     /// The status that a reader would take from it, whatever else is said beside that.
     pub fn legible(&self, phrases: &PhraseLists) -> Option<&'static str> {
         self.given(phrases).or_else(|| {
-            let word = self.words.last()?.replace('_', " ");
-            status_where(|list| phrases.opens(list, &word))
+            let words = self.words.last().map(String::as_str);
+            let words = words.or_else(|| self.closing_remark())?.replace('_', " ");
+            status_where(|list| phrases.opens(list, &words))
         })
+    }
+
+    /// As in `Verify (completed, with one blocker noted)`.
+    fn closing_remark(&self) -> Option<&str> {
+        let title = self.other_lines.first()?.trim_end().strip_suffix(')')?;
+        Some(title.rsplit_once('(')?.1)
     }
 
     /// In words, in an overview, or else by its boxes.

@@ -178,8 +178,9 @@ pub fn status_word<'t>(vocabulary: &Vocabulary, text: &'t str) -> Option<&'t str
     let text = text.trim_matches([' ', '\t', '*', '`', '(', ')', '[', ']']);
     let words = key(bare_word(vocabulary, text));
     let has_sign = STATUS_SIGNS.iter().any(|sign| text.starts_with(sign));
+    let is_one_cell = !words.contains('|');
     let is_status = vocabulary.is("near-misses.status", &words)
-        || (has_sign && words.len() <= SIGNED_STATUS_BYTES);
+        || (has_sign && is_one_cell && words.len() <= SIGNED_STATUS_BYTES);
     is_status.then_some(text)
 }
 
