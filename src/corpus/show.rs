@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::{Result, bail};
-use similar::TextDiff;
 
 use super::case::Case;
 use super::expectation::Expectation;
@@ -13,6 +12,7 @@ use super::store::{self, Store};
 use super::{Answer, Corpus, requirements};
 use crate::engine::requirements::Requirement;
 use crate::finding::Verdict;
+use crate::output::diff;
 use crate::output::safe::plain;
 use crate::source::{decode, paths};
 use crate::text::{clip, did_you_mean, listed};
@@ -194,13 +194,8 @@ fn write_diff(text: &mut String, title: &str, old: &Files, new: &Files) -> Resul
         };
         writeln!(text, "\n--- {}{remark}", plain(name))?;
         if after.is_some() && !is_same_text {
-            let diff = TextDiff::from_lines(&old_text, &new_text);
-            for line in diff
-                .unified_diff()
-                .context_radius(CONTEXT_LINES)
-                .to_string()
-                .lines()
-            {
+            for line in diff::hunks(&old_text, &new_text, CONTEXT_LINES) {
+                let line = line.trim_end_matches('\r');
                 writeln!(text, "{}", plain(&clip(&abridged(line), LINE_CHARACTERS)))?;
             }
         }

@@ -2,20 +2,34 @@
 
 use std::io::{self, Write};
 
-use similar::TextDiff;
+use diffy::{DiffOptions, PatchFormatter};
 
 use super::safe::{diff_line, plain};
 use crate::source::{Oddity, decode, secrets};
+
+const CONTEXT_LINES: usize = 3;
 
 pub fn write(path: &str, before: &[u8], after: &[u8], out: &mut dyn Write) -> io::Result<()> {
     let [before, after] = [before, after].map(shown);
     let path = plain(path.trim_start_matches('/'));
     writeln!(out, "--- a/{path}\n+++ b/{path}")?;
-    let diff = TextDiff::from_lines(&before, &after);
-    for line in diff.unified_diff().to_string().split_terminator('\n') {
-        writeln!(out, "{}", diff_line(line))?;
+    for line in hunks(&before, &after, CONTEXT_LINES) {
+        writeln!(out, "{}", diff_line(&line))?;
     }
     Ok(())
+}
+
+/// The lines of a unified diff, without the two that name its files.
+pub fn hunks(before: &str, after: &str, context: usize) -> Vec<String> {
+    let patch = DiffOptions::new()
+        .set_context_len(context)
+        .create_patch(before, after);
+    let formatter = PatchFormatter::new().suppress_blank_empty(false);
+    let text = formatter.fmt_patch(&patch).to_string();
+    text.split_terminator('\n')
+        .skip(2)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The whole file is masked, since a hunk may hold only the middle of a key. `patch` needs the byte-order mark.

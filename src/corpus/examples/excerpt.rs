@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use diffy::{DiffOptions, Line};
 
 use crate::corpus::files::{Entry, Files};
 use crate::source::{decode, secrets};
@@ -38,7 +38,7 @@ pub fn differences(bad: &Files, good: &Files, first: Option<&str>) -> Vec<Differ
         if bad.entries.get(name) == good.entries.get(name) {
             continue;
         }
-        let difference = Difference::of(name, &lines_of(bad, name), &lines_of(good, name));
+        let difference = Difference::of(name, &text_of(bad, name), &text_of(good, name));
         if first == Some(name) {
             differences.insert(0, difference);
         } else {
@@ -49,38 +49,35 @@ pub fn differences(bad: &Files, good: &Files, first: Option<&str>) -> Vec<Differ
 }
 
 impl Difference {
-    fn of(file: &str, bad: &[String], good: &[String]) -> Self {
-        let steps = similar::capture_diff_slices(Algorithm::Myers, bad, good);
-        let mut difference = Self::with_context(file, bad, good, &steps, CONTEXT_LINES);
+    fn of(file: &str, bad: &str, good: &str) -> Self {
+        let mut difference = Self::with_context(file, bad, good, CONTEXT_LINES);
         for context in (0..CONTEXT_LINES).rev() {
             if difference.is_partial {
-                difference = Self::with_context(file, bad, good, &steps, context);
+                difference = Self::with_context(file, bad, good, context);
             }
         }
         difference
     }
 
-    fn with_context(
-        file: &str,
-        bad: &[String],
-        good: &[String],
-        steps: &[DiffOp],
-        context: usize,
-    ) -> Self {
+    fn with_context(file: &str, bad: &str, good: &str, context: usize) -> Self {
         let mut bad_lines = Vec::new();
         let mut good_lines = Vec::new();
         let mut changed = 0;
-        for hunk in similar::group_diff_ops(steps.to_vec(), context) {
+        let patch = DiffOptions::new()
+            .set_context_len(context)
+            .create_patch(bad, good);
+        let is_kept = |line: &Line<'_, str>| matches!(line, Line::Context(_));
+        for hunk in patch.hunks() {
             add_gap(&mut bad_lines);
             add_gap(&mut good_lines);
-            for step in hunk {
-                let in_bad = &bad[step.old_range()];
-                let in_good = &good[step.new_range()];
-                if step.tag() != DiffTag::Equal {
-                    changed += in_bad.len() + in_good.len();
-                }
-                add_windows(&mut bad_lines, in_bad, in_good);
-                add_windows(&mut good_lines, in_good, in_bad);
+            for step in hunk
+                .lines()
+                .chunk_by(|line, next| is_kept(line) == is_kept(next))
+            {
+                let (in_bad, in_good) = sides(step);
+                changed += step.iter().filter(|line| !is_kept(line)).count();
+                add_windows(&mut bad_lines, &in_bad, &in_good);
+                add_windows(&mut good_lines, &in_good, &in_bad);
             }
         }
         let is_long = bad_lines.len().max(good_lines.len()) > MOST_LINES;
@@ -93,6 +90,20 @@ impl Difference {
     }
 }
 
+/// The lines as they are before and after.
+fn sides<'a>(step: &[Line<'a, str>]) -> (Vec<&'a str>, Vec<&'a str>) {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for line in step {
+        if let Line::Context(text) | Line::Delete(text) = line {
+            before.push(text.trim_end());
+        }
+        if let Line::Context(text) | Line::Insert(text) = line {
+            after.push(text.trim_end());
+        }
+    }
+    (before, after)
+}
+
 fn add_gap(shown: &mut Vec<String>) {
     if shown.last().is_some_and(|line| line != GAP) {
         shown.push(GAP.to_owned());
@@ -100,7 +111,7 @@ fn add_gap(shown: &mut Vec<String>) {
 }
 
 /// A journal's lines are long, so each is shown from near where it differs from its counterpart.
-fn add_windows(shown: &mut Vec<String>, lines: &[String], counterparts: &[String]) {
+fn add_windows(shown: &mut Vec<String>, lines: &[&str], counterparts: &[&str]) {
     for (index, line) in lines.iter().enumerate() {
         let column = match counterparts.get(index) {
             Some(other) if other != line => common_characters(line, other),
@@ -122,9 +133,9 @@ impl Excerpt {
 
     /// The lines around one line, which counts from 1.
     pub fn around(files: &Files, file: &str, line: usize) -> Self {
-        let lines = lines_of(files, file);
-        let shown = lines
-            .iter()
+        let text = text_of(files, file);
+        let shown = text
+            .lines()
             .take(line.saturating_add(CONTEXT_LINES))
             .skip(line.saturating_sub(CONTEXT_LINES + 1));
         Self::of(file, shown.map(|line| window(line, 0)).collect())
@@ -150,7 +161,7 @@ impl Excerpt {
     }
 }
 
-fn lines_of(files: &Files, name: &str) -> Vec<String> {
+fn text_of(files: &Files, name: &str) -> String {
     let text = match files.entries.get(name) {
         None if is_folder(files, name) => "(a folder)".to_owned(),
         None => "(no such file)".to_owned(),
@@ -161,7 +172,7 @@ fn lines_of(files: &Files, name: &str) -> Vec<String> {
         Some(Entry::File(bytes)) => secrets::masked(&decode(bytes).text).into_owned(),
     };
     text.lines()
-        .map(|line| line.trim_end().to_owned())
+        .flat_map(|line| [line.trim_end(), "\n"])
         .collect()
 }
 
