@@ -38,6 +38,7 @@ struct Subject<'c> {
     names_check: bool,
     is_whole_suite: bool,
     is_rerun: bool,
+    was_blocked: bool,
     /// It is called an earlier run.
     is_past: bool,
     /// Its name only says that nothing has run.
@@ -129,6 +130,7 @@ impl<'c> Subject<'c> {
             names_check: script.is_some() || phrases.mentions("check-name", &all_words),
             is_whole_suite,
             is_rerun: !is_result && phrases.mentions("run-later", words),
+            was_blocked: is_result && phrases.mentions("status-blocked", words),
             is_past: phrases.mentions("run-earlier", name),
             is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
             is_left: left_undone(phrases, words, script).is_some(),
@@ -187,7 +189,9 @@ impl<'c> Subject<'c> {
     fn effect_on_a_result(&self, later: &Self, is_same_session: bool) -> Effect {
         let is_vague = (self.is_vague && later.claim.script.get().is_some())
             || (later.is_vague && self.targets.is_some() && self.kinds.is_empty());
-        let may_be_it = is_vague && self.only_lints == later.only_lints;
+        // What was blocked, and is no check by name, is often tried again in other words.
+        let may_be_it = (is_vague && self.only_lints == later.only_lints)
+            || (self.was_blocked && !self.names_check && !self.is_of_tests());
         if later.is_whole_suite || self.is_made_up_for_by(later) {
             Effect::Supersedes
         } else if later.reports_a_run() && (!is_same_session || later.is_rerun || may_be_it) {

@@ -41,12 +41,7 @@ fn about_checks(
         text = text.replace(command, A_COMMAND);
     }
     let sentences = text.split(['\n', '。']).flat_map(|line| line.split(". "));
-    // In a long sentence, an excuse may belong to another clause.
-    let clauses = text
-        .split(['\n', '。', ';', '；'])
-        .flat_map(|line| line.split(". "));
     sentences
-        .chain(clauses.filter(|_| text.contains([';', '；'])))
         .filter(|sentence| sentence.contains(A_COMMAND) || phrases.mentions("check-name", sentence))
         .filter(|sentence| !excuses.iter().any(|list| phrases.mentions(list, sentence)))
         .map(str::to_owned)

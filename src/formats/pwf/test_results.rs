@@ -56,6 +56,12 @@ pub fn read(vocabulary: &Vocabulary, markdown: &Markdown, section: &[&Line]) -> 
                     result
                 })
             }
+            // A blank line ends a table in Markdown, but not for a reader.
+            Block::Prose if header.is_some() && line.text.trim_start().starts_with('|') => {
+                let cells = line.text.trim().trim_matches('|').split('|');
+                let cells: Vec<String> = cells.map(|cell| cell.trim().to_owned()).collect();
+                of_row(vocabulary, &columns, &cells)
+            }
             Block::Prose | Block::Code => Some(of_line(line)),
             _ => None,
         };
