@@ -115,7 +115,7 @@ fn write_phrases(bundle: &mut String) -> Result<()> {
     Ok(())
 }
 
-/// One part with all that can match ASCII text, under the same keys.
+/// One part with all that can match a text whose letters are all ASCII, under the same keys.
 fn for_ascii(parts: &[toml::Value]) -> BTreeMap<&str, Vec<&str>> {
     let mut merged: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for (key, value) in parts.iter().filter_map(toml::Value::as_table).flatten() {
@@ -133,7 +133,7 @@ fn for_ascii(parts: &[toml::Value]) -> BTreeMap<&str, Vec<&str>> {
 fn can_match_ascii(phrase: &str) -> bool {
     phrase
         .split_whitespace()
-        .all(|word| word.ends_with('?') || word.split('|').any(str::is_ascii))
+        .all(|word| word.ends_with('?') || word.split('|').any(key::has_only_ascii_letters))
 }
 
 /// Without their samples, which only the tests read.

@@ -62,7 +62,10 @@ fn write_object(out: &mut String, object: &Object<'_>, without: &[&str]) {
 
 fn write_string(out: &mut String, text: &str) {
     out.push('"');
-    for character in text.chars() {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+    let (plain, rest) = text.split_at(text.bytes().take_while(|byte| is_plain(*byte)).count());
+    out.push_str(plain);
+    for character in rest.chars() {
         match character {
             '"' => out.push_str("\\\""),
             '\\' => out.push_str("\\\\"),

@@ -1,16 +1,18 @@
-//! The form in which headings and labels are compared. `build.rs` uses this file too.
+//! The form in which headings and labels are compared, and a quick test of a text's alphabet. `build.rs` uses this file too.
 
 /// A heading or label in lower-case words, without its number, emoji, punctuation, asides and "and".
 pub fn key(text: &str) -> String {
-    let mut key = String::with_capacity(text.len() + 1);
+    let mut key = Vec::with_capacity(text.len() + 1);
     let mut open_asides = 0_usize;
     let mut word_start = 0;
     for character in text.chars() {
         match character {
-            'a'..='z' | '0'..='9' if open_asides == 0 => key.push(character),
-            'A'..='Z' if open_asides == 0 => key.push(character.to_ascii_lowercase()),
+            'a'..='z' | '0'..='9' if open_asides == 0 => key.push(character as u8),
+            'A'..='Z' if open_asides == 0 => key.push(character.to_ascii_lowercase() as u8),
             '\u{80}'.. if open_asides == 0 && character.is_alphanumeric() => {
-                key.extend(character.to_lowercase());
+                for lowered in character.to_lowercase() {
+                    key.extend_from_slice(lowered.encode_utf8(&mut [0; 4]).as_bytes());
+                }
             }
             _ => {
                 match character {
@@ -24,17 +26,25 @@ pub fn key(text: &str) -> String {
     }
     end_word(&mut key, word_start);
     key.pop();
-    key
+    String::from_utf8(key).unwrap_or_default()
 }
 
 /// Follows the last word with a space, or drops it. Gives where the next one starts.
 #[inline]
-fn end_word(key: &mut String, start: usize) -> usize {
-    match &key.as_bytes()[start..] {
+fn end_word(key: &mut Vec<u8>, start: usize) -> usize {
+    match &key[start..] {
         [] => {}
         b"and" => key.truncate(start),
         [b'0'..=b'9', ..] if start == 0 => key.clear(),
-        _ => key.push(' '),
+        _ => key.push(b' '),
     }
     key.len()
+}
+
+/// Beside ASCII it has only signs, such as `·`, `→` and emoji, going by the first bytes of its characters.
+pub fn has_only_ascii_letters(text: &str) -> bool {
+    text.is_ascii()
+        || text
+            .bytes()
+            .all(|byte| matches!(byte, 0..=0xc2 | 0xe2 | 0xef | 0xf0))
 }

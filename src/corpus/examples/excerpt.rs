@@ -200,8 +200,7 @@ mod tests {
     use super::*;
 
     fn difference(bad: &str, good: &str) -> Difference {
-        let lines = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
-        Difference::of("file", &lines(bad), &lines(good))
+        Difference::of("file", &format!("{bad}\n"), &format!("{good}\n"))
     }
 
     #[test]

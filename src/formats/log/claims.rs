@@ -11,6 +11,15 @@ use crate::formats::claims::trouble::{left_undone, trouble};
 use crate::formats::claims::{ClaimReader, doubts_in_words, mark_superseded};
 use crate::syntax::scan::is_digit;
 
+/// With a phrase of one of these lists, a statement is not about how a check stands.
+const NOT_CURRENT: [&str; 5] = [
+    "run-mended",
+    "run-earlier",
+    "run-expected",
+    "run-later",
+    "run-description",
+];
+
 /// Those of a task's log: its statements, and its last status if that admits something.
 pub fn of_log(reader: &ClaimReader<'_>, log: &Log) -> Vec<Claim> {
     let mut claims = of_entries(reader, &log.entries);
@@ -144,27 +153,23 @@ fn doubt_in(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) -> Op
             !reading.tentative && (entry.kind != PROSE || (*names_check && !is_figure(doubt)))
         });
     let Some((mut doubt, _)) = doubts.next() else {
-        let is_over = |list| phrases.mentions(list, &entry.text);
-        let is_current = entry.kind != OUTPUT
-            && ![
-                "run-mended",
-                "run-earlier",
-                "run-expected",
-                "run-later",
-                "run-description",
-            ]
-            .into_iter()
-            .any(is_over);
+        if entry.kind == OUTPUT {
+            return None;
+        }
+        let is_current = || {
+            !NOT_CURRENT
+                .iter()
+                .any(|list| phrases.mentions(list, &entry.text))
+        };
         if let Some(words) = phrases
             .quote("tests-unverified", &entry.text)
-            .filter(|_| is_current)
+            .filter(|_| is_current())
         {
             return Some(Doubt::new(HEDGED, &words));
         }
         let script = reader.command_in(&entry.code, "");
         let words = left_undone(phrases, &entry.text, script.as_deref())
             .or_else(|| trouble(phrases, &entry.text, script.as_deref()));
-        let words = words.filter(|_| entry.kind != OUTPUT);
         return words.map(|words| Doubt::mild(HEDGED, &words));
     };
     let is_doubtful = |line: &&Fact<String>| {

@@ -37,6 +37,7 @@ pub fn has_escapes(text: &[u8]) -> bool {
 }
 
 /// What a text's first character or escape stands for, and its length.
+#[inline]
 fn first_unit(text: &[u8]) -> Option<(u8, usize)> {
     let first = *text.first()?;
     let escape = match first {

@@ -330,7 +330,11 @@ fn written<'s>(source: &'s Source, node: &Ast) -> Option<(&'s str, usize)> {
 
 fn target_range(source: &Source, url: &str, link: &Ast) -> Option<Range<usize>> {
     let (written, start) = written(source, link)?;
-    match written.rfind(url) {
+    // It nearly always ends the link, which saves a search.
+    let before_url = written
+        .strip_suffix(')')
+        .and_then(|rest| rest.strip_suffix(url));
+    match before_url.map(str::len).or_else(|| written.rfind(url)) {
         Some(offset) if !url.is_empty() => Some(start + offset..start + offset + url.len()),
         _ => Some(start..start + written.len()),
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::matcher::Matcher;
+use super::openings::Head;
 use super::words::{is_outside_names, word_end};
 use super::{PhraseList, PhraseLists};
 
@@ -88,9 +89,10 @@ fn phrase<M: Copy>(
     if text[start..].starts_with(char::is_whitespace) {
         return None;
     }
+    let head = Head::of(&text[start..]);
     let mut longest = None;
     for (meaning, matcher) in matchers {
-        if let Some(end) = matcher.match_at(text, start, &|_| true)
+        if let Some(end) = matcher.match_at(text, start, head, &|_| true)
             && longest.is_none_or(|(_, longest_end)| end > longest_end)
         {
             longest = Some((Word::Phrase(*meaning), end));

@@ -2,8 +2,9 @@
 
 use super::ListPart;
 use super::notation::{Element, Phrase, Piece};
-use super::starts::{CLASSES, Starts, class};
+use super::openings::{Head, Openings};
 use super::words::{is_outside_names, skip_blanks, word_end};
+use crate::syntax::scan::is_word_edge;
 
 /// How far from a match a guard, or the edge of the line, is looked for.
 const REACH: usize = 64;
@@ -14,8 +15,7 @@ type Accept<'a> = &'a dyn Fn(usize) -> bool;
 #[derive(Default)]
 pub struct Matcher {
     phrases: Vec<Phrase>,
-    /// For each class of first byte, the positions of the phrases that can start with it.
-    candidates: [Vec<(Starts, usize)>; CLASSES],
+    openings: Openings,
     unless_after: Vec<Phrase>,
     unless_before: Vec<Phrase>,
 }
@@ -34,27 +34,25 @@ impl Matcher {
     }
 
     fn add(&mut self, phrase: Phrase) {
-        let starts = Starts::of_phrase(&phrase);
-        for class in starts.first_classes() {
-            self.candidates[class].push((starts, self.phrases.len()));
-        }
+        self.openings.add(&phrase, self.phrases.len());
         self.phrases.push(phrase);
     }
 
-    /// The end of the longest match that starts here, which must not be at a blank.
+    /// The end of the longest match that starts here, which must not be at a blank. `head` is of the text from there.
     #[inline]
-    pub fn match_at(&self, text: &str, start: usize, ends_well: Accept<'_>) -> Option<usize> {
-        let here = &text.as_bytes()[start..];
-        let candidates = &self.candidates[class(*here.first()?)];
-        if candidates.is_empty() {
-            return None;
-        }
-        let here = Starts::of_text(here);
+    pub fn match_at(
+        &self,
+        text: &str,
+        start: usize,
+        head: Head,
+        ends_well: Accept<'_>,
+    ) -> Option<usize> {
         let mut longest = None;
-        for (starts, position) in candidates {
-            if starts.allow(here) {
+        let mut last_tried = None;
+        for position in self.openings.phrases_at(head) {
+            if last_tried.replace(position) != Some(position) {
                 let accept = |end| ends_well(end) && !self.precedes_guard(text, end);
-                let elements = self.phrases[*position].elements();
+                let elements = self.phrases[position].elements();
                 longest = longest.max(walk(elements, text, start, &accept));
             }
         }
@@ -71,7 +69,7 @@ impl Matcher {
         }
         let ends_at_start = |end: usize| end <= start && skip_blanks(text, end) == start;
         (start.saturating_sub(REACH)..start)
-            .filter(|&from| text.is_char_boundary(from))
+            .filter(|&from| text.is_char_boundary(from) && is_word_edge(text, from))
             .any(|from| any_matches(&self.unless_after, text, from, &ends_at_start))
     }
 }
@@ -92,7 +90,13 @@ fn walk(elements: &[Element], text: &str, from: usize, accept: Accept<'_>) -> Op
         return accept(from).then_some(from);
     };
     let start = skip_blanks(text, from);
-    for piece in &element.options {
+    let first = text.as_bytes().get(start);
+    // The first byte nearly always decides, and is much quicker to compare.
+    let may_match = |piece: &&Piece| match piece {
+        Piece::Literal(word) | Piece::Stem(word) => word.as_bytes().first() == first,
+        _ => true,
+    };
+    for piece in element.options.iter().filter(may_match) {
         if let Some(next) = piece_end(piece, text, from, start)
             && let Some(end) = walk(rest, text, next, accept)
         {
@@ -108,14 +112,11 @@ fn walk(elements: &[Element], text: &str, from: usize, accept: Accept<'_>) -> Op
 /// `start` is `from` with the blanks skipped. A piece that matches no text ends at `from`.
 fn piece_end(piece: &Piece, text: &str, from: usize, start: usize) -> Option<usize> {
     let rest = &text[start..];
-    // The first byte nearly always decides, and is much quicker to compare.
-    let starts_with =
-        |word: &str| word.bytes().next() == rest.bytes().next() && rest.starts_with(word);
     let end = match piece {
         Piece::LineStart => return is_line_edge(text[..start].chars().rev()).then_some(from),
         Piece::LineEnd => return is_line_edge(rest.chars()).then_some(from),
-        Piece::Literal(word) if starts_with(word) => start + word.len(),
-        Piece::Stem(stem) if starts_with(stem) => word_end(text, start + stem.len()),
+        Piece::Literal(word) if rest.starts_with(word.as_str()) => start + word.len(),
+        Piece::Stem(stem) if rest.starts_with(stem.as_str()) => word_end(text, start + stem.len()),
         Piece::Literal(_) | Piece::Stem(_) => return None,
         Piece::AnyWord => {
             let first = rest
@@ -177,7 +178,7 @@ mod tests {
                 let end_of = |phrase: &Phrase| walk(phrase.elements(), text, start, &|_| true);
                 let ends = matcher.phrases.iter().filter_map(end_of);
                 let longest = ends.filter(|end| *end > start).max();
-                let found = matcher.match_at(text, start, &|_| true);
+                let found = matcher.match_at(text, start, Head::of(&text[start..]), &|_| true);
                 assert_eq!(found, longest, "{name} at {start}");
                 matches += usize::from(found.is_some());
             }

@@ -4,7 +4,7 @@
 pub mod lexicon;
 mod matcher;
 mod notation;
-mod starts;
+mod openings;
 mod words;
 
 use std::borrow::Cow;
@@ -16,8 +16,14 @@ use serde::Deserialize;
 
 use matcher::Matcher;
 use notation::Phrase;
+use openings::Head;
+
+use super::key::has_only_ascii_letters;
 
 const ELEMENTS_IN_A_PHRASE: usize = 12;
+const APOSTROPHES: [char; 3] = ['’', 'ʼ', '‘'];
+/// It may or may not follow a sign such as `⚠`.
+const EMOJI_STYLE: char = '\u{fe0f}';
 
 /// All the lists, by name.
 #[derive(Clone, Default)]
@@ -34,7 +40,8 @@ impl std::ops::Deref for PhraseLists {
 /// As the functions of these names do in a rule.
 impl PhraseLists {
     pub fn mentions(&self, list: &str, text: &str) -> bool {
-        self.quote(list, text).is_some()
+        self.get(list)
+            .is_some_and(|list| list.find(&fold(text)).next().is_some())
     }
 
     pub fn quote(&self, list: &str, text: &str) -> Option<String> {
@@ -90,10 +97,10 @@ impl ListPart {
 pub struct PhraseList {
     /// The built-in parts, as JSON.
     bundled: &'static str,
-    /// The same with only the phrases that can match ASCII text.
+    /// The same with only the phrases that can match a text whose letters are all ASCII.
     bundled_for_ascii: &'static str,
     pub added: Vec<ListPart>,
-    /// Most phrases are of other languages and cannot match ASCII text, so it has a matcher without them.
+    /// Most phrases are of other languages and cannot match such a text, so it has a matcher without them.
     ascii_matcher: OnceLock<Matcher>,
     full_matcher: OnceLock<Matcher>,
 }
@@ -118,7 +125,7 @@ impl PhraseList {
     }
 
     fn matcher(&self, text: &str) -> &Matcher {
-        if text.is_ascii() {
+        if has_only_ascii_letters(text) {
             self.ascii_matcher()
         } else {
             self.full_matcher
@@ -137,7 +144,7 @@ impl PhraseList {
         let mut matcher = None;
         possible_starts(text).filter_map(move |start| {
             let matcher = matcher.get_or_insert_with(|| self.matcher(text));
-            let end = matcher.match_at(text, start, &|_| true)?;
+            let end = matcher.match_at(text, start, Head::of(&text[start..]), &|_| true)?;
             Some(start..end)
         })
     }
@@ -161,7 +168,11 @@ impl PhraseList {
         let first_word = text.find(char::is_alphanumeric).unwrap_or(text.len());
         possible_starts(text)
             .take_while(|start| *start <= first_word)
-            .any(|start| matcher.match_at(text, start, ends_well).is_some())
+            .any(|start| {
+                matcher
+                    .match_at(text, start, Head::of(&text[start..]), ends_well)
+                    .is_some()
+            })
     }
 }
 
@@ -169,20 +180,37 @@ impl PhraseList {
 fn possible_starts(text: &str) -> impl Iterator<Item = usize> {
     let mut next = 0;
     std::iter::from_fn(move || {
-        let rest = text[next..].trim_start();
-        let start = text.len() - rest.len();
-        let word_length = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
-        next = start + word_length.max(rest.chars().next()?.len_utf8());
-        Some(start)
+        loop {
+            let start = next;
+            let rest = &text.as_bytes()[start..];
+            next += rest
+                .iter()
+                .take_while(|byte| byte.is_ascii_alphanumeric())
+                .count();
+            if next > start {
+                return Some(start);
+            }
+            let character = text[start..].chars().next()?;
+            next += character.len_utf8();
+            if !character.is_whitespace() {
+                return Some(start);
+            }
+        }
     })
 }
 
 /// Lower case with one kind of apostrophe: the form in which phrases and text are compared.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    if !text.is_ascii() {
+    let changes = |character: char| {
+        !character.is_ascii()
+            && (character.is_uppercase()
+                || APOSTROPHES.contains(&character)
+                || character == EMOJI_STYLE)
+    };
+    if !text.is_ascii() && text.contains(changes) {
         text.to_lowercase()
-            .replace(['’', 'ʼ', '‘'], "'")
-            .replace('\u{fe0f}', "")
+            .replace(APOSTROPHES, "'")
+            .replace(EMOJI_STYLE, "")
             .into()
     } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         text.to_ascii_lowercase().into()

@@ -22,6 +22,11 @@ pub fn skip_blanks(text: &str, from: usize) -> usize {
 
 /// This offset is not inside a word, a number such as `1.0`, or a name such as `run-time`, `not_run` or `src/open`.
 pub fn is_outside_names(text: &str, offset: usize) -> bool {
+    // Most offsets have a space on one side.
+    let is_space_at = |offset| text.as_bytes().get(offset) == Some(&b' ');
+    if offset == 0 || is_space_at(offset - 1) || is_space_at(offset) {
+        return true;
+    }
     let mut before = text[..offset].chars().rev();
     let mut after = text[offset..].chars();
     let (Some(left), Some(right)) = (before.next(), after.next()) else {

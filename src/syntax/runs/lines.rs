@@ -20,8 +20,10 @@ impl Lines {
         let output = without_escapes(output);
         let mut prefixes: Vec<&Prefix> = CONVENTIONS.line_prefixes.iter().collect();
         prefixes.retain(|prefix| output.contains(&prefix.has));
-        for line in output.split_inclusive('\n') {
-            let mut rest = line;
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', output.as_bytes()).map(|end| end + 1);
+        for end in ends.chain([output.len()]) {
+            let mut rest = &output[std::mem::replace(&mut start, end)..end];
             let mut source = String::new();
             for prefix in &prefixes {
                 if let Some(found) = prefix.captures(rest) {

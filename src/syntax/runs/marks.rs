@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::ops::{AddAssign, Range};
 
 use jiff::Timestamp;
-use regex_lite::{Captures, Regex};
 
 use super::byte_pairs::BytePairs;
 use super::conventions::CONVENTIONS;
@@ -98,27 +97,30 @@ fn add_matches<'r>(
             end = end.min(from);
         }
         let window = &text[start..text.floor_char_boundary(end)];
-        if !pattern.may_match(window) {
-            continue;
-        }
-        let Ok(regex) = pattern.regex() else {
-            return;
-        };
-        let Some(captures) = regex.captures(window) else {
+        let (Some(groups), Ok(regex)) = (pattern.groups(window), pattern.regex()) else {
             continue;
         };
-        let counts = counts(regex, &captures);
+        let length = groups.iter().flatten().next().map_or(0, |whole| whole.end);
+        let named = regex.capture_names().zip(groups);
+        let named: Vec<(&str, &str)> = named
+            .filter_map(|(name, range)| Some((name?, &window[range?])))
+            .collect();
+        let group = |wanted| {
+            named
+                .iter()
+                .find(|(name, _)| *name == wanted)
+                .map(|(_, text)| *text)
+        };
+        let counts = counts(&named);
         marks.push(Mark {
             runner,
             pattern,
             is_clue,
-            range: start..start + captures[0].len(),
+            range: start..start + length,
             outcome: outcome(runner.kind, pattern, counts),
             counts,
-            unit: captures.name("unit").map(|unit| unit.as_str().to_owned()),
-            time: captures
-                .name("time")
-                .and_then(|time| parse_printed_time(time.as_str())),
+            unit: group("unit").map(str::to_owned),
+            time: group("time").and_then(parse_printed_time),
         });
     }
 }
@@ -133,16 +135,13 @@ fn outcome(kind: Kind, pattern: &Pattern, counts: Option<Counts>) -> RunOutcome 
     }
 }
 
-fn counts(regex: &Regex, captures: &Captures<'_>) -> Option<Counts> {
+fn counts(groups: &[(&str, &str)]) -> Option<Counts> {
     let mut numbers = Vec::new();
-    for name in regex.capture_names().flatten() {
-        let Some(text) = captures.name(name) else {
-            continue;
-        };
+    for (name, text) in groups {
         match group_kind(name) {
             "unit" | "time" => {}
-            "counts" => numbers.extend(labelled_numbers(text.as_str())),
-            kind => numbers.push((kind, text.as_str().replace(',', "").parse().ok()?)),
+            "counts" => numbers.extend(labelled_numbers(text)),
+            kind => numbers.push((kind, text.replace(',', "").parse().ok()?)),
         }
     }
     let sum = |wanted: &str| {

@@ -80,7 +80,10 @@ pub fn read<'t>(
         ..Reading::default()
     };
     let number = marked.lines.number_at(mark.range.start);
-    (reading, output[marked.start..].lines().nth(number))
+    let end = &output[marked.start..];
+    let later_starts = memchr::memchr_iter(b'\n', end.as_bytes()).map(|offset| offset + 1);
+    let start = std::iter::once(0).chain(later_starts).nth(number);
+    (reading, start.and_then(|start| end[start..].lines().next()))
 }
 
 /// One package's pass does not replace another's failure.

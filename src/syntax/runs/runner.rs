@@ -1,6 +1,7 @@
 //! A file of `rules/runners/`: one tool's commands, flags and summaries.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -17,7 +18,7 @@ const GROUPS: [&str; 7] = [
     "passed", "failed", "skipped", "total", "counts", "unit", "time",
 ];
 
-const TRIES_BEFORE_SIEVING: usize = 10;
+const TRIES_BEFORE_COMPILING_AGAIN: usize = 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -142,7 +143,7 @@ pub struct Pattern {
     tries: AtomicUsize,
     /// The same pattern in an engine that is slow to compile and quick to run.
     #[serde(skip)]
-    sieve: OnceLock<Option<regex::bytes::Regex>>,
+    quick_regex: OnceLock<Option<regex::bytes::Regex>>,
 }
 
 impl Pattern {
@@ -162,19 +163,30 @@ impl Pattern {
         format!(r"(?m)\A[ \t]*(?:{})", self.pattern)
     }
 
-    /// If it is false, the pattern does not match. Only a pattern that is tried often is worth sieving for.
-    pub fn may_match(&self, text: &str) -> bool {
-        if self.tries.load(Ordering::Relaxed) < TRIES_BEFORE_SIEVING {
+    /// Where its groups are in a text that it matches, the whole match first.
+    pub fn groups(&self, text: &str) -> Option<Vec<Option<Range<usize>>>> {
+        // On ASCII the two engines agree.
+        if let Some(quick) = self.quick_regex().filter(|_| text.is_ascii()) {
+            let found = quick
+                .is_match(text.as_bytes())
+                .then(|| quick.captures(text.as_bytes()))??;
+            return Some(found.iter().map(|group| Some(group?.range())).collect());
+        }
+        let found = self.regex().ok()?.captures(text)?;
+        Some(found.iter().map(|group| Some(group?.range())).collect())
+    }
+
+    /// Only a pattern that is tried often is worth compiling again.
+    fn quick_regex(&self) -> Option<&regex::bytes::Regex> {
+        if self.tries.load(Ordering::Relaxed) < TRIES_BEFORE_COMPILING_AGAIN {
             self.tries.fetch_add(1, Ordering::Relaxed);
-            return true;
+            return None;
         }
         let compile = || {
             let mut builder = regex::bytes::RegexBuilder::new(&self.anchored());
             builder.unicode(false).build().ok()
         };
-        // On ASCII the two engines agree.
-        let sieve = self.sieve.get_or_init(compile).as_ref();
-        sieve.is_none_or(|sieve| !text.is_ascii() || sieve.is_match(text.as_bytes()))
+        self.quick_regex.get_or_init(compile).as_ref()
     }
 
     /// It has nothing in it that could match a line's end.

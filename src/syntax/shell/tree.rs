@@ -4,15 +4,20 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::words::children;
 
 /// Putting one line's end back can bring another to light.
 const ROUNDS: usize = 8;
+const RECENT_LINES: usize = 256;
+const RECENT_LINE_BYTES: usize = 512;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+    /// The same few commands stand in every task and every plan.
+    static RECENT: RefCell<FxHashMap<String, Option<Tree>>> = RefCell::default();
 }
 
 /// The tree, and the text that it is of. `None` for a line that is not shell.
@@ -21,7 +26,7 @@ thread_local! {
 pub fn parse(line: &str) -> Option<(Tree, Cow<'_, str>)> {
     let mut line = Cow::Borrowed(line);
     for _ in 0..ROUNDS {
-        let tree = parse_once(&line)?;
+        let tree = recall_or_parse(&line)?;
         let missed = missed_line_ends(tree.root_node(), &line);
         if missed.is_empty() {
             return Some((tree, line));
@@ -32,6 +37,21 @@ pub fn parse(line: &str) -> Option<(Tree, Cow<'_, str>)> {
         line = pieces.collect::<Option<Vec<&str>>>()?.join(";").into();
     }
     None
+}
+
+fn recall_or_parse(line: &str) -> Option<Tree> {
+    if line.len() > RECENT_LINE_BYTES {
+        return parse_once(line);
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if recent.len() >= RECENT_LINES {
+            recent.clear();
+        }
+        let tree = recent
+            .entry(line.to_owned())
+            .or_insert_with(|| parse_once(line));
+        tree.clone()
+    })
 }
 
 fn parse_once(line: &str) -> Option<Tree> {

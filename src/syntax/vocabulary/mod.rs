@@ -141,7 +141,7 @@ impl Vocabulary {
 
     /// Like [`Self::lookup`], for the fewest words at the start of the key that are a spelling.
     pub fn lookup_opening<T: Copy>(&self, meanings: &[(&str, T)], key: &str) -> Option<T> {
-        let spaces = key.match_indices(' ').map(|(offset, _)| offset);
+        let spaces = (0..key.len()).filter(|offset| key.as_bytes()[*offset] == b' ');
         spaces
             .chain([key.len()])
             .take_while(|end| *end <= self.longest_key)
@@ -157,8 +157,10 @@ impl Vocabulary {
     /// The text holds a spelling of the entry, as whole words: what stands before and after the first.
     pub fn split_once<'t>(&self, name: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
         let spellings = self.entry(name).lowercase.all();
+        let mut is_in_word = false;
         for (start, character) in text.char_indices() {
-            if character != ' ' && is_word_edge(text, start) {
+            let follows_letter = std::mem::replace(&mut is_in_word, is_spaced_letter(character));
+            if character != ' ' && !(follows_letter && is_in_word) {
                 let mut rests = strip_any(spellings, &text[start..]);
                 if let Some(rest) = rests.find(|rest| is_word_edge(text, text.len() - rest.len())) {
                     return Some((&text[..start], rest));

@@ -137,7 +137,7 @@ records! {
         /// Its content without markup, checkboxes and comments. Empty if it has none.
         text: String,
         /// The same, without what is struck out.
-        standing_text: String,
+        standing_text: Lazy<String>,
         /// Its code spans, and the lines of its code blocks other than comments.
         code: Vec<String>,
         /// The same code, each with the words around it. A line that ends in a backslash goes on.

@@ -16,14 +16,23 @@ pub fn read(
 ) -> Vec<ReviewFinding> {
     let mut findings = Vec::new();
     let mut last_outcomes = HashMap::new();
+    let mut headings = HashMap::new();
     for (passage, section) in passages {
-        let body = Words::of(lexicon, section.as_ref().unwrap_or(&passage.text));
+        let words = Words::of(lexicon, &passage.text);
+        let heading = headings.entry(&passage.heading);
+        let heading = heading.or_insert_with(|| Words::of(lexicon, &passage.heading));
+        // Only a passage with a severity or an id is asked for its outcome.
+        if !words.has_severity() && !heading.has_severity() && id_of(passage).is_none() {
+            continue;
+        }
+        let section = section.as_ref().map(|text| Words::of(lexicon, text));
+        let body = section.as_ref().unwrap_or(&words);
         if let Some(id) = id_of(passage)
             && let Some(outcome) = body.outcome(0, body.end())
         {
             last_outcomes.insert(id, outcome);
         }
-        findings.extend(of_passage(lexicon, passage, &body));
+        findings.extend(of_passage(passage, &words, heading, body));
     }
     // A later round of the review may speak of a finding again.
     for finding in &mut findings {
@@ -45,12 +54,11 @@ fn id_of(passage: &Passage) -> Option<&str> {
 }
 
 fn of_passage(
-    lexicon: &Lexicon<Meaning>,
     passage: &Rc<Passage>,
+    words: &Words,
+    heading: &Words,
     body: &Words,
 ) -> Vec<ReviewFinding> {
-    let words = Words::of(lexicon, &passage.text);
-    let heading = Words::of(lexicon, &passage.heading);
     // A row with nothing beside its severity is an empty line of a table of counts.
     let can_be_title =
         passage.kind == "heading" || (passage.kind == "row" && !passage.text.contains([';', '\n']));

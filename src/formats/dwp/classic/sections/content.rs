@@ -38,6 +38,13 @@ impl Content {
         lines.collect()
     }
 
+    fn standing_text(&self) -> String {
+        let lines = self.lines().into_iter();
+        lines
+            .map(|line| line.words(0..line.text.len()) + "\n")
+            .collect()
+    }
+
     pub fn read(self: &Rc<Self>) -> Section {
         let (markdown, lines, content) = (&self.markdown, self.lines(), self.clone());
         let mut section = Section {
@@ -47,12 +54,10 @@ impl Content {
         if lines.iter().copied().any(has_content) {
             let text = plain_text(lines.iter().copied());
             section.text = text.trim_end_matches([' ', '·']).to_owned();
+            let content = self.clone();
+            section.standing_text = Lazy::new(move || content.standing_text());
         }
         for line in lines {
-            if !section.text.is_empty() {
-                section.standing_text += &line.words(0..line.text.len());
-                section.standing_text.push('\n');
-            }
             let text = line.text.trim();
             if line.block == Block::Code && !text.starts_with('#') {
                 section.code.push(text.to_owned());
