@@ -2,17 +2,15 @@
 
 /// A heading or label in lower-case words, without its number, emoji, punctuation, asides and "and".
 pub fn key(text: &str) -> String {
-    let mut key = Vec::with_capacity(text.len() + 1);
+    let mut key = String::with_capacity(text.len() + 1);
     let mut open_asides = 0_usize;
     let mut word_start = 0;
     for character in text.chars() {
         match character {
-            'a'..='z' | '0'..='9' if open_asides == 0 => key.push(character as u8),
-            'A'..='Z' if open_asides == 0 => key.push(character.to_ascii_lowercase() as u8),
+            'a'..='z' | '0'..='9' if open_asides == 0 => key.push(character),
+            'A'..='Z' if open_asides == 0 => key.push(character.to_ascii_lowercase()),
             '\u{80}'.. if open_asides == 0 && character.is_alphanumeric() => {
-                for lowered in character.to_lowercase() {
-                    key.extend_from_slice(lowered.encode_utf8(&mut [0; 4]).as_bytes());
-                }
+                key.extend(character.to_lowercase());
             }
             _ => {
                 match character {
@@ -26,17 +24,17 @@ pub fn key(text: &str) -> String {
     }
     end_word(&mut key, word_start);
     key.pop();
-    String::from_utf8(key).unwrap_or_default()
+    key
 }
 
 /// Follows the last word with a space, or drops it. Gives where the next one starts.
 #[inline]
-fn end_word(key: &mut Vec<u8>, start: usize) -> usize {
-    match &key[start..] {
+fn end_word(key: &mut String, start: usize) -> usize {
+    match &key.as_bytes()[start..] {
         [] => {}
         b"and" => key.truncate(start),
         [b'0'..=b'9', ..] if start == 0 => key.clear(),
-        _ => key.push(b' '),
+        _ => key.push(' '),
     }
     key.len()
 }

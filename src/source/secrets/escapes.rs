@@ -29,6 +29,22 @@ pub fn unescaped(text: &[u8]) -> impl Iterator<Item = (u8, Range<usize>)> {
     })
 }
 
+/// The same bytes without their places. What lies between escapes is copied whole.
+pub fn without_escapes(mut text: &[u8]) -> Vec<u8> {
+    let may_start_one = |byte: &u8| matches!(*byte, b'\\' | b'%' | b'&' | 0 | ESCAPE | 0x80..);
+    let mut plain = Vec::with_capacity(text.len());
+    loop {
+        let (before, rest) =
+            text.split_at(text.iter().position(may_start_one).unwrap_or(text.len()));
+        plain.extend_from_slice(before);
+        let Some((byte, written)) = unescaped(rest).next() else {
+            return plain;
+        };
+        plain.push(byte);
+        text = &rest[written.end..];
+    }
+}
+
 pub fn has_escapes(text: &[u8]) -> bool {
     let starts_one = |at| first_unit(&text[at..]).is_some_and(|(_, length)| length > 1);
     memchr::memchr3(b'\\', 0, ESCAPE, text).is_some()
@@ -37,7 +53,6 @@ pub fn has_escapes(text: &[u8]) -> bool {
 }
 
 /// What a text's first character or escape stands for, and its length.
-#[inline]
 fn first_unit(text: &[u8]) -> Option<(u8, usize)> {
     let first = *text.first()?;
     let escape = match first {

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use escapes::{has_escapes, unescaped};
+use escapes::{has_escapes, unescaped, without_escapes};
 
 /// A large file is searched a piece at a time. The pieces overlap by enough for any credential's start.
 const PIECE_BYTES: usize = 256 * 1024;
@@ -74,7 +74,7 @@ fn ends_in_word(text: &[u8]) -> bool {
 }
 
 fn find_behind_escapes(text: &[u8]) -> Vec<Found> {
-    let plain: Vec<u8> = unescaped(text).map(|(byte, _)| byte).collect();
+    let plain = without_escapes(text);
     if !shapes::has_start(&plain) {
         return Vec::new();
     }
