@@ -18,7 +18,7 @@ const GROUPS: [&str; 7] = [
     "passed", "failed", "skipped", "total", "counts", "unit", "time",
 ];
 
-const TRIES_BEFORE_COMPILING_AGAIN: usize = 10;
+const TRIES_BEFORE_COMPILING_AGAIN: usize = 32;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
