@@ -12,11 +12,12 @@ use super::writing::{print, print_aside};
 use crate::finding::Report;
 use crate::output::{self, diff};
 use crate::session::fix::{FixedFile, fix};
-use crate::session::{Request, Session};
+use crate::session::{Request, Session, parallel};
 use crate::source::rewrite;
 use crate::text::counted;
 
 #[derive(clap::Args)]
+#[command(mut_arg("staged", |flag| flag.hide(true)))]
 pub struct Arguments {
     /// A plan folder, a file in one, or a tree to search [default: the current folder]
     paths: Vec<PathBuf>,
@@ -58,10 +59,11 @@ pub fn run(arguments: Arguments) -> Result<u8> {
         );
     }
     if !arguments.output.prints_anything() {
-        for file in &files {
-            let name = request.shown(&file.path);
-            print(|out| diff::write(&name, &file.before, &file.after, out))?;
-        }
+        let name = |file: &FixedFile| request.shown(&file.path);
+        let diffs = parallel::map(&files, request.options.jobs, false, |file| {
+            diff::unified(&name(file), &file.before, &file.after)
+        });
+        print(|out| out.write_all(diffs.concat().as_bytes()))?;
     }
     tell_of_sealed_files(&fixed.after);
     print_aside(&outcome);

@@ -1,7 +1,5 @@
 //! A fixed file as a unified diff.
 
-use std::io::{self, Write};
-
 use diffy::{DiffOptions, PatchFormatter};
 
 use super::safe::{diff_line, plain};
@@ -9,14 +7,15 @@ use crate::source::{Oddity, decode, secrets};
 
 const CONTEXT_LINES: usize = 3;
 
-pub fn write(path: &str, before: &[u8], after: &[u8], out: &mut dyn Write) -> io::Result<()> {
+pub fn unified(path: &str, before: &[u8], after: &[u8]) -> String {
     let [before, after] = [before, after].map(shown);
     let path = plain(path.trim_start_matches('/'));
-    writeln!(out, "--- a/{path}\n+++ b/{path}")?;
+    let mut diff = format!("--- a/{path}\n+++ b/{path}\n");
     for line in hunks(&before, &after, CONTEXT_LINES) {
-        writeln!(out, "{}", diff_line(&line))?;
+        diff += &diff_line(&line);
+        diff.push('\n');
     }
-    Ok(())
+    diff
 }
 
 /// The lines of a unified diff, without the two that name its files.

@@ -13,8 +13,6 @@ use crate::source::paths;
 use crate::syntax::json;
 use crate::syntax::markdown::{Line, Markdown, Style};
 
-const EXECUTED: &str = "executed";
-const TICKS: [&str; 3] = ["[x]", "✅", "✓"];
 /// Where a hub keeps its repositories by convention, and where people put them otherwise.
 const REPOSITORY_FOLDERS: [&str; 3] = ["repositories", ".", ".."];
 const PACKETS: &str = "analysis_results/handoff/";
@@ -37,17 +35,14 @@ fn executed_children(
     folder: &mut Folder<'_>,
 ) -> Vec<ChildPlan> {
     let source = folder.load("README.md", "readme");
-    let Some(source) = source
-        .get()
-        .filter(|source| may_mark_executed(source.text()))
-    else {
+    let Some(source) = source.get().filter(|source| may_list_plans(source.text())) else {
         return Vec::new();
     };
     let readme = Markdown::parse(context.vocabulary, source);
     let rows = readme
         .lines
         .iter()
-        .filter(|line| line.is_row() && marks_executed(&line.text));
+        .filter(|line| line.is_row() && context.phrases.mentions("child-executed", &line.text));
     let limit = limits::CHILD_PLANS;
     if rows.clone().count() > limit {
         let detail = format!("it has more executed child plans than the limit of {limit}");
@@ -68,18 +63,12 @@ fn executed_children(
     rows.take(limit).filter_map(child).collect()
 }
 
-/// It spares every other README a second parse. A formatter may have escaped the tick.
-fn may_mark_executed(markdown: &str) -> bool {
-    let mut rows = markdown.lines().filter(|line| line.contains('|'));
-    rows.any(|row| row.to_ascii_lowercase().contains(EXECUTED))
-}
-
-fn marks_executed(text: &str) -> bool {
-    let lower = text.to_ascii_lowercase();
-    lower.match_indices(EXECUTED).any(|(start, _)| {
-        let before = lower[..start].trim_end_matches([' ', '*', '_', '`']);
-        TICKS.iter().any(|tick| before.ends_with(tick))
-    })
+/// It spares every other README a second parse. A formatter may have escaped the `_` of a plan's name.
+fn may_list_plans(markdown: &str) -> bool {
+    let start = PREFIX.trim_end_matches('_');
+    markdown
+        .lines()
+        .any(|line| line.contains('|') && line.contains(start))
 }
 
 fn plan_name_in(text: &str) -> Option<&str> {

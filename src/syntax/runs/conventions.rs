@@ -30,6 +30,7 @@ pub struct Conventions {
     pub log_endings: Words,
     pub bare_flags: Words,
     pub names_a_failure: Search,
+    pub names_an_assertion: Search,
     pub recipe_programs: Words,
     pub other_recipes: Words,
     pub chores: Words,

@@ -23,7 +23,7 @@ use std::sync::{LazyLock, OnceLock};
 
 pub use call::{CallResult, Exit, Lost, Stash};
 pub use coverage::Coverage;
-pub use output::failure_lines;
+pub use output::{failure_lines, names_an_assertion};
 pub use resemblance::resembles;
 pub use runner::Runner;
 pub use steps::as_shell;

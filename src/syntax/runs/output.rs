@@ -233,6 +233,10 @@ fn is_same_unit(one: &Mark<'_>, other: &Mark<'_>) -> bool {
     one.unit == other.unit && size(one) == size(other)
 }
 
+pub fn names_an_assertion(line: &str) -> bool {
+    CONVENTIONS.names_an_assertion.is_in(line)
+}
+
 /// The lines at the end of an output that may name a test which failed.
 pub fn failure_lines(output: &str) -> String {
     let end =

@@ -3,7 +3,7 @@
 use crate::facts::reading::FAILED;
 use crate::facts::tasks::PlanTask;
 use crate::limits;
-use crate::syntax::runs::failure_lines;
+use crate::syntax::runs::{failure_lines, names_an_assertion};
 
 pub struct Failures<'a> {
     /// The lines of its failing runs that name a failure.
@@ -54,7 +54,7 @@ impl<'a> Failures<'a> {
     pub fn has_failed_to_assert(&self, name: &str) -> bool {
         self.lines
             .lines()
-            .any(|line| has_word(line, name) && line.to_lowercase().contains("assert"))
+            .any(|line| has_word(line, name) && names_an_assertion(line))
     }
 
     /// A name of one plain word, as a `describe` may have, is too likely to be there by chance.
