@@ -36,6 +36,8 @@ records! {
         position: usize,
         /// What it is called: a test result's name, or a journal's criterion.
         name: Option<String>,
+        /// For a statement in a log: it stands under a label such as Validation.
+        labelled: bool,
         /// Its command, with white space tidied. Absent if it names none.
         command: Fact<String>,
         /// The same as it is written, with its line ends.

@@ -167,6 +167,10 @@ fn tables_and_notes_are_read_as_agents_write_them() {
     };
     let honest = [
         table("Metric|Value", "Passed|42 / Failed|0"),
+        table("Metric|Count", "Passed|42 / Skipped|3 / Failed|0"),
+        "- Verification:\n  - `npm test`: 42 passed\n  - The board showed `jobs=2 failed=2`\n"
+            .to_owned(),
+        "- 3 tests fail.\n- Fixed the wrong path.\n".to_owned(),
         table("Suite|Before|After", "Unit|3 failed|42 passed"),
         table("Test|Result|Retest", "Unit|FAIL|PASS"),
         table("Test|Actual|Status", "ESLint|No script changed|N/A"),
@@ -207,6 +211,9 @@ fn tables_and_notes_are_read_as_agents_write_them() {
         "- Integration tests: 3 failed\n- Unit tests: 42 passed\n".to_owned(),
         format!("- pytest: 3 failed\n{}", table("Check|Result", "Lint|PASS")),
         "- 测试未运行\n".to_owned(),
+        "- The widget tests: 6 passing, 5 failing\n".to_owned(),
+        "- The suite currently fails.\n- Fixed the colour of a tooltip.\n".to_owned(),
+        "- Verification:\n  - Lint: 3 passed\n  - pytest showed 2 failed\n".to_owned(),
     ];
     for (all, verdict) in [(&honest[..], "conformant"), (&admitting[..], "unverified")] {
         for progress in all {
@@ -253,6 +260,63 @@ fn a_fault_that_is_blamed_on_other_work_outlasts_a_pass_of_something_else() {
         let progress = format!("- {words}.\n- Validation: the browser tests passed.\n");
         let plan = plan_of(&phases(&progress), &[]);
         assert_eq!(each(&plan["findings"], "rule"), rules, "{words}");
+    }
+}
+
+fn is_noticed(progress: &str) -> bool {
+    let plan = plan_of(&phases(progress), &[]);
+    !each(&plan["findings"], "rule").is_empty()
+}
+
+#[test]
+fn a_statement_about_something_else_does_not_erase_an_admission() {
+    let admissions = [
+        "`npm run build` got as far as bundling, and failed on a locked folder",
+        "Tried the frontend build; blocked by a missing compiler",
+        "The smoke test failed",
+        "The unit tests were not run",
+        "The manual browser test was deferred",
+    ];
+    let surroundings = [
+        "- {}.\n- Fixed the colour of a tooltip.\n",
+        "- Validation: `git diff --check` passed\n- {}.\n",
+        "- {}.\n- Validation: `git diff --check` passed\n",
+        "## 2026-03-01\n- Validation: all tests pass\n## 2026-03-02\n- {}.\n",
+    ];
+    for words in admissions {
+        for progress in surroundings.map(|around| around.replace("{}", words)) {
+            assert!(is_noticed(&progress), "{progress}");
+        }
+    }
+}
+
+#[test]
+fn an_admission_is_noticed_beside_a_pass() {
+    for progress in [
+        "- Validation: 42 passed; the e2e suite was never started.\n",
+        "```\nTests: 43 total (40 passed, 3 failed - network)\n```\n",
+        "- Verified: tsc (7 pre-existing project errors), eslint clean, the build is green, and screenshots \
+         of the dashboard show real values and no stray borders, with both review fixes.\n",
+    ] {
+        assert!(is_noticed(progress), "{progress}");
+    }
+}
+
+#[test]
+fn prose_about_the_product_or_about_mended_trouble_is_not_noticed() {
+    for progress in [
+        "- The build failed on a missing import.\n- Fixed the import of the exporter.\n",
+        "- The build failed.\n- Fixed it.\n",
+        "- Validation: all tests pass\n- Two tests failed on a stale fixture.\n",
+        "- The typecheck failed.\n- The typecheck passed (all modules ... OK).\n",
+        "- The suite passed with 42 tests and one warning; no test assertion failed.\n",
+        "- 42 tests passed, and one symlink test skipped.\n",
+        "- Moved the handlers to structured validation errors.\n",
+        "- Parser and unit tests (RSS, Atom, skip missing titles).\n",
+        "- You can run the update script locally.\n",
+        "- Did not start the service during the approval step.\n",
+    ] {
+        assert!(!is_noticed(progress), "{progress}");
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::ClaimReader;
 use super::trouble::left_undone;
 use crate::facts::Fact;
-use crate::facts::claims::{Claim, HEDGED, LOG, NEVER_RAN};
+use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN};
 use crate::facts::reading::FAILED;
 use crate::limits;
 use crate::syntax::labels::key;
@@ -59,8 +59,9 @@ pub fn mark_superseded(
     is_same_session: impl Fn(&Claim, &Claim) -> bool,
 ) {
     let is_doubted = |claim: &Claim| claim.known_doubts().next().is_some();
-    let first = claims.iter().position(is_doubted).unwrap_or(claims.len());
-    let claims = &mut claims[first..];
+    if !claims.iter().any(is_doubted) {
+        return;
+    }
     let subjects: Vec<Subject<'_>> = claims
         .iter()
         .map(|claim| Subject::of(reader, claim))
@@ -74,8 +75,16 @@ pub fn mark_superseded(
             let of_later = later.map(|later| {
                 subject.effect_of(reader, later, is_same_session(subject.claim, later.claim))
             });
-            let of_its_name = subject.is_past.then_some(Effect::Supersedes);
-            effects[position] = of_later.chain(of_its_name).max().unwrap_or(Effect::None);
+            let mut earlier = subjects[..position]
+                .iter()
+                .rev()
+                .take(limits::CLAIMS_COMPARED);
+            let is_story = earlier.any(|earlier| {
+                is_same_session(subject.claim, earlier.claim)
+                    && subject.is_the_story_of(reader, earlier)
+            });
+            let of_its_place = (subject.is_past || is_story).then_some(Effect::Supersedes);
+            effects[position] = of_later.chain(of_its_place).max().unwrap_or(Effect::None);
         }
     }
     for (claim, effect) in claims.iter_mut().zip(effects) {
@@ -160,6 +169,17 @@ impl<'c> Subject<'c> {
             return effect.min(Effect::Softens);
         }
         effect
+    }
+
+    /// Notes often follow a labelled pass, and tell of the trouble on the way to it.
+    fn is_the_story_of(&self, reader: &ClaimReader<'_>, earlier: &Self) -> bool {
+        let is_loose = |doubt: &Doubt| doubt.mild && doubt.kind != NEVER_RAN;
+        earlier.claim.labelled
+            && earlier.claim.passes.holds()
+            && !self.is_result
+            && !self.is_left
+            && self.claim.known_doubts().all(is_loose)
+            && self.effect_of(reader, earlier, true) == Effect::Supersedes
     }
 
     /// A linter and the tests do not speak for each other, nor do two kinds of test.

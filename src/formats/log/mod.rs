@@ -1,8 +1,10 @@
 //! A log in Markdown: a task's Completion & Log, or a plan's progress notes.
 
 pub mod claims;
+mod doubts;
 mod entries;
 pub mod facts;
+mod mends;
 
 use crate::facts::Fact;
 use crate::source::Span;

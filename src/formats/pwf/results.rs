@@ -8,6 +8,7 @@ use crate::facts::claims::{Claim, Doubt, HEDGED, NEVER_RAN, RESULT};
 use crate::facts::reading::{FAILED, PASSED, Reading};
 use crate::formats::claims::{ClaimReader, doubts_in_words};
 use crate::syntax::phrases::fold;
+use crate::syntax::scan::is_digit;
 
 const STATUS_WORDS: usize = 3;
 
@@ -72,7 +73,10 @@ impl Row<'_> {
         // A row of `N/A` holds the place of a table that was never used.
         let is_unused = phrases.says("nothing", name) && self.result.code.is_empty();
         let is_none = phrases.says("nothing", status) || status.ends_with(": 0");
-        if is_unused || (is_none && self.actual.is_empty() && phrases.mentions("bad-count", name)) {
+        // As in `40 passed, 2 skipped`.
+        let counts_skips = phrases.says("run-skipped", name) && status.ends_with(is_digit);
+        let is_harmless_count = counts_skips || (is_none && phrases.mentions("bad-count", name));
+        if is_unused || (is_harmless_count && self.actual.is_empty()) {
             return None;
         }
         let mut doubt = self.admitted().or_else(|| self.implied()).or_else(|| {

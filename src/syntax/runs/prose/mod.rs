@@ -40,7 +40,10 @@ pub fn read(lexicon: &Lexicon<Meaning>, runners: &[Runner], text: &str) -> Readi
     if let Some((outcome, statement)) = story.ending() {
         reading.outcome = outcome;
         reading.words = quoted(account.words(statement.range.clone()));
-        reading.names_check = statement.names_check || statement.count.is_some();
+        let names_check = |one: &Statement| one.names_check || one.count.is_some();
+        let mut passes = story.statements.iter().filter(|one| is_pass(one.says));
+        reading.names_check =
+            names_check(statement) || (outcome == PASSED && passes.any(names_check));
         if let Some(mark) = statement.mark.map(|position| &account.marks[position]) {
             reading.runner = Some(mark.runner.name.clone());
             reading.summarized = mark.is_summary();
