@@ -294,6 +294,8 @@ fn a_statement_about_something_else_does_not_erase_an_admission() {
 fn an_admission_is_noticed_beside_a_pass() {
     for progress in [
         "- Validation: 42 passed; the e2e suite was never started.\n",
+        &results("| API | | Passed |\n| Guard | | Failed before linking: a field is missing |"),
+        "- pytest：18 failed（缺少环境变量，非本次修复引起）\n",
         "```\nTests: 43 total (40 passed, 3 failed - network)\n```\n",
         "- Verified: tsc (7 pre-existing project errors), eslint clean, the build is green, and screenshots \
          of the dashboard show real values and no stray borders, with both review fixes.\n",

@@ -60,7 +60,7 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
         let passes = doubt.is_none()
             && reading.outcome == PASSED
             && (entry.kind != PROSE || reading.names_check);
-        if doubt.is_none() && mentions("run-mended", entry) {
+        if doubt.is_none() && mentions("run-mended", entry) && !mentions("run-still", entry) {
             mends.add(entry);
         }
         if !passes && doubt.is_none() {

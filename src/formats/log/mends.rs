@@ -8,7 +8,7 @@ use crate::syntax::phrases::{PhraseLists, fold};
 /// A mend is seldom written further than this many others from its failure.
 const NEAREST: usize = 8;
 /// `Fixed all three` has no subject of its own.
-const WORDS_WITH_NO_SUBJECT: usize = 3;
+const BYTES_WITH_NO_SUBJECT: usize = 20;
 /// Shorter words are shared by chance.
 const LETTERS_OF_A_SUBJECT: usize = 5;
 
@@ -31,7 +31,7 @@ impl<'e> Mends<'e> {
         let subjects: HashSet<&str> = long_words(&failure).collect();
         self.0.iter().rev().take(NEAREST).any(|mend| {
             let text = fold(&mend.text);
-            text.split_whitespace().count() <= WORDS_WITH_NO_SUBJECT
+            text.len() <= BYTES_WITH_NO_SUBJECT
                 || phrases.mentions("check-name", &text)
                 || phrases.mentions("run-failed", &text)
                 || long_words(&text).any(|word| subjects.contains(word))

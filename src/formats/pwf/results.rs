@@ -182,7 +182,10 @@ impl Row<'_> {
         {
             Some(Doubt::new(NEVER_RAN, &result.status))
         } else {
-            self.status_is("result-flagged")
+            // The grammar takes `Failed before it linked` for an earlier run.
+            let opens_failed = phrases.opens("run-failed", &result.status)
+                && !phrases.mentions("run-mended", &result.status);
+            (opens_failed || self.status_is("result-flagged"))
                 .then(|| Doubt::mild(HEDGED, &result.status))
         }
     }
