@@ -1,5 +1,8 @@
 //! Who decided on an amendment, and what it changes.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::facts::Amendment;
 use crate::facts::Fact;
 use crate::formats::claims::Change;
@@ -10,9 +13,33 @@ const AGENT: &str = "agent";
 const EVIDENCE: &str = "evidence";
 const NOBODY: &str = "nobody";
 
+/// What a task's amendments change. It also tells each who decided on it, and whether it is repeated.
+pub fn changes<'a>(phrases: &PhraseLists, amendments: &'a [Rc<Amendment>]) -> Vec<Change<'a>> {
+    let mut changes = Vec::new();
+    let mut last_decisions = HashMap::new();
+    for amendment in amendments {
+        let change = amendment.as_change(phrases);
+        if let Some(original) = amendment.original.text()
+            && change.as_ref().is_some_and(|change| change.is_by_a_person)
+        {
+            let last = last_decisions.entry(original).or_insert(None);
+            *last = amendment.number.max(*last);
+        }
+        changes.extend(change);
+    }
+    for amendment in amendments {
+        let original = amendment.original.text();
+        let last = original.and_then(|original| *last_decisions.get(original)?);
+        amendment
+            .repeated
+            .get_or_init(|| amendment.number.is_some() && last > amendment.number);
+    }
+    changes
+}
+
 impl Amendment {
     /// `None` if it has no authority to change anything.
-    pub fn as_change(&self, phrases: &PhraseLists) -> Option<Change<'_>> {
+    fn as_change(&self, phrases: &PhraseLists) -> Option<Change<'_>> {
         let authority = self.authority.text().unwrap_or_default();
         let decided_by = *self.decided_by.get_or_init(|| decider(phrases, authority));
         let lines = [

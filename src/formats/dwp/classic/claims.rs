@@ -101,13 +101,8 @@ fn as_wanted<'s>(reader: &ClaimReader<'_>, snippet: &'s Snippet) -> Option<Wante
 }
 
 pub fn changes<'r>(reader: &ClaimReader<'_>, record: &'r Fact<Rc<TaskRecord>>) -> Vec<Change<'r>> {
-    let amendments = record
-        .get()
-        .into_iter()
-        .flat_map(|record| &record.amendments);
-    amendments
-        .filter_map(|amendment| amendment.as_change(reader.phrases))
-        .collect()
+    let amendments = record.get().map_or(&[][..], |record| &record.amendments);
+    super::authority::changes(reader.phrases, amendments)
 }
 
 /// An amendment that is about a check answers for whatever the log admits.

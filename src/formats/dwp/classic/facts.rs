@@ -187,6 +187,8 @@ records! {
         /// Whom its Authority names: a `person`, the `agent`, the `evidence`, or `nobody`.
         #[values(Values::OneOf(&["person", "agent", "evidence", "nobody"]))]
         decided_by: OnceCell<&'static str>,
+        /// A person's amendment with a higher number has the same Original criterion.
+        repeated: OnceCell<bool>,
         /// The words of its Observed, Reason and Authority that could be the names of files.
         cited: Vec<String>,
         /// Affected tasks.
