@@ -294,6 +294,7 @@ fn a_statement_about_something_else_does_not_erase_an_admission() {
 fn an_admission_is_noticed_beside_a_pass() {
     for progress in [
         "- Validation: 42 passed; the e2e suite was never started.\n",
+        "- Validation: 42 passed. A concurrency test remains pending.\n",
         &results("| API | | Passed |\n| Guard | | Failed before linking: a field is missing |"),
         "- pytest：18 failed（缺少环境变量，非本次修复引起）\n",
         "```\nTests: 43 total (40 passed, 3 failed - network)\n```\n",
@@ -313,6 +314,9 @@ fn prose_about_the_product_or_about_mended_trouble_is_not_noticed() {
         "- The typecheck failed.\n- The typecheck passed (all modules ... OK).\n",
         "- The suite passed with 42 tests and one warning; no test assertion failed.\n",
         "- 42 tests passed, and one symlink test skipped.\n",
+        "- `export`: PASS, with attempts=1 pass=3 fail=0\n",
+        "- Node's tests: pass 12 fail 0\n",
+        "- Moved the start-up code, and kept the existing failure log.\n",
         "- Moved the handlers to structured validation errors.\n",
         "- Parser and unit tests (RSS, Atom, skip missing titles).\n",
         "- You can run the update script locally.\n",
