@@ -327,6 +327,43 @@ fn prose_about_the_product_or_about_mended_trouble_is_not_noticed() {
 }
 
 #[test]
+fn a_later_pass_of_tests_needs_no_count_and_nothing_else_stands_in_for_it() {
+    let failures = [
+        "- Wrote the tests: 2 passing, 5 failing.".to_owned(),
+        "- Two tests still fail.".to_owned(),
+        "- Validation: 3 failed".to_owned(),
+        results("| Unit tests | | 3 failed |") + "\n## Notes",
+    ];
+    let answers = [
+        "`pytest` passed",
+        "Validation: `pytest -q` passed",
+        "Tests: ✅",
+        "Ran the tests: OK",
+        "Wrote the exporter, and they pass now",
+        "The export tests passed",
+        "Verified: tests and build pass",
+        "Re-ran: all green",
+        "测试通过",
+    ];
+    let others = [
+        "The build passed",
+        "Build: green now",
+        "Validation: `git diff --check` passed",
+        "A manual test in the browser passed",
+        "Deployed successfully",
+    ];
+    for failure in &failures {
+        for (all, verdict) in [(&answers[..], "conformant"), (&others[..], "unverified")] {
+            for later in all {
+                let progress = format!("{failure}\n- {later}.\n");
+                let plan = plan_of(&phases(&progress), &[]);
+                assert_eq!(plan["verdict"], verdict, "{progress}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_linters_pass_does_not_answer_for_tests_that_a_status_leaves_out() {
     for (command, verdict) in [("ruff check .", "unverified"), ("pytest", "conformant")] {
         let project = phases(&format!("- Validation: `{command}` passed\n"));

@@ -4,6 +4,7 @@ mod amendments;
 mod asks;
 mod doubts;
 mod retries;
+mod subject;
 mod superseding;
 mod through_recipes;
 pub mod trouble;

@@ -1,16 +1,11 @@
 //! Which claims in words a later one takes the place of.
 
-use std::collections::BTreeSet;
-
 use super::ClaimReader;
-use super::trouble::left_undone;
+use super::subject::Subject;
 use crate::facts::Fact;
-use crate::facts::claims::{Claim, Doubt, HEDGED, LOG, NEVER_RAN};
+use crate::facts::claims::{Claim, Doubt, HEDGED, NEVER_RAN};
 use crate::facts::reading::FAILED;
 use crate::limits;
-use crate::syntax::labels::key;
-use crate::syntax::runs::facts::TESTS;
-use crate::syntax::scan::{before, is_digit};
 
 /// What a later claim does to an earlier one, from the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,37 +14,6 @@ enum Effect {
     /// It may or may not be of the same check.
     Softens,
     Supersedes,
-}
-
-/// What tells whether two claims are of the same check.
-struct Subject<'c> {
-    claim: &'c Claim,
-    is_result: bool,
-    /// The words of its name, without a remark in brackets. `run 2` has those of `run 1`.
-    name: BTreeSet<String>,
-    /// The paths that its tests are limited to, if it names a command that runs tests.
-    targets: Option<Vec<String>>,
-    /// The kinds of test that it names, such as `unit` or `backend`.
-    kinds: BTreeSet<String>,
-    /// The linters and builds that its words name.
-    linters: BTreeSet<String>,
-    passed: Option<i64>,
-    /// It names a check by a command, or by a word that means nothing else.
-    names_check: bool,
-    is_whole_suite: bool,
-    is_rerun: bool,
-    was_blocked: bool,
-    /// It is called an earlier run.
-    is_past: bool,
-    /// Its name only says that nothing has run.
-    is_placeholder: bool,
-    /// It says that a check was left failing, or could not be made.
-    is_left: bool,
-    /// It says plainly that tests still fail, or were not run.
-    admits_of_tests: bool,
-    only_lints: bool,
-    /// It names its check no better than `tests` or `npm run lint` does.
-    is_vague: bool,
 }
 
 /// `claims` are in the order of the work. `is_same_session` says that nothing but this work lies between two.
@@ -99,56 +63,7 @@ pub fn mark_superseded(
     }
 }
 
-impl<'c> Subject<'c> {
-    fn of(reader: &ClaimReader<'_>, claim: &'c Claim) -> Self {
-        let phrases = reader.phrases;
-        let is_result = claim.source != LOG;
-        let name = claim.name.as_deref().unwrap_or_default();
-        let words = claim.evidence.text().unwrap_or_default();
-        let script = claim.script.text();
-        let passed = claim.reading.get().and_then(|reading| reading.passed);
-        // A command is compared as one, and not by its words.
-        let short_name = if script == Some(name) {
-            ""
-        } else {
-            before(name, &['(', '（'])
-        };
-        let mut short_name = key(short_name);
-        if phrases.mentions("numbered-run", name) || !name.contains(char::is_alphabetic) {
-            short_name.retain(|character| !is_digit(character));
-        }
-        let steps = script
-            .and_then(|script| reader.steps(script))
-            .unwrap_or_default();
-        let tests = steps.iter().find(|step| step.role == TESTS);
-        let is_whole_suite = if is_result && !name.is_empty() {
-            phrases.mentions("whole-suite", name) || phrases.mentions("run-later", name)
-        } else {
-            let is_bare_count = is_result && script.is_none() && passed.is_some();
-            is_bare_count || phrases.mentions("suite-passed", words)
-        };
-        let all_words = [name, script.unwrap_or_default(), words].join("\n");
-        Self {
-            claim,
-            is_result,
-            name: short_name.split_whitespace().map(str::to_owned).collect(),
-            targets: tests.map(|step| step.targets.clone()),
-            kinds: phrases.quotes("test-kind", &all_words),
-            linters: phrases.quotes("linter", if is_result { &all_words } else { words }),
-            passed,
-            names_check: script.is_some() || phrases.mentions("check-name", &all_words),
-            is_whole_suite,
-            is_rerun: !is_result && phrases.mentions("run-later", words),
-            was_blocked: is_result && phrases.mentions("status-blocked", words),
-            is_past: phrases.mentions("run-earlier", name),
-            is_placeholder: script.is_none() && phrases.opens("run-not-run", name),
-            is_left: left_undone(phrases, words, script).is_some(),
-            admits_of_tests: phrases.mentions("tests-unverified", words),
-            only_lints: reader.only_lints(claim),
-            is_vague: phrases.says("vague-check", name),
-        }
-    }
-
+impl Subject<'_> {
     /// A rerun that did not happen clears nothing.
     fn effect_of(&self, reader: &ClaimReader<'_>, later: &Self, is_same_session: bool) -> Effect {
         let passes = later.claim.passes.holds();
@@ -185,7 +100,10 @@ impl<'c> Subject<'c> {
     /// A linter and the tests do not speak for each other, nor do two kinds of test.
     fn is_surely_another(&self, later: &Self) -> bool {
         let both_name_kinds = !self.kinds.is_empty() && !later.kinds.is_empty();
-        (later.only_lints && self.is_of_tests())
+        let names_only_linters = !later.linters.is_empty()
+            && !(later.names_tests || later.is_of_tests() || later.is_whole_suite);
+        let counts_failed_tests = self.linters.is_empty() && self.counts_failures;
+        ((later.only_lints || names_only_linters) && (self.is_of_tests() || counts_failed_tests))
             || (self.only_lints && later.targets.is_some() && !later.is_whole_suite)
             || (both_name_kinds && self.kinds.is_disjoint(&later.kinds))
     }
@@ -214,11 +132,22 @@ impl<'c> Subject<'c> {
             || (self.was_blocked && !self.names_check && !self.is_of_tests());
         if later.is_whole_suite || self.is_made_up_for_by(later) {
             Effect::Supersedes
-        } else if later.reports_a_run() && (!is_same_session || later.is_rerun || may_be_it) {
+        } else if self.may_be_retold_by(later)
+            || (later.reports_a_run() && (!is_same_session || later.is_rerun || may_be_it))
+        {
             Effect::Softens
         } else {
             Effect::None
         }
+    }
+
+    /// A rerun is often told in prose, which does not use the name that the table has for it.
+    fn may_be_retold_by(&self, later: &Self) -> bool {
+        let both = [self, later];
+        let are_tests = both.iter().all(|one| one.names_tests || one.is_of_tests());
+        let are_one_linter = !self.linters.is_disjoint(&later.linters);
+        let have_commands = both.iter().all(|one| one.claim.script.get().is_some());
+        !later.is_result && !have_commands && (are_tests || are_one_linter)
     }
 
     /// Prose seldom says which test it means, so most later passes answer it.
@@ -239,7 +168,8 @@ impl<'c> Subject<'c> {
             }
         }
         let stays = self.is_left && (later.is_result || !self.admits_of_tests);
-        let is_of_less = later.passed < self.passed
+        let may_count_fewer = later.is_result || later.passed.is_some();
+        let is_of_less = (may_count_fewer && later.passed < self.passed)
             || (later.targets.is_some() && !self.kinds.is_subset(&later.kinds));
         let is_of_its_kind = !self.is_left || self.kinds.is_subset(&later.kinds);
         if (later.is_whole_suite && is_of_its_kind)
@@ -248,7 +178,10 @@ impl<'c> Subject<'c> {
         {
             Effect::Supersedes
         } else if !later.reports_a_run() {
-            Effect::None
+            match later.names_tests {
+                true => Effect::Softens,
+                false => Effect::None,
+            }
         } else if stays || (is_of_less && is_same_session) {
             Effect::Softens
         } else {
@@ -265,12 +198,9 @@ impl<'c> Subject<'c> {
             .claim
             .known_doubts()
             .any(|doubt| doubt.kind == NEVER_RAN);
-        let runs_tests = later.is_of_tests() || later.is_whole_suite || later.names_check;
+        let runs_tests =
+            later.is_of_tests() || later.is_whole_suite || later.names_check || later.names_tests;
         runs_tests && (!never_ran || self.kinds.is_subset(&later.kinds))
-    }
-
-    fn reports_a_run(&self) -> bool {
-        self.is_result || self.is_rerun || self.passed.is_some()
     }
 
     /// It never ran, and either only held a place or names tests that the later one runs by whatever program.
@@ -285,14 +215,5 @@ impl<'c> Subject<'c> {
         };
         let mut doubts = self.claim.known_doubts();
         (self.is_placeholder || runs_them) && doubts.all(|doubt| doubt.kind == NEVER_RAN)
-    }
-
-    fn is_of_tests(&self) -> bool {
-        self.targets.is_some() || self.passed.is_some() || self.admits_of_tests
-    }
-
-    fn has_doubt(&self, kind: &str, mild: bool) -> bool {
-        let doubt = self.claim.known_doubts().next();
-        doubt.is_some_and(|doubt| doubt.kind == kind && doubt.mild == mild)
     }
 }

@@ -59,7 +59,7 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
         let mut doubt = doubt_in(reader, entry, &reading);
         let passes = doubt.is_none()
             && reading.outcome == PASSED
-            && (entry.kind != PROSE || reading.names_check);
+            && (entry.kind != PROSE || reading.names_check || mentions("passed-again", entry));
         if doubt.is_none() && mentions("run-mended", entry) && !mentions("run-still", entry) {
             mends.add(entry);
         }
@@ -102,9 +102,12 @@ pub fn of_entries(reader: &ClaimReader<'_>, entries: &[LogEntry]) -> Vec<Claim> 
 
 fn reading_of(reader: &ClaimReader<'_>, entry: &LogEntry) -> Option<Reading> {
     let text = &entry.text;
+    let mentions = |list| reader.phrases.mentions(list, text);
     Some(match entry.kind {
         // Most prose has neither a count nor a check's name, and so reports no run.
-        PROSE if !text.contains(is_digit) && !reader.phrases.mentions("run-check", text) => {
+        PROSE
+            if !text.contains(is_digit) && !mentions("run-check") && !mentions("passed-again") =>
+        {
             Reading::unknown()
         }
         VALIDATION | PROSE => reader.runs.read_prose(text),

@@ -59,7 +59,7 @@ fn in_its_result(reader: &ClaimReader<'_>, entry: &LogEntry, reading: &Reading) 
         _ => line.and_then(Fact::text).is_some_and(|line| {
             let is_shown = phrases.mentions("product-shown", line)
                 && !phrases.mentions("check-name", line)
-                && reading.passed.is_some();
+                && phrases.mentions("run-passed", &entry.text);
             is_shown || phrases.mentions("pass-sign", line)
         }),
     };
