@@ -17,7 +17,7 @@ use crate::output::safe::plain;
 use crate::source::{decode, paths};
 use crate::text::{clip, did_you_mean, listed};
 
-const CONTEXT_LINES: usize = 2;
+const CONTEXT_LINES: u32 = 2;
 const LINE_CHARACTERS: usize = 600;
 const DIGEST_DIGITS: usize = 64;
 const DIGITS_SHOWN: usize = 8;

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use diffy::{DiffOptions, Line};
-
 use crate::corpus::files::{Entry, Files};
+use crate::output::diff;
 use crate::source::{decode, secrets};
 use crate::text::clip;
 
@@ -63,18 +62,13 @@ impl Difference {
         let mut bad_lines = Vec::new();
         let mut good_lines = Vec::new();
         let mut changed = 0;
-        let patch = DiffOptions::new()
-            .set_context_len(context)
-            .create_patch(bad, good);
-        let is_kept = |line: &Line<'_, str>| matches!(line, Line::Context(_));
-        for hunk in patch.hunks() {
+        let lines = diff::hunks(bad, good, context as u32);
+        let is_kept = |line: &String| line.starts_with(' ');
+        for hunk in lines.split(|line| line.starts_with("@@")) {
             add_gap(&mut bad_lines);
             add_gap(&mut good_lines);
-            for step in hunk
-                .lines()
-                .chunk_by(|line, next| is_kept(line) == is_kept(next))
-            {
-                let (in_bad, in_good) = sides(step);
+            for step in hunk.chunk_by(|line, next| is_kept(line) == is_kept(next)) {
+                let (in_bad, in_good) = (side(step, '-'), side(step, '+'));
                 changed += step.iter().filter(|line| !is_kept(line)).count();
                 add_windows(&mut bad_lines, &in_bad, &in_good);
                 add_windows(&mut good_lines, &in_good, &in_bad);
@@ -90,18 +84,11 @@ impl Difference {
     }
 }
 
-/// The lines as they are before and after.
-fn sides<'a>(step: &[Line<'a, str>]) -> (Vec<&'a str>, Vec<&'a str>) {
-    let (mut before, mut after) = (Vec::new(), Vec::new());
-    for line in step {
-        if let Line::Context(text) | Line::Delete(text) = line {
-            before.push(text.trim_end());
-        }
-        if let Line::Context(text) | Line::Insert(text) = line {
-            after.push(text.trim_end());
-        }
-    }
-    (before, after)
+/// The lines of a diff that are kept or have this sign.
+fn side(step: &[String], sign: char) -> Vec<&str> {
+    step.iter()
+        .filter_map(|line| line.strip_prefix([' ', sign]))
+        .collect()
 }
 
 fn add_gap(shown: &mut Vec<String>) {
