@@ -100,8 +100,8 @@ impl Subject<'_> {
     /// A linter and the tests do not speak for each other, nor do two kinds of test.
     fn is_surely_another(&self, later: &Self) -> bool {
         let both_name_kinds = !self.kinds.is_empty() && !later.kinds.is_empty();
-        let names_only_linters = !later.linters.is_empty()
-            && !(later.names_tests || later.is_of_tests() || later.is_whole_suite);
+        let covers_tests = later.names_tests || later.is_of_tests() || later.is_whole_suite;
+        let names_only_linters = !later.linters.is_empty() && !covers_tests;
         let counts_failed_tests = self.linters.is_empty() && self.counts_failures;
         ((later.only_lints || names_only_linters) && (self.is_of_tests() || counts_failed_tests))
             || (self.only_lints && later.targets.is_some() && !later.is_whole_suite)
