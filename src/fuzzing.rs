@@ -95,6 +95,7 @@ fn activate(rules: &RuleSet, built_in: bool) -> Vec<Active> {
 fn judge(files: Files<'_>, rules: &[Active]) {
     let context = Context {
         tree: &Memory(files),
+        listings: None,
         repositories: &Repositories::default(),
         vocabulary: &BUILT_IN.library.vocabulary,
         phrases: &BUILT_IN.library.phrases,

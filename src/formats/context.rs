@@ -11,7 +11,7 @@ use crate::facts::tasks::PlanTask;
 use crate::facts::{Fact, Facts, NO_FORMAT, Plan, Problem, Profile, Run, UNKNOWN_GENERATION};
 use crate::limits;
 use crate::source::git::{Repositories, Repository};
-use crate::source::{Span, Tree, decode};
+use crate::source::{Listing, Listings, Span, Tree, decode};
 use crate::syntax::phrases::PhraseLists;
 use crate::syntax::recipes::Recipes;
 use crate::syntax::runs::RunReader;
@@ -29,6 +29,8 @@ pub enum GitMode {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub tree: &'a dyn Tree,
+    /// Of `tree`. Only the one that is being checked has them.
+    pub listings: Option<&'a Listings>,
     pub repositories: &'a Repositories,
     pub vocabulary: &'a Arc<Vocabulary>,
     pub phrases: &'a PhraseLists,
@@ -47,6 +49,24 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// For reading another version of a plan.
+    pub fn in_tree(self, tree: &'a dyn Tree) -> Self {
+        Self {
+            tree,
+            listings: None,
+            candidate: None,
+            ..self
+        }
+    }
+
+    /// Lists a folder that every plan in it may ask about.
+    pub fn shared_listing(&self, folder: &Path) -> Listing {
+        match self.listings {
+            Some(listings) => listings.of(self.tree, folder),
+            None => self.tree.sorted(folder),
+        }
+    }
+
     /// A project's recipes as a commit has them, or else as they are now.
     pub fn recipes(&self, root: &Path, commit: Option<&str>) -> Recipes<'a> {
         let (tree, root) = (self.tree, root.to_owned());

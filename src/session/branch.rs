@@ -236,11 +236,7 @@ impl<'a> Walk<'a> {
     }
 
     fn read(&self, version: Version<'_>) -> Facts {
-        let context = Context {
-            tree: version.tree,
-            candidate: None,
-            ..self.context
-        };
+        let context = self.context.in_tree(version.tree);
         formats::read_plan(&context, version.location)
     }
 

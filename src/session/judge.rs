@@ -27,7 +27,7 @@ use crate::finding::{
 use crate::formats::history::Version;
 use crate::formats::{self, Context, Location, repo};
 use crate::source::git::Repositories;
-use crate::source::{Revision, Tree};
+use crate::source::{Listings, Revision, Tree};
 
 pub struct Judge<'a> {
     pub tree: &'a dyn Tree,
@@ -36,6 +36,7 @@ pub struct Judge<'a> {
     /// With `--staged`: HEAD.
     pub committed: Option<&'a Revision>,
     pub repositories: &'a Repositories,
+    pub listings: Listings,
     pub witnesses: Witnesses,
     pub reproductions: Reproductions,
     pub candidate: Option<PathBuf>,
@@ -207,10 +208,8 @@ impl Judge<'_> {
             ),
         };
         let context = Context {
-            tree,
-            candidate: None,
             compared: false,
-            ..self.context(&regime.policy)
+            ..self.context(&regime.policy).in_tree(tree)
         };
         let mut base = formats::read_plan(&context, location);
         counts::attach(&base.plan, context.runs);
@@ -267,6 +266,7 @@ impl Judge<'_> {
     fn context<'c>(&'c self, policy: &'c Policy) -> Context<'c> {
         Context {
             tree: self.tree,
+            listings: Some(&self.listings),
             repositories: self.repositories,
             vocabulary: &policy.rules.library.vocabulary,
             phrases: &policy.rules.library.phrases,
@@ -286,10 +286,8 @@ impl Judge<'_> {
 
     fn base_context<'c>(&'c self, policy: &'c Policy) -> Option<Context<'c>> {
         Some(Context {
-            tree: &self.comparison?.base,
-            candidate: None,
             compared: false,
-            ..self.context(policy)
+            ..self.context(policy).in_tree(&self.comparison?.base)
         })
     }
 

@@ -17,7 +17,7 @@ use crate::facts::Problem;
 use crate::finding::Report;
 use crate::formats::{GitMode, Search};
 use crate::source::git::{self, Index, Repositories, Repository};
-use crate::source::{Checkout, Revision, Tree};
+use crate::source::{Checkout, Listings, Revision, Tree};
 
 pub fn with_agenda<T>(
     session: &Session,
@@ -65,6 +65,7 @@ pub fn with_agenda<T>(
         comparison: comparison.as_ref(),
         committed: staged.as_ref().map(|staged| &staged.committed),
         repositories: &repositories,
+        listings: Listings::default(),
         witnesses: Witnesses::default(),
         reproductions: Reproductions::default(),
         candidate: request

@@ -18,7 +18,7 @@ pub use file::{HiddenLine, Source, checksum};
 pub use span::Span;
 #[cfg(fuzzing)]
 pub use tree::Contents;
-pub use tree::{Checkout, Disk, Kind, Overlay, Revision, Stamp, Tree, io_cause};
+pub use tree::{Checkout, Disk, Kind, Listing, Listings, Overlay, Revision, Stamp, Tree, io_cause};
 pub use write::{rewrite, write_atomically};
 
 /// A crash in one plan's checks must not take a shared cache from the others.

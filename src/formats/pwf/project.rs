@@ -1,13 +1,13 @@
 //! What surrounds a plan: the other plans of its project, and the pointer to the active one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::facts::{ActivePointer, Pwf};
 use super::{PLAN_FILE, PLANNING};
 use crate::facts::Fact;
-use crate::formats::Location;
 use crate::formats::folder::Folder;
-use crate::source::{Kind, Tree, paths};
+use crate::formats::{Context, Location};
+use crate::source::{Kind, Listing, Tree, paths};
 
 const POINTER: &str = ".planning/.active_plan";
 
@@ -20,13 +20,16 @@ pub fn is_valid_id(id: &str) -> bool {
 /// The folders of `.planning` that upstream counts as plans, in order of name.
 pub fn named_plans<'a>(tree: &'a dyn Tree, root: &Path) -> impl Iterator<Item = String> + use<'a> {
     let planning = root.join(PLANNING);
-    let mut entries = tree.list(&planning).unwrap_or_default();
-    entries.sort();
-    let ids = entries
-        .into_iter()
-        .filter(|(_, kind)| *kind == Kind::Folder)
-        .filter_map(|(name, _)| name.into_string().ok());
-    ids.filter(move |id| is_valid_id(id) && tree.kind(&planning.join(id).join(PLAN_FILE)).is_some())
+    plans_in(tree, tree.sorted(&planning), planning)
+}
+
+fn plans_in(tree: &dyn Tree, listing: Listing, planning: PathBuf) -> impl Iterator<Item = String> {
+    (0..listing.len()).filter_map(move |index| {
+        let (name, kind) = &listing[index];
+        let id = name.to_str().filter(|id| is_valid_id(id))?;
+        let is_plan = *kind == Kind::Folder && tree.exists(&planning.join(id).join(PLAN_FILE));
+        is_plan.then(|| id.to_owned())
+    })
 }
 
 /// The id in `.planning/.active_plan`.
@@ -43,21 +46,27 @@ pub(super) fn stays_inside(tree: &dyn Tree, location: &Location) -> bool {
     }
 }
 
-pub(super) fn read(folder: &mut Folder<'_>, location: &Location, pwf: &mut Pwf) {
+pub(super) fn read(
+    context: &Context<'_>,
+    folder: &mut Folder<'_>,
+    location: &Location,
+    pwf: &mut Pwf,
+) {
     let tree = folder.tree;
     let root = &location.root;
     if location.is_in_root() {
         pwf.shadowed_by = named_plans(tree, root).collect();
     }
-    if is_first_plan(tree, location) {
+    if is_first_plan(context, location) {
         pwf.pointer = pointer(folder, root);
         pwf.nested_projects = nested_projects(tree, root);
     }
 }
 
 /// The project's first named plan, or its root plan if it has no other.
-fn is_first_plan(tree: &dyn Tree, location: &Location) -> bool {
-    match named_plans(tree, &location.root).next() {
+fn is_first_plan(context: &Context<'_>, location: &Location) -> bool {
+    let planning = location.root.join(PLANNING);
+    match plans_in(context.tree, context.shared_listing(&planning), planning).next() {
         Some(first) => !location.is_in_root() && first == location.name(),
         None => location.is_in_root(),
     }

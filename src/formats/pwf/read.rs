@@ -99,7 +99,7 @@ fn read_files(
             .into_map(|source| Lazy::new(move || converted_digests(source.bytes()))),
         ..Pwf::default()
     };
-    project::read(folder, location, &mut pwf);
+    project::read(context, folder, location, &mut pwf);
     pwf
 }
 

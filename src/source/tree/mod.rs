@@ -3,6 +3,7 @@
 
 mod checkout;
 mod disk;
+mod listings;
 mod overlay;
 mod revision;
 
@@ -13,6 +14,7 @@ use std::time::SystemTime;
 
 pub use checkout::Checkout;
 pub use disk::Disk;
+pub use listings::{Listing, Listings};
 pub use overlay::Overlay;
 pub use revision::Revision;
 
@@ -75,6 +77,13 @@ pub trait Tree: Send + Sync {
 
     fn is_revision(&self) -> bool {
         false
+    }
+
+    /// It is empty if the folder cannot be listed.
+    fn sorted(&self, folder: &Path) -> Listing {
+        let mut entries = self.list(folder).unwrap_or_default();
+        entries.sort();
+        entries.into()
     }
 
     /// It leads to something.
