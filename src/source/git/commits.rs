@@ -1,19 +1,15 @@
 //! Commits and what they change, read from the objects themselves, so that one git process answers for all.
 
-use std::collections::{BTreeMap, BinaryHeap, HashSet};
-use std::ffi::OsString;
+use std::collections::{BinaryHeap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::entries::{Entries, Entry};
 use super::{Blob, BlobKind, Blobs, Repository, is_id, path_of_bytes};
 use crate::limits;
 use crate::source::{decode, lock};
-
-const FOLDER_MODE: &[u8] = b"40000";
-/// About what an entry of a tree takes in memory.
-const ENTRY_BYTES: usize = 160;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Commit {
@@ -41,14 +37,6 @@ pub(super) struct Ancestry {
     frontier: BinaryHeap<Commit>,
     /// A parent is missing, as in a shallow clone.
     is_cut: bool,
-}
-
-pub(super) type Entries = BTreeMap<OsString, Entry>;
-
-#[derive(PartialEq)]
-pub(super) enum Entry {
-    Folder(String),
-    File(Blob),
 }
 
 impl Repository {
@@ -137,16 +125,17 @@ impl Repository {
                 .collect();
         }
         let entries = self.entries(&tree).unwrap_or_default();
-        entries
-            .iter()
-            .filter_map(|(name, entry)| Some((folder.join(name), blob_of(Some(entry))?)))
-            .collect()
+        let file = |name| Some((folder.join(path_of_bytes(name)), entries.get(name)?.blob()?));
+        entries.names().filter_map(file).collect()
     }
 
     fn tree_at(&self, commit: &Commit, folder: &Path) -> Option<String> {
         let mut tree = commit.tree.clone();
         for name in folder.strip_prefix(&self.top).ok()? {
-            tree = folder_of(self.entries(&tree)?.get(name))?.to_owned();
+            tree = self
+                .entries(&tree)?
+                .get(name.as_encoded_bytes())?
+                .folder()?;
         }
         Some(tree)
     }
@@ -158,7 +147,7 @@ impl Repository {
     /// The text of a regular file in a commit.
     pub fn text_in(&self, commit: &Commit, file: &Path) -> Option<String> {
         let entries = self.entries(&self.tree_at(commit, file.parent()?)?)?;
-        let blob = blob_of(entries.get(file.file_name()?))?;
+        let blob = entries.get(file.file_name()?.as_encoded_bytes())?.blob()?;
         self.text_of(&blob).filter(|_| blob.kind == BlobKind::File)
     }
 
@@ -183,15 +172,15 @@ impl Repository {
         }
         let old = before.and_then(|id| self.entries(id)).unwrap_or_default();
         let new = after.and_then(|id| self.entries(id)).unwrap_or_default();
-        let removed = old.keys().filter(|name| !new.contains_key(*name));
-        for name in new.keys().chain(removed) {
+        let removed = old
+            .names_not_in(&new)
+            .filter(|name| new.get(name).is_none());
+        for name in new.names_not_in(&old).chain(removed) {
             let (was, is) = (old.get(name), new.get(name));
-            if was == is {
-                continue;
-            }
-            let path = folder.join(name);
-            self.compare_trees(&path, folder_of(was), folder_of(is), changes);
-            let (before, after) = (blob_of(was), blob_of(is));
+            let path = folder.join(path_of_bytes(name));
+            let [old_tree, new_tree] = [was, is].map(|entry| entry.and_then(Entry::folder));
+            self.compare_trees(&path, old_tree.as_deref(), new_tree.as_deref(), changes);
+            let [before, after] = [was, is].map(|entry| entry.and_then(Entry::blob));
             if before != after {
                 changes.push(FileChange {
                     path,
@@ -202,46 +191,10 @@ impl Repository {
         }
     }
 
-    /// A tree's files and folders.
     fn entries(&self, tree: &str) -> Option<Arc<Entries>> {
         self.trees.get_or_read(tree, || {
-            let entries = self.read_tree(tree)?;
-            Some((entries.len() * ENTRY_BYTES, entries))
+            let entries = Entries::read(self.object(tree)?)?;
+            Some((entries.size_in_memory(), entries))
         })
-    }
-
-    /// Each entry is its mode, a space, its name, a NUL and its id in binary.
-    fn read_tree(&self, tree: &str) -> Option<Entries> {
-        let object = self.object(tree)?;
-        let mut entries = Vec::new();
-        let mut rest = object.bytes.as_slice();
-        while !rest.is_empty() {
-            let (mode, after_mode) = rest.split_at(memchr::memchr(b' ', rest)?);
-            let (name, after_name) = after_mode[1..].split_at(memchr::memchr(0, &after_mode[1..])?);
-            let (id, next) = after_name[1..].split_at_checked(object.id.len() / 2)?;
-            let id = data_encoding::HEXLOWER.encode(id);
-            let entry = if mode == FOLDER_MODE {
-                Entry::Folder(id)
-            } else {
-                Entry::File(Blob::new(mode, id))
-            };
-            entries.push((path_of_bytes(name).into_os_string(), entry));
-            rest = next;
-        }
-        Some(Entries::from_iter(entries))
-    }
-}
-
-fn folder_of(entry: Option<&Entry>) -> Option<&str> {
-    match entry? {
-        Entry::Folder(id) => Some(id),
-        Entry::File(_) => None,
-    }
-}
-
-fn blob_of(entry: Option<&Entry>) -> Option<Blob> {
-    match entry? {
-        Entry::File(blob) => Some(blob.clone()),
-        Entry::Folder(_) => None,
     }
 }

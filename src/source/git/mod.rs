@@ -2,6 +2,7 @@
 //! checked repository configures is executed, and nothing is fetched or written.
 
 mod commits;
+mod entries;
 mod index;
 mod objects;
 mod process;
@@ -15,8 +16,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use commits::{Ancestry, Entries};
+use commits::Ancestry;
 pub use commits::{Commit, FileChange};
+use entries::Entries;
 pub use index::Index;
 use objects::{Object, Objects};
 pub use process::command;
@@ -283,8 +285,8 @@ impl Repository {
             .map(|start| format!("{start}{name}"));
         let mut arguments = vec!["for-each-ref", "--format=%(refname) %(objectname)"];
         arguments.extend(candidates.iter().map(String::as_str));
-        let listing = self.ask_word(&arguments)?;
-        let mut found: Vec<(&str, &str)> = listing
+        let entries = self.ask_word(&arguments)?;
+        let mut found: Vec<(&str, &str)> = entries
             .lines()
             .filter_map(|line| line.split_once(' '))
             .collect();
@@ -364,9 +366,9 @@ impl Repository {
     }
 
     pub fn blobs(&self, commit: &str) -> Answer<Blobs> {
-        let listing = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        let entries = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         let mut blobs = Vec::new();
-        for entry in listing.split(|byte| *byte == 0) {
+        for entry in entries.split(|byte| *byte == 0) {
             if let Some((details, path)) = self.split_entry(entry)
                 && let [mode, _, id] = details[..]
             {
@@ -376,7 +378,7 @@ impl Repository {
         Ok(Blobs::from_iter(blobs))
     }
 
-    /// An entry of a listing is some words, a tab and the path.
+    /// An entry of a entries is some words, a tab and the path.
     fn split_entry<'e>(&self, entry: &'e [u8]) -> Option<(Vec<&'e str>, PathBuf)> {
         let tab = memchr::memchr(b'\t', entry)?;
         let details = str::from_utf8(&entry[..tab]).ok()?;
@@ -423,8 +425,8 @@ impl Repository {
         Ok(answer)
     }
 
-    fn paths(&self, listing: &[u8]) -> impl Iterator<Item = PathBuf> {
-        listing
+    fn paths(&self, entries: &[u8]) -> impl Iterator<Item = PathBuf> {
+        entries
             .split(|byte| *byte == 0)
             .filter(|path| !path.is_empty())
             .map(|path| paths::tidy(&self.top.join(path_of_bytes(path))))
