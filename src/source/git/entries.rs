@@ -3,8 +3,6 @@
 
 use std::ops::Range;
 
-use data_encoding::HEXLOWER;
-
 use super::{Blob, Object};
 
 const FOLDER_MODE: &[u8] = b"40000";
@@ -93,11 +91,11 @@ impl Entries {
 impl Entry<'_> {
     /// The id of a folder's tree.
     pub fn folder(self) -> Option<String> {
-        (self.mode == FOLDER_MODE).then(|| HEXLOWER.encode(self.id))
+        (self.mode == FOLDER_MODE).then(|| hex::encode(self.id))
     }
 
     pub fn blob(self) -> Option<Blob> {
-        (self.mode != FOLDER_MODE).then(|| Blob::new(self.mode, HEXLOWER.encode(self.id)))
+        (self.mode != FOLDER_MODE).then(|| Blob::new(self.mode, hex::encode(self.id)))
     }
 }
 

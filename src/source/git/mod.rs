@@ -285,8 +285,8 @@ impl Repository {
             .map(|start| format!("{start}{name}"));
         let mut arguments = vec!["for-each-ref", "--format=%(refname) %(objectname)"];
         arguments.extend(candidates.iter().map(String::as_str));
-        let entries = self.ask_word(&arguments)?;
-        let mut found: Vec<(&str, &str)> = entries
+        let listing = self.ask_word(&arguments)?;
+        let mut found: Vec<(&str, &str)> = listing
             .lines()
             .filter_map(|line| line.split_once(' '))
             .collect();
@@ -366,9 +366,9 @@ impl Repository {
     }
 
     pub fn blobs(&self, commit: &str) -> Answer<Blobs> {
-        let entries = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        let listing = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         let mut blobs = Vec::new();
-        for entry in entries.split(|byte| *byte == 0) {
+        for entry in listing.split(|byte| *byte == 0) {
             if let Some((details, path)) = self.split_entry(entry)
                 && let [mode, _, id] = details[..]
             {
@@ -378,7 +378,7 @@ impl Repository {
         Ok(Blobs::from_iter(blobs))
     }
 
-    /// An entry of a entries is some words, a tab and the path.
+    /// An entry of a listing is some words, a tab and the path.
     fn split_entry<'e>(&self, entry: &'e [u8]) -> Option<(Vec<&'e str>, PathBuf)> {
         let tab = memchr::memchr(b'\t', entry)?;
         let details = str::from_utf8(&entry[..tab]).ok()?;
@@ -425,8 +425,8 @@ impl Repository {
         Ok(answer)
     }
 
-    fn paths(&self, entries: &[u8]) -> impl Iterator<Item = PathBuf> {
-        entries
+    fn paths(&self, listing: &[u8]) -> impl Iterator<Item = PathBuf> {
+        listing
             .split(|byte| *byte == 0)
             .filter(|path| !path.is_empty())
             .map(|path| paths::tidy(&self.top.join(path_of_bytes(path))))
