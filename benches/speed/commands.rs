@@ -56,6 +56,11 @@ pub const INPUTS: &[Input] = &[
         make: undated_plans,
     },
     Input {
+        name: "Plans that one commit finishes, with `--base`",
+        size: 200,
+        make: finished_together,
+    },
+    Input {
         name: "Findings in a `state.json` of one line, in `lsp`",
         size: 300,
         make: editor,
@@ -202,6 +207,25 @@ fn undated_plans(root: &Path, count: usize) -> &'static str {
     commit_all(root);
     import_commits(root, (0..count).map(|number| file(number, "findings.md")));
     "status"
+}
+
+fn finished_together(root: &Path, count: usize) -> &'static str {
+    let commit_plans = |text: String| {
+        for number in 0..count {
+            write(
+                root,
+                &format!(".planning/plan-{number}/task_plan.md"),
+                &text,
+            );
+        }
+        commit_all(root);
+    };
+    let done = phases(1, done_phase);
+    commit_plans(done.replace("[x]", "[ ]").replace("complete", "pending"));
+    let mut switch = git(root, &["switch", "--quiet", "--create", "work"]);
+    assert!(switch.status().unwrap().success());
+    commit_plans(done);
+    "--base=main"
 }
 
 fn misspelt_phases(root: &Path, count: usize) -> &'static str {

@@ -29,7 +29,7 @@ pub enum GitMode {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub tree: &'a dyn Tree,
-    /// Of `tree`. Only the one that is being checked has them.
+    /// Of `tree`. With none, a folder is listed anew each time.
     pub listings: Option<&'a Listings>,
     pub repositories: &'a Repositories,
     pub vocabulary: &'a Arc<Vocabulary>,

@@ -18,7 +18,7 @@ use super::{Request, anchor};
 use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::{Comparison, has_main_file};
 use crate::evidence::history;
-use crate::evidence::witness::work::Git;
+use crate::evidence::witness::work::{BranchDelta, Git};
 use crate::evidence::witness::{commits, counts, proof};
 use crate::facts::{Facts, NO_FORMAT, Problem};
 use crate::finding::{
@@ -37,6 +37,9 @@ pub struct Judge<'a> {
     pub committed: Option<&'a Revision>,
     pub repositories: &'a Repositories,
     pub listings: Listings,
+    pub base_listings: Listings,
+    /// Of the repository that is compared.
+    pub branch_delta: BranchDelta,
     pub witnesses: Witnesses,
     pub reproductions: Reproductions,
     pub candidate: Option<PathBuf>,
@@ -98,7 +101,19 @@ impl Judge<'_> {
                 tree: self.tree,
                 repository: &repository,
             };
-            commits::attach(git, context.runs, plan, self.comparison, is_first, facts);
+            let delta = match self.comparison {
+                Some(comparison) if comparison.top == repository.top => &self.branch_delta,
+                _ => &BranchDelta::default(),
+            };
+            commits::attach(
+                git,
+                context.runs,
+                plan,
+                self.comparison,
+                delta,
+                is_first,
+                facts,
+            );
         }
     }
 
@@ -218,7 +233,8 @@ impl Judge<'_> {
                 tree,
                 repository: &repository,
             };
-            commits::attach(git, context.runs, location, None, false, &mut base);
+            let delta = BranchDelta::default();
+            commits::attach(git, context.runs, location, None, &delta, false, &mut base);
         }
         self.settle_proof(regime, &base);
         let closed = history::closed_since(Some(&base), facts);
@@ -286,6 +302,7 @@ impl Judge<'_> {
 
     fn base_context<'c>(&'c self, policy: &'c Policy) -> Option<Context<'c>> {
         Some(Context {
+            listings: Some(&self.base_listings),
             compared: false,
             ..self.context(policy).in_tree(&self.comparison?.base)
         })

@@ -8,6 +8,7 @@ mod test_files;
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 pub use delta::Git;
 
@@ -20,12 +21,16 @@ use crate::syntax::runs::RunReader;
 use delta::Delta;
 use failures::Failures;
 
+/// What the branch changes in one repository. It is the same for every plan, so the first that asks reads it.
+#[derive(Default)]
+pub struct BranchDelta(OnceLock<Option<Delta>>);
+
 pub struct Inspection<'a> {
     git: Git<'a>,
     reader: &'a RunReader,
     plan: &'a Location,
     comparison: Option<&'a Comparison<'a>>,
-    branch: OnceCell<Option<Delta>>,
+    branch: &'a BranchDelta,
     /// The commits of the tasks that have been inspected.
     earlier: HashSet<String>,
     /// The steps whose changed recipe has been put down to a task.
@@ -38,13 +43,14 @@ impl<'a> Inspection<'a> {
         reader: &'a RunReader,
         plan: &'a Location,
         comparison: Option<&'a Comparison<'a>>,
+        branch: &'a BranchDelta,
     ) -> Self {
         Self {
             git,
             reader,
             plan,
             comparison,
-            branch: OnceCell::new(),
+            branch,
             earlier: HashSet::new(),
             blamed: HashSet::new(),
         }
@@ -146,7 +152,7 @@ impl<'a> Inspection<'a> {
                 ..edited.passing_through(self.git.delta_of(&comparison.commits))
             })
         };
-        self.branch.get_or_init(read).as_ref()
+        self.branch.0.get_or_init(read).as_ref()
     }
 
     /// The commits since the task before it, or since the plan came, the newest first.
