@@ -29,7 +29,7 @@ pub enum GitMode {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub tree: &'a dyn Tree,
-    /// Of `tree`. With none, a folder is listed anew each time.
+    /// Of `tree`. A commit needs none, since it holds its folders in order.
     pub listings: Option<&'a Listings>,
     pub repositories: &'a Repositories,
     pub vocabulary: &'a Arc<Vocabulary>,

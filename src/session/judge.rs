@@ -37,7 +37,6 @@ pub struct Judge<'a> {
     pub committed: Option<&'a Revision>,
     pub repositories: &'a Repositories,
     pub listings: Listings,
-    pub base_listings: Listings,
     /// Of the repository that is compared.
     pub branch_delta: BranchDelta,
     pub witnesses: Witnesses,
@@ -302,7 +301,6 @@ impl Judge<'_> {
 
     fn base_context<'c>(&'c self, policy: &'c Policy) -> Option<Context<'c>> {
         Some(Context {
-            listings: Some(&self.base_listings),
             compared: false,
             ..self.context(policy).in_tree(&self.comparison?.base)
         })

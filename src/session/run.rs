@@ -67,7 +67,6 @@ pub fn with_agenda<T>(
         committed: staged.as_ref().map(|staged| &staged.committed),
         repositories: &repositories,
         listings: Listings::default(),
-        base_listings: Listings::default(),
         branch_delta: BranchDelta::default(),
         witnesses: Witnesses::default(),
         reproductions: Reproductions::default(),

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Contents, Kind, Stamp, Tree, not_a_file};
+use super::{Contents, Kind, Listing, Stamp, Tree, not_a_file};
 use crate::limits;
 use crate::source::git::{BlobKind, Blobs, Repository, files_under, path_of_bytes};
 use crate::source::paths;
@@ -16,42 +16,22 @@ const LINK_HOPS: usize = 16;
 pub struct Revision {
     repository: Arc<Repository>,
     pub blobs: Blobs,
-    folders: HashMap<PathBuf, BTreeSet<(OsString, Kind)>>,
+    folders: HashMap<PathBuf, Listing>,
 }
 
 impl Revision {
     /// A tree of these files alone.
     pub fn new(repository: Arc<Repository>, blobs: Blobs) -> Self {
-        let mut revision = Self {
+        Self {
+            folders: folders_of(&repository.top, &blobs),
             repository,
-            blobs: Blobs::new(),
-            folders: HashMap::new(),
-        };
-        for (path, blob) in &blobs {
-            let kind = match blob.kind {
-                BlobKind::File => Kind::File,
-                BlobKind::Link => Kind::Link,
-                BlobKind::Submodule => Kind::Special,
-            };
-            revision.add_to_folders(path, kind);
+            blobs,
         }
-        revision.blobs = blobs;
-        revision
     }
 
-    /// Enters a path in its folder, and that folder in the one above, up to the first that is known already.
-    fn add_to_folders(&mut self, mut path: &Path, mut kind: Kind) {
-        while path != self.repository.top
-            && let Some(parent) = path.parent()
-            && let Some(name) = path.file_name()
-        {
-            let entries = self.folders.entry(parent.to_owned()).or_default();
-            if !entries.insert((name.to_owned(), kind)) {
-                return;
-            }
-            path = parent;
-            kind = Kind::Folder;
-        }
+    fn listing(&self, folder: &Path) -> io::Result<&Listing> {
+        let folder = self.resolve(folder)?;
+        Ok(self.folders.get(&folder).ok_or(ErrorKind::NotFound)?)
     }
 
     /// The path with one link on it followed; `None` if it has no link on it.
@@ -71,9 +51,11 @@ impl Revision {
 
 impl Tree for Revision {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let folder = self.resolve(folder)?;
-        let entries = self.folders.get(&folder).ok_or(ErrorKind::NotFound)?;
-        Ok(entries.iter().cloned().collect())
+        Ok(self.listing(folder)?.to_vec())
+    }
+
+    fn sorted(&self, folder: &Path) -> Listing {
+        self.listing(folder).cloned().unwrap_or_default()
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -131,4 +113,32 @@ impl Tree for Revision {
     fn is_revision(&self) -> bool {
         true
     }
+}
+
+fn folders_of(top: &Path, blobs: &Blobs) -> HashMap<PathBuf, Listing> {
+    let mut folders: HashMap<&Path, BTreeSet<(OsString, Kind)>> = HashMap::new();
+    for (path, blob) in blobs {
+        let mut path = path.as_path();
+        let mut kind = match blob.kind {
+            BlobKind::File => Kind::File,
+            BlobKind::Link => Kind::Link,
+            BlobKind::Submodule => Kind::Special,
+        };
+        // Enters the path in its folder, and that folder in the one above, up to the first that is known already.
+        while path != top
+            && let Some(parent) = path.parent()
+            && let Some(name) = path.file_name()
+        {
+            let entries = folders.entry(parent).or_default();
+            if !entries.insert((name.to_owned(), kind)) {
+                break;
+            }
+            path = parent;
+            kind = Kind::Folder;
+        }
+    }
+    folders
+        .into_iter()
+        .map(|(folder, entries)| (folder.to_owned(), entries.into_iter().collect()))
+        .collect()
 }
