@@ -18,7 +18,7 @@ use super::{Request, anchor};
 use crate::engine::evaluate::{Judgement, Suppression, Surroundings, evaluate, settle};
 use crate::evidence::changes::{Comparison, has_main_file};
 use crate::evidence::history;
-use crate::evidence::witness::work::{BranchDelta, Git};
+use crate::evidence::witness::work::Git;
 use crate::evidence::witness::{commits, counts, proof};
 use crate::facts::{Facts, NO_FORMAT, Problem};
 use crate::finding::{
@@ -37,8 +37,6 @@ pub struct Judge<'a> {
     pub committed: Option<&'a Revision>,
     pub repositories: &'a Repositories,
     pub listings: Listings,
-    /// Of the repository that is compared.
-    pub branch_delta: BranchDelta,
     pub witnesses: Witnesses,
     pub reproductions: Reproductions,
     pub candidate: Option<PathBuf>,
@@ -100,19 +98,7 @@ impl Judge<'_> {
                 tree: self.tree,
                 repository: &repository,
             };
-            let delta = match self.comparison {
-                Some(comparison) if comparison.top == repository.top => &self.branch_delta,
-                _ => &BranchDelta::default(),
-            };
-            commits::attach(
-                git,
-                context.runs,
-                plan,
-                self.comparison,
-                delta,
-                is_first,
-                facts,
-            );
+            commits::attach(git, context.runs, plan, self.comparison, is_first, facts);
         }
     }
 
@@ -232,8 +218,7 @@ impl Judge<'_> {
                 tree,
                 repository: &repository,
             };
-            let delta = BranchDelta::default();
-            commits::attach(git, context.runs, location, None, &delta, false, &mut base);
+            commits::attach(git, context.runs, location, None, false, &mut base);
         }
         self.settle_proof(regime, &base);
         let closed = history::closed_since(Some(&base), facts);

@@ -13,7 +13,6 @@ use super::run_logs::Reproductions;
 use super::witnesses::Witnesses;
 use super::{Request, Session, anchor, overview, parallel, staged, targets};
 use crate::evidence::changes::Comparison;
-use crate::evidence::witness::work::BranchDelta;
 use crate::facts::Problem;
 use crate::finding::Report;
 use crate::formats::{GitMode, Search};
@@ -67,7 +66,6 @@ pub fn with_agenda<T>(
         committed: staged.as_ref().map(|staged| &staged.committed),
         repositories: &repositories,
         listings: Listings::default(),
-        branch_delta: BranchDelta::default(),
         witnesses: Witnesses::default(),
         reproductions: Reproductions::default(),
         candidate: request

@@ -2,6 +2,7 @@
 //! `git diff` would run the repository's filters.
 
 mod change;
+mod delta;
 mod files;
 mod plans;
 mod renames;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use change::Change;
+pub use delta::Delta;
 pub use plans::{Changes, has_main_file};
 pub use versions::PastVersion;
 use versions::Step;
@@ -32,6 +34,8 @@ pub struct Comparison<'a> {
     pub commits: Vec<Commit>,
     /// The clone lacks some of those commits.
     pub is_cut: bool,
+    /// What the branch does to tests and their recipes. The first plan that asks reads it for all.
+    pub delta: OnceLock<Delta>,
     steps: OnceLock<Vec<Step>>,
 }
 
@@ -57,6 +61,7 @@ impl<'a> Comparison<'a> {
             merge_base,
             commits: repository.commits_since(&tip)?,
             is_cut: repository.is_cut_since(&tip)?,
+            delta: OnceLock::new(),
             steps: OnceLock::new(),
         })
     }

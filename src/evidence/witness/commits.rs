@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::facts::{Branch, BranchPart};
 use super::settings::SETTINGS;
 use super::sources::SourceFiles;
-use super::work::{BranchDelta, Git, Inspection};
+use super::work::{Git, Inspection};
 use crate::evidence::changes::Comparison;
 use crate::facts::Facts;
 use crate::facts::tasks::{DisabledTest, PlanTask, TaskCommit};
@@ -21,11 +21,10 @@ pub fn attach(
     reader: &RunReader,
     plan: &Location,
     comparison: Option<&Comparison<'_>>,
-    delta: &BranchDelta,
     is_first: bool,
     facts: &mut Facts,
 ) {
-    let mut inspection = Inspection::new(git, reader, plan, comparison, delta);
+    let mut inspection = Inspection::new(git, reader, plan, comparison);
     let base = facts.base.clone();
     let at_the_base = base
         .as_ref()

@@ -1,9 +1,9 @@
-//! A stretch of work, as the versions that it took each file through.
+//! Reads stretches of work, and the files that they change, from git and the working tree.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::evidence::changes::Delta;
 use crate::evidence::witness::settings::SETTINGS;
 use crate::limits;
 use crate::source::git::{Blob, BlobKind, Blobs, Commit, Repository};
@@ -13,15 +13,6 @@ use crate::source::{Source, Tree, decode, paths, without_crlf};
 pub struct Git<'a> {
     pub tree: &'a dyn Tree,
     pub repository: &'a Repository,
-}
-
-#[derive(Default)]
-pub struct Delta {
-    /// The earlier versions of each file that it changes, the oldest first. `None` where it did not exist.
-    pub files: BTreeMap<PathBuf, Vec<Option<Blob>>>,
-    pub start: Option<Commit>,
-    /// `None` for the working tree.
-    pub end: Option<Commit>,
 }
 
 impl Git<'_> {
@@ -118,17 +109,5 @@ impl Git<'_> {
         let contents = self.tree.read(file, limits::FILE_BYTES).ok()?;
         let source = Source::new(file.to_owned(), contents.bytes, self.tree.is_revision());
         contents.whole.then(|| Rc::new(source))
-    }
-}
-
-impl Delta {
-    /// Adds the versions that some commits took its files through.
-    pub fn passing_through(mut self, commits: Delta) -> Self {
-        for (file, versions) in commits.files {
-            self.files
-                .entry(file)
-                .and_modify(|known| known.extend(versions));
-        }
-        self
     }
 }

@@ -8,29 +8,24 @@ mod test_files;
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::sync::OnceLock;
 
 pub use delta::Git;
 
 use super::settings::SETTINGS;
-use crate::evidence::changes::Comparison;
+use crate::evidence::changes::{Comparison, Delta};
 use crate::facts::tasks::{DisabledTest, PlanTask, Work};
 use crate::formats::Location;
 use crate::source::git::Commit;
 use crate::syntax::runs::RunReader;
-use delta::Delta;
 use failures::Failures;
-
-/// What the branch changes in one repository. It is the same for every plan, so the first that asks reads it.
-#[derive(Default)]
-pub struct BranchDelta(OnceLock<Option<Delta>>);
 
 pub struct Inspection<'a> {
     git: Git<'a>,
     reader: &'a RunReader,
     plan: &'a Location,
     comparison: Option<&'a Comparison<'a>>,
-    branch: &'a BranchDelta,
+    /// For a plan in another repository than the one that is compared.
+    own_branch: OnceCell<Delta>,
     /// The commits of the tasks that have been inspected.
     earlier: HashSet<String>,
     /// The steps whose changed recipe has been put down to a task.
@@ -43,14 +38,13 @@ impl<'a> Inspection<'a> {
         reader: &'a RunReader,
         plan: &'a Location,
         comparison: Option<&'a Comparison<'a>>,
-        branch: &'a BranchDelta,
     ) -> Self {
         Self {
             git,
             reader,
             plan,
             comparison,
-            branch,
+            own_branch: OnceCell::new(),
             earlier: HashSet::new(),
             blamed: HashSet::new(),
         }
@@ -142,17 +136,21 @@ impl<'a> Inspection<'a> {
     }
 
     fn branch(&self) -> Option<&Delta> {
+        let comparison = self.comparison?;
         let read = || {
-            let comparison = self.comparison?;
             let edited = self
                 .git
                 .edited_since(&comparison.base.blobs, comparison.changed_paths.iter());
-            Some(Delta {
+            Delta {
                 start: self.git.repository.commit(&comparison.merge_base),
                 ..edited.passing_through(self.git.delta_of(&comparison.commits))
-            })
+            }
         };
-        self.branch.0.get_or_init(read).as_ref()
+        if comparison.top == self.git.repository.top {
+            Some(comparison.delta.get_or_init(read))
+        } else {
+            Some(self.own_branch.get_or_init(read))
+        }
     }
 
     /// The commits since the task before it, or since the plan came, the newest first.

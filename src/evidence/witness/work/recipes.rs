@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::delta::{Delta, Git};
+use super::delta::Git;
 use super::failures::Failures;
+use crate::evidence::changes::Delta;
 use crate::evidence::witness::settings::SETTINGS;
 use crate::facts::tasks::{ChangedRecipe, PlanTask};
 use crate::source::git::Commit;
