@@ -28,6 +28,14 @@ pub fn git(root: &Path, arguments: &[&str]) -> Command {
     command
 }
 
+fn run_git(root: &Path, arguments: &[&str]) {
+    assert!(git(root, arguments).status().unwrap().success());
+}
+
+pub fn start_branch(root: &Path) {
+    run_git(root, &["switch", "--quiet", "--create", "work"]);
+}
+
 /// Makes the repository first, if there is none.
 pub fn commit_all(root: &Path) {
     for arguments in [
@@ -35,7 +43,7 @@ pub fn commit_all(root: &Path) {
         &["add", "--all"],
         &["commit", "--quiet", "--message=all"],
     ] {
-        assert!(git(root, arguments).status().unwrap().success());
+        run_git(root, arguments);
     }
 }
 
@@ -60,17 +68,11 @@ pub fn import_commits(root: &Path, files: impl Iterator<Item = String>) {
         .write_all(stream.as_bytes())
         .unwrap();
     assert!(import.wait().unwrap().success());
-    assert!(
-        git(root, &["switch", "--quiet", "work"])
-            .status()
-            .unwrap()
-            .success()
-    );
+    run_git(root, &["switch", "--quiet", "work"]);
 }
 
 /// Each commit of the branch changes one source file, and the progress of one plan.
 pub fn repository(root: &Path) {
-    let run = |arguments: &[&str]| assert!(git(root, arguments).status().unwrap().success());
     let source = |number: usize| format!("src/{}/{}/{number}.py", number % 50, number % 1000);
     for number in 0..FILES {
         plans::write(root, &source(number), format!("VALUE = {number}\n"));
@@ -79,7 +81,7 @@ pub fn repository(root: &Path) {
         plans::full(root, &format!("PLAN_copy_{number}"), 8);
     }
     commit_all(root);
-    run(&["switch", "--quiet", "--create", "work"]);
+    start_branch(root);
     for number in 0..COMMITS {
         let progress = format!(
             ".dwp/plans/PLAN_copy_{}/PROGRESS.md",
@@ -88,13 +90,16 @@ pub fn repository(root: &Path) {
         let text = fs::read_to_string(root.join(&progress)).unwrap();
         plans::write(root, &progress, format!("{text}- Step {number}.\n"));
         plans::write(root, &source(number), "VALUE = None\n");
-        run(&[
-            "commit",
-            "--quiet",
-            "--message=work",
-            &progress,
-            &source(number),
-        ]);
+        run_git(
+            root,
+            &[
+                "commit",
+                "--quiet",
+                "--message=work",
+                &progress,
+                &source(number),
+            ],
+        );
     }
-    run(&["gc", "--quiet"]);
+    run_git(root, &["gc", "--quiet"]);
 }

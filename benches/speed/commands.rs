@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::branch::{commit_all, git, import_commits};
+use super::branch::{commit_all, import_commits, start_branch};
 use super::growth::Input;
 use super::plans::{self, write};
 
@@ -163,12 +163,7 @@ fn plans_and_commits(root: &Path, count: usize) -> &'static str {
 fn renamed_plans(root: &Path, count: usize) -> &'static str {
     copies(root, count);
     commit_all(root);
-    assert!(
-        git(root, &["switch", "--quiet", "--create", "work"])
-            .status()
-            .unwrap()
-            .success()
-    );
+    start_branch(root);
     fs::remove_dir_all(root.join(".dwp")).unwrap();
     for number in 0..count {
         plans::full(root, &format!("PLAN_moved_{number}"), 8);
@@ -222,8 +217,7 @@ fn finished_together(root: &Path, count: usize) -> &'static str {
     };
     let done = phases(1, done_phase);
     commit_plans(done.replace("[x]", "[ ]").replace("complete", "pending"));
-    let mut switch = git(root, &["switch", "--quiet", "--create", "work"]);
-    assert!(switch.status().unwrap().success());
+    start_branch(root);
     commit_plans(done);
     "--base=main"
 }
