@@ -73,6 +73,20 @@ async function withPage(address, options, use) {
   assert.deepEqual(surprises, []);
 }
 
+/**
+ * Reloads from inside the page. `page.reload()` asks the browser, which may not yet know the page's last address.
+ * @param {import("playwright-core").Page} page
+ * @returns {Promise<void>}
+ */
+async function reload(page) {
+  const loaded = page.waitForEvent("load");
+  await page.evaluate(() => {
+    // Later, so that this call has returned before the page goes.
+    setTimeout(() => location.reload());
+  });
+  await loaded;
+}
+
 const few = reportOf(3);
 
 test("the overview leads to a plan, whose text stays text", () =>
@@ -124,12 +138,12 @@ test("a link leads to the same plan once the report is written again", () =>
       writeFileSync(join(folder, file), text.replace('"passes": false', '"passes": true').replaceAll(HOSTILE, "make test"));
     }
     written(join(scratch, "4"), 0);
-    await page.reload();
+    await reload(page);
     await page.locator("h1:visible", { hasText: /PLAN_copy_1\s+CONFORMANT/ }).waitFor();
 
     rmSync(folder, { recursive: true });
     written(join(scratch, "4"), 0);
-    await page.reload();
+    await reload(page);
     assert.equal(await page.locator("#missing").innerText(), "This report has no plan PLAN_copy_1.");
   }));
 
@@ -139,7 +153,7 @@ test("the address keeps the filter, which tells the verdicts apart", () =>
     await page.locator("#filter").fill("not conformant");
     assert.equal(await rows.count(), 1);
     await page.locator("#filter").fill("conformant");
-    await page.reload();
+    await reload(page);
     assert.equal(await page.locator("#filter").inputValue(), "conformant");
     assert.equal(await rows.count(), 2);
     await page.goto("about:blank");
