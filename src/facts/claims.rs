@@ -154,6 +154,8 @@ records! {
         declared: bool,
         /// It names something that exists.
         exists: bool,
+        /// It names a folder of the plan, whose files are not read as logs.
+        is_folder: bool,
         /// It is an absolute path.
         absolute: bool,
         /// It leads out of the plan folder.

@@ -148,7 +148,21 @@ fn of_a_pass(
     for log in gate.logs.items() {
         doubts.push(log.reading.then(in_its_log));
     }
+    doubts.push(if_log_is_empty(gate, words).into());
     doubts
+}
+
+/// A quiet tool leaves an empty log, but then there was no count to copy.
+fn if_log_is_empty(gate: &Claim, words: &Reading) -> Option<Doubt> {
+    let [log] = gate.logs.items() else {
+        return None;
+    };
+    let is_empty = log.text.get()?.text().trim_start().is_empty();
+    let counts_passes = words.pass_counts.iter().any(|count| *count > 0);
+    (is_empty && counts_passes).then(|| Doubt {
+        span: gate.evidence.span.clone(),
+        ..Doubt::mild(MISCOUNTED, "")
+    })
 }
 
 fn is_plainer_failure(log: &Reading, words: &Reading) -> bool {

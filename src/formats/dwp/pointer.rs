@@ -98,6 +98,7 @@ impl<'a> Pointers<'a> {
         let has_drive_letter = matches!(path.get(1..3), Some(":\\" | ":/"));
         let pointer = Rc::new(Pointer {
             exists: is_listed || self.is_in_tree(folder, path),
+            is_folder: name.as_ref().is_some_and(|name| folder.has_folder(name)),
             absolute: Path::new(path).has_root() || has_drive_letter,
             outside: name.is_none() || has_drive_letter,
             ..pointer
