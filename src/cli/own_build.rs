@@ -5,8 +5,10 @@
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::SystemTime;
+
+use crate::session::parallel;
 
 /// The script's folder.
 const VARIABLE: &str = "PLANCHECK_SOURCES";
@@ -21,10 +23,7 @@ pub struct OwnBuild(Option<JoinHandle<bool>>);
 impl OwnBuild {
     pub fn start_looking() -> Self {
         let checkout = env::var_os(VARIABLE).map(PathBuf::from);
-        Self(checkout.and_then(|checkout| {
-            let look = move || has_newer_sources(&checkout);
-            thread::Builder::new().spawn(look).ok()
-        }))
+        Self(checkout.and_then(|checkout| parallel::start(move || has_newer_sources(&checkout))))
     }
 
     pub fn turns_out_stale(self) -> bool {

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, mpsc};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
@@ -33,6 +34,20 @@ pub fn map<T: Sync, U: Send>(
         spread(items.len(), jobs, &work);
     }
     lock(&results).drain(..).flatten().collect()
+}
+
+/// Starts work beside the caller's, if a thread can be had.
+pub fn start<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<JoinHandle<T>> {
+    let (started, waiting) = mpsc::channel::<()>();
+    let thread = std::thread::Builder::new().spawn(move || {
+        drop(started);
+        work()
+    });
+    // Linux often queues a new thread behind its parent for some milliseconds, but wakes a sleeper on an idle core.
+    let _ = waiting.recv();
+    thread.ok()
 }
 
 fn spread_with_bar(count: usize, jobs: Option<NonZeroUsize>, work: &(dyn Fn(usize) + Sync)) {

@@ -159,7 +159,7 @@ fn work_ahead(tree: &dyn Tree, job: &Job) {
     };
     let policy = job.regime.policy.clone();
     // If no thread can be started, each thing is made when it is needed.
-    let _ = std::thread::Builder::new().spawn(move || {
+    parallel::start(move || {
         policy.rules.library.runs.prepare();
         // From the other end, so that the two threads meet once.
         for active in policy.active.iter().rev() {
