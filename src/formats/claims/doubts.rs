@@ -158,11 +158,14 @@ fn if_log_is_empty(gate: &Claim, words: &Reading) -> Option<Doubt> {
         return None;
     };
     let is_empty = log.text.get()?.text().trim_start().is_empty();
-    let counts_passes = words.pass_counts.iter().any(|count| *count > 0);
-    (is_empty && counts_passes).then(|| Doubt {
+    (is_empty && claims_more_than(words, 0)).then(|| Doubt {
         span: gate.evidence.span.clone(),
         ..Doubt::mild(MISCOUNTED, "")
     })
+}
+
+fn claims_more_than(words: &Reading, shown: i64) -> bool {
+    words.pass_counts.iter().any(|count| *count > shown)
 }
 
 fn is_plainer_failure(log: &Reading, words: &Reading) -> bool {
@@ -185,7 +188,6 @@ fn in_log(reader: &ClaimReader<'_>, gate: &Claim, words: &Reading, log: &Reading
         steps.is_none_or(|steps| steps.iter().any(Step::may_run_tests))
     };
     let shown: i64 = log.pass_counts.iter().copied().fold(0, i64::saturating_add);
-    let claims_more_than = |shown| words.pass_counts.iter().any(|count| *count > shown);
     let is_only_count = gate.logs.items().len() == 1 && !log.pass_counts.is_empty();
     let is_of_tests = log
         .runner
@@ -203,7 +205,9 @@ fn in_log(reader: &ClaimReader<'_>, gate: &Claim, words: &Reading, log: &Reading
     let kind = match log.outcome {
         FAILED if has_other_status && words.outcome != FAILED => FAILED,
         PASSED
-            if is_only_count && claims_more_than(shown) && !words.pass_counts.contains(&shown) =>
+            if is_only_count
+                && claims_more_than(words, shown)
+                && !words.pass_counts.contains(&shown) =>
         {
             MISCOUNTED
         }
@@ -211,7 +215,7 @@ fn in_log(reader: &ClaimReader<'_>, gate: &Claim, words: &Reading, log: &Reading
         // A log of the product's own failure, or of a status that is meant to be bad, has no failing test.
         FAILED if !words.excuses_failure || is_of_tests => FAILED,
         COULD_NOT_START if !words.never_ran && !words.excuses_failure => NEVER_RAN,
-        NOTHING_RAN if claims_more_than(0) || !is_of_tests || may_run_tests() => NOTHING_RAN,
+        NOTHING_RAN if claims_more_than(words, 0) || !is_of_tests || may_run_tests() => NOTHING_RAN,
         _ => return None,
     };
     Some(Doubt {

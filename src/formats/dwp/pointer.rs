@@ -92,13 +92,16 @@ impl<'a> Pointers<'a> {
         } else {
             self.name_in_plan(folder, path)
         };
-        let is_listed = name
-            .as_ref()
-            .is_some_and(|name| self.is_listed(folder, name));
+        let is_folder = name.as_ref().is_some_and(|name| folder.has_folder(name));
+        let is_listed = if is_folder {
+            !self.journal_style
+        } else {
+            name.as_ref().is_some_and(|name| folder.has(name))
+        };
         let has_drive_letter = matches!(path.get(1..3), Some(":\\" | ":/"));
         let pointer = Rc::new(Pointer {
             exists: is_listed || self.is_in_tree(folder, path),
-            is_folder: name.as_ref().is_some_and(|name| folder.has_folder(name)),
+            is_folder,
             absolute: Path::new(path).has_root() || has_drive_letter,
             outside: name.is_none() || has_drive_letter,
             ..pointer
@@ -107,13 +110,6 @@ impl<'a> Pointers<'a> {
             self.missing.push(pointer.clone());
         }
         pointer
-    }
-
-    fn is_listed(&self, folder: &Folder<'_>, name: &str) -> bool {
-        if self.journal_style && folder.has_folder(name) {
-            return false;
-        }
-        folder.has(name)
     }
 
     fn is_in_tree(&self, folder: &Folder<'_>, path: &str) -> bool {
